@@ -1,0 +1,41 @@
+import { blocksOf } from "./request.ts";
+import type { Block, Body } from "./types.ts";
+
+const MAX_BREAKPOINTS = 4;
+
+/** Why Anthropic's API would refuse this request, if it would. */
+export function findViolation(body: Body): string | undefined {
+  const turns = mergeTurns(body);
+  const content = [...blocksOf(body.system), ...turns.flatMap(({ blocks }) => blocks)];
+  const blocks = content.flatMap((block) => [block, ...(Array.isArray(block.content) ? block.content : [])]);
+  const tools = body.tools ?? [];
+
+  if (turns.at(-1)?.role !== "user") return "messages must end with a user message";
+  if (body.messages.some((message) => message.content.length === 0)) return "messages must have non-empty content";
+  if (blocks.some(({ type, text }) => type === "text" && !text?.trim())) return "text blocks must be non-empty";
+  if ([...tools, ...blocks].filter((block) => block.cache_control).length > MAX_BREAKPOINTS) {
+    return `at most ${MAX_BREAKPOINTS} blocks may have cache_control`;
+  }
+  if (new Set(tools.map(({ name }) => name)).size < tools.length) return "tool names must be unique";
+
+  for (const [index, turn] of turns.entries()) {
+    if (turn.role !== "user") continue;
+    const calls = (turns[index - 1]?.blocks ?? []).filter(({ type }) => type === "tool_use").map(({ id }) => id);
+    const answers = turn.blocks.slice(0, calls.length).map((block) => block.tool_use_id);
+    const unanswered = calls.find((id) => !answers.includes(id));
+    if (unanswered) return `tool_use ${unanswered} has no tool_result immediately after`;
+    const stray = turn.blocks.slice(calls.length).find(({ type }) => type === "tool_result");
+    if (stray) return `tool_result ${stray.tool_use_id} has no tool_use in the previous message`;
+  }
+  return undefined;
+}
+
+/** The API reads consecutive messages of one role as one turn. */
+function mergeTurns(body: Body): { role: string; blocks: Block[] }[] {
+  const turns: { role: string; blocks: Block[] }[] = [];
+  for (const { role, content } of body.messages) {
+    if (turns.at(-1)?.role !== role) turns.push({ role, blocks: [] });
+    turns.at(-1)?.blocks.push(...blocksOf(content));
+  }
+  return turns;
+}

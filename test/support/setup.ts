@@ -1,0 +1,13 @@
+import { expect, onTestFinished } from "vitest";
+import type { Host } from "./hosts.ts";
+import { createScratch, type ScratchOptions } from "./scratch.ts";
+
+/** A scratch set-up for one test, which also fails if pi sent a request that the real API would refuse. */
+export async function setUp(host: Host, options: ScratchOptions) {
+  const pi = await createScratch(host, options);
+  onTestFinished(() => {
+    pi.dispose();
+    expect(pi.provider.problems).toEqual([]);
+  });
+  return pi;
+}
