@@ -1,0 +1,41 @@
+export const CONTENT_KINDS = ["code", "docs", "config", "all"] as const;
+export type Content = (typeof CONTENT_KINDS)[number];
+
+/** A file or folder that exists. */
+export interface Target {
+  /** Absolute. */
+  path: string;
+  isFile: boolean;
+}
+
+export interface Hit {
+  /** Absolute. */
+  file: string;
+  /** Lines count from 1, and both ends are included. */
+  start: number;
+  end: number;
+  code: string;
+}
+
+export interface Request {
+  scope: Target;
+  topK: number;
+  signal?: AbortSignal;
+}
+
+export interface SearchRequest extends Request {
+  query: string;
+  content: Content;
+}
+
+export interface RelatedRequest extends Request {
+  /** Absolute, and within the scope. */
+  file: string;
+  line: number;
+}
+
+/** Gives the best hits first. No match is an empty list; a failure throws a message meant for the model. */
+export interface Engine {
+  search(request: SearchRequest): Promise<Hit[]>;
+  findRelated(request: RelatedRequest): Promise<Hit[]>;
+}

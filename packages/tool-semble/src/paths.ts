@@ -1,0 +1,18 @@
+import { existsSync } from "node:fs";
+import { realpath, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { Target } from "./engines/engine.ts";
+
+/** Finds what a path argument names. As in pi's own tools, it may start with `@` or `~`. */
+export async function locate(path: string, cwd: string): Promise<Target> {
+  const expanded = path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir());
+  const found = [resolve(cwd, path), resolve(cwd, expanded)].find((candidate) => existsSync(candidate));
+  if (!found) throw new Error(`No such file or folder: ${path}`);
+  return { path: await realpath(found), isFile: !(await stat(found)).isDirectory() };
+}
+
+export function isWithin(parent: string, path: string): boolean {
+  const route = relative(parent, path);
+  return route.split(sep)[0] !== ".." && !isAbsolute(route);
+}

@@ -1,0 +1,58 @@
+import type { AgentToolResult, ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { Type } from "@sinclair/typebox";
+import { CONTENT_KINDS, type Content, type Engine, type Hit } from "./engines/engine.ts";
+import { formatHits } from "./format.ts";
+import { isWithin, locate } from "./paths.ts";
+import { RELATED_PROMPT, SEARCH_PROMPT } from "./prompts.ts";
+
+const DEFAULT_TOP_K = 5;
+const MAX_TOP_K = 100;
+
+const scopeParameters = { path: Type.Optional(Type.String()), top_k: Type.Optional(Type.Integer()) };
+
+export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
+  pi.registerTool({
+    name: "semble_search",
+    label: "Search code",
+    ...SEARCH_PROMPT,
+    parameters: Type.Object({
+      query: Type.String(),
+      ...scopeParameters,
+      // A plain enum, since Google's API refuses the anyOf that a union becomes.
+      content: Type.Optional(Type.Unsafe<Content>({ type: "string", enum: [...CONTENT_KINDS] })),
+    }),
+    async execute(_id, { query, path, top_k, content }, signal, _onUpdate, { cwd }) {
+      if (!query.trim()) throw new Error("query is empty.");
+      const topK = checkTopK(top_k);
+      const scope = await locate(path ?? ".", cwd);
+      return toResult(await engine.search({ query, content: content ?? "code", scope, topK, signal }), cwd);
+    },
+  });
+
+  pi.registerTool({
+    name: "semble_find_related",
+    label: "Find related code",
+    ...RELATED_PROMPT,
+    parameters: Type.Object({ file_path: Type.String(), line: Type.Integer(), ...scopeParameters }),
+    async execute(_id, { file_path, line, path, top_k }, signal, _onUpdate, { cwd }) {
+      if (line < 1) throw new Error("line must be 1 or more.");
+      const topK = checkTopK(top_k);
+      const scope = await locate(path ?? ".", cwd);
+      const source = await locate(file_path, cwd);
+      if (!source.isFile) throw new Error(`file_path is a folder: ${file_path}`);
+      if (!isWithin(scope.path, source.path)) throw new Error(`path must be a folder that contains ${file_path}.`);
+      return toResult(await engine.findRelated({ file: source.path, line, scope, topK, signal }), cwd);
+    },
+  });
+}
+
+/** Checked here because bounds in the schema would cost tokens in every request. */
+function checkTopK(topK: number | undefined): number {
+  const count = topK ?? DEFAULT_TOP_K;
+  if (count < 1 || count > MAX_TOP_K) throw new Error(`top_k must be from 1 to ${MAX_TOP_K}.`);
+  return count;
+}
+
+function toResult(hits: Hit[], cwd: string): AgentToolResult<undefined> {
+  return { content: [{ type: "text", text: formatHits(hits, cwd) }], details: undefined };
+}
