@@ -64,7 +64,7 @@ describe.each(HOSTS)("git tools on the $name host", (host) => {
 
     expect(existsSync(marker)).toBe(false);
     expect(readFileSync(join(pi.cwd, ".git/index"))).toEqual(index);
-    pi.git("diff");
+    pi.git("status");
     expect(existsSync(marker), "plain git runs the program").toBe(true);
   });
 

@@ -41,13 +41,18 @@ async function readLog(git: GitReader, { rev, path, offset = 1 }: Args): Promise
   return (await git.read(["log", ...flags, ...(rev ? [rev] : []), ...limitTo(path)])) || "No commits match.";
 }
 
-async function readShow(git: GitReader, { rev, path }: Args): Promise<string> {
-  const file = path ? `:./${relative(git.cwd, resolve(git.cwd, path)).replaceAll(sep, "/")}` : "";
-  const object = `${rev || "HEAD"}${file}`;
-  // By default, a clean merge would seem to change nothing.
+async function readFileAt(git: GitReader, rev: string, path: string): Promise<string> {
+  const object = `${rev}:./${relative(git.cwd, resolve(git.cwd, path)).replaceAll(sep, "/")}`;
+  // `git show` would take a missing `[id].tsx` for a pattern, and print nothing.
+  const text = await git.read(["cat-file", "-p", object]);
+  return text.includes("\0") ? `${path} is binary.` : text;
+}
+
+function readShow(git: GitReader, { rev, path }: Args): Promise<string> {
+  if (path) return readFileAt(git, rev || "HEAD", path);
+  // Without the last two, a clean merge would show no patch.
   const flags = [...PATCH_FLAGS, "--format=medium", "--stat", "--patch", "-m", "--first-parent"];
-  const text = await git.read(["show", ...flags, object, ...(path ? [] : ["--"])]);
-  return text.includes("\0") ? `${object} is binary.` : text;
+  return git.read(["show", ...flags, rev || "HEAD", "--"]);
 }
 
 function readBlame(git: GitReader, { rev, path }: Args): Promise<string> {
