@@ -1,0 +1,120 @@
+import type { Api, Model } from "@mariozechner/pi-ai";
+import type { Tier } from "../../session-subagent/src/contract.ts";
+
+export interface Detected {
+  model: Model<Api>;
+  by: "name" | "price" | "trunk";
+}
+
+const NAMES: Record<Tier, RegExp> = { high: /\bopus\b/, medium: /\bsonnet\b/, low: /\bhaiku\b/ };
+
+/** OpenRouter's "anthropic/", or Bedrock's region and vendor, "eu.anthropic.". */
+const PREFIX = /^(?:.*\/|(?:[a-z-]+\.)+)/;
+const TWIN = /:(?:free|batch)$/;
+/** Tells vendors apart where a provider lists several with no prefix. Versions compare only within a family. */
+const FAMILY = /^(?:claude|gpt|o(?=\d)|gemini|gemma|grok|deepseek|qwen|kimi|glm|minimax|llama|mistral|nova)/;
+const DATE = /[-@](?:20\d\d-\d\d-\d\d|\d\d-20\d\d|\d\d-\d\d(?!\w)|\d{4,})/g;
+/** "4-5", "4.5" or "4", but not a parameter count such as "70b". */
+const VERSION = /(?<![\d.])(\d{1,2})(?:[.-](\d{1,2}))?(?![\db]|\.\d)/;
+
+/** Cheap for a reason other than size: made for another job, a passing preview, or paid for with the user's data. */
+const SPECIAL =
+  /preview-\d|audio|image|banana|tts|live|realtime|omni|vision|embed|search|robotics|computer|guard|moderation|cyber|healthcare|legal|customtools|contributor|voxtral|pixtral|\b(?:vl|[\d.]+v|chat|exp|oss|auto|router)\b/;
+/** Under 20 billion parameters. */
+const TINY = /-[er]?1?\d(?:\.\d)?b\b/;
+const SMALL = /\b(?:mini|nano|micro|lite|small|luna)\b/;
+const MIN_WINDOW = 128_000;
+
+/** A step down must save enough to be worth a weaker model, as from an opus to a sonnet. */
+const MAX_STEP_SHARE = 0.6;
+/** Far below the trunk's price, a model is too weak for ordinary work. */
+const MIN_MEDIUM_SHARE = 0.1;
+
+/** Picks a tier's model among the trunk's relatives: by name, then by price, and otherwise the trunk's own. */
+export function detectModel(tier: Tier, trunk: Model<Api>, usable: Model<Api>[]): Detected {
+  const relatives = usable.filter((model) => isRelative(model, trunk));
+  const named = pickByName(tier, trunk, relatives);
+  if (named && !(tier === "high" && isDearer(trunk, named))) return { model: named, by: "name" };
+  const priced = pickByPrice(tier, trunk, relatives);
+  return priced ? { model: priced, by: "price" } : { model: trunk, by: "trunk" };
+}
+
+export function isDearer(a: Model<Api>, b: Model<Api>): boolean {
+  return sumPrice(a) > sumPrice(b);
+}
+
+function isRelative(model: Model<Api>, trunk: Model<Api>): boolean {
+  if (model.provider !== trunk.provider || TWIN.test(model.id)) return false;
+  return readPrefix(model) === readPrefix(trunk) && readVariant(model) === readVariant(trunk);
+}
+
+function pickByName(tier: Tier, trunk: Model<Api>, relatives: Model<Api>[]): Model<Api> | undefined {
+  if (!["claude", ""].includes(readFamily(trunk))) return undefined;
+  const named = relatives.filter((model) => NAMES[tier].test(readName(model)));
+  // Among equals, the shortest id is the plain model, not a dated snapshot or a "-fast" edition.
+  const [newest] = named.sort((a, b) => readVersion(b) - readVersion(a) || a.id.length - b.id.length);
+  const trunkFits = NAMES[tier].test(readName(trunk)) && (!newest || readVersion(trunk) >= readVersion(newest));
+  return trunkFits ? trunk : newest;
+}
+
+function pickByPrice(tier: Tier, trunk: Model<Api>, relatives: Model<Api>[]): Model<Api> | undefined {
+  // High may be no cheaper than the trunk, and price may pick nothing dearer.
+  if (tier === "high") return undefined;
+  const fit = relatives.filter((model) => canStandIn(model, trunk));
+  const strong = fit.filter(
+    (model) => !SMALL.test(readName(model)) && sumPrice(model) >= sumPrice(trunk) * MIN_MEDIUM_SHARE,
+  );
+  const medium = stepDown(trunk, strong);
+  return tier === "medium" ? medium : (stepDown(medium ?? trunk, fit) ?? medium);
+}
+
+function canStandIn(model: Model<Api>, trunk: Model<Api>): boolean {
+  const name = readName(model);
+  return (
+    model.cost.input > 0 &&
+    model.cost.input <= trunk.cost.input &&
+    model.cost.output <= trunk.cost.output &&
+    readFamily(model) === readFamily(trunk) &&
+    readVersion(model) >= Math.floor(readVersion(trunk)) &&
+    model.contextWindow >= Math.min(MIN_WINDOW, trunk.contextWindow) &&
+    (model.reasoning || !trunk.reasoning) &&
+    trunk.input.every((kind) => model.input.includes(kind)) &&
+    !SPECIAL.test(name) &&
+    !TINY.test(name)
+  );
+}
+
+/** The newest model that is clearly cheaper than `from`; of one version, the nearest in price. */
+function stepDown(from: Model<Api>, models: Model<Api>[]): Model<Api> | undefined {
+  return models
+    .filter((model) => sumPrice(model) <= sumPrice(from) * MAX_STEP_SHARE)
+    .sort((a, b) => readVersion(b) - readVersion(a) || sumPrice(b) - sumPrice(a) || a.id.length - b.id.length)[0];
+}
+
+/** A router lists a negative price where it has none. */
+function sumPrice(model: Model<Api>): number {
+  return Math.max(0, model.cost.input + model.cost.output);
+}
+
+function readPrefix(model: Model<Api>): string {
+  return PREFIX.exec(model.id)?.[0] ?? "";
+}
+
+function readName(model: Model<Api>): string {
+  return model.id.replace(PREFIX, "").toLowerCase();
+}
+
+/** A way of serving that the user chose, such as ":tee" or ":thinking". */
+function readVariant(model: Model<Api>): string {
+  return /:[a-z]+$/.exec(model.id.replace(TWIN, ""))?.[0] ?? "";
+}
+
+function readFamily(model: Model<Api>): string {
+  return FAMILY.exec(readName(model))?.[0] ?? "";
+}
+
+/** 4.5 reads as 4.05, so that 4.10 follows 4.9. An id with no version reads as 0. */
+function readVersion(model: Model<Api>): number {
+  const [, major = 0, minor = 0] = VERSION.exec(readName(model).replace(DATE, "")) ?? [];
+  return Number(major) + Number(minor) / 100;
+}
