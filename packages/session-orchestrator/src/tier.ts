@@ -45,9 +45,9 @@ const CHANGE = matchWords(
   `add remove delete drop update upgrade bump change edit modify replace rename move create write make convert
    insert append apply patch commit push merge revert install generate extract split format clean optimize optimise
    simplify resolve repair set enable disable swap wrap save put build run turn switch sort document translate
-   comment_out strip adjust increase decrease reduce handle port annotate deduplicate`,
+   comment_out strip adjust increase decrease reduce handle port annotate deduplicate finish complete`,
   `添加 新增 增加 加[上入] [删刪] 移除 去掉 更新 升[级級] 修改 更改 改[成为為名掉] [编編][辑輯] 替[换換] 取代 重新?命名 移[动動到]
-   [创創]建 建立 [编編撰][写寫] [写寫][入个個一] 提交 合[并併] 安[装裝] 生成 格式化 清理 [优優]化 [运運执執]行`,
+   [创創]建 建立 [编編撰][写寫] [写寫][入个個一] 提交 合[并併] 安[装裝] 生成 格式化 清理 [优優]化 [运運执執]行 完成`,
 );
 
 /** Inline code, and paths, flags and identifiers such as fix.ts, --fix and debug_log. */
@@ -59,6 +59,7 @@ const CODE_TOKEN = /^-+\w|[_/\\@]|\.\w/;
 const BAN =
   /\b(?:do not|don't|must not|no need to|without|make no) (?!forget|just|only|stop)(?:try to |attempt to )?\w+(?:, \w+(?=,| or ))*(?:,? n?or \w+)?|(?:不要|不用|不需要|[无無][需须須]|[请請]勿)(?!忘|只)[^,.;。\n]{0,4}/g;
 
+const SENTENCE_END = /[.;!?。\n]/;
 /** Where an order can start. Elsewhere, "changes" or "updates" is what the task looks for. */
 const CLAUSE_BREAK = /[,.;:!?&。、\n]|\b(?:and|then|also|please|to|before|after|so)\b|[并並]且?|然[后後]|再|把|[将將]/;
 
@@ -66,6 +67,7 @@ const CLAUSE_BREAK = /[,.;:!?&。、\n]|\b(?:and|then|also|please|to|before|afte
 export function classifyTask(task: string): Tier {
   const prose = extractProse(task);
   if (HIGH.test(prose)) return "high";
+  if (prose.split(SENTENCE_END).some((sentence) => HIGH_NOUN.test(sentence) && !LOOK_UP.test(sentence))) return "high";
   if (LOOK_UP.test(prose) && !THOUGHT.test(prose) && !asksForChange(prose)) return "low";
   return HIGH_NOUN.test(prose) ? "high" : "medium";
 }
