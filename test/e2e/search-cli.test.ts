@@ -96,7 +96,6 @@ describe.each(HOSTS)("search on the $name host", (host) => {
     const snippets = [SEARCH_PROMPT.promptSnippet, RELATED_PROMPT.promptSnippet];
     for (const snippet of snippets) expect(system).toContain(snippet);
     expect(tools).toHaveLength(2);
-    console.log("TOKENS", countTokens(JSON.stringify(definitions) + snippets.join("\n")));
     expect(countTokens(JSON.stringify(definitions) + snippets.join("\n"))).toBeLessThanOrEqual(190);
   });
 

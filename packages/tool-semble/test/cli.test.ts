@@ -12,6 +12,11 @@ test("a traceback is cut down to its cause", () => {
   expect(describeFailure(stderr)).toBe("semble failed: OSError: no model\nTry again.");
 });
 
+test("an install with the wrong tokenizers is told how to mend it", () => {
+  const stderr = "AttributeError: 'tokenizers.Tokenizer' object has no attribute 'get_vocab'";
+  expect(describeFailure(stderr)).toContain('pip install semble "tokenizers<1"');
+});
+
 test.each(["plain text", "null", '{"error":"Disk full"}'])("the answer %s is not taken for no match", (stdout) => {
   expect(() => readHits({ failed: false, stdout, stderr: "" }, "/")).toThrow(stdout);
 });

@@ -4,6 +4,10 @@ const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_TIMEOUT_SECONDS = 3600;
 const MAX_ERROR_CHARS = 600;
 
+// semble's dependency model2vec 0.10 accepts tokenizers 1.0, but cannot load a model with it.
+const INSTALL = '`uv tool install semble --with "tokenizers<1"` or `pip install semble "tokenizers<1"`';
+const WRONG_TOKENIZERS = "'tokenizers.Tokenizer' object has no attribute";
+
 export interface Invocation {
   /** The subcommand and its arguments. The folder goes after them. */
   args: string[];
@@ -26,6 +30,7 @@ export function parseTimeout(setting: string | undefined): number {
 
 /** Drops the frames of a Python traceback, which are indented, and keeps the cause. */
 export function describeFailure(stderr: string): string {
+  if (stderr.includes(WRONG_TOKENIZERS)) return `semble cannot use its tokenizers version. Reinstall with ${INSTALL}.`;
   const lines = stderr.split(/\r?\n/);
   const cause = lines.slice(lines.findLastIndex((line) => line.startsWith("  ")) + 1).join("\n");
   return `semble failed: ${(cause.trim() || stderr.trim()).slice(0, MAX_ERROR_CHARS)}`;
@@ -53,7 +58,7 @@ async function spawnSemble({ args, folder, env }: Invocation, cancelSignal: Abor
   cancelSignal.throwIfAborted();
   const result = await execa("semble", [...args, folder], { env, cancelSignal, stdin: "ignore", reject: false });
   if (result.code === "ENOENT") {
-    throw new Error("semble is not on the PATH. Install it with `uv tool install semble` or `pip install semble`.");
+    throw new Error(`semble is not on the PATH. Install it with ${INSTALL}.`);
   }
   const ending = result.originalMessage || result.signal || `exit code ${result.exitCode}`;
   return { failed: result.failed, stdout: result.stdout, stderr: result.stderr || ending };
