@@ -1,0 +1,76 @@
+// All that the orchestrator may import. Packages share no module instances, so it holds only types and keys.
+import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
+import type { Api, Model } from "@mariozechner/pi-ai";
+import type { ExtensionAPI, ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
+
+/** From the cheapest up. */
+export const TIERS = ["low", "medium", "high"] as const;
+export type Tier = (typeof TIERS)[number];
+
+export const KINDS = ["read", "write", "full"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const SPAWN_TOOLS: Record<Kind, string> = {
+  read: "spawn_read_sub_agent",
+  write: "spawn_write_sub_agent",
+  full: "spawn_full_sub_agent",
+};
+
+export const TOOL_LISTS = ["common", "readExtra", "writeExtra", "mainExtra"] as const;
+export type ToolList = (typeof TOOL_LISTS)[number];
+
+/** A setting, with the files that shaped it, the user's first. No file means the default. */
+export interface Sourced<T> {
+  value: T;
+  files: string[];
+}
+
+export interface Settings {
+  /** Names and globs, in order. One that starts with `-` takes away what it matches. */
+  tools: Record<ToolList, Sourced<string[]>>;
+  /** `provider/id`, with an optional `:thinking-level`, in fallback order. Empty where no file sets the tier. */
+  routing: Record<Tier, Sourced<string[]>>;
+}
+
+export interface ModelChoice {
+  model: Model<Api>;
+  thinkingLevel?: ThinkingLevel;
+}
+
+/** The models for a task, in fallback order. */
+export type Router = (task: string, tier?: Tier) => ModelChoice[];
+
+/** The place in a session tree from which a worker's branch grows. */
+export interface Workspace {
+  tree: SessionManager;
+  forkId: string | null;
+}
+
+/** The key under which the orchestrator attaches a `Placement` to a spawn call. A model cannot forge a symbol. */
+export const PLACEMENT = Symbol.for("pi-subagent.placement");
+
+export interface Placement {
+  models: ModelChoice[];
+  workspace: Workspace;
+  /** For the workers that this one spawns. */
+  route: Router;
+}
+
+/** Emit a function on this channel of `pi.events`. The sub-agent extension calls it with its `Services`, at once. */
+export const SERVICES_CHANNEL = "pi-subagent:services";
+
+export interface Services {
+  settings(ctx: ExtensionContext): Settings;
+  /** The names of the registered tools that the trunk, or a kind of worker, may have. */
+  toolsOf(holder: "trunk" | Kind, ctx: ExtensionContext): string[];
+  forkWorkspace(ctx: ExtensionContext): Workspace;
+}
+
+/** The sub-agent extension emits a `ReusableExtension[]` on this channel, to which our extensions add themselves. */
+export const REUSABLE_CHANNEL = "pi-subagent:reusable-extensions";
+
+/** An extension that workers do not load from disk. They run `factory`, if there is one. */
+export interface ReusableExtension {
+  url: string;
+  factory?: (pi: ExtensionAPI) => void;
+}
