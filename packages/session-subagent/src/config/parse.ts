@@ -1,0 +1,122 @@
+// From the text of a settings file to the keys of it that hold.
+import { isDeepStrictEqual } from "node:util";
+import { type Static, type TObject, type TSchema, Type } from "@sinclair/typebox";
+import { Value } from "@sinclair/typebox/value";
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { nearest } from "./nearest.ts";
+import { SETTINGS_VERSION } from "./schemas.ts";
+
+const MAX_DEPTH = 20;
+const MAX_QUOTED = 80;
+const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
+
+/** A fault at an offset in the text. */
+export interface Fault {
+  offset: number;
+  cause: string;
+}
+
+interface Member {
+  key: string;
+  offset: number;
+  node: Node;
+}
+
+/** JSON, so that control characters do not reach the terminal. */
+function quote(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text;
+}
+
+function membersOf(object: Node): Member[] {
+  return (object.children ?? []).flatMap(({ children: [key, node] = [], offset }) =>
+    key && node ? [{ key: key.value, offset, node }] : [],
+  );
+}
+
+const fold = (key: string): string => key.trim().toLowerCase();
+
+/** The parser recurses, so it is stopped before the stack runs out. */
+function isTooDeep(text: string): boolean {
+  let depth = 0;
+  const open = () => {
+    if (++depth > MAX_DEPTH) throw new RangeError();
+  };
+  const close = () => void depth--;
+  try {
+    visit(text, { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close }, SYNTAX);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+function describeSyntax(text: string, { error, offset, length }: ParseError): string {
+  const words = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&");
+  return `${words.toLowerCase()} at ${length ? quote(text.slice(offset, offset + length)) : "the end"}`;
+}
+
+/** Returns undefined for a value that does not hold. */
+function readValue(node: Node, schema: TSchema, path: string, faults: Fault[]): unknown {
+  if (Type.IsObject(schema) && node.type === "object") return readObject(node, schema, `${path}.`, faults);
+  const value: unknown = getNodeValue(node);
+  if (Value.Check(schema, value)) return value;
+  const item = Type.IsArray(schema) && node.type === "array" && findBadItem(node, schema.items);
+  const fault = item ? `hold ${quote(getNodeValue(item))}` : `be ${quote(value)}`;
+  const expected = "description" in schema ? ` Expected: ${schema.description}` : "";
+  faults.push({ offset: (item || node).offset, cause: `"${path}" cannot ${fault}, so it is ignored.${expected}` });
+  return undefined;
+}
+
+function findBadItem(list: Node, schema: TSchema): Node | undefined {
+  return list.children?.find((item) => !Value.Check(schema, getNodeValue(item)));
+}
+
+function readObject(object: Node, schema: TObject, prefix: string, faults: Fault[]): Record<string, unknown> {
+  const members = membersOf(object);
+  const known = Object.keys(schema.properties);
+  for (const { key, offset } of members) {
+    if (known.some((name) => fold(name) === fold(key))) continue;
+    const hint = `The nearest known key is "${prefix}${nearest(key.slice(0, MAX_QUOTED), known)}".`;
+    faults.push({ offset, cause: `unknown key ${quote(prefix + key)} is ignored. ${hint}` });
+  }
+
+  const result: Record<string, unknown> = {};
+  for (const [name, keySchema] of Object.entries(schema.properties)) {
+    const [first, ...repeats] = members.filter(({ key }) => fold(key) === fold(name));
+    if (!first) continue;
+    const written: unknown = getNodeValue(first.node);
+    const rival = repeats.find(({ node }) => !isDeepStrictEqual(getNodeValue(node), written));
+    if (rival) {
+      const cause = `"${prefix}${name}" is set twice, to different values, so it is ignored. Keep one.`;
+      faults.push({ offset: rival.offset, cause });
+      continue;
+    }
+    const value = readValue(first.node, keySchema, prefix + name, faults);
+    if (value !== undefined) result[name] = value;
+  }
+  return result;
+}
+
+/** Every key of `schema`, at any depth, must be optional: a bad one is left out, and the rest hold. */
+export function parseSettings<Schema extends TObject>(
+  text: string,
+  schema: Schema,
+): { value?: Static<Schema>; faults: Fault[] } {
+  const refuse = (offset: number, cause: string) => ({ faults: [{ offset, cause: `${cause}. The file is ignored.` }] });
+  if (isTooDeep(text)) return refuse(0, `nested more than ${MAX_DEPTH} levels deep`);
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, SYNTAX);
+  if (errors[0]) return refuse(errors[0].offset, `not valid JSON: ${describeSyntax(text, errors[0])}`);
+  if (!root) return { faults: [] };
+  if (root.type !== "object") return refuse(root.offset, "the settings must be one object, in { }");
+  const newer = membersOf(root).find(({ key, node }) => fold(key) === "version" && node.value > SETTINGS_VERSION);
+  if (newer) {
+    const cause = `version ${quote(newer.node.value)} is newer than this extension reads (${SETTINGS_VERSION})`;
+    return refuse(newer.offset, `${cause}; update the extension`);
+  }
+  const faults: Fault[] = [];
+  // Each key that is left has passed its own schema.
+  const value = readObject(root, schema, "", faults) as Static<Schema>;
+  return { value, faults: faults.sort((a, b) => a.offset - b.offset) };
+}

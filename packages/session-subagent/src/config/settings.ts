@@ -1,0 +1,24 @@
+import type { Static } from "@sinclair/typebox";
+import type { Settings, Sourced, Tier } from "../contract.ts";
+import { type Layer, loadLayers, type Places } from "./loader.ts";
+import { ROUTING_SCHEMA, TOOLS_SCHEMA } from "./schemas.ts";
+import { mergeTools } from "./tools-config.ts";
+
+function mergeRouting(layers: Layer<Static<typeof ROUTING_SCHEMA>>[]): Settings["routing"] {
+  function pick(tier: Tier): Sourced<string[]> {
+    const winner = layers.filter(({ value }) => value[tier] !== undefined).at(-1);
+    const models = [winner?.value[tier] ?? []].flat();
+    return { value: models.map((model) => model.trim()), files: winner ? [winner.file] : [] };
+  }
+  return { low: pick("low"), medium: pick("medium"), high: pick("high") };
+}
+
+/** Never throws: what cannot be used is left out, with a message for the user in `problems`. */
+export function loadSettings(places: Places): { settings: Settings; problems: string[] } {
+  const tools = loadLayers("tools.json", TOOLS_SCHEMA, places);
+  const routing = loadLayers("model-routing.json", ROUTING_SCHEMA, places);
+  return {
+    settings: { tools: mergeTools(tools.layers), routing: mergeRouting(routing.layers) },
+    problems: [...tools.problems, ...routing.problems],
+  };
+}

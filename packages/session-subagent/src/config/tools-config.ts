@@ -1,0 +1,90 @@
+import picomatch from "picomatch";
+import { type Kind, type Settings, type Sourced, SPAWN_TOOLS, TOOL_LISTS, type ToolList } from "../contract.ts";
+import type { Layer } from "./loader.ts";
+
+/** They come from another package, which need not be installed. */
+const SEARCH_TOOLS = ["semble_search", "semble_find_related"];
+
+const NEVER_FOR_READERS = ["edit", "write", SPAWN_TOOLS.write, SPAWN_TOOLS.full];
+
+const EXTRA_LIST = { trunk: "mainExtra", read: "readExtra", write: "writeExtra" } as const;
+
+export const DEFAULT_TOOLS_CONFIG: Readonly<Record<ToolList, readonly string[]>> = {
+  common: ["read", "scratchpad", "task", "git_read", "diff", ...SEARCH_TOOLS],
+  readExtra: ["bash"],
+  writeExtra: ["bash", "edit", "write"],
+  mainExtra: [SPAWN_TOOLS.read, SPAWN_TOOLS.write],
+};
+
+interface MergedList extends Sourced<string[]> {
+  /** The names in force that came from a file, each with its file, for warnings. */
+  written?: { name: string; file: string }[];
+}
+
+const isModifier = (entry: string): boolean => /^[+-]/.test(entry);
+const nameOf = (entry: string): string => entry.replace(/^[+-]\s*/, "");
+
+/** With negation on, "!bash" would hand out every other tool. */
+const matcherOf = (name: string) => picomatch(name, { nocase: true, nonegate: true });
+
+function applyFile(inherited: MergedList, entries: string[], file: string): MergedList {
+  const plain = entries.filter((entry) => !isModifier(entry));
+  const edits = entries.filter(isModifier).map((entry) => (entry.startsWith("-") ? "-" : "") + nameOf(entry));
+  const base: MergedList = plain.length > 0 || entries.length === 0 ? { value: plain, files: [] } : inherited;
+  return {
+    value: [...base.value, ...edits],
+    files: [...base.files, file],
+    written: [...(base.written ?? []), ...entries.map((entry) => ({ name: nameOf(entry), file }))],
+  };
+}
+
+/** As in pi's `defaultTools`: plain names replace the inherited list, and then `+name` and `-name` edit it in order. */
+export function mergeTools(layers: Layer<Partial<Record<ToolList, string[]>>>[]): Settings["tools"] {
+  function merge(list: ToolList): MergedList {
+    let merged: MergedList = { value: [...DEFAULT_TOOLS_CONFIG[list]], files: [] };
+    for (const { file, value } of layers) {
+      const entries = value[list]?.map((entry) => entry.trim());
+      if (entries) merged = applyFile(merged, entries, file);
+    }
+    return merged;
+  }
+  return {
+    common: merge("common"),
+    readExtra: merge("readExtra"),
+    writeExtra: merge("writeExtra"),
+    mainExtra: merge("mainExtra"),
+  };
+}
+
+/** The tools that `holder` may have, in the order of `registered`. */
+export function toolsOf(holder: "trunk" | Kind, tools: Settings["tools"], registered: string[]): string[] {
+  if (holder === "full") return [...registered];
+  const held = new Set<string>();
+  for (const entry of [...tools.common.value, ...tools[EXTRA_LIST[holder]].value]) {
+    const matches = matcherOf(nameOf(entry));
+    for (const tool of registered.filter((name) => matches(name))) {
+      if (entry.startsWith("-")) held.delete(tool);
+      else held.add(tool);
+    }
+  }
+  if (holder === "read") for (const tool of NEVER_FOR_READERS) held.delete(tool);
+  return registered.filter((tool) => held.has(tool));
+}
+
+/** One warning for each name in a file that matches no tool, or that asks for what a read worker never gets. */
+export function findUnmatched(tools: Record<ToolList, MergedList>, registered: string[]): string[] {
+  const known = [...registered, ...SEARCH_TOOLS];
+  const warnings = new Map<string, string>();
+  for (const { name, file } of TOOL_LISTS.flatMap((list) => tools[list].written ?? [])) {
+    const matches = matcherOf(name);
+    if (known.some((tool) => matches(tool))) continue;
+    const key = name.toLowerCase();
+    if (!warnings.has(key)) warnings.set(key, `${file}: ${JSON.stringify(name)} matches no tool.`);
+  }
+  for (const { name, file } of tools.readExtra.written ?? []) {
+    const key = name.toLowerCase();
+    if (!NEVER_FOR_READERS.includes(key) || !tools.readExtra.value.includes(name)) continue;
+    warnings.set(key, `${file}: "${name}" in readExtra has no effect: a read worker never gets it.`);
+  }
+  return [...warnings.values()];
+}
