@@ -1,0 +1,68 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { describe, expect, test } from "vitest";
+import { call, play } from "../provider/script.ts";
+import { HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { setUp } from "../support/setup.ts";
+
+/** Runs `npm start` from the scratch project, with its home folder. */
+function npmStart(pi, args, env = {}) {
+  return execa("npm", ["start", "--silent", "--prefix", ROOT, "--", ...args], {
+    cwd: pi.cwd,
+    env: { ...pi.env, PI_HOST: pi.host.name, npm_config_update_notifier: "false", ...env },
+    extendEnv: false,
+    stdin: "ignore",
+    reject: false,
+  });
+}
+
+function expectAllThreeExtensions({ tools, system }) {
+  expect(tools).toEqual(expect.arrayContaining(["semble_search", "spawn_read_sub_agent"]));
+  expect(system).toContain("[ORCHESTRATOR MODE]");
+}
+
+describe.each(HOSTS)("the checkout on the $name host", (host) => {
+  test("with no credentials, npm start plays the demo and leaves nothing behind", async () => {
+    const pi = await setUp(host, { script: play({}), agent: { "models.json": { providers: {} } } });
+    const TMPDIR = join(pi.root, "tmp");
+    writeFiles(TMPDIR, {});
+
+    const { stdout, stderr, exitCode } = await npmStart(pi, [], { TMPDIR });
+
+    expect(exitCode, stderr).toBe(0);
+    expect(stdout).toContain("a scripted model drives the real pi");
+    const [, before, after, tree, sizes] = stdout.split(/^(?:Tests before|Tests after|Session tree|Sizes)/m);
+    expect(before).toContain("FAIL  ten mugs get 10% off");
+    expect(after).toContain("pass  ten mugs get 10% off");
+    expect(after).not.toContain("FAIL");
+    expect(tree).toMatch(/● task plan.*● spawn_read.*┬ w1.*├ read.*● spawn_write.*┬ w2.*├ edit.*├ bash.*● assistant/s);
+    expect(tree).not.toMatch(/● (read|edit|bash)/);
+    expect(sizes).toMatch(/trunk +11 +5 +\d{3,}\nw1 +9 +4 +\d{3,}\nw2 +10 +4 +\d{3,}\n/);
+    expect(sizes).toContain("/login");
+    expect(readdirSync(pi.cwd)).toEqual([]);
+    expect(readdirSync(TMPDIR).filter((name) => name.startsWith("pi-scratch"))).toEqual([]);
+    expect(existsSync(join(pi.agentDir, "sessions"))).toBe(false);
+  });
+
+  test("with credentials, npm start opens pi in the user's folder and passes its arguments on", async () => {
+    const script = play({ trunk: [call("read", { path: "note.txt" }), "Hello."] });
+    const pi = await setUp(host, { script, files: { "note.txt": "in the user's folder" } });
+    const prompt = `say "hi" & $HOME 你好`;
+
+    const { stdout, stderr, exitCode } = await npmStart(pi, ["-p", prompt]);
+
+    expect({ stdout, stderr, exitCode }).toEqual({ stdout: "Hello.", stderr: "", exitCode: 0 });
+    expect(pi.requests()[0].text).toContain(prompt);
+    expect(pi.results()[0].text).toContain("in the user's folder");
+    expectAllThreeExtensions(pi.requests()[0]);
+  });
+
+  test("each package's folder loads as an installed pi package", async () => {
+    const pi = await setUp(host, { script: play({}), extensions: [], settings: { packages: Object.values(PACKAGES) } });
+
+    expect(await pi.run("hi")).toMatchObject({ stdout: "Done.", stderr: "", exitCode: 0 });
+    expectAllThreeExtensions(pi.requests()[0]);
+  });
+});
