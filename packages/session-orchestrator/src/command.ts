@@ -1,0 +1,77 @@
+import type { ExtensionCommandContext, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { type Services, TIERS, type Tier, TOOL_LISTS } from "../../session-subagent/src/contract.ts";
+import { abbreviateTools, findOrphans } from "./restrict.ts";
+import { nameModel, type TierModels } from "./routing.ts";
+import { findSpawnableKinds, notify, type Session } from "./session.ts";
+import { reportObstacle, switchMode } from "./switch.ts";
+import { readTiers } from "./workspace.ts";
+
+const SWITCHES = [
+  { value: "on", label: "on", description: "Plan here, and let workers do the work" },
+  { value: "off", label: "off", description: "Plain pi, with bash, edit and write" },
+];
+const DETECTED = { name: "detected by name", price: "detected by price", trunk: "this session's model" };
+
+export function registerCommand(session: Session): void {
+  session.pi.registerCommand("orchestrator", {
+    description: "Show the tool sets and model tiers, or switch the orchestrator on or off",
+    getArgumentCompletions: (prefix) => SWITCHES.filter(({ value }) => value.startsWith(prefix.toLowerCase())),
+    handler: (args, ctx) => runCommand(session, args.trim(), ctx),
+  });
+}
+
+async function runCommand(session: Session, args: string, ctx: ExtensionCommandContext): Promise<void> {
+  const word = args.toLowerCase();
+  if (!["", "on", "off"].includes(word)) {
+    return notify(
+      ctx,
+      `Unknown argument ${JSON.stringify(args)}. Use /orchestrator, alone or with on or off.`,
+      "error",
+    );
+  }
+  if (word) {
+    // A run keeps the prompt that it started with, so its tools must not change under it.
+    if (!ctx.isIdle()) notify(ctx, `The orchestrator switches ${word} when this run ends.`, "info");
+    await ctx.waitForIdle();
+    switchMode(session, word === "on", ctx);
+  }
+  if (reportObstacle(session, ctx)) return;
+  const headline =
+    session.state.enabled === false
+      ? "The orchestrator is off: this is plain pi. /orchestrator on switches it on."
+      : "The orchestrator is on. /orchestrator off gives plain pi.";
+  const { services } = session;
+  const details = services && !word ? [...describeTools(session, services, ctx), ...describeTiers(services, ctx)] : [];
+  notify(ctx, [headline, ...details].join("\n"), "info");
+}
+
+function describeTools(session: Session, services: Services, ctx: ExtensionContext): string[] {
+  const trunk = services.toolsOf("trunk", ctx);
+  const orphans = abbreviateTools(findOrphans(session, ctx));
+  const { tools } = services.settings(ctx);
+  return [
+    "\nTools",
+    formatRow("trunk", trunk),
+    ...findSpawnableKinds(trunk).map((kind) => formatRow(`${kind} worker`, services.toolsOf(kind, ctx))),
+    ...(orphans.length > 0 ? [formatRow("no one", orphans)] : []),
+    "\nTool lists (tools.json)",
+    ...TOOL_LISTS.map((list) => formatRow(list, tools[list].value, tools[list].files.join(", then ") || "default")),
+  ];
+}
+
+function describeTiers(services: Services, ctx: ExtensionContext): string[] {
+  const tiers = readTiers(services, ctx);
+  const { routing } = services.settings(ctx);
+  const describe = (tier: Tier, { choices, by, problems }: TierModels): string[] => {
+    const names = choices.map(({ model, thinkingLevel }) =>
+      [nameModel(model), thinkingLevel].filter(Boolean).join(":"),
+    );
+    const source = by === "file" ? routing[tier].files.at(-1) : DETECTED[by];
+    return [formatRow(tier, names, source), ...problems.map((problem) => formatRow("", [problem]))];
+  };
+  return ["\nTiers (model-routing.json)", ...[...TIERS].reverse().flatMap((tier) => describe(tier, tiers[tier]))];
+}
+
+function formatRow(label: string, names: string[], source?: string): string {
+  return `  ${label.padEnd(14)}${names.join(", ") || "none"}${source ? ` (${source})` : ""}`;
+}

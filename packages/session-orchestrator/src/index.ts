@@ -1,0 +1,25 @@
+import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { REUSABLE_CHANNEL, type ReusableExtension } from "../../session-subagent/src/contract.ts";
+import { registerCommand } from "./command.ts";
+import { addOrchestratorPrompt } from "./host/system-prompt.ts";
+import { refuseOutsider, restrictTrunk } from "./restrict.ts";
+import { createSession, OFF_FLAG } from "./session.ts";
+import { applyMode, startSession } from "./switch.ts";
+import { placeWorker } from "./workspace.ts";
+
+export default function orchestrator(pi: ExtensionAPI): void {
+  const session = createSession(pi);
+
+  pi.registerFlag(OFF_FLAG, { type: "boolean", description: "Run plain pi, with bash, edit and write" });
+  registerCommand(session);
+  // With no factory, workers leave this extension out.
+  pi.events.on(REUSABLE_CHANNEL, (list) => (list as ReusableExtension[]).push({ url: import.meta.url }));
+
+  pi.on("session_start", (event, ctx) => startSession(session, event, ctx));
+  // The new host brings back the tools that were active at the point moved to.
+  pi.on("session_tree", (_event, ctx) => applyMode(session, ctx));
+  pi.on("before_agent_start", (event, ctx) => addOrchestratorPrompt(session, event, restrictTrunk(session, ctx)));
+  // An MCP server can connect, and activate tools, in the middle of a run.
+  pi.on("turn_end", (_event, ctx) => void restrictTrunk(session, ctx));
+  pi.on("tool_call", (event, ctx) => refuseOutsider(session, event, ctx) ?? placeWorker(session, event, ctx));
+}

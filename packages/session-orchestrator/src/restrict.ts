@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import {
+  type ExtensionContext,
+  getAgentDir,
+  type ToolCallEvent,
+  type ToolCallEventResult,
+} from "@mariozechner/pi-coding-agent";
+import { SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
+import { DISCOVERY_TOOLS, listIndirectTools } from "./host/tools.ts";
+import { writeRefusal } from "./prompt.ts";
+import { findSpawnableKinds, findTrunkTools, notify, type Session, saveState } from "./session.ts";
+
+export interface Restriction {
+  tools: string[];
+  /** Whether other tools were active until now. */
+  changed: boolean;
+}
+
+const MCP_TOOL = /^(mcp__.+?__).+/;
+
+const without = (names: string[], others: string[]): string[] =>
+  [...new Set(names)].filter((name) => !others.includes(name));
+
+/** Makes the trunk's set the active one, and remembers how to undo it. Does nothing while pi is to be left plain. */
+export function restrictTrunk(session: Session, ctx: ExtensionContext): Restriction | undefined {
+  const tools = findTrunkTools(session, ctx);
+  if (!tools) return undefined;
+  const active = session.pi.getActiveTools();
+  const changed = !isDeepStrictEqual(active, tools);
+  if (changed) {
+    const { withheld, lent } = session.state;
+    saveState(session, {
+      withheld: without([...withheld, ...without(active, tools)], lent),
+      lent: without([...lent, ...without(tools, active)], withheld),
+    });
+    session.pi.setActiveTools(tools);
+  }
+  announceOrphans(session, ctx);
+  return { tools, changed };
+}
+
+export function releaseTrunk({ pi, state }: Session): void {
+  const active = pi.getActiveTools();
+  const plain = without([...active, ...state.withheld], state.lent);
+  if (!isDeepStrictEqual(active, plain)) pi.setActiveTools(plain);
+}
+
+/** The active set is no enforcement, since any extension can change it. */
+export function refuseOutsider(
+  session: Session,
+  { toolName }: ToolCallEvent,
+  ctx: ExtensionContext,
+): ToolCallEventResult | undefined {
+  const tools = findTrunkTools(session, ctx);
+  return !tools || tools.includes(toolName) ? undefined : { block: true, reason: writeRefusal(toolName, tools) };
+}
+
+/** The tools that plain pi could use, and that neither the trunk nor any worker it can spawn has. */
+export function findOrphans({ pi, state, services }: Session, ctx: ExtensionContext): string[] {
+  if (!services) return [];
+  const trunk = services.toolsOf("trunk", ctx);
+  const workers = findSpawnableKinds(trunk).flatMap((kind) => services.toolsOf(kind, ctx));
+  const withheld = pi.getAllTools().flatMap(({ name }) => (state.withheld.includes(name) ? [name] : []));
+  const plumbing = [...Object.values(SPAWN_TOOLS), ...DISCOVERY_TOOLS];
+  return without([...withheld, ...listIndirectTools(pi)], [...trunk, ...workers, ...plumbing]);
+}
+
+/** One glob stands for all the tools of an MCP server, which can have dozens. */
+export function abbreviateTools(names: string[]): string[] {
+  return [...new Set(names.map((name) => name.replace(MCP_TOOL, "$1*")))];
+}
+
+function announceOrphans(session: Session, ctx: ExtensionContext): void {
+  const { told } = session.state;
+  const orphans = without(findOrphans(session, ctx), told);
+  if (orphans.length === 0) return;
+  saveState(session, { told: [...told, ...orphans] });
+  const line = `"writeExtra": [${abbreviateTools(orphans)
+    .map((name) => JSON.stringify(`+${name}`))
+    .join(", ")}]`;
+  const advice = `To give them to write workers, add this line to ${join(getAgentDir(), "tools.json")}:`;
+  notify(
+    ctx,
+    `With the orchestrator on, no one has these tools: ${orphans.join(", ")}.\n${advice}\n  ${line}`,
+    "warning",
+  );
+}

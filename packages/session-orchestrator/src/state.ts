@@ -1,0 +1,24 @@
+import type { SessionEntry } from "@mariozechner/pi-coding-agent";
+
+export const STATE_ENTRY = "orchestrator-state";
+
+/** What is kept with the session. A reload, and a restart on the new host, forget which tools plain pi had. */
+export interface State {
+  version: 1;
+  /** Unset until the user chooses. */
+  enabled?: boolean;
+  /** Tools that were active until the trunk was restricted. */
+  withheld: string[];
+  /** Tools that are active only because the trunk's set names them. */
+  lent: string[];
+  /** The tools and models that the user has had a notice about. */
+  told: string[];
+}
+
+/** The newest state on any branch, so that a move in the tree keeps the user's choice. */
+export function readState(entries: SessionEntry[]): State {
+  const states = entries.flatMap((entry) =>
+    entry.type === "custom" && entry.customType === STATE_ENTRY ? [entry.data as State | undefined] : [],
+  );
+  return states.findLast((state) => state?.version === 1) ?? { version: 1, withheld: [], lent: [], told: [] };
+}
