@@ -27,7 +27,7 @@ export function restrictTrunk(session: Session, ctx: ExtensionContext): Restrict
   const tools = findTrunkTools(session, ctx);
   if (!tools) return undefined;
   const active = session.pi.getActiveTools();
-  const changed = !isDeepStrictEqual(active, tools);
+  const changed = !isDeepStrictEqual(new Set(active), new Set(tools));
   if (changed) {
     const { withheld, lent } = session.state;
     saveState(session, {

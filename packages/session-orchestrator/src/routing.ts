@@ -9,6 +9,7 @@ import {
   type Tier,
 } from "../../session-subagent/src/contract.ts";
 import { type Detected, detectModel } from "./detect.ts";
+import { THINKING_LEVELS } from "./host/thinking.ts";
 import { classifyTask } from "./tier.ts";
 
 export interface Catalogue {
@@ -26,9 +27,6 @@ export interface TierModels {
 }
 
 export type Tiers = Record<Tier, TierModels>;
-
-/** Only the new host has "max". */
-const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 export function nameModel(model: Model<Api>): string {
   return `${model.provider}/${model.id}`;
