@@ -16,3 +16,36 @@ export const TOOL_TEXT = {
     promptSnippet: "Track the plan",
   },
 };
+
+export const SPAWN_TEXT = {
+  read: {
+    description:
+      "Run a worker that investigates, changes nothing, and reports. It sees the conversation's text (mode fresh: nothing; fork_full: tool results too) and the report of any worker that task names (w1). Calls in one response run in parallel.",
+    promptSnippet: "Delegate investigation",
+  },
+  write: { description: "Run a worker that edits files and runs commands.", promptSnippet: "Delegate changes" },
+  full: { description: "Run a worker that has every tool.", promptSnippet: "Delegate anything" },
+};
+
+export const SUB_AGENT_OUTPUT_GUIDELINES = `# You are a worker
+Do only your task. Your last message is your report, and all that the main session sees. Keep it short, with paths and lines, and claim only what you checked. Sections:
+## Conclusion
+## Findings
+## Risks
+## Open Questions
+## Next Steps
+If you need a decision, stop and ask under Open Questions.`;
+
+export const READ_AGENT_CONSTRAINTS = `# Read only
+Use the shell only to look: ls, cat, grep, find, git log and the like. Never write, move, delete, install, redirect to a file or change git's state. Put any change under Next Steps.`;
+
+export const BRIEF_TEXT = {
+  background: "# Background\nThe main session so far. It is not your job: do only the task at the end.",
+  user: "User: ",
+  assistant: "Main session: ",
+  delegated: "Delegated. You are the worker; all above is background. Do only the task at the end.",
+  recentWorkers: "# Recent workers",
+  reportOf: (worker: string): string => `# Report of ${worker}`,
+  noReport: "None: it is still running, or was interrupted.",
+  task: (worker: string, task: string): string => `# Task for ${worker}\n${task}`,
+};

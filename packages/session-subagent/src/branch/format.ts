@@ -1,0 +1,55 @@
+// What we store in a session. Every later release must open it, so raise the version with any change of meaning.
+import type { Kind } from "../contract.ts";
+
+export const FORMAT_VERSION = 1;
+
+/** Every `customType` of ours starts with this. */
+export const OUR_PREFIX = "subagent-";
+
+export const ENTRY = {
+  /** The custom message that starts a branch. A user message would be offered by `/fork`. Details: `Start`. */
+  task: "subagent-task",
+  /** Any later message to the worker. */
+  message: "subagent-message",
+  /** The custom entry that ends a branch. Data: `Outcome`. */
+  end: "subagent-end",
+  /** An empty entry that keeps the file's last line on the trunk. */
+  marker: "subagent-trunk",
+} as const;
+
+export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
+export type Mode = Exclude<(typeof MODES)[number], "auto">;
+
+export interface Start {
+  version: number;
+  worker: string;
+  kind: Kind;
+  task: string;
+  mode: Mode;
+  /** What the worker was told of other workers. */
+  briefing: string;
+}
+
+export type Status = "done" | "failed" | "stopped";
+
+/** What a worker did, as the code saw it. */
+export interface Activity {
+  model: string;
+  steps: number;
+  cost: number;
+  /** Relative to the working folder. */
+  files: string[];
+}
+
+/** How a worker ended. It is also the `details` of the spawn's tool result. */
+export interface Outcome extends Activity {
+  version: number;
+  worker: string;
+  kind: Kind;
+  task: string;
+  status: Status;
+  /** Why it is not done. */
+  cause?: string;
+  /** The model's last words, whole. */
+  report: string;
+}

@@ -1,0 +1,58 @@
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { SessionEntry } from "@mariozechner/pi-coding-agent";
+import { SPAWN_TOOLS } from "../contract.ts";
+import { ENTRY, FORMAT_VERSION, type Outcome, type Start } from "./format.ts";
+
+export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
+
+/** Stored data, unless it is missing (pi's own error results have none) or comes from a later release. */
+function readStored<T extends { version: number }>(data: unknown): T | undefined {
+  const stored = data as T | undefined;
+  return stored?.version === FORMAT_VERSION ? stored : undefined;
+}
+
+export function startIn(entry: SessionEntry): Start | undefined {
+  return entry.type === "custom_message" && entry.customType === ENTRY.task ? readStored(entry.details) : undefined;
+}
+
+export function outcomeOfResult({ toolName, details }: { toolName: string; details?: unknown }): Outcome | undefined {
+  return isSpawnTool(toolName) ? readStored(details) : undefined;
+}
+
+/** A branch's end has it. So has the tool result, which is all there is without the orchestrator or after `/fork`. */
+export function outcomeIn(entry: SessionEntry): Outcome | undefined {
+  if (entry.type === "custom" && entry.customType === ENTRY.end) return readStored(entry.data);
+  return entry.type === "message" && entry.message.role === "toolResult" ? outcomeOfResult(entry.message) : undefined;
+}
+
+/** Each worker's latest outcome, oldest first. One that has not ended, or was killed, has none. */
+export function outcomesIn(entries: SessionEntry[]): Map<string, Outcome | undefined> {
+  const outcomes = new Map<string, Outcome | undefined>();
+  for (const entry of entries) {
+    const outcome = outcomeIn(entry);
+    const worker = (outcome ?? startIn(entry))?.worker;
+    if (!worker) continue;
+    outcomes.delete(worker);
+    outcomes.set(worker, outcome);
+  }
+  return outcomes;
+}
+
+export function highestWorkerNumber(entries: SessionEntry[]): number {
+  return [...outcomesIn(entries).keys()].reduce((highest, worker) => Math.max(highest, Number(worker.slice(1))), 0);
+}
+
+/** The messages of `path`, and of the branches of the workers that were spawned along it. */
+export function messagesWithWorkers(entries: SessionEntry[], path: SessionEntry[]): AgentMessage[] {
+  const onPath = new Set(path.map(({ id }) => id));
+  const onOpenBranch = new Set<string>();
+  const messages: AgentMessage[] = [];
+  for (const entry of entries) {
+    const parent = entry.parentId ?? "";
+    const isWorkers = !onPath.has(entry.id) && (onOpenBranch.has(parent) || (onPath.has(parent) && startIn(entry)));
+    // What follows a branch's end is the user's own, from a visit with /tree.
+    if (isWorkers && !(entry.type === "custom" && entry.customType === ENTRY.end)) onOpenBranch.add(entry.id);
+    if (entry.type === "message" && (isWorkers || onPath.has(entry.id))) messages.push(entry.message);
+  }
+  return messages;
+}

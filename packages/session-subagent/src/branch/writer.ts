@@ -1,0 +1,76 @@
+import type { ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
+import type { Workspace } from "../contract.ts";
+import { appendAside, copyEntry, isSystemMessage, isUsageEntry, writableTree } from "../host/tree.ts";
+import { ENTRY, FORMAT_VERSION, OUR_PREFIX, type Outcome, type Start } from "./format.ts";
+
+const LABEL_TASK_LENGTH = 40;
+
+/** While a tool call runs, the leaf is the response that made it. */
+export function forkWorkspace(ctx: ExtensionContext): Workspace {
+  return { tree: writableTree(ctx), forkId: ctx.sessionManager.getLeafId() };
+}
+
+function labelOf({ worker, kind, task }: Start): string {
+  const characters = [...task.slice(0, 10 * LABEL_TASK_LENGTH).replace(/[\s\p{Cc}]+/gu, " ")];
+  const ellipsis = characters.length > LABEL_TASK_LENGTH ? "…" : "";
+  return `${worker} ${kind}: ${characters.slice(0, LABEL_TASK_LENGTH).join("").trim()}${ellipsis}`;
+}
+
+/** Other extensions restore their state from their entries on any branch, so a worker's must not reach the file. */
+function belongsOnBranch(entry: SessionEntry): boolean {
+  if (entry.type === "message") return !isSystemMessage(entry.message);
+  if (entry.type === "custom") return entry.customType.startsWith(OUR_PREFIX);
+  return entry.type === "custom_message" || entry.type === "compaction" || isUsageEntry(entry);
+}
+
+/** Writes one worker's transcript, through the trunk's own manager, so that `/tree` sees it at once. */
+export class BranchWriter {
+  private readonly tree: SessionManager;
+  private readonly firstId: string;
+  private readonly copies = new Map<string, string>();
+  private tip: string | null;
+  private hasSeenTask = false;
+  private hasEnded = false;
+
+  constructor({ tree, forkId }: Workspace, start: Start, prompt: string) {
+    this.tree = tree;
+    this.tip = forkId;
+    let firstId = "";
+    this.append(() => {
+      firstId = tree.appendCustomMessageEntry(ENTRY.task, prompt, true, start);
+      tree.appendLabelChange(firstId, labelOf(start));
+    });
+    this.firstId = firstId;
+  }
+
+  /** Where the branch of a worker that this one spawns would start. */
+  fork(): Workspace {
+    return { tree: this.tree, forkId: this.tip };
+  }
+
+  /** Copies an entry of the worker's own session. */
+  record(entry: SessionEntry): void {
+    if (this.hasEnded || !belongsOnBranch(entry)) return;
+    if (entry.type !== "message" || entry.message.role !== "user") {
+      const copy = this.append(() => copyEntry(this.tree, entry, (id) => this.copies.get(id) ?? this.firstId));
+      this.copies.set(entry.id, copy);
+    } else if (this.hasSeenTask) {
+      const { content } = entry.message;
+      const details = { version: FORMAT_VERSION };
+      const copy = this.append(() => this.tree.appendCustomMessageEntry(ENTRY.message, content, true, details));
+      this.copies.set(entry.id, copy);
+    } else {
+      this.hasSeenTask = true;
+    }
+  }
+
+  end(outcome: Outcome): void {
+    this.hasEnded = true;
+    this.append(() => this.tree.appendCustomEntry(ENTRY.end, outcome));
+  }
+
+  private append(write: () => void): string {
+    this.tip = appendAside(this.tree, this.tip, ENTRY.marker, write);
+    return this.tip;
+  }
+}

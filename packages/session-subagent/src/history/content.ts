@@ -1,0 +1,14 @@
+import type { ImageContent, TextContent, ThinkingContent, ToolCall } from "@mariozechner/pi-ai";
+
+type Block = TextContent | ImageContent | ThinkingContent | ToolCall;
+
+export function blocksOf<T extends Block>(content: string | T[]): (T | TextContent)[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
+/** The text of a message, without its thinking, calls and images. */
+export function textOf(content: string | Block[]): string {
+  return blocksOf(content)
+    .flatMap((block) => (block.type === "text" ? [block.text] : []))
+    .join("\n");
+}

@@ -1,0 +1,27 @@
+// The old host gives an extension no way to its own session. It will not change again, so patching it is safe.
+import { AgentSession, type ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { newHost } from "./pi.ts";
+
+const SESSIONS = Symbol.for("pi-subagent.sessions");
+
+/** The map hangs on the prototype, since `/reload` evaluates this module again but does not bind again. */
+const prototype = AgentSession.prototype as AgentSession & { [SESSIONS]?: WeakMap<object, AgentSession> };
+
+export function captureSessions(): void {
+  if (newHost || prototype[SESSIONS]) return;
+  const sessions = new WeakMap<object, AgentSession>();
+  prototype[SESSIONS] = sessions;
+  // Loaded by `/reload`, we have missed `bindExtensions`, but a prompt comes before any spawn.
+  for (const name of ["bindExtensions", "prompt"] as const) {
+    const original = prototype[name] as (...args: unknown[]) => Promise<void>;
+    prototype[name] = function (this: AgentSession, ...args: unknown[]) {
+      sessions.set(this.sessionManager, this);
+      return original.apply(this, args);
+    };
+  }
+}
+
+/** Undefined on the new host. */
+export function capturedSession(ctx: ExtensionContext): AgentSession | undefined {
+  return prototype[SESSIONS]?.get(ctx.sessionManager);
+}

@@ -1,0 +1,107 @@
+// Finds and loads what a worker shares with the trunk: the user's settings, extensions, skills and context files.
+import {
+  DefaultPackageManager,
+  DefaultResourceLoader,
+  type ExtensionContext,
+  type ExtensionFactory,
+  getAgentDir,
+  type ResolvedResource,
+  SettingsManager,
+} from "@mariozechner/pi-coding-agent";
+import { type Launch, readLaunch } from "./launch.ts";
+import { isProjectTrusted, newHost } from "./pi.ts";
+
+export interface Resources {
+  launch: Launch;
+  extensions: string[];
+  skills: string[];
+}
+
+/** The new host's factories take the project's trust as a last argument, and assume it if it is missing. */
+const TrustAwareSettings = SettingsManager as unknown as {
+  create(cwd: string, agentDir: string, options: { projectTrusted: boolean }): SettingsManager;
+  inMemory(settings: object, options: { projectTrusted: boolean }): SettingsManager;
+};
+
+export function readPiSettings(ctx: ExtensionContext): SettingsManager {
+  return TrustAwareSettings.create(ctx.cwd, getAgentDir(), { projectTrusted: isProjectTrusted(ctx) });
+}
+
+/** A copy, so that nothing in a worker can change the user's default model or other settings. */
+export function copyPiSettings(ctx: ExtensionContext): SettingsManager {
+  const stored = readPiSettings(ctx);
+  const copy = TrustAwareSettings.inMemory(stored.getGlobalSettings(), { projectTrusted: isProjectTrusted(ctx) });
+  copy.applyOverrides(stored.getProjectSettings());
+  return copy;
+}
+
+/** The files that pi loaded for the trunk. This may run npm or git, so do it once. */
+export async function findResources(ctx: ExtensionContext): Promise<Resources> {
+  const launch = readLaunch(ctx);
+  const settingsManager = readPiSettings(ctx);
+  const packages = new DefaultPackageManager({ cwd: ctx.cwd, agentDir: getAgentDir(), settingsManager });
+  const configured = await packages.resolve();
+  const files = launch.extensions.filter((source) => !source.startsWith("builtin:"));
+  const named = await packages.resolveExtensionSources(files, { temporary: true });
+  const merge = (first: ResolvedResource[], second: ResolvedResource[]): string[] => [
+    ...new Set([...first, ...second].filter(({ enabled }) => enabled).map(({ path }) => path)),
+  ];
+  return {
+    launch,
+    extensions: merge(named.extensions, launch.noExtensions ? [] : configured.extensions),
+    skills: [...merge(named.skills, launch.noSkills ? [] : configured.skills), ...launch.skills],
+  };
+}
+
+export const isMcpTool = (name: string): boolean => /^mcp__|^(list|read)_mcp_resource/.test(name);
+
+/** The new host's own extensions, only where needed: the MCP one starts its servers again. */
+function builtInExtensions(tools: string[]): ExtensionFactory[] {
+  if (!newHost) return [];
+  return [
+    ...(tools.includes("codemode") ? [newHost.createCodemodeExtension()] : []),
+    ...(tools.includes("tool_search") ? [newHost.createToolSearchExtension()] : []),
+    ...(tools.some(isMcpTool) ? [newHost.createMcpExtension()] : []),
+  ];
+}
+
+export interface LoadOptions {
+  cwd: string;
+  /** The tools that pi's own extensions must supply. */
+  builtInTools: string[];
+  /** These load last, so the user's gates see a call before we change it. */
+  factories: ExtensionFactory[];
+  instructions: string[];
+}
+
+export async function loadResources(
+  ctx: ExtensionContext,
+  { launch, extensions, skills }: Resources,
+  { cwd, builtInTools, factories, instructions }: LoadOptions,
+): Promise<DefaultResourceLoader> {
+  const loader = new DefaultResourceLoader({
+    cwd,
+    agentDir: getAgentDir(),
+    // Empty, so that the loader does not resolve the user's packages a second time.
+    settingsManager: TrustAwareSettings.inMemory({}, { projectTrusted: isProjectTrusted(ctx) }),
+    ...launch.prompt,
+    noExtensions: true,
+    noSkills: true,
+    noThemes: true,
+    noPromptTemplates: true,
+    additionalExtensionPaths: extensions,
+    additionalSkillPaths: skills,
+    extensionFactories: [...builtInExtensions(builtInTools), ...factories],
+    appendSystemPromptOverride: (appended) => [...appended, ...instructions],
+  });
+  await loader.reload();
+
+  const { errors, extensions: loaded, runtime } = loader.getExtensions();
+  // It could be a gate, so the worker must not run without it.
+  if (errors[0]) throw new Error(`The extension ${errors[0].path} did not load: ${errors[0].error}`);
+  for (const [name, { type }] of loaded.flatMap(({ flags }) => [...flags])) {
+    const value = launch.flags.get(name);
+    if (value !== undefined) runtime.flagValues.set(name, type === "boolean" ? value !== false : value);
+  }
+  return loader;
+}

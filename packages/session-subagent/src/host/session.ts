@@ -1,0 +1,80 @@
+// A worker's pi session, from its start to its end.
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type AgentSession,
+  type CreateAgentSessionOptions,
+  createAgentSession,
+  type ExtensionContext,
+  type ExtensionUIContext,
+} from "@mariozechner/pi-coding-agent";
+import { newHost } from "./pi.ts";
+import { copyPiSettings, isMcpTool } from "./resources.ts";
+
+const MCP_WAIT_MS = 10_000;
+/** The old host goes on from a timer, 100 ms after it has compacted an overflow away. */
+const OVERFLOW_RESTART_MS = 110;
+
+/** Sharing the trunk's registry gives a worker `--api-key`, and the providers that extensions registered. */
+export async function createSession(
+  trunk: ExtensionContext,
+  options: CreateAgentSessionOptions,
+): Promise<AgentSession> {
+  const { modelRegistry } = trunk;
+  // The new host takes the runtime behind the registry, which it does not offer in public.
+  const models = newHost
+    ? { modelRuntime: (modelRegistry as unknown as { runtime: unknown }).runtime }
+    : { modelRegistry, authStorage: modelRegistry.authStorage };
+  const { session } = await createAgentSession({ ...options, ...models, settingsManager: copyPiSettings(trunk) });
+  return session;
+}
+
+/** Fires `session_start`. Without a UI, pi denies every confirmation. */
+export async function startExtensions(
+  session: AgentSession,
+  trunk: ExtensionContext,
+  bindings: { uiContext?: ExtensionUIContext; onError(error: { extensionPath: string; error: string }): void },
+): Promise<void> {
+  // Only the new host tells extensions which mode pi is in.
+  const mode = { mode: (trunk as { mode?: string }).mode };
+  await session.bindExtensions({ ...bindings, ...mode });
+}
+
+/** MCP servers connect in the background, and pi leaves their tools undeclared unless the user said otherwise. */
+export async function activateMcpTools(session: AgentSession, tools: string[], signal: AbortSignal): Promise<void> {
+  const wanted = tools.filter(isMcpTool);
+  if (wanted.length === 0) return;
+  const isConnected = (): boolean => wanted.every((name) => session.getToolDefinition(name));
+  for (let waited = 0; !isConnected() && waited < MCP_WAIT_MS; waited += 20) await sleep(20, undefined, { signal });
+  session.setActiveToolsByName([...new Set([...session.getActiveToolNames(), ...wanted])]);
+}
+
+/** Sends `text`, and resolves once retries and overflow recovery are over and every message is stored. */
+export async function promptToEnd(session: AgentSession, text: string): Promise<void> {
+  let willRestart = false;
+  const unsubscribe = session.subscribe((event) => {
+    if (event.type === "compaction_end") willRestart = event.willRetry;
+  });
+  try {
+    await session.prompt(text, { expandPromptTemplates: false, source: "extension" });
+    // The old host's `prompt` does not wait for its private queue of events, from which it stores and compacts.
+    const old = session as unknown as { _agentEventQueue: Promise<void>; waitForRetry(): Promise<void> };
+    while (!newHost) {
+      await old._agentEventQueue;
+      if (!willRestart) break;
+      willRestart = false;
+      await sleep(OVERFLOW_RESTART_MS);
+      await session.agent.waitForIdle();
+      await old.waitForRetry();
+    }
+  } finally {
+    unsubscribe();
+  }
+}
+
+export async function closeSession(session: AgentSession): Promise<void> {
+  try {
+    await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+  } finally {
+    session.dispose();
+  }
+}

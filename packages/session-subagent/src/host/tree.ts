@@ -1,0 +1,97 @@
+// Reads and writes a session's tree in the ways that pi does not offer to extensions.
+import { appendFileSync } from "node:fs";
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { Usage } from "@mariozechner/pi-ai";
+import {
+  buildSessionContext,
+  type ExtensionContext,
+  type SessionEntry,
+  type SessionManager,
+} from "@mariozechner/pi-coding-agent";
+
+/** The type is read-only, but the object is the session's own manager. */
+export const writableTree = (ctx: ExtensionContext): SessionManager => ctx.sessionManager as SessionManager;
+
+/** The new host keeps the system prompt in the history, in messages of a role that the old types lack. */
+export const isSystemMessage = (message: AgentMessage): boolean => (message.role as string) === "system";
+
+/** The history as the model has it at `leafId`: compacted, and without the system prompt. */
+export function historyAt(tree: SessionManager, leafId: string | null): AgentMessage[] {
+  return buildSessionContext(tree.getEntries(), leafId).messages.filter((message) => !isSystemMessage(message));
+}
+
+/** Calls `listener` with every entry that an in-memory manager gains. No event covers them all. */
+export function watchEntries(manager: SessionManager, listener: (entry: SessionEntry) => void): void {
+  manager._persist = listener;
+}
+
+function moveLeaf(tree: SessionManager, id: string | null): void {
+  if (id === null) tree.resetLeaf();
+  else tree.branch(id);
+}
+
+/**
+ * Runs `append` at `tip`, leaves the tree's leaf where it was, and returns the new tip.
+ * pi resumes at a file's last line, so a `marker` entry follows under the leaf, in the same write.
+ */
+export function appendAside(tree: SessionManager, tip: string | null, marker: string, append: () => void): string {
+  const leaf = tree.getLeafId();
+  const file = tree.isPersisted() ? tree.getSessionFile() : undefined;
+  const persist = tree._persist;
+  const entries: SessionEntry[] = [];
+  tree._persist = (entry) => entries.push(entry);
+  try {
+    moveLeaf(tree, tip);
+    append();
+    const newTip = tree.getLeafId() as string;
+    if (file) {
+      moveLeaf(tree, leaf);
+      tree.appendCustomEntry(marker);
+      appendFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+    }
+    return newTip;
+  } finally {
+    tree._persist = persist;
+    moveLeaf(tree, leaf);
+  }
+}
+
+/** The new host stores what compaction and cache warming cost, in fields and entries that the old types lack. */
+interface BilledEntry {
+  type: string;
+  usage?: Usage;
+  kind: string;
+  provider: string;
+  model: string;
+  note?: string;
+}
+
+interface BillingTree {
+  appendUsage(kind: string, provider: string, model: string, usage?: Usage, note?: string): unknown;
+  appendCompaction(...args: [...Parameters<SessionManager["appendCompaction"]>, usage?: Usage]): string;
+}
+
+export const isUsageEntry = (entry: SessionEntry): boolean => (entry.type as string) === "usage";
+
+export function usageOf(entry: SessionEntry): Usage | undefined {
+  return ((entry.type === "message" ? entry.message : entry) as { usage?: Usage }).usage;
+}
+
+/** Appends a copy of an entry of another tree. `idOf` gives the copy of an entry that it points at. */
+export function copyEntry(tree: SessionManager, entry: SessionEntry, idOf: (original: string) => string): void {
+  const billing = tree as unknown as BillingTree;
+  const { kind, provider, model, usage, note } = entry as unknown as BilledEntry;
+  if (entry.type === "message") {
+    // Summaries, which `appendMessage` does not take, are never stored as messages.
+    tree.appendMessage(entry.message as Parameters<SessionManager["appendMessage"]>[0]);
+  } else if (entry.type === "custom_message") {
+    tree.appendCustomMessageEntry(entry.customType, entry.content, entry.display, entry.details);
+  } else if (entry.type === "custom") {
+    tree.appendCustomEntry(entry.customType, entry.data);
+  } else if (entry.type === "compaction") {
+    const { summary, firstKeptEntryId, tokensBefore, details, fromHook } = entry;
+    billing.appendCompaction(summary, idOf(firstKeptEntryId), tokensBefore, details, fromHook, usage);
+  } else if (isUsageEntry(entry)) {
+    billing.appendUsage(kind, provider, model, usage, note);
+  }
+}

@@ -1,0 +1,59 @@
+import { type ExtensionAPI, type ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
+import { messagesWithWorkers } from "./branch/reader.ts";
+import { forkWorkspace } from "./branch/writer.ts";
+import { createSettingsStore } from "./config/store.ts";
+import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
+import { captureSessions } from "./host/capture.ts";
+import { registerSpawnTools } from "./spawn/tools.ts";
+import { diffTool } from "./tools/diff.ts";
+import { gitReadTool } from "./tools/git-read.ts";
+import { createScratchpadTool } from "./tools/scratchpad.ts";
+import { createSharedState } from "./tools/shared-state.ts";
+import { createTaskTool } from "./tools/task.ts";
+import { watchEdits } from "./worker/activity.ts";
+import type { Crew, Worker } from "./worker/crew.ts";
+import { grantedTools } from "./worker/toolset.ts";
+
+/** What every session has, be it the trunk or a worker. */
+function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
+  pi.registerTool(createScratchpadTool(crew.state));
+  pi.registerTool(createTaskTool(crew.state));
+  pi.registerTool(gitReadTool);
+  pi.registerTool(diffTool);
+  registerSpawnTools(pi, crew, worker);
+}
+
+export default function subagentExtension(pi: ExtensionAPI): void {
+  captureSessions();
+  const crew: Crew = {
+    pi,
+    settings: createSettingsStore(pi),
+    state: createSharedState(),
+    ownTree: SessionManager.inMemory(),
+    running: new Map(),
+    lastNumber: 0,
+    equip(workerPi, worker) {
+      equipSession(workerPi, crew, worker);
+      watchEdits(workerPi, worker);
+    },
+  };
+  equipSession(pi, crew);
+
+  function rebuildState(_event: unknown, { sessionManager }: ExtensionContext): void {
+    crew.state.rebuild(messagesWithWorkers(sessionManager.getEntries(), sessionManager.getBranch()));
+  }
+  pi.on("session_start", rebuildState);
+  pi.on("session_tree", rebuildState);
+
+  const services: Services = {
+    settings: crew.settings,
+    toolsOf: (holder, ctx) => grantedTools(crew, holder, ctx),
+    forkWorkspace,
+  };
+  pi.events.on(SERVICES_CHANNEL, (receive) => {
+    if (typeof receive === "function") receive(services);
+  });
+  pi.events.on(REUSABLE_CHANNEL, (list) => {
+    if (Array.isArray(list)) list.push({ url: import.meta.url });
+  });
+}

@@ -1,0 +1,52 @@
+// Turns an outcome into the words that the trunk reads.
+import type { Outcome } from "../branch/format.ts";
+
+const CONCLUSION_LENGTH = 300;
+const LISTED_FILES = 20;
+
+/** A section's name alone on a line, or before a colon, as a Markdown heading, in bold or plain. */
+const HEADING = /^[#*_ \t\d.]*(Conclusion|Findings|Risks|Open Questions|Next Steps)[*_ \t]*(?:[:：][*_ \t]*|\r?$)/gim;
+
+export interface Section {
+  /** In lower case. Empty for the text before the first heading. */
+  name: string;
+  heading: string;
+  body: string;
+}
+
+export function splitSections(report: string): Section[] {
+  const headings = [...report.matchAll(HEADING)];
+  const sections = headings.map((match, index) => ({
+    name: (match[1] ?? "").toLowerCase(),
+    heading: match[0],
+    body: report.slice(match.index + match[0].length, headings[index + 1]?.index),
+  }));
+  return [{ name: "", heading: "", body: report.slice(0, headings[0]?.index) }, ...sections];
+}
+
+export function oneLine(text: string, length: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > length ? `${line.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : line;
+}
+
+/** The report's conclusion or, if it ignores the format, its start. */
+export function conclusionOf({ report, cause }: Outcome): string {
+  const conclusion = splitSections(report).find(({ name }) => name === "conclusion")?.body;
+  return oneLine(conclusion?.trim() || report || (cause ?? ""), CONCLUSION_LENGTH);
+}
+
+export function listFiles(files: string[]): string {
+  const rest = files.length - LISTED_FILES;
+  return `${files.slice(0, LISTED_FILES).join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
+}
+
+/** Written by the code, from what happened. The model has no say in it. */
+export function footerOf({ worker, status, cause, model, steps, cost, files }: Outcome): string {
+  const state = cause ? `${status}: ${cause}` : status;
+  const facts = [`${worker} ${state}`, model, `${steps} ${steps === 1 ? "step" : "steps"}`, `$${cost.toFixed(3)}`];
+  return [`[${facts.join(" | ")}]`, ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : [])].join("\n");
+}
+
+export function resultText(outcome: Outcome): string {
+  return `${outcome.report}\n\n${footerOf(outcome)}`.trim();
+}
