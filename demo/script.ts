@@ -35,7 +35,7 @@ const SUMMARY =
   "Orders of exactly 50 get their 20% too, though no test covers that.";
 
 const read = (path: string) => call("read", { path });
-const finish = (id: number) => call("task", { action: "update", id, status: "done" });
+const finish = (step: number) => call("task", { action: "update", step, status: "done" });
 
 /** Replies only if the tools just called succeeded, and one of them said `evidence`. */
 function given(evidence: string, reply: Reply): Step {
@@ -50,9 +50,9 @@ export function demoScript(): Script {
     trunk: [
       {
         text: "I will have one worker find the cause, and another fix it.",
-        ...call("task", { action: "plan", tasks: ["Find the cause", "Fix it and run the tests"] }),
+        ...call("task", { action: "plan", steps: ["Find the cause", "Fix it and run the tests"] }),
       },
-      given("Find the cause", spawn("read", 'Find out why "ten mugs get 10% off" fails.')),
+      given("2-step plan", spawn("read", 'Find out why "ten mugs get 10% off" fails.')),
       given(
         "one item too late",
         together(finish(1), spawn("write", "Fix the fault that w1 found, and run the tests.")),

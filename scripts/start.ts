@@ -20,7 +20,11 @@ const path = process.env.PATH?.split(delimiter).filter((dir) => dir !== join(ROO
 const options = { cwd: process.env.INIT_CWD ?? process.cwd(), env: { PATH: path?.join(delimiter) }, reject: false };
 
 async function lacksCredentials(): Promise<boolean> {
-  const { all } = await execa(host.node, [host.cli, "--list-models"], { ...options, stdin: "ignore", all: true });
+  const { all } = await execa(host.node, [host.cli, "--no-session", "--list-models"], {
+    ...options,
+    stdin: "ignore",
+    all: true,
+  });
   // A broken models.json also leaves pi without models. Its owner needs pi's error, not a demo.
   return all.includes("No models available") && !all.includes("models.json");
 }
