@@ -50,7 +50,11 @@ function replay(history: AgentMessage[]): Message[] {
   return [...messages, ...answers];
 }
 
-/** pi sends another model's thinking as plain text. Signed, it would be refused under the worker's prompt. */
+/** Signed thinking would be refused under the worker's prompt. Under another model's name, pi drops all signatures. */
 function disown(message: AssistantMessage): AssistantMessage {
-  return { ...message, model: `${message.model} (inherited)`, usage: NO_USAGE };
+  const content = message.content.flatMap((block): AssistantMessage["content"] => {
+    if (block.type !== "thinking") return [block];
+    return block.redacted || !block.thinking.trim() ? [] : [{ type: "text", text: block.thinking }];
+  });
+  return { ...message, content, model: `${message.model} (inherited)`, usage: NO_USAGE };
 }
