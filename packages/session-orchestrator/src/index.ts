@@ -1,7 +1,7 @@
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { REUSABLE_CHANNEL, type ReusableExtension } from "../../session-subagent/src/contract.ts";
 import { registerCommand } from "./command.ts";
-import { addOrchestratorPrompt } from "./host/system-prompt.ts";
+import { prepareRun } from "./host/system-prompt.ts";
 import { refuseOutsider, restrictTrunk } from "./restrict.ts";
 import { createSession, OFF_FLAG } from "./session.ts";
 import { applyMode, startSession } from "./switch.ts";
@@ -18,7 +18,7 @@ export default function orchestrator(pi: ExtensionAPI): void {
   pi.on("session_start", (event, ctx) => startSession(session, event, ctx));
   // The new host brings back the tools that were active at the point moved to.
   pi.on("session_tree", (_event, ctx) => applyMode(session, ctx));
-  pi.on("before_agent_start", (event, ctx) => addOrchestratorPrompt(session, event, restrictTrunk(session, ctx)));
+  pi.on("before_agent_start", (event, ctx) => prepareRun(session, event, ctx));
   // An MCP server can connect, and activate tools, in the middle of a run.
   pi.on("turn_end", (_event, ctx) => void restrictTrunk(session, ctx));
   pi.on("tool_call", (event, ctx) => refuseOutsider(session, event, ctx) ?? placeWorker(session, event, ctx));

@@ -11,7 +11,7 @@ import { DISCOVERY_TOOLS, listIndirectTools } from "./host/tools.ts";
 import { writeRefusal } from "./prompt.ts";
 import { findSpawnableKinds, findTrunkTools, notify, type Session, saveState } from "./session.ts";
 
-export interface Restriction {
+interface Restriction {
   tools: string[];
   /** Whether other tools were active until now. */
   changed: boolean;
