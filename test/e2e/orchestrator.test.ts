@@ -168,7 +168,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
       script: play({ trunk: [bash("echo plain")] }),
       agent: { "extensions/tree.ts": TREE_COMMANDS },
     });
-    await pi.run("Hello", "--no-orchestrator");
+    expect((await pi.run("Hello", "--no-orchestrator", "Lost")).stderr).toContain('pi dropped "Lost"');
     const rpc = startRpc(pi, ["--continue", "--no-orchestrator"]);
     await rpc.command("/orchestrator on");
     await rpc.command("/again");

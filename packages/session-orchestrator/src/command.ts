@@ -11,6 +11,9 @@ const SWITCHES = [
   { value: "off", label: "off", description: "Plain pi, with bash, edit and write" },
 ];
 const DETECTED = { name: "detected by name", price: "detected by price", trunk: "this session's model" };
+const LABEL_WIDTH = 14;
+/** As many words as fit beside a label in 80 columns. A longer word stays whole. */
+const ROW_LINE = /\S.{0,59}(?= |$)|\S+/g;
 
 export function registerCommand(session: Session): void {
   session.pi.registerCommand("orchestrator", {
@@ -73,5 +76,6 @@ function describeTiers(services: Services, ctx: ExtensionContext): string[] {
 }
 
 function formatRow(label: string, names: string[], source?: string): string {
-  return `  ${label.padEnd(14)}${names.join(", ") || "none"}${source ? ` (${source})` : ""}`;
+  const lines = names.join(", ").match(ROW_LINE) ?? ["none"];
+  return `  ${label.padEnd(LABEL_WIDTH)}${lines.join(`\n  ${" ".repeat(LABEL_WIDTH)}`)}${source ? ` (${source})` : ""}`;
 }

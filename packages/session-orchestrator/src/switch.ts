@@ -20,6 +20,14 @@ export function startSession(session: Session, event: SessionStartEvent, ctx: Ex
   if (flagDecides && session.pi.getFlag(OFF_FLAG)) saveState(session, { enabled: false });
   applyMode(session, ctx);
   reportObstacle(session, ctx);
+  if (event.reason === "startup") reportLostPrompt(ctx);
+}
+
+/** pi takes the word after any extension's flag for its value, and drops it. */
+function reportLostPrompt(ctx: ExtensionContext): void {
+  const flag = `--${OFF_FLAG}`;
+  const lost = process.argv.find((word, index) => process.argv[index - 1] === flag && !/^[-@]/.test(word));
+  if (lost) notify(ctx, `pi dropped ${JSON.stringify(lost)}. Put the prompt before ${flag}.`, "error");
 }
 
 export function switchMode(session: Session, enabled: boolean, ctx: ExtensionContext): void {
