@@ -5,8 +5,9 @@ export default defineConfig({
   entry: ["src/index.ts"],
   format: "cjs",
   target: "node20",
-  tsconfig: "../../tsconfig.base.json",
+  tsconfig: "../../tsconfig.json",
   shims: true,
-  dts: true,
+  // pi-ai's types come from its own copy of typebox, which a declaration file has no way to name. Use ours for both.
+  dts: { compilerOptions: { paths: { typebox: ["../../node_modules/@sinclair/typebox/build/index.d.mts"] } } },
   clean: true,
 });
