@@ -3,6 +3,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it } from "vitest";
 import { bash, call, play, spawn } from "../provider/script.ts";
 import { HOSTS, NEW, PACKAGES, ROOT } from "../support/hosts.ts";
+import { mcpServer } from "../support/mcp.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
@@ -33,16 +34,6 @@ const TREE_COMMANDS = `export default (pi) => {
 
 const restoreBashOn = (event) => `export default (pi) => pi.on("${event}", () => {
   pi.setActiveTools([...pi.getActiveTools(), "bash"]);
-});`;
-
-const MCP_SERVER = `require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, method, params } = JSON.parse(line);
-  const result = {
-    initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } },
-    "tools/list": { tools: [{ name: "ping", description: "Ping", inputSchema: { type: "object", properties: {} } }] },
-    "tools/call": { content: [{ type: "text", text: "pong" }] },
-  }[method] ?? {};
-  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
 });`;
 
 describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
@@ -205,13 +196,19 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
   });
 });
 
-it("names the MCP tools that no one has, and gives the trunk those that tools.json names", async () => {
-  const server = (exposure) => ({ command: process.execPath, args: ["-e", MCP_SERVER], exposure });
+it("names the MCP tools that no one has, and hands out those that tools.json names", async () => {
   const pi = await setUp(NEW, {
-    script: play({ trunk: [call("mcp__mine__ping")] }),
+    script: play({ trunk: [call("mcp__mine__ping"), spawn("write", "Ping")], w1: [call("mcp__theirs__ping")] }),
     agent: {
-      "mcp.json": { mcpServers: { mine: server("direct"), shown: server("direct"), scripted: server("codemode") } },
-      "tools.json": { mainExtra: ["+mcp__mine__*"] },
+      "mcp.json": {
+        mcpServers: {
+          mine: mcpServer("direct"),
+          shown: mcpServer("direct"),
+          scripted: mcpServer("codemode"),
+          theirs: mcpServer("codemode"),
+        },
+      },
+      "tools.json": { mainExtra: ["+mcp__mine__*"], writeExtra: ["+mcp__theirs__*"] },
     },
   });
   const rpc = startRpc(pi);
@@ -224,6 +221,9 @@ it("names the MCP tools that no one has, and gives the trunk those that tools.js
     expect(request.system).not.toContain("<mcp_servers>");
   }
   expect(pi.results()[0].text).toBe("pong");
+  expect(pi.requests("w1")[0].tools.filter((name) => /mcp|codemode/.test(name))).toEqual(["mcp__theirs__ping"]);
+  expect(pi.requests("w1")[0].system).not.toMatch(/codemode>|<mcp_servers>/);
+  expect(pi.results("w1")[0].text).toBe("pong");
   const notices = rpc.notices().join("\n");
   expect(notices.match(/"\+mcp__\w+\*"/g).sort()).toEqual(['"+mcp__scripted__*"', '"+mcp__shown__*"']);
 });

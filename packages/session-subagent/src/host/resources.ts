@@ -55,13 +55,22 @@ export async function findResources(ctx: ExtensionContext): Promise<Resources> {
 
 export const isMcpTool = (name: string): boolean => /^mcp__|^(list|read)_mcp_resource/.test(name);
 
+/** The MCP extension lists its servers in the prompt, and says to reach them through tools that a worker may lack. */
+const dropMcpAdvice: ExtensionFactory = (pi) => {
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    // Only the new host's prompt has sections.
+    delete (systemPromptOptions as { sections?: Record<string, string> }).sections?.mcp_servers;
+  });
+};
+
 /** The new host's own extensions, only where needed: the MCP one starts its servers again. */
 function builtInExtensions(tools: string[]): ExtensionFactory[] {
   if (!newHost) return [];
+  const canDiscover = tools.includes("codemode") || tools.includes("tool_search");
   return [
     ...(tools.includes("codemode") ? [newHost.createCodemodeExtension()] : []),
     ...(tools.includes("tool_search") ? [newHost.createToolSearchExtension()] : []),
-    ...(tools.some(isMcpTool) ? [newHost.createMcpExtension()] : []),
+    ...(tools.some(isMcpTool) ? [newHost.createMcpExtension(), ...(canDiscover ? [] : [dropMcpAdvice])] : []),
   ];
 }
 
