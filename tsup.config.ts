@@ -7,6 +7,8 @@ export default defineConfig({
   target: "node20",
   tsconfig: "../../tsconfig.json",
   shims: true,
+  // This has Rollup write the imports. Under pi's loader, esbuild's own lose a CommonJS module's default export.
+  treeshake: true,
   // pi-ai's types come from its own copy of typebox, which a declaration file has no way to name. Use ours for both.
   dts: { compilerOptions: { paths: { typebox: ["../../node_modules/@sinclair/typebox/build/index.d.mts"] } } },
   clean: true,

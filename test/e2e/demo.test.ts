@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { execa } from "execa";
-import { describe, expect, test } from "vitest";
-import { call, play } from "../provider/script.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { call, play, spawn } from "../provider/script.ts";
 import { HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
@@ -64,5 +64,31 @@ describe.each(HOSTS)("the checkout on the $name host", (host) => {
 
     expect(await pi.run("hi")).toMatchObject({ stdout: "Done.", stderr: "", exitCode: 0 });
     expectAllThreeExtensions(pi.requests()[0]);
+  });
+});
+
+describe("the published bundles", () => {
+  // Inside the checkout, where their dependencies resolve. A package.json without "type" is how they are published.
+  const dir = join(ROOT, `.cache/bundles-${process.pid}`);
+  const outDir = (source) => join(dir, basename(source));
+
+  beforeAll(async () => {
+    writeFiles(dir, { "package.json": {} });
+    for (const cwd of Object.values(PACKAGES)) {
+      await execa("npm", ["run", "build", "--", "--no-dts", "--out-dir", outDir(cwd)], { cwd });
+    }
+  });
+  afterAll(() => rmSync(dir, { recursive: true, force: true }));
+
+  test.each(HOSTS)("run a worker on the $name host", async (host) => {
+    const pi = await setUp(host, {
+      script: play({ trunk: [spawn("read", "Read the log")], w1: [call("git_read", { action: "log" })] }),
+      extensions: Object.values(PACKAGES).map((source) => join(outDir(source), "index.js")),
+      git: true,
+    });
+
+    expect(await pi.run("hi")).toMatchObject({ stdout: "Done.", stderr: "", exitCode: 0 });
+    expectAllThreeExtensions(pi.requests()[0]);
+    expect(pi.results("w1")).toEqual([{ text: expect.stringContaining("Start"), isError: false }]);
   });
 });
