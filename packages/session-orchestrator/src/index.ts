@@ -1,8 +1,7 @@
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { REUSABLE_CHANNEL, type ReusableExtension } from "../../session-subagent/src/contract.ts";
 import { registerCommand } from "./command.ts";
-import { prepareRun } from "./host/system-prompt.ts";
-import { refuseOutsider, restrictTrunk } from "./restrict.ts";
+import { prepareRun, refuseOutsider, restrictTrunk } from "./restrict.ts";
 import { createSession, OFF_FLAG } from "./session.ts";
 import { applyMode, startSession } from "./switch.ts";
 import { placeWorker } from "./workspace.ts";

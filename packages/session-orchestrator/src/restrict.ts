@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import {
+  type BeforeAgentStartEvent,
+  type BeforeAgentStartEventResult,
   type ExtensionContext,
   getAgentDir,
   type ToolCallEvent,
   type ToolCallEventResult,
 } from "@mariozechner/pi-coding-agent";
 import { SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
+import { amendPrompt } from "./host/system-prompt.ts";
 import { DISCOVERY_TOOLS, listIndirectTools } from "./host/tools.ts";
-import { writeRefusal } from "./prompt.ts";
+import { writeOrchestratorPrompt, writeRefusal } from "./prompt.ts";
 import { findSpawnableKinds, findTrunkTools, notify, type Session, saveState } from "./session.ts";
 
 interface Restriction {
@@ -38,6 +41,23 @@ export function restrictTrunk(session: Session, ctx: ExtensionContext): Restrict
   }
   announceOrphans(session, ctx);
   return { tools, changed };
+}
+
+export function prepareRun(
+  session: Session,
+  event: BeforeAgentStartEvent,
+  ctx: ExtensionContext,
+): BeforeAgentStartEventResult | undefined {
+  const restriction = restrictTrunk(session, ctx);
+  if (!restriction) return undefined;
+  return amendPrompt(event, {
+    text: writeOrchestratorPrompt(restriction.tools),
+    livePrompt: restriction.changed ? session.readLivePrompt() : undefined,
+    settleTools() {
+      restrictTrunk(session, ctx);
+      return session.pi.getActiveTools();
+    },
+  });
 }
 
 export function releaseTrunk({ pi, state }: Session): void {

@@ -1,11 +1,4 @@
-import type {
-  BeforeAgentStartEvent,
-  BeforeAgentStartEventResult,
-  ExtensionContext,
-} from "@mariozechner/pi-coding-agent";
-import { writeOrchestratorPrompt } from "../prompt.ts";
-import { restrictTrunk } from "../restrict.ts";
-import type { Session } from "../session.ts";
+import type { BeforeAgentStartEvent, BeforeAgentStartEventResult } from "@mariozechner/pi-coding-agent";
 import { DISCOVERY_TOOLS } from "./tools.ts";
 
 /** The new host's prompt options, which the old host's types do not know. */
@@ -18,19 +11,21 @@ interface SectionedOptions {
 /** The part of the old host's prompt that follows the active tools. */
 const TOOL_PART = /^Available tools:\n[\s\S]*?\n\nPi documentation/m;
 
-/** Asserts the trunk's set, and makes the prompt agree with it. */
-export function prepareRun(
-  session: Session,
-  event: BeforeAgentStartEvent,
-  ctx: ExtensionContext,
-): BeforeAgentStartEventResult | undefined {
-  const restriction = restrictTrunk(session, ctx);
-  if (!restriction) return undefined;
-  const text = writeOrchestratorPrompt(restriction.tools);
+export interface PromptChange {
+  text: string;
+  /** pi's prompt as it is now, if the tools changed after the event was made. */
+  livePrompt?: string;
+  /** Asserts the trunk's set once more, and returns the active tools. */
+  settleTools: () => string[];
+}
 
+/** Appends the text to the system prompt, and makes the prompt agree with the active tools. */
+export function amendPrompt(
+  event: BeforeAgentStartEvent,
+  { text, livePrompt, settleTools }: PromptChange,
+): BeforeAgentStartEventResult | undefined {
   if (!("sections" in event.systemPromptOptions)) {
-    const fresh = restriction.changed ? TOOL_PART.exec(session.readLivePrompt())?.[0] : undefined;
-    const prompt = event.systemPrompt.replace(TOOL_PART, (stale) => fresh ?? stale);
+    const prompt = event.systemPrompt.replace(TOOL_PART, (stale) => TOOL_PART.exec(livePrompt ?? "")?.[0] ?? stale);
     return { systemPrompt: `${prompt}\n\n${text}` };
   }
 
@@ -38,7 +33,7 @@ export function prepareRun(
   const options = event.systemPromptOptions as SectionedOptions;
   options.sections.orchestrator = text;
   if (options.forceSystemPrompt !== undefined) options.forceSystemPrompt += `\n\n${text}`;
-  restrictAfterLastHandler(session, options, ctx);
+  restrictAfterLastHandler(options, settleTools);
   return undefined;
 }
 
@@ -46,11 +41,10 @@ export function prepareRun(
  * pi's MCP handler runs after ours: it waits for servers, activates their tools and advertises them. No hook comes
  * between it and the request, but pi reads `selectedTools` there, and then assigns the final list.
  */
-function restrictAfterLastHandler(session: Session, options: SectionedOptions, ctx: ExtensionContext): void {
-  let selected = session.pi.getActiveTools();
+function restrictAfterLastHandler(options: SectionedOptions, settleTools: () => string[]): void {
   Object.defineProperty(options, "selectedTools", {
     get(): string[] {
-      if (restrictTrunk(session, ctx)?.changed) selected = session.pi.getActiveTools();
+      const selected = settleTools();
       if (!selected.includes("codemode")) delete options.sections.codemode;
       if (!DISCOVERY_TOOLS.some((name) => selected.includes(name))) delete options.sections.mcp_servers;
       return selected;
