@@ -13,12 +13,18 @@ importers:
       execa:
         specifier: ^9.6.0
         version: 9.6.1
+      ignore:
+        specifier: ^7.0.18
+        version: 7.0.18
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
       picomatch:
         specifier: ^4.0.7
         version: 4.0.7
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
     devDependencies:
       '@biomejs/biome':
         specifier: 2.6.11
@@ -85,6 +91,12 @@ importers:
       execa:
         specifier: ^9.6.0
         version: 9.6.1
+      ignore:
+        specifier: ^7.0.18
+        version: 7.0.18
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
 
   test/hosts/new:
     devDependencies:
@@ -2068,6 +2080,10 @@ packages:
   uint8array-extras@1.6.0:
     resolution: {integrity: sha512-8iAasVS4wUx0gPLjH8Xtz2PeDzTSiy8QiLGu2DT3X5GU+egFEQhpnbtkehbAwjvDcxIERmCYcysiODFmE3Ud0Q==}
     engines: {node: '>=18'}
+
+  unbash@6.0.6:
+    resolution: {integrity: sha512-1PnNuUgmJofwJNBuwpzV2EbopxyF+Y2lx25oQQ/PnVHGXLrWKUOQKrZXK7es5eg1vPjprbpu7NBDSegtfryHdw==}
+    engines: {node: '>=14'}
 
   undici-types@6.21.0:
     resolution: {integrity: sha512-iwDZqg0QAGrg9Rav5H4n0M64c3mkR59cJ6wQp+7C4nI0gsmExaedaYLNO44eT4AtBBwjbTiGPMlt2Md0T9H9JQ==}
@@ -4134,6 +4150,8 @@ snapshots:
   ufo@1.6.4: {}
 
   uint8array-extras@1.6.0: {}
+
+  unbash@6.0.6: {}
 
   undici-types@6.21.0: {}
 
