@@ -1,12 +1,25 @@
-import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import { cliEngine } from "./engines/cli.ts";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { chooseEngine } from "./engines/choose.ts";
+import { readSettings } from "./settings.ts";
 import { registerSearchTools } from "./tools.ts";
 
 export default function searchExtension(pi: ExtensionAPI): void {
-  registerSearchTools(pi, cliEngine);
+  let ui: ExtensionContext["ui"] | undefined;
+  const warn = (message: string): void => (ui ? ui.notify(message, "warning") : console.error(message));
+  const settings = readSettings();
+  const engine = chooseEngine(settings, warn);
 
-  // Workers run this factory again, which is cheaper than loading the package from disk.
-  pi.events.on("pi-subagent:reusable-extensions", (list) => {
-    if (Array.isArray(list)) list.push({ url: import.meta.url, factory: searchExtension });
+  pi.on("session_start", (_event, ctx) => {
+    ui = ctx.hasUI ? ctx.ui : undefined;
+    for (const problem of settings.problems.splice(0)) warn(problem);
   });
+
+  /** Workers run this in place of loading the package, and so share the trunk's engine and its index. */
+  function register(session: ExtensionAPI): void {
+    registerSearchTools(session, engine);
+    session.events.on("pi-subagent:reusable-extensions", (list) => {
+      if (Array.isArray(list)) list.push({ url: import.meta.url, factory: register });
+    });
+  }
+  register(pi);
 }

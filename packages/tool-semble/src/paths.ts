@@ -9,7 +9,10 @@ export async function locate(path: string, cwd: string): Promise<Target> {
   const expanded = path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir());
   const found = [resolve(cwd, path), resolve(cwd, expanded)].find((candidate) => existsSync(candidate));
   if (!found) throw new Error(`No such file or folder: ${path}`);
-  return { path: await realpath(found), isFile: !(await stat(found)).isDirectory() };
+  const stats = await stat(found);
+  // Reading a pipe or a device may never end.
+  if (!stats.isFile() && !stats.isDirectory()) throw new Error(`Not a regular file or folder: ${path}`);
+  return { path: await realpath(found), isFile: stats.isFile() };
 }
 
 export function isWithin(parent: string, path: string): boolean {

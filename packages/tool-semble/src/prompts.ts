@@ -8,6 +8,15 @@ export const RELATED_PROMPT = {
   promptSnippet: "Find similar code",
 };
 
-export const NO_MATCH = "No matches. Ignored files, JSON, files without an extension and files over 1 MB are skipped.";
+export const NO_MATCH =
+  "No matches. Skipped: ignored, minified, JSON, unknown types, over 1 MB. For docs or config, set content.";
 
 export const OUTPUT_CUT = "[Cut at the output limit. Lower top_k, or read the last range.]";
+
+export const ABORTED = "Search aborted.";
+
+export const cannotSearch = (name: string): string =>
+  `Cannot search ${name}: it is ignored, binary, minified, unreadable, too large or of an unknown type. Use read.`;
+
+export const tooLarge = (megabytes: number, entries: number): string =>
+  `Too much to index: over ${megabytes} MB of source or ${entries} entries (PI_SEMBLE_MAX_MB). Give a narrower path.`;

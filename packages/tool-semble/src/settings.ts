@@ -1,4 +1,5 @@
 const MAX_TIMEOUT_SECONDS = 3600;
+export const DEFAULT_MAX_MEGABYTES = 64;
 
 export interface Settings {
   engine: "auto" | "cli" | "embedded";
@@ -35,7 +36,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     engine,
     // With no engine to fall back on, a long wait is better than no answer.
     timeoutSeconds: count("PI_SEMBLE_TIMEOUT", engine === "cli" ? 120 : 15, MAX_TIMEOUT_SECONDS),
-    maxMegabytes: count("PI_SEMBLE_MAX_MB", 80),
+    maxMegabytes: count("PI_SEMBLE_MAX_MB", DEFAULT_MAX_MEGABYTES),
     grep: choose("PI_SEMBLE_GREP", ["smart", "always", "off"]),
     lineThreshold: count("PI_SEMBLE_LINE_THRESHOLD", 300),
     problems,

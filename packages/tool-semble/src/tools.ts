@@ -1,6 +1,6 @@
 import type { AgentToolResult, ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
-import { CONTENT_KINDS, type Content, type Engine, type Hit } from "./engines/engine.ts";
+import { CONTENT_KINDS, type Content, type Engine } from "./engines/engine.ts";
 import { formatHits } from "./format.ts";
 import { isWithin, locate } from "./paths.ts";
 import { RELATED_PROMPT, SEARCH_PROMPT } from "./prompts.ts";
@@ -21,11 +21,13 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
       // A plain enum, since Google's API refuses the anyOf that a union becomes.
       content: Type.Optional(Type.Unsafe<Content>({ type: "string", enum: [...CONTENT_KINDS] })),
     }),
-    async execute(_id, { query, path, top_k, content }, signal, _onUpdate, { cwd }) {
+    async execute(_id, { query, path, top_k, content }, signal, onUpdate, { cwd }) {
       if (!query.trim()) throw new Error("query is empty.");
       const topK = checkTopK(top_k);
       const scope = await locate(path ?? ".", cwd);
-      return toResult(await engine.search({ query, content: content ?? "code", scope, topK, signal }), cwd);
+      const onProgress = (text: string): void => onUpdate?.(toResult(text));
+      const hits = await engine.search({ query, content: content ?? "code", scope, topK, signal, onProgress });
+      return toResult(formatHits(hits, cwd));
     },
   });
 
@@ -34,14 +36,16 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
     label: "Find related code",
     ...RELATED_PROMPT,
     parameters: Type.Object({ file_path: Type.String(), line: Type.Integer(), ...scopeParameters }),
-    async execute(_id, { file_path, line, path, top_k }, signal, _onUpdate, { cwd }) {
+    async execute(_id, { file_path, line, path, top_k }, signal, onUpdate, { cwd }) {
       if (line < 1) throw new Error("line must be 1 or more.");
       const topK = checkTopK(top_k);
       const scope = await locate(path ?? ".", cwd);
       const source = await locate(file_path, cwd);
       if (!source.isFile) throw new Error(`file_path is a folder: ${file_path}`);
       if (!isWithin(scope.path, source.path)) throw new Error(`path must be a folder that contains ${file_path}.`);
-      return toResult(await engine.findRelated({ file: source.path, line, scope, topK, signal }), cwd);
+      const onProgress = (text: string): void => onUpdate?.(toResult(text));
+      const hits = await engine.findRelated({ file: source.path, line, scope, topK, signal, onProgress });
+      return toResult(formatHits(hits, cwd));
     },
   });
 }
@@ -53,6 +57,6 @@ function checkTopK(topK: number | undefined): number {
   return count;
 }
 
-function toResult(hits: Hit[], cwd: string): AgentToolResult<undefined> {
-  return { content: [{ type: "text", text: formatHits(hits, cwd) }], details: undefined };
+function toResult(text: string): AgentToolResult<undefined> {
+  return { content: [{ type: "text", text }], details: undefined };
 }

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readHits } from "../src/engines/cli.ts";
-import { describeFailure, parseTimeout } from "../src/engines/cli-process.ts";
+import { describeFailure } from "../src/engines/cli-process.ts";
 import { formatHits } from "../src/format.ts";
 import { isWithin } from "../src/paths.ts";
 import { OUTPUT_CUT } from "../src/prompts.ts";
@@ -19,10 +19,6 @@ test("an install with the wrong tokenizers is told how to mend it", () => {
 
 test.each(["plain text", "null", '{"error":"Disk full"}'])("the answer %s is not taken for no match", (stdout) => {
   expect(() => readHits({ failed: false, stdout, stderr: "" }, "/")).toThrow(stdout);
-});
-
-test.each(["soon", "0", "-1", "1e9"])("a timeout of %s is refused", (setting) => {
-  expect(() => parseTimeout(setting)).toThrow("PI_SEMBLE_TIMEOUT");
 });
 
 test("a folder contains what is under it, whatever the names", () => {

@@ -1,7 +1,6 @@
 import { withFileMutationQueue } from "@mariozechner/pi-coding-agent";
+import { untilAborted } from "./abort.ts";
 
-const DEFAULT_TIMEOUT_SECONDS = 120;
-const MAX_TIMEOUT_SECONDS = 3600;
 const MAX_ERROR_CHARS = 600;
 
 // semble's dependency model2vec 0.10 accepts tokenizers 1.0, but cannot load a model with it.
@@ -12,6 +11,7 @@ export interface Invocation {
   /** The subcommand and its arguments. The folder goes after them. */
   args: string[];
   folder: string;
+  timeoutSeconds: number;
   env?: Record<string, string>;
   signal?: AbortSignal;
 }
@@ -20,12 +20,6 @@ export interface Outcome {
   failed: boolean;
   stdout: string;
   stderr: string;
-}
-
-export function parseTimeout(setting: string | undefined): number {
-  const seconds = setting?.trim() ? Number(setting) : DEFAULT_TIMEOUT_SECONDS;
-  if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
-  throw new Error(`PI_SEMBLE_TIMEOUT must be seconds, above 0 and up to ${MAX_TIMEOUT_SECONDS}, not "${setting}".`);
 }
 
 /** Drops the frames of a Python traceback, which are indented, and keeps the cause. */
@@ -38,19 +32,18 @@ export function describeFailure(stderr: string): string {
 
 /** Runs semble, one call at a time for each folder, since it saves a folder's index without a lock. */
 export async function runSemble(invocation: Invocation): Promise<Outcome> {
-  const seconds = parseTimeout(process.env.PI_SEMBLE_TIMEOUT);
-  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const seconds = invocation.timeoutSeconds;
+  const deadline = AbortSignal.timeout(seconds * 1000);
   const signal = AbortSignal.any(invocation.signal ? [invocation.signal, deadline] : [deadline]);
-  signal.throwIfAborted();
-
-  return new Promise((resolve, reject) => {
-    // Answers at once, even while the call still waits its turn.
-    signal.addEventListener("abort", () => {
-      const timedOut = `semble gave no answer in ${seconds} s. Narrow path, or raise PI_SEMBLE_TIMEOUT.`;
-      reject(new Error(deadline.aborted ? timedOut : "Search aborted."));
-    });
-    withFileMutationQueue(invocation.folder, () => spawnSemble(invocation, signal)).then(resolve, reject);
-  });
+  try {
+    return await untilAborted(
+      withFileMutationQueue(invocation.folder, () => spawnSemble(invocation, signal)),
+      signal,
+    );
+  } catch (error) {
+    if (!deadline.aborted) throw error;
+    throw new Error(`semble gave no answer in ${seconds} s. Narrow path, or raise PI_SEMBLE_TIMEOUT.`);
+  }
 }
 
 async function spawnSemble({ args, folder, env }: Invocation, cancelSignal: AbortSignal): Promise<Outcome> {

@@ -2,7 +2,16 @@ import { copyFile, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { describeFailure, type Outcome, runSemble } from "./cli-process.ts";
-import type { Content, Engine, Hit, RelatedRequest, Request, SearchRequest, Target } from "./engine.ts";
+import {
+  type Content,
+  type Engine,
+  type Hit,
+  type RelatedRequest,
+  type Request,
+  type SearchRequest,
+  type Target,
+  Unsearchable,
+} from "./engine.ts";
 
 const NOTHING_TO_INDEX = /^ValueError: No supported files found/m;
 const NO_CHUNK = /^No chunk found at /m;
@@ -15,18 +24,25 @@ interface CliHit {
   content: string;
 }
 
-export const cliEngine: Engine = { search, findRelated };
+type Timed<R extends Request> = R & { timeoutSeconds: number };
 
-async function search(request: SearchRequest): Promise<Hit[]> {
+export function createCliEngine(timeoutSeconds: number): Engine {
+  return {
+    search: (request) => search({ ...request, timeoutSeconds }),
+    findRelated: (request) => findRelated({ ...request, timeoutSeconds }),
+  };
+}
+
+async function search(request: Timed<SearchRequest>): Promise<Hit[]> {
   const { scope } = request;
   // A file that is asked for by name is searched whatever its kind.
   const outcome = await ask(request, "search", scope.isFile ? "all" : request.content, [request.query]);
   if (!NOTHING_TO_INDEX.test(outcome.stderr)) return readHits(outcome, folderOf(scope));
-  if (scope.isFile) throw new Error(`Cannot search ${basename(scope.path)}: ${SKIPPED} Use read.`);
+  if (scope.isFile) throw new Unsearchable(`Cannot search ${basename(scope.path)}: ${SKIPPED} Use read.`);
   return [];
 }
 
-async function findRelated(request: RelatedRequest): Promise<Hit[]> {
+async function findRelated(request: Timed<RelatedRequest>): Promise<Hit[]> {
   const folder = folderOf(request.scope);
   const location = [relative(folder, request.file), String(request.line)];
   // Code comes first because a search has usually built that index already.
@@ -34,18 +50,19 @@ async function findRelated(request: RelatedRequest): Promise<Hit[]> {
     const outcome = await ask(request, "find-related", content, location);
     if (!NO_CHUNK.test(outcome.stderr) && !NOTHING_TO_INDEX.test(outcome.stderr)) return readHits(outcome, folder);
   }
-  throw new Error(`Nothing is indexed at line ${request.line} of ${basename(request.file)}. ${SKIPPED}`);
+  throw new Unsearchable(`Nothing is indexed at line ${request.line} of ${basename(request.file)}. ${SKIPPED}`);
 }
 
 function folderOf(scope: Target): string {
   return scope.isFile ? dirname(scope.path) : scope.path;
 }
 
-async function ask(request: Request, command: string, content: Content, operands: string[]): Promise<Outcome> {
-  const { scope, topK, signal } = request;
+async function ask(request: Timed<Request>, command: string, content: Content, operands: string[]): Promise<Outcome> {
+  const { scope, topK, signal, timeoutSeconds } = request;
+  request.onProgress?.("Waiting for semble");
   // Without "--", an operand that starts with a dash is taken for an option.
   const args = [command, "-k", String(topK), "--content", content, "--", ...operands];
-  if (!scope.isFile) return runSemble({ args, folder: scope.path, signal });
+  if (!scope.isFile) return runSemble({ args, folder: scope.path, signal, timeoutSeconds });
 
   // semble takes only folders, so it gets one that holds a copy of the file. The index is thrown away with it.
   const scratch = await mkdtemp(join(tmpdir(), "pi-semble-"));
@@ -53,7 +70,13 @@ async function ask(request: Request, command: string, content: Content, operands
     const folder = join(scratch, "source");
     await mkdir(folder);
     await copyFile(scope.path, join(folder, basename(scope.path)));
-    return await runSemble({ args, folder, signal, env: { SEMBLE_CACHE_LOCATION: join(scratch, "cache") } });
+    return await runSemble({
+      args,
+      folder,
+      signal,
+      timeoutSeconds,
+      env: { SEMBLE_CACHE_LOCATION: join(scratch, "cache") },
+    });
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }

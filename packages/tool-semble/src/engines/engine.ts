@@ -21,6 +21,8 @@ export interface Request {
   scope: Target;
   topK: number;
   signal?: AbortSignal;
+  /** Gets a line for the user while a search takes long. */
+  onProgress?(text: string): void;
 }
 
 export interface SearchRequest extends Request {
@@ -38,4 +40,9 @@ export interface RelatedRequest extends Request {
 export interface Engine {
   search(request: SearchRequest): Promise<Hit[]>;
   findRelated(request: RelatedRequest): Promise<Hit[]>;
+  /** Whether the next search would go to the semble CLI. */
+  usesCli?(): Promise<boolean>;
 }
+
+/** The engine works, but leaves out the file or line that was asked for. */
+export class Unsearchable extends Error {}

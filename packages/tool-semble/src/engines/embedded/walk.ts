@@ -1,0 +1,42 @@
+import { type Dirent, readdirSync } from "node:fs";
+import { sep } from "node:path";
+import { enterFolder, isIgnored, type MatcherCache, rulesAround, withSeparator } from "./ignore-rules.ts";
+
+/** Version control, dependencies, caches and bundles, which a project without git has no ignore file for. */
+const SKIPPED_FOLDERS = new Set(
+  `.git .hg .svn .jj node_modules .venv venv .tox .eggs __pycache__ .mypy_cache .pytest_cache .ruff_cache .cache
+  .semble .next dist`.split(/\s+/),
+);
+
+/**
+ * Yields each wanted file under `root` that no ignore file hides, and `undefined` for every other entry, so that the
+ * caller can count and pause. Symlinks, pipes and devices are never opened.
+ */
+export function* walk(
+  root: string,
+  isWanted: (file: string) => boolean,
+  cache: MatcherCache,
+): Generator<string | undefined> {
+  const pending = [{ folder: root, outer: rulesAround(root, cache) }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const entries = list(next.folder, next.folder === root);
+    const rules = enterFolder(next.outer, next.folder, (name) => entries.some((entry) => entry.name === name), cache);
+    const base = withSeparator(next.folder);
+    for (const entry of entries) {
+      const path = base + entry.name;
+      if (entry.isDirectory() && !SKIPPED_FOLDERS.has(entry.name) && !isIgnored(rules, path + sep)) {
+        pending.push({ folder: path, outer: rules });
+      }
+      yield entry.isFile() && isWanted(path) && !isIgnored(rules, path) ? path : undefined;
+    }
+  }
+}
+
+function list(folder: string, isRequired: boolean): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (isRequired) throw error;
+    return [];
+  }
+}
