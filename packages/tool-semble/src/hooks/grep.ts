@@ -1,0 +1,53 @@
+import { type ExtensionAPI, isBashToolResult, isToolCallEventType } from "@mariozechner/pi-coding-agent";
+import type { Engine } from "../engines/engine.ts";
+import { GREP_LABELS } from "../prompts.ts";
+import type { Settings } from "../settings.ts";
+import type { GrepCommand } from "./grep-command.ts";
+import { isLocalCall } from "./local-call.ts";
+import type { SearchTracker } from "./search-tracker.ts";
+
+/** What pi's bash says of a command that prints nothing and exits with 1. */
+const NOTHING_FOUND = /^(?:\(no output\))?\s*Command exited with code 1$/;
+const MAX_WAIT_SECONDS = 20;
+/** Lets the embedded engine take over from a CLI that has run out of time. */
+const TAKEOVER_SECONDS = 5;
+
+/** The command is never changed, so gates and sandboxes see what the model wrote, whatever the load order. */
+export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: SearchTracker, settings: Settings): void {
+  // Keyed by the call's input, so that a blocked call, which has no result, leaves nothing behind.
+  const recognised = new WeakMap<object, { command: string; grep: GrepCommand }>();
+  const waitMs = Math.min(settings.timeoutSeconds + TAKEOVER_SECONDS, MAX_WAIT_SECONDS) * 1000;
+
+  pi.on("tool_call", async (event) => {
+    if (!isToolCallEventType("bash", event)) return;
+    const { command } = event.input;
+    if (!/^\s*(?:grep|rg)\s/.test(command) || !isLocalCall(pi, event)) return;
+    const grep = (await import("./grep-command.ts")).parseGrep(command);
+    if (grep) recognised.set(event.input, { command, grep });
+  });
+
+  pi.on("tool_result", async (event, { cwd, signal }) => {
+    const call = recognised.get(event.input);
+    if (!call || !isBashToolResult(event) || event.input.command !== call.command) return;
+    const { grep } = call;
+    const shown = event.content.map((block) => (block.type === "text" ? block.text : "")).join("");
+    if (event.isError && !NOTHING_FOUND.test(shown)) return;
+    const matched = !event.isError;
+    for (const path of grep.paths) await tracker.record(path, cwd);
+
+    // Whatever fails from here on, grep's own result stands.
+    const { isPlainPhrase, rankedAnswer } = await import("./grep-ranked.ts");
+    if (settings.grep === "always" || (!matched && isPlainPhrase(grep.patterns[0]))) {
+      const deadline = AbortSignal.timeout(waitMs);
+      // Node 20 collects a timeout signal that only AbortSignal.any refers to, unless it has a listener.
+      deadline.addEventListener("abort", () => {});
+      const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
+      const chunks = await rankedAnswer(engine, grep, cwd, stop).catch(() => undefined);
+      const text = `${matched ? GREP_LABELS.replaced : GREP_LABELS.noMatch} ${chunks}`;
+      if (chunks) return { content: [{ type: "text", text }], details: {}, isError: false };
+    }
+    const { floodAnswer } = await import("./grep-output.ts");
+    const flood = await floodAnswer(grep, shown, event.details, cwd).catch(() => undefined);
+    if (flood) return { content: [{ type: "text", text: flood.text }], details: flood.details };
+  });
+}
