@@ -27,17 +27,17 @@ const hit = (path) => answer(`${path}:1-${files[path].split("\n").length - 1}\n$
 
 /** A semble that logs its arguments, and then hangs or crashes if the query says so. */
 const STAND_IN = `#!${process.execPath}
-const { writeFileSync } = require("node:fs");
+const { appendFileSync, writeFileSync } = require("node:fs");
 const query = process.argv.at(-2);
-writeFileSync("query", query);
+appendFileSync("queries", query + "\\0");
 writeFileSync("pid", String(process.pid));
-if (query === "hang") setInterval(() => {}, 1000);
-else if (query === "crash") process.exit(3);
+if (query.startsWith("hang")) setInterval(() => {}, 1000);
+else if (query.startsWith("crash")) process.exit(3);
 else console.log('{"error": "No results found."}');
 `;
 
 async function setUpStandIn(host, steps, env = {}) {
-  const pi = await setUp(host, { extensions, env, script: play({ trunk: steps }) });
+  const pi = await setUp(host, { extensions, files, env, script: play({ trunk: steps }) });
   pi.env.PATH = join(pi.root, "bin");
   writeFiles(pi.env.PATH, { semble: STAND_IN });
   chmodSync(join(pi.env.PATH, "semble"), 0o755);
@@ -67,7 +67,7 @@ describe.each(HOSTS)("search on the $name host", (host) => {
       [related("src/auth.py", 99), failure("Nothing is indexed at line 99")],
     ];
     const script = play({ trunk: [together(...cases.map(([step]) => step))] });
-    const pi = await setUp(host, { extensions, files, env: SEMBLE_ENV, script });
+    const pi = await setUp(host, { extensions, files, env: { ...SEMBLE_ENV, PI_SEMBLE_ENGINE: "CLI" }, script });
     await pi.run("Search");
     expect(pi.results()).toEqual(cases.map(([, expected]) => expected));
   });
@@ -85,7 +85,7 @@ describe.each(HOSTS)("search on the $name host", (host) => {
       [related("src/auth.py", 1, { path: "docs" }), "contains src/auth.py"],
     ];
     const script = play({ trunk: [together(...cases.map(([step]) => step))] });
-    const pi = await setUp(host, { extensions, files, script });
+    const pi = await setUp(host, { extensions, files, script, env: { PI_SEMBLE_ENGINE: "cli" } });
     pi.env.PATH = join(pi.root, "empty");
     await pi.run("Search");
     expect(pi.results()).toEqual(cases.map(([, text]) => failure(text)));
@@ -99,12 +99,22 @@ describe.each(HOSTS)("search on the $name host", (host) => {
     expect(countTokens(JSON.stringify(definitions) + snippets.join("\n"))).toBeLessThanOrEqual(190);
   });
 
-  test("a hang and a crash are reported, and the next query arrives intact", async () => {
-    const query = "-k \"a\" 'b' $(c) `d` \\ ; 中文\n*";
-    const pi = await setUpStandIn(host, [search("hang"), search("crash"), search(query)], { PI_SEMBLE_TIMEOUT: "4" });
-    await pi.run("Search");
-    expect(pi.results()).toEqual([failure("no answer in 4 s"), failure("exit code 3"), answer(NO_MATCH)]);
-    expect(pi.read("query")).toBe(query);
+  test("a query arrives intact, and after a crash the embedded engine takes over with one notice", async () => {
+    const query = "-k \"a\" 'b' $(c) `d` & \\ ; 中文\n*";
+    const steps = [search(query), together(search("crash password"), search("crash password")), search("greet")];
+    const pi = await setUpStandIn(host, steps);
+    const rpc = startRpc(pi);
+    await rpc.prompt("Search");
+    expect(pi.results()).toEqual([answer(NO_MATCH), hit("src/auth.py"), hit("src/auth.py"), hit(ODD_PATH)]);
+    expect(pi.read("queries").split("\0")).toEqual([query, "crash password", ""]);
+    expect(rpc.notices()).toEqual([expect.stringMatching(/embedded engine.*exit code 3/)]);
+  });
+
+  test("the wait for a semble that hangs is bounded", async () => {
+    const pi = await setUpStandIn(host, [search("hang password"), search("greet")], { PI_SEMBLE_TIMEOUT: "1" });
+    const { stderr } = await pi.run("Search");
+    expect(pi.results()).toEqual([hit("src/auth.py"), hit(ODD_PATH)]);
+    expect(stderr.match(/embedded engine.*no answer in 1 s/g)).toHaveLength(1);
   });
 
   test("an abort ends semble, and the call that waits behind it", async () => {
@@ -116,5 +126,6 @@ describe.each(HOSTS)("search on the $name host", (host) => {
     await until(() => !isRunning(pid) && rpc.finishedRuns());
     const ends = rpc.events.filter(({ type }) => type === "tool_execution_end");
     expect(ends.map(({ result }) => result.content[0].text)).toEqual(["Search aborted.", "Search aborted."]);
+    expect(rpc.notices()).toEqual([]);
   });
 });

@@ -24,8 +24,8 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     return value ?? fallback;
   }
   /** The first choice is the default. */
-  const choose = <T extends string>(name: string, choices: T[]): T =>
-    read(name, choices[0], `one of ${choices.join(", ")}`, (text) => choices.find((choice) => choice === text));
+  const choose = <T extends string>(name: string, choices: [T, ...T[]]): T =>
+    read<T>(name, choices[0], `one of ${choices.join(", ")}`, (text) => choices.find((choice) => choice === text));
   const count = (name: string, fallback: number, max = Number.POSITIVE_INFINITY): number =>
     read(name, fallback, `a whole number from 1${Number.isFinite(max) ? ` to ${max}` : ""}`, (text) =>
       /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= max ? Number(text) : undefined,
