@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { contentKindOf } from "../../packages/tool-semble/src/engines/embedded/languages.ts";
-import type { Hit } from "../../packages/tool-semble/src/engines/engine.ts";
+import type { Hit, SearchRequest } from "../../packages/tool-semble/src/engines/engine.ts";
 
 type Target = string | { path: string; start_line?: number; end_line?: number };
 
@@ -56,3 +57,16 @@ export function ndcg(hits: Hit[], { relevant, secondary = [] }: Task): number {
 
 export const mean = (values: number[]): number => values.reduce((total, value) => total + value, 0) / values.length;
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+export function request(path: string, query: string, topK = 5, isFile = false): SearchRequest {
+  return { scope: { path, isFile }, query, topK, content: "code" };
+}
+
+export async function inScratch<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "search-bench-")));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

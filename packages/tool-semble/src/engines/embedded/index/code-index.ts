@@ -45,7 +45,7 @@ export class CodeIndex {
   }
 
   #parse(text: string): Query {
-    return parseQuery(text, this.#stemmer, this.#signals.stopWords > 0);
+    return parseQuery(text, this.#stemmer, this.#signals);
   }
 
   #find(query: Query, { topK, root, accept }: Lookup, except?: Chunk): Hit[] {

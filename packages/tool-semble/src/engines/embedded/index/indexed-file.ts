@@ -16,6 +16,7 @@ export interface Chunk extends Span {
 export class IndexedFile {
   readonly path: string;
   readonly chunks: Chunk[];
+  /** From the name of the file, without its extension. */
   readonly nameTerms: string[];
   readonly termCount: number;
   readonly #text: string;
@@ -80,7 +81,8 @@ export function defined(term: string): string {
   return `=${term}`;
 }
 
-function remember<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
+/** The value under the key, made and stored on first use. */
+export function remember<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
   const known = map.get(key);
   if (known !== undefined) return known;
   const value = make();

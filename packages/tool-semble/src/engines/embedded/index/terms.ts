@@ -17,17 +17,22 @@ export function wordsOf(text: string): string[] {
 }
 
 /** One spelling for `readFile`, `read_file` and `READ_FILE`. */
-export function fold(word: string): string {
+function fold(word: string): string {
   return word.replaceAll("_", "").toLowerCase();
+}
+
+/** Each item joined to the next. */
+export function pairsOf(items: string[]): string[] {
+  return items.slice(1).map((next, index) => items[index] + next);
 }
 
 export type Stemmer = (word: string) => string;
 
-/** An identifier gives its parts and its whole. A script without spaces gives each pair of neighbouring characters. */
+/** An identifier gives its parts and its whole. A script without spaces gives its characters, alone and in pairs. */
 export function termsOfWord(word: string, stemmer: Stemmer): string[] {
   if (IS_SPACELESS.test(word)) {
     const characters = [...word];
-    return characters.length === 1 ? characters : characters.slice(1).map((next, index) => characters[index] + next);
+    return [...characters, ...pairsOf(characters)];
   }
   const parts = word.match(PART) ?? [];
   return (parts.length > 1 ? [...parts, word] : parts).map((part) => stemmer(fold(part)));

@@ -1,4 +1,5 @@
-import { type Stemmer, termsOfWord, wordsOf } from "../index/terms.ts";
+import { pairsOf, type Stemmer, termsOfWord, wordsOf } from "../index/terms.ts";
+import type { Signals } from "./signals.ts";
 
 export interface Query {
   terms: string[];
@@ -14,13 +15,14 @@ const STOP_WORDS: ReadonlySet<string> = new Set(
 const LOOKS_LIKE_CODE = /.[\p{Lu}_]/u;
 const ASKS_FOR_SIDE_FILES = /\b(?:tests?|specs?|examples?|benchmarks?|fixtures?|mocks?)\b/i;
 
-export function parseQuery(text: string, stemmer: Stemmer, dropStopWords: boolean): Query {
+export function parseQuery(text: string, stemmer: Stemmer, signals: Signals): Query {
   const all = wordsOf(text);
   const telling = all.filter((word) => !STOP_WORDS.has(word.toLowerCase()));
-  const words = dropStopWords && telling.length > 0 ? telling : all;
+  const words = signals.stopWords && telling.length > 0 ? telling : all;
+  const joined = signals.joinedWords ? pairsOf(words).map((pair) => pair.toLowerCase()) : [];
   const isOneSymbol = !/\s/.test(text.trim());
   return {
-    terms: [...new Set(words.flatMap((word) => termsOfWord(word, stemmer)))],
+    terms: [...new Set([...words, ...joined].flatMap((word) => termsOfWord(word, stemmer)))],
     symbols: isOneSymbol ? all.slice(-1) : [...new Set(words.filter((word) => LOOKS_LIKE_CODE.test(word)))],
     wantsSideFiles: ASKS_FOR_SIDE_FILES.test(text),
   };

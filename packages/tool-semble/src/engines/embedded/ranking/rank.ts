@@ -1,8 +1,7 @@
-import { relative, sep } from "node:path";
 import type { Chunk, IndexedFile } from "../index/indexed-file.ts";
-import { type Stemmer, termsOf } from "../index/terms.ts";
+import type { Stemmer } from "../index/terms.ts";
 import { matchTerms, sum } from "./bm25.ts";
-import { isSideFile } from "./paths.ts";
+import { placesFrom } from "./paths.ts";
 import type { Query } from "./query.ts";
 import type { Signals } from "./signals.ts";
 
@@ -28,14 +27,15 @@ function bestFirst(a: Ranked, b: Ranked): number {
   return a.chunk.start - b.chunk.start;
 }
 
-/** Each signal lies between 0 and 1 before its weight. A chunk with none of the query's terms is never ranked. */
+/** Each signal is scaled to about 1 before its weight. A chunk with none of the query's terms is never ranked. */
 export function rank(files: IndexedFile[], query: Query, topK: number, ranking: Ranking): Ranked[] {
   const { root, signals, stemmer, except } = ranking;
   const matches = matchTerms(files, query.terms);
   const rarityOf = (term: string): number => matches.rarity.get(term) ?? 0;
-  const queryRarity = sum(query.terms, rarityOf);
-  const best = { file: 0, chunk: 0, names: Number.MIN_VALUE };
-  for (const match of matches.files.values()) {
+  const placeOf = placesFrom(root, stemmer);
+  const best = { file: 0, size: 0, chunk: 0, names: Number.MIN_VALUE };
+  for (const [file, match] of matches.files) {
+    best.size = Math.max(best.size, Math.log1p(file.chunks.length));
     best.file = Math.max(best.file, match.text);
     for (const { text, names } of match.chunks.values()) {
       best.chunk = Math.max(best.chunk, text);
@@ -44,12 +44,14 @@ export function rank(files: IndexedFile[], query: Query, topK: number, ranking: 
   }
 
   const ranked = [...matches.files].flatMap(([file, match]) => {
-    const path = relative(root, file.path).replaceAll(sep, "/");
-    const inPath = sum([...new Set(termsOf(path.replace(/\.\w+$/, ""), stemmer))], rarityOf) / queryRarity;
-    const nameCovered = file.nameTerms.filter(rarityOf).length / Math.max(1, file.nameTerms.length);
+    const place = placeOf(file);
+    const name = signals.entryFile && place.entryOf ? place.entryOf : file.nameTerms;
     const fileScore =
-      (signals.wholeFile * match.text) / best.file + signals.path * inPath + signals.fileName * nameCovered;
-    const kept = !query.wantsSideFiles && isSideFile(path) ? 1 - signals.sideFile : 1;
+      (signals.wholeFile * match.text) / best.file +
+      (signals.fileSize * Math.log1p(file.chunks.length)) / best.size +
+      (signals.path * sum(place.terms, rarityOf)) / matches.totalRarity +
+      (signals.fileName * name.filter(rarityOf).length) / Math.max(1, name.length);
+    const kept = place.isSide && !query.wantsSideFiles ? 1 - signals.sideFile : 1;
 
     return [...match.chunks]
       .filter(([chunk]) => chunk !== except)
