@@ -1,7 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { chooseEngine } from "./engines/choose.ts";
 import { registerHooks } from "./hooks/index.ts";
-import { registerHooks } from "./hooks/index.ts";
 import { readSettings } from "./settings.ts";
 import { registerSearchTools } from "./tools.ts";
 
@@ -19,7 +18,6 @@ export default function searchExtension(pi: ExtensionAPI): void {
   /** Workers run this in place of loading the package, and so share the trunk's engine and its index. */
   function register(session: ExtensionAPI): void {
     registerSearchTools(session, engine);
-    registerHooks(session, engine, settings);
     registerHooks(session, engine, settings);
     session.events.on("pi-subagent:reusable-extensions", (list) => {
       if (Array.isArray(list)) list.push({ url: import.meta.url, factory: register });
