@@ -1,5 +1,6 @@
-import { cpSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
 import { createCliEngine } from "../../packages/tool-semble/src/engines/cli.ts";
@@ -58,8 +59,6 @@ function writeSample(repositories: Repository[], folder: string): number {
     if (written >= seen * share) continue;
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
-    // The engine reads a file again while its time stamp is too recent to trust.
-    utimesSync(path, 0, 0);
     written += lines;
   }
   return written;
@@ -75,9 +74,11 @@ export function scale(repositories: Repository[]): Promise<void> {
     for (const copies of [1, 3, 10]) {
       const root = join(scratch, `times-${copies}`);
       for (let copy = 0; copy < copies; copy++) {
-        cpSync(sample, join(root, String(copy)), { recursive: true, preserveTimestamps: true });
+        cpSync(sample, join(root, String(copy)), { recursive: true });
       }
-      const { stdout } = await execaNode(fileURLToPath(new URL("scale-process.ts", import.meta.url)), [
+      // The engine reads a file again for as long as its time stamp is too recent to trust.
+      await sleep(2100);
+      const { stdout } = await execaNode(fileURLToPath(new URL("scale-process.js", import.meta.url)), [
         root,
         ...queries,
       ]);
