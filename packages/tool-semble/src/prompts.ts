@@ -9,7 +9,7 @@ export const RELATED_PROMPT = {
 };
 
 export const NO_MATCH =
-  "No matches. Skipped: ignored, minified, JSON, unknown types, over 1 MB. For docs or config, set content.";
+  "No matches. Ignored, minified and unknown files and those over 1 MB are skipped. For docs or config, set content.";
 
 export const OUTPUT_CUT = "[Cut at the output limit. Lower top_k, or read the last range.]";
 

@@ -90,8 +90,7 @@ test("an abort stops one caller's build, and the other caller finishes it", asyn
   const other = found(".", { onProgress: (text) => progress.push(text) });
   await expect(stopped).rejects.toThrow("Search aborted.");
   expect(await other).toHaveLength(4);
-  expect(progress).toContain("Indexing: 2 of 4 files");
-  expect(progress).not.toContain("Indexing: 3 of 4 files");
+  expect(progress[progress.indexOf("Indexing: 2 of 4 files") + 1]).toBe("Listing files: 1");
 });
 
 test("paths that fit only one at a time are each answered, and together refused", async () => {

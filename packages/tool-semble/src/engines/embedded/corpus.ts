@@ -13,7 +13,8 @@ interface Version {
   hash: string;
   /** False if the file was read so soon after a write that another write could leave the same stamp. */
   isSettled: boolean;
-  isIndexed: boolean;
+  /** Undefined for a file that is left out of the index. */
+  lines: number | undefined;
 }
 
 /** The index, and which version of each file it holds. */
@@ -22,7 +23,11 @@ export class Corpus {
   private readonly versions = new Map<string, Version>();
 
   has(file: string): boolean {
-    return this.versions.get(file)?.isIndexed ?? false;
+    return this.linesOf(file) !== undefined;
+  }
+
+  linesOf(file: string): number | undefined {
+    return this.versions.get(file)?.lines;
   }
 
   isCurrent(file: string, stats: Stats): boolean {
@@ -40,8 +45,8 @@ export class Corpus {
     }
     const hash = createHash("sha1").update(bytes).digest("base64");
     const known = this.versions.get(file);
-    const isIndexed = known?.hash === hash ? known.isIndexed : this.store(file, bytes);
-    this.versions.set(file, { stamp: stampOf(stats), size: stats.size, hash, isSettled, isIndexed });
+    const lines = known?.hash === hash ? known.lines : this.store(file, bytes);
+    this.versions.set(file, { stamp: stampOf(stats), size: stats.size, hash, isSettled, lines });
   }
 
   /** Drops the files that `isGone` picks. Returns the bytes that are left outside `kept`. */
@@ -60,12 +65,12 @@ export class Corpus {
     this.versions.delete(file);
   }
 
-  private store(file: string, bytes: Buffer): boolean {
+  private store(file: string, bytes: Buffer): number | undefined {
     const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
     const isSource = !text.includes("\0") && !isMinified(file, text);
     if (isSource) this.index.set(file, text);
     else this.index.delete(file);
-    return isSource;
+    return isSource ? text.trimEnd().split("\n").length : undefined;
   }
 }
 

@@ -94,7 +94,9 @@ export function createEmbeddedEngine(maxMegabytes: number = DEFAULT_MAX_MEGABYTE
     findRelated: (request) =>
       answer(request, contentKindOf(request.file) ?? "all", (view) => {
         const { file, line, topK } = request;
-        if (!view.accept(file) || !corpus.has(file)) throw new Error(cannotSearch(basename(file)));
+        const lines = corpus.linesOf(file);
+        if (!view.accept(file) || lines === undefined) throw new Error(cannotSearch(basename(file)));
+        if (line > lines) throw new Error(`Line ${line} is past the end of ${basename(file)}, at line ${lines}.`);
         return corpus.index.findRelated({ file, line, topK, ...view });
       }),
   };

@@ -2,7 +2,7 @@ import { type Dirent, readdirSync } from "node:fs";
 import { sep } from "node:path";
 import { enterFolder, isIgnored, type MatcherCache, rulesAround, withSeparator } from "./ignore-rules.ts";
 
-/** Version control, dependencies, caches and bundles, which a project without git has no ignore file for. */
+/** Version control, dependencies, caches and bundles, which a project without git may have no ignore file for. */
 const SKIPPED_FOLDERS = new Set(
   `.git .hg .svn .jj node_modules .venv venv .tox .eggs __pycache__ .mypy_cache .pytest_cache .ruff_cache .cache
   .semble .next dist`.split(/\s+/),
