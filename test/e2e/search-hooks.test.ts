@@ -1,8 +1,9 @@
-import { chmodSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
 import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
 
@@ -29,6 +30,14 @@ async function plainPi(host, steps, options = {}) {
   Object.assign(pi.env, { PI_SEMBLE_ENGINE: "embedded", TMPDIR: join(pi.root, "tmp"), ...options.env });
   writeFiles(pi.env.TMPDIR, {});
   return pi;
+}
+
+/** Puts on the PATH a semble that notes its arguments, then sleeps if they hold "def", or else crashes. */
+function installBrokenSemble(pi) {
+  const program = `#!/bin/sh\nprintf '%s\\n' "$@" >> "$HOME/args"\ncase "$*" in *" def "*) exec sleep 600;; esac\nexit 3\n`;
+  writeFiles(pi.root, { "bin/semble": program });
+  chmodSync(join(pi.root, "bin/semble"), 0o755);
+  pi.env.PATH = [join(pi.root, "bin"), pi.env.PATH].join(delimiter);
 }
 
 /** A gate that judges grep, and refuses any command that is not what the model wrote. */
@@ -95,14 +104,27 @@ describe.each(HOSTS)("the search hooks on the $name host", (host) => {
     const pattern = `-a "b" & c\\d 你好`;
     const env = { PI_SEMBLE_ENGINE: "cli", PI_SEMBLE_GREP: "always", PI_SEMBLE_TIMEOUT: "2" };
     const pi = await plainPi(host, [bash(`grep -rF -- '${pattern}' src`), bash("grep -r def src")], { env });
-    const program = `#!/bin/sh\nprintf '%s\\n' "$@" >> "$HOME/args"\ncase "$*" in *def*) exec sleep 600;; esac\nexit 3\n`;
-    writeFiles(pi.root, { "bin/semble": program });
-    chmodSync(join(pi.root, "bin/semble"), 0o755);
-    pi.env.PATH = [join(pi.root, "bin"), pi.env.PATH].join(delimiter);
+    installBrokenSemble(pi);
     await pi.run("go");
 
     expect(pi.results()).toEqual([NOTHING, { text: expect.stringMatching(/^src\/upload.py:def /), isError: false }]);
     expect(readFileSync(join(pi.env.HOME, "args"), "utf8")).toContain(`\n${pattern}\n${pi.cwd}/src\n`);
+  });
+
+  test("Esc ends the wait for a sleeping semble, and keeps grep's result", async () => {
+    const pi = await plainPi(host, [bash("grep -r def src")], {
+      env: { PI_SEMBLE_ENGINE: "cli", PI_SEMBLE_GREP: "always" },
+    });
+    installBrokenSemble(pi);
+    const rpc = startRpc(pi);
+    await rpc.send("prompt", { message: "go" });
+    await until(() => existsSync(join(pi.env.HOME, "args")));
+    await rpc.send("abort");
+
+    const end = await until(() => rpc.events.find(({ type }) => type === "tool_execution_end"));
+    expect(end.result.content[0].text).toMatch(/^src\/upload.py:def /);
+    expect(pi.requests()).toHaveLength(1);
+    await rpc.quit();
   });
 
   test("the guard refuses only a whole read of long source that this prompt has not searched", async () => {

@@ -82,8 +82,8 @@ export function parseGrep(command: string, env: NodeJS.ProcessEnv = process.env)
 /** The words of a lone command, if the shell would pass them on as they stand. */
 function literalWords(source: string): string[] | undefined {
   const { commands, errors } = parse(source);
-  if (errors?.length || commands.length !== 1) return;
-  const [{ command, background }] = commands;
+  if (errors?.length || !commands[0] || commands.length > 1) return;
+  const { command, background } = commands[0];
   if (background || command.type !== "Command" || !command.name || command.prefix.length > 0) return;
   if (source.slice(command.end).trimStart().startsWith(";")) return;
   const words: string[] = [];

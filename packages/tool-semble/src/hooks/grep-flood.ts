@@ -53,7 +53,7 @@ export function summarise({ files, notices }: Tally, patterns: string[], fullOut
 function bestMatches(files: [string, string[]][], patterns: string[]): string[] {
   const names = patterns.flatMap((pattern) => pattern.toLowerCase().match(/\w{2,}/g) ?? []);
   const weigh = (line: string): number => {
-    const defined = DEFINITION.exec(line)?.[1].toLowerCase() ?? "";
+    const defined = DEFINITION.exec(line)?.[1]?.toLowerCase() ?? "";
     return names.includes(defined) ? 8 : names.some((name) => defined.includes(name)) ? 4 : 0;
   };
   return files

@@ -38,7 +38,8 @@ async function readBounded(file: string): Promise<string> {
 /** Tells which file a line of output came from. Names and code may both hold colons, so the disk decides. */
 async function fileFinder(paths: string[], cwd: string): Promise<(line: string) => string | undefined> {
   // The lines of a lone file are printed without its name.
-  const first = await locate(paths[0], cwd);
+  const [path = "."] = paths;
+  const first = await locate(path, cwd);
   const loneLines = new Set(paths.length === 1 && first.isFile ? (await readBounded(first.path)).split("\n") : []);
   const namesWithColon = remembered((folder) => readdirSync(folder).filter((name) => name.includes(":")));
   const exists = remembered((file) => existsSync(resolve(cwd, file)));
@@ -47,7 +48,7 @@ async function fileFinder(paths: string[], cwd: string): Promise<(line: string) 
   );
 
   return (line) => {
-    if (loneLines.has(line) || loneLines.has(line.replace(/^\d+:/, ""))) return paths[0];
+    if (loneLines.has(line) || loneLines.has(line.replace(/^\d+:/, ""))) return path;
     const start = /^[a-z]:[\\/]/i.test(line) ? 2 : 1;
     for (let colon = line.indexOf(":", start); colon > 0 && colon < 4096; colon = line.indexOf(":", colon + 1)) {
       const file = line.slice(0, colon);

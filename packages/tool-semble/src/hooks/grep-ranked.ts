@@ -29,7 +29,7 @@ export async function rankedAnswer(
   cwd: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const [query] = grep.patterns;
+  const [query = ""] = grep.patterns;
   if (grep.hasOtherFilters || grep.patterns.length > 1 || grep.paths.length > MAX_PATHS || !query.trim()) return;
   const scopes = await Promise.all(grep.paths.map((path) => locate(path, cwd)));
   const topK = grep.includes.length + grep.excludedFolders.length > 0 ? TOP_K_BEFORE_FILTERS : TOP_K;

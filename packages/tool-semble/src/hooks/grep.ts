@@ -37,7 +37,7 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
 
     // Whatever fails from here on, grep's own result stands.
     const { isPlainPhrase, rankedAnswer } = await import("./grep-ranked.ts");
-    if (settings.grep === "always" || (!matched && isPlainPhrase(grep.patterns[0]))) {
+    if (settings.grep === "always" || (!matched && grep.patterns.every(isPlainPhrase))) {
       const deadline = AbortSignal.timeout(waitMs);
       // Node 20 collects a timeout signal that only AbortSignal.any refers to, unless it has a listener.
       deadline.addEventListener("abort", () => {});

@@ -41,8 +41,8 @@ async function refusalFor(file: string, threshold: number): Promise<string | und
 export function shortOutline(definitions: { line: number; text: string }[]): string[] {
   const count = Math.min(definitions.length, MAX_OUTLINE_ENTRIES);
   const step = (definitions.length - 1) / Math.max(count - 1, 1);
-  const entries = Array.from({ length: count }, (_, index) => definitions[Math.round(index * step)]).map(
-    ({ line, text }) => `${line}: ${[...text.trim()].slice(0, MAX_ENTRY_CHARS).join("")}`,
-  );
+  const entries = Array.from({ length: count }, (_, index) => definitions[Math.round(index * step)] ?? [])
+    .flat()
+    .map(({ line, text }) => `${line}: ${[...text.trim()].slice(0, MAX_ENTRY_CHARS).join("")}`);
   return count < definitions.length ? [READ_GUARD.sample(count, definitions.length), ...entries] : entries;
 }
