@@ -25,15 +25,19 @@ const KEYWORD =
 const STATEMENT = anyOf(`and assert await case catch defer delete do echo elif else elseif for foreach from go guard if
   import in lock match new not or print raise return select switch synchronized throw try unless until use using when
   while with yield`);
+/** As in `struct stat info;`, `object value = …` and the `type Name,` of an import. */
+const TYPE_USE = String.raw`(?:struct|enum|union) (?!class )\w+[ *]+\w+(?:[;,)\[(]| =)|(?:object|type) \w+[;,]|object \w+ =`;
+/** A line of a long comment, such as "object that holds the state". */
+const PROSE = String.raw`[a-z]+ (?:[a-z]+[,.]? ){2}[a-z]|.*[a-z]\.$`;
 
 /** Each pattern sees a trimmed line and captures the name. They go by shape, so one list serves every language. */
 const ANYWHERE = [
-  // A keyword, perhaps with a receiver or type parameters. `struct stat info;` only uses a type.
-  String.raw`${MODIFIERS}${KEYWORD}(?!\S* \w+[ *]+\w+(?:[;,)\[(]| =))(?:<[^>]*>)? +(?:\([^)]*\) *|<[^>]*> *)?${OWNER}(${NAME})`,
+  // A keyword, perhaps with a receiver or type parameters.
+  String.raw`${MODIFIERS}(?!${TYPE_USE}|${PROSE})${KEYWORD}(?:<[^>]*>)? +(?:\([^)]*\) *|<[^>]*> *)?${OWNER}(${NAME})`,
   // A function or a type that is given a name.
   String.raw`${MODIFIERS}(?:let |var )?${OWNER}(${NAME}) *(?:=|:|<-) *(?:async )?(?:function\b|\([^()]*\)(?::[^=]+)? *=> *\{?$|(?:struct|enum|union) *[({])`,
   // A return type or modifiers, a name, then parameters.
-  String.raw`(?!${STATEMENT}\b)(?=\w)(?:[\w:.<>\[\]?]+,?[ *&]+)+${OWNER}(?!${STATEMENT}\b)(${NAME})(?:<[^()]*>)?\((?:[^;]*$|.*(?:=>|\}$))`,
+  String.raw`(?!${STATEMENT}\b)(?=\w)(?:(?!:)[\w:.<>\[\]?]+(?<!:),?[ *&]+)+(?:${NAME}::)*(?!${STATEMENT}\b)(${NAME})(?:<[^()]*>)?\((?:[^;]*$|.*(?:=>|\}$))`,
   // A method or a shell function, with nothing before its name.
   String.raw`(?!${STATEMENT}\b|func(?:tion)?\b)#?(${NAME})(?:<[^()]*>)? ?\([^()"']*\)(?::[^=;]+)? *\{$`,
 ].map((source) => new RegExp(`^${source}`, "u"));
