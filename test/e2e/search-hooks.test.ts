@@ -173,7 +173,7 @@ describe.each(HOSTS)("the search hooks on the $name host", (host) => {
   test("each worker has the hooks and its own tracker", async () => {
     const short = read("lib/short.ts");
     const script = play({
-      trunk: [search("."), spawn("full", "Look"), spawn("full", "Look again"), short],
+      trunk: [search("."), spawn("write", "Look"), spawn("write", "Look again"), short],
       w1: [short, search("lib"), short, bash(PHRASE)],
       w2: [short],
     });
