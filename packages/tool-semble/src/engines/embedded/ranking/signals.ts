@@ -2,8 +2,6 @@
 export const SIGNALS = {
   /** Forms of one word match each other. On or off. */
   stemming: 1,
-  /** Words such as "how" and "the" leave the query. On or off. */
-  stopWords: 1,
   /** "json reader" also looks for `JsonReader`. On or off. */
   joinedWords: 1,
   /** BM25 of the chunk's whole file. The chunk's own BM25 has the weight 1. */
