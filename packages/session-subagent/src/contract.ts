@@ -25,11 +25,28 @@ export interface Sourced<T> {
   files: string[];
 }
 
+export const READ_ONLY_MODES = ["auto", "sandbox", "commands", "prompt"] as const;
+export type ReadOnlyMode = (typeof READ_ONLY_MODES)[number];
+
+export interface Limits {
+  steps: number;
+  dollars: number;
+  minutes: number;
+  parallel: number;
+  /** The minutes for which a model may send nothing. */
+  silence: number;
+}
+
 export interface Settings {
   /** Names and globs, in order. One that starts with `-` takes away what it matches. */
   tools: Record<ToolList, Sourced<string[]>>;
   /** `provider/id`, with an optional `:thinking-level`, in fallback order. Empty where no file sets the tier. */
   routing: Record<Tier, Sourced<string[]>>;
+  limits: Limits;
+  /** Each is enforced: a project can add its mode to the user's, but not take the user's away. */
+  readOnly: Sourced<ReadOnlyMode[]>;
+  sandboxNetwork: boolean;
+  excludeExtensions: string[];
 }
 
 export interface ModelChoice {

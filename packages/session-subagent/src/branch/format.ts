@@ -30,7 +30,37 @@ export interface Start {
   briefing: string;
 }
 
-export type Status = "done" | "failed" | "stopped";
+/** A `partial` worker reported, but because a limit was near or its answer ran out of room. */
+export type Status = "done" | "partial" | "failed" | "stopped";
+
+export interface Denial {
+  /** The tool's name, and its command or path. */
+  call: string;
+  reason: string;
+}
+
+/** A file's mode as git writes it, and either the id of its content in the repository or, if that is not kept, a stamp. */
+export interface FileVersion {
+  mode: string;
+  blob?: string;
+  stamp?: string;
+}
+
+/** A side is missing where the file did not exist. */
+export interface FileChange {
+  path: string;
+  before?: FileVersion;
+  after?: FileVersion;
+  /** Other workers that may have made it. */
+  alsoRunning?: string[];
+}
+
+export interface FileLog {
+  /** A file has several, oldest first, only if someone else changed it in between. */
+  changes: FileChange[];
+  /** Why some may be missing. */
+  gap?: string;
+}
 
 /** What a worker did, as the code saw it. */
 export interface Activity {
@@ -39,6 +69,12 @@ export interface Activity {
   cost: number;
   /** Relative to the working folder. */
   files: string[];
+  denied: Denial[];
+  /** Its last shell command, if that failed. */
+  failedCommand?: { command: string; exit: string };
+  /** Why it did not run on its first model, and the like. */
+  notes: string[];
+  fileLog?: FileLog;
 }
 
 /** How a worker ended. It is also the `details` of the spawn's tool result. */

@@ -61,6 +61,7 @@ function readValue(node: Node, schema: TSchema, path: string, faults: Fault[]): 
   if (Type.IsObject(schema) && node.type === "object") return readObject(node, schema, `${path}.`, faults);
   const value: unknown = getNodeValue(node);
   if (Value.Check(schema, value)) return value;
+  if ("enum" in schema && typeof value === "string" && Value.Check(schema, fold(value))) return fold(value);
   const item = Type.IsArray(schema) && node.type === "array" && findBadItem(node, schema.items);
   const fault = item ? `hold ${quote(getNodeValue(item))}` : `be ${quote(value)}`;
   const expected = "description" in schema ? ` Expected: ${schema.description}` : "";

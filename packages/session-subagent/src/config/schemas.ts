@@ -1,5 +1,6 @@
 // The settings files. A description also tells the user, after a bad value, what its key takes.
 import { type TProperties, Type } from "@sinclair/typebox";
+import { READ_ONLY_MODES, type ReadOnlyMode } from "../contract.ts";
 
 export const SETTINGS_VERSION = 1;
 
@@ -34,4 +35,47 @@ export const ROUTING_SCHEMA = settingsFile("The models that workers run on, by t
   high: tier("hard tasks"),
   medium: tier("ordinary tasks"),
   low: tier("look-ups"),
+});
+
+/** Ten days. A timer cannot wait much longer. */
+const MAX_MINUTES = 14_400;
+
+const count = (what: string) => Type.Optional(Type.Integer({ minimum: 1, description: `${what}, from 1.` }));
+
+function minutes(what: string) {
+  const description = `${what}, above 0 and up to ${MAX_MINUTES}.`;
+  return Type.Optional(Type.Number({ exclusiveMinimum: 0, maximum: MAX_MINUTES, description }));
+}
+
+function group<Keys extends TProperties>(description: string, keys: Keys) {
+  return Type.Optional(Type.Object(keys, { description, additionalProperties: false }));
+}
+
+export const SUBAGENT_SCHEMA = settingsFile("What workers may spend and do.", {
+  limits: group("An object of limits. A project can only lower them.", {
+    steps: count("The number of responses that a worker may take"),
+    dollars: Type.Optional(
+      Type.Number({ exclusiveMinimum: 0, description: "The dollars that a worker may spend, above 0." }),
+    ),
+    minutes: minutes("The minutes that a worker may run"),
+    parallel: count("The number of workers that run at once"),
+    silence: minutes("The minutes for which a worker's model may send nothing"),
+  }),
+  readOnly: Type.Optional(
+    Type.Unsafe<ReadOnlyMode>({
+      type: "string",
+      enum: READ_ONLY_MODES,
+      description: `What keeps a read worker's shell from writing: ${READ_ONLY_MODES.join(", ")}.`,
+    }),
+  ),
+  sandboxNetwork: Type.Optional(
+    Type.Boolean({
+      description: "true or false: whether a read worker's sandbox has the network. Only in your own file.",
+    }),
+  ),
+  excludeExtensions: Type.Optional(
+    Type.Array(Type.String({ pattern: "\\S", maxLength: 500 }), {
+      description: 'A list of extensions that workers do not load, such as ["notify"]. Only in your own file.',
+    }),
+  ),
 });

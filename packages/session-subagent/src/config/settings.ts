@@ -1,7 +1,8 @@
 import type { Static } from "@sinclair/typebox";
 import type { Settings, Sourced, Tier } from "../contract.ts";
 import { type Layer, loadLayers, type Places } from "./loader.ts";
-import { ROUTING_SCHEMA, TOOLS_SCHEMA } from "./schemas.ts";
+import { mergeSafety } from "./safety.ts";
+import { ROUTING_SCHEMA, SUBAGENT_SCHEMA, TOOLS_SCHEMA } from "./schemas.ts";
 import { mergeTools } from "./tools-config.ts";
 
 function mergeRouting(layers: Layer<Static<typeof ROUTING_SCHEMA>>[]): Settings["routing"] {
@@ -17,8 +18,10 @@ function mergeRouting(layers: Layer<Static<typeof ROUTING_SCHEMA>>[]): Settings[
 export function loadSettings(places: Places): { settings: Settings; problems: string[] } {
   const tools = loadLayers("tools.json", TOOLS_SCHEMA, places);
   const routing = loadLayers("model-routing.json", ROUTING_SCHEMA, places);
+  const subagent = loadLayers("subagent.json", SUBAGENT_SCHEMA, places);
+  const { safety, problems } = mergeSafety(subagent.layers);
   return {
-    settings: { tools: mergeTools(tools.layers), routing: mergeRouting(routing.layers) },
-    problems: [...tools.problems, ...routing.problems],
+    settings: { tools: mergeTools(tools.layers), routing: mergeRouting(routing.layers), ...safety },
+    problems: [...tools.problems, ...routing.problems, ...subagent.problems, ...problems],
   };
 }

@@ -39,6 +39,15 @@ If you need a decision, stop and ask under Open Questions.`;
 export const READ_AGENT_CONSTRAINTS = `# Read only
 Use the shell only to look: ls, cat, grep, find, git log and the like. Never write, move, delete, install, redirect to a file or change git's state. Put any change under Next Steps.`;
 
+export const FILE_TEXT = {
+  held: (path: string, holder: string): string =>
+    `${holder} holds ${path} until it ends. Do not change it another way: put your change under Next Steps.`,
+  unsure: (others: string[], files: string): string => `Maybe by ${others.join(" or ")}, running at once: ${files}`,
+  gap: (reason: string): string => `The list of changed files may be incomplete: ${reason}`,
+  newRepository: "the repository is new",
+  unfinished: "git was too slow",
+};
+
 export const BRIEF_TEXT = {
   background: "# Background\nThe main session so far. It is not your job: do only the task at the end.",
   user: "User: ",
@@ -47,5 +56,22 @@ export const BRIEF_TEXT = {
   recentWorkers: "# Recent workers",
   reportOf: (worker: string): string => `# Report of ${worker}`,
   noReport: "None: it is still running, or was interrupted.",
+  cut: (path: string): string => `[Cut. Full text: ${path}]`,
+  leftOut: (count: number, path: string): string => `[${count} of its messages are left out. All of it: ${path}]`,
+  resultsLeftOut: "[The tool calls and results up to here are left out, to fit your window.]",
+  goOn: "Go on with your task.",
   task: (worker: string, task: string): string => `# Task for ${worker}\n${task}`,
+};
+
+export const LIMIT_TEXT = {
+  reportNow: (limit: string): string =>
+    `You are near your ${limit}. Call no more tools. Report now, and say what is not done.`,
+  notItsTool: "not one of its tools",
+};
+
+export const REPORT_TEXT = {
+  fellBack: (model: string, cause: string): string => `Fell back from ${model}: ${cause}`,
+  blind: "None of its models can see images.",
+  shortened: (path: string): string =>
+    `[Shortened. The user can read it whole; point to it, do not retype it: ${path}]`,
 };

@@ -12,3 +12,8 @@ export function textOf(content: string | Block[]): string {
     .flatMap((block) => (block.type === "text" ? [block.text] : []))
     .join("\n");
 }
+
+/** `slice`, less the half of a character at either end: providers refuse a lone surrogate. */
+export function sliceText(text: string, start: number, end?: number): string {
+  return text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+}

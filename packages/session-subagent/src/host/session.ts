@@ -6,11 +6,15 @@ import {
   createAgentSession,
   type ExtensionContext,
   type ExtensionUIContext,
+  type ToolCallEvent,
+  type ToolCallEventResult,
 } from "@mariozechner/pi-coding-agent";
 import { newHost } from "./pi.ts";
 import { copyPiSettings, isMcpTool } from "./resources.ts";
 
 const MCP_WAIT_MS = 10_000;
+const WIND_DOWN_MS = 2000;
+const SHUTDOWN_MS = 10_000;
 /** The old host goes on from a timer, 100 ms after it has compacted an overflow away. */
 const OVERFLOW_RESTART_MS = 110;
 
@@ -49,7 +53,15 @@ export async function activateMcpTools(session: AgentSession, tools: string[], s
 }
 
 /** Sends `text`, and resolves once retries and overflow recovery are over and every message is stored. */
-export async function promptToEnd(session: AgentSession, text: string): Promise<void> {
+export async function promptToEnd(session: AgentSession, text: string, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  const abort = (): void => {
+    session.abortCompaction();
+    void session.abort();
+  };
+  signal.addEventListener("abort", abort);
+  // An abort while pi prepares a run, or waits to start another, finds nothing to stop.
+  session.agent.subscribe(({ type }) => void (type === "agent_start" && signal.aborted && abort()));
   let willRestart = false;
   const unsubscribe = session.subscribe((event) => {
     if (event.type === "compaction_end") willRestart = event.willRetry;
@@ -68,13 +80,49 @@ export async function promptToEnd(session: AgentSession, text: string): Promise<
     }
   } finally {
     unsubscribe();
+    signal.removeEventListener("abort", abort);
   }
 }
 
+/** Gives `work` a moment to wind down after an abort, and then goes on without it: a tool may ignore its signal. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const giveUp = (): void => {
+      timer = setTimeout(() => reject(new Error("it did not stop in time")), WIND_DOWN_MS);
+    };
+    if (signal.aborted) giveUp();
+    else signal.addEventListener("abort", giveUp);
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", giveUp);
+    });
+  });
+}
+
+/** A refusal that only points to a cheaper way to the same thing, as the search package's read guard does. */
+type Verdict = ToolCallEventResult & { isDetour?: boolean };
+
+/** Calls `listener` for each call that an extension blocks. No event says so: the first refusal ends the handlers. */
+export function watchRefusals(session: AgentSession, listener: (call: ToolCallEvent, reason: string) => void): void {
+  const runner = session.extensionRunner;
+  const emit = runner.emitToolCall.bind(runner);
+  runner.emitToolCall = async (call) => {
+    const verdict: Verdict | undefined = await emit(call).catch((error) => {
+      listener(call, String(error?.message ?? error));
+      throw error;
+    });
+    if (verdict?.block && !verdict.isDetour) listener(call, verdict.reason ?? "no reason given");
+    return verdict;
+  };
+}
+
 export async function closeSession(session: AgentSession): Promise<void> {
-  try {
-    await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
-  } finally {
-    session.dispose();
-  }
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), SHUTDOWN_MS - WIND_DOWN_MS);
+  const shutdown = session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+  // pi reports a handler that throws. One that hangs must not hold up the report.
+  await untilAborted(shutdown, patience.signal).catch(() => {});
+  clearTimeout(timer);
+  session.dispose();
 }

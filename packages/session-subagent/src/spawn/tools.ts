@@ -5,9 +5,11 @@ import { MODES } from "../branch/format.ts";
 import { outcomeOfResult } from "../branch/reader.ts";
 import { SPAWN_TEXT } from "../config/wording.ts";
 import { KINDS, SPAWN_TOOLS, TIERS } from "../contract.ts";
+import { saverFor } from "../history/outputs.ts";
 import { storeCallsBeforeTheyRun } from "../host/pi.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
-import { resultText } from "../worker/report.ts";
+import { footerOf } from "../worker/report.ts";
+import { shortenReport } from "../worker/shorten.ts";
 import { spawnWorker } from "./spawn.ts";
 
 const parameters = Type.Object({
@@ -27,13 +29,14 @@ export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, parent?: Worker
       parameters,
       async execute(_id, args, signal, _onUpdate, ctx) {
         const details = await spawnWorker(crew, { kind, args, ctx, parent, signal });
-        return { content: [{ type: "text", text: resultText(details) }], details };
+        const report = shortenReport(details.report, saverFor(parent?.trunk ?? ctx));
+        return { content: [{ type: "text", text: `${report}\n\n${footerOf(details)}`.trim() }], details };
       },
     });
   }
   // Throwing would mark it too, but would lose the details.
   pi.on("tool_result", (result) => {
     const outcome = outcomeOfResult(result);
-    return outcome && outcome.status !== "done" ? { isError: true } : undefined;
+    return outcome?.status === "failed" || outcome?.status === "stopped" ? { isError: true } : undefined;
   });
 }

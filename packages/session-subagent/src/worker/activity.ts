@@ -1,19 +1,57 @@
 // Watches what a worker really does, for the footer of its report.
-import { relative, resolve } from "node:path";
-import type { ExtensionAPI, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { AgentSession, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Activity } from "../branch/format.ts";
+import { LIMIT_TEXT } from "../config/wording.ts";
+import { textOf } from "../history/content.ts";
+import { watchRefusals } from "../host/session.ts";
 import { usageOf } from "../host/tree.ts";
 import type { Worker } from "./crew.ts";
+import { oneLine } from "./report.ts";
 
-export function countEntry(activity: Activity, entry: SessionEntry): void {
-  activity.cost += usageOf(entry)?.cost.total ?? 0;
-  if (entry.type === "message" && entry.message.role === "assistant") activity.steps++;
+const SHELLS = ["bash", "powershell"];
+const CALL_LENGTH = 120;
+const REASON_LENGTH = 200;
+
+/** The worker, and the one that spawned it, which answers for it to the trunk. */
+const lineOf = (worker: Worker): Activity[] => [worker.activity, ...(worker.parent ? lineOf(worker.parent) : [])];
+
+export function countEntry(worker: Worker, entry: SessionEntry): void {
+  const dollars = usageOf(entry)?.cost.total ?? 0;
+  const message = entry.type === "message" ? entry.message : undefined;
+  // A request that was refused or called off is no step.
+  const isStep = message?.role === "assistant" && (message.content.length > 0 || message.usage.totalTokens > 0);
+  worker.budget.charge(dollars);
+  for (const activity of lineOf(worker)) {
+    activity.cost += dollars;
+    if (isStep) activity.steps++;
+  }
 }
 
-export function watchEdits(pi: ExtensionAPI, { activity, cwd }: Worker): void {
-  pi.on("tool_result", ({ toolName, input, isError }) => {
-    if (isError || (toolName !== "edit" && toolName !== "write")) return;
-    const file = relative(cwd, resolve(cwd, String(input.path)));
-    if (!activity.files.includes(file)) activity.files.push(file);
+/** Notes the calls that were denied, and how the last command ended. */
+export function watchCalls(session: AgentSession, worker: Worker): void {
+  const commands = new Map<string, string>();
+
+  function deny(tool: string, input: Record<string, unknown>, reason: string): void {
+    const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
+    for (const { denied } of lineOf(worker)) denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
+  }
+
+  watchRefusals(session, ({ toolCallId, toolName, input }, reason) => {
+    commands.delete(toolCallId);
+    deny(toolName, input, reason);
+  });
+  session.agent.subscribe((event) => {
+    if (event.type === "tool_execution_start") {
+      const { toolName, toolCallId, args } = event;
+      if (!session.getActiveToolNames().includes(toolName)) deny(toolName, args ?? {}, LIMIT_TEXT.notItsTool);
+      else if (SHELLS.includes(toolName)) commands.set(toolCallId, oneLine(String(args?.command), CALL_LENGTH));
+    }
+    if (event.type !== "message_end" || event.message.role !== "toolResult") return;
+    const { toolCallId, isError, content } = event.message;
+    const command = commands.get(toolCallId);
+    if (!command) return;
+    commands.delete(toolCallId);
+    const exit = /Command (exited with code \d+|timed out|aborted)[^\n]*\s*$/.exec(textOf(content))?.[1] ?? "failed";
+    worker.activity.failedCommand = isError ? { command, exit } : undefined;
   });
 }

@@ -5,8 +5,13 @@ import { convertToLlm } from "@mariozechner/pi-coding-agent";
 import { type Mode, OUR_PREFIX } from "../branch/format.ts";
 import { BRIEF_TEXT } from "../config/wording.ts";
 import { blocksOf, textOf } from "../history/content.ts";
+import type { SaveText } from "../history/outputs.ts";
+import { sizeOf } from "../history/tokens.ts";
+import { boundQuotes, type Quote, sizeOfQuote } from "./bound.ts";
 
 type Block = TextContent | ImageContent;
+
+const RETOLD_SHARE = 0.25;
 
 /** With the trunk's counts, a worker would take the trunk's size for its own, and compact. */
 const NO_USAGE: Usage = {
@@ -18,25 +23,57 @@ const NO_USAGE: Usage = {
   cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
 };
 
-export function inherit(history: AgentMessage[], mode: Mode): Message[] {
+export interface Bounds {
+  /** The tokens that the worker's model has room for. */
+  room: number;
+  /** The tokens that `fork` aims for. Skills come on top. */
+  budget: number;
+  save: SaveText;
+}
+
+export function inherit(history: AgentMessage[], mode: Mode, bounds: Bounds): Message[] {
   if (mode === "fresh") return [];
-  return mode === "fork" ? retell(history) : replay(history);
+  return mode === "fork" ? retell(history, bounds) : replayWithin(history, bounds);
 }
 
 /** One message that quotes the conversation. Given the trunk's turns as its own, a model carries on with them. */
-function retell(history: AgentMessage[]): Message[] {
-  // Other extensions add their messages again, inside the worker.
-  const spoken = history.filter((message) => message.role !== "custom" || message.customType.startsWith(OUR_PREFIX));
-  const blocks = convertToLlm(spoken).flatMap(quote);
-  if (blocks.length === 0) return [];
-  return [{ role: "user", content: [{ type: "text", text: BRIEF_TEXT.background }, ...blocks], timestamp: 0 }];
+function retell(history: AgentMessage[], { room, budget, save }: Bounds): Message[] {
+  const quotes = history.flatMap(quote);
+  if (quotes.length === 0) return [];
+  const total = quotes.reduce((sum, one) => sum + sizeOfQuote(one), 0);
+  const limit = Math.min(room, budget);
+  const kept = total <= limit ? quotes : boundQuotes(quotes, limit, save).flatMap((one) => one ?? []);
+  const missing = quotes.length - kept.length;
+  const note = missing > 0 ? `\n${BRIEF_TEXT.leftOut(missing, save(quotes.map(textOfQuote).join("\n\n")))}` : "";
+  const blocks = kept.flatMap((one): Block[] => [{ type: "text", text: textOfQuote(one) }, ...one.images]);
+  return [{ role: "user", content: [{ type: "text", text: BRIEF_TEXT.background + note }, ...blocks], timestamp: 0 }];
 }
 
-function quote(message: Message): Block[] {
-  if (message.role === "toolResult") return [];
+const textOfQuote = ({ source, text }: Quote): string => BRIEF_TEXT[source === "assistant" ? source : "user"] + text;
+
+function quote(original: AgentMessage): Quote[] {
+  // Other extensions add their messages again, inside the worker.
+  if (original.role === "custom" && !original.customType.startsWith(OUR_PREFIX)) return [];
+  const [message] = convertToLlm([original]);
+  if (!message || message.role === "toolResult") return [];
   const text = textOf(message.content).trim();
   const images = message.role === "user" ? blocksOf(message.content).filter((block) => block.type === "image") : [];
-  return text || images.length > 0 ? [{ type: "text", text: BRIEF_TEXT[message.role] + text }, ...images] : [];
+  const source = original.role === "user" || original.role === "assistant" ? original.role : "other";
+  return text || images.length > 0 ? [{ source, text, images }] : [];
+}
+
+/** What is too old to fit is retold, so that the first request and the user's rules still arrive. */
+function replayWithin(history: AgentMessage[], bounds: Bounds): Message[] {
+  const sizes = history.map((message) => convertToLlm([message]).reduce((sum, sent) => sum + sizeOf(sent), 0));
+  let total = sizes.reduce((sum, size) => sum + size, 0);
+  if (total <= bounds.room) return replay(history);
+  const room = bounds.room * RETOLD_SHARE;
+  let start = 0;
+  while (start < history.length && (total > bounds.room - room || history[start]?.role === "toolResult")) {
+    total -= sizes[start++] ?? 0;
+  }
+  const note: Message = { role: "user", content: BRIEF_TEXT.resultsLeftOut, timestamp: 0 };
+  return [...retell(history.slice(0, start), { ...bounds, room }), note, ...replay(history.slice(start))];
 }
 
 function replay(history: AgentMessage[]): Message[] {

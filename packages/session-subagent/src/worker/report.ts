@@ -1,8 +1,11 @@
 // Turns an outcome into the words that the trunk reads.
-import type { Outcome } from "../branch/format.ts";
+import type { Denial, Outcome } from "../branch/format.ts";
+import { sliceText } from "../history/content.ts";
 
 const CONCLUSION_LENGTH = 300;
+const CAUSE_LENGTH = 400;
 const LISTED_FILES = 20;
+const LISTED_DENIALS = 20;
 
 /** A section's name alone on a line, or before a colon, as a Markdown heading, in bold or plain. */
 const HEADING = /^[#*_ \t\d.]*(Conclusion|Findings|Risks|Open Questions|Next Steps)[*_ \t]*(?:[:：][*_ \t]*|\r?$)/gim;
@@ -26,7 +29,7 @@ export function splitSections(report: string): Section[] {
 
 export function oneLine(text: string, length: number): string {
   const line = text.replace(/\s+/g, " ").trim();
-  return line.length > length ? `${line.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : line;
+  return line.length > length ? `${sliceText(line, 0, length)}…` : line;
 }
 
 /** The report's conclusion or, if it ignores the format, its start. */
@@ -40,13 +43,22 @@ export function listFiles(files: string[]): string {
   return `${files.slice(0, LISTED_FILES).join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
 }
 
-/** Written by the code, from what happened. The model has no say in it. */
-export function footerOf({ worker, status, cause, model, steps, cost, files }: Outcome): string {
-  const state = cause ? `${status}: ${cause}` : status;
-  const facts = [`${worker} ${state}`, model, `${steps} ${steps === 1 ? "step" : "steps"}`, `$${cost.toFixed(3)}`];
-  return [`[${facts.join(" | ")}]`, ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : [])].join("\n");
+function listDenials(denied: Denial[]): string[] {
+  const lines = [...new Set(denied.map(({ call, reason }) => `Denied: ${call} (${reason})`))];
+  const rest = lines.length - LISTED_DENIALS;
+  return [...lines.slice(0, LISTED_DENIALS), ...(rest > 0 ? [`Denied: ${rest} more`] : [])];
 }
 
-export function resultText(outcome: Outcome): string {
-  return `${outcome.report}\n\n${footerOf(outcome)}`.trim();
+/** Written by the code, from what happened. The model has no say in it. */
+export function footerOf(outcome: Outcome): string {
+  const { worker, status, cause, model, steps, cost, files, denied, failedCommand, notes } = outcome;
+  const state = cause ? `${status}: ${oneLine(cause, CAUSE_LENGTH)}` : status;
+  const facts = [`${worker} ${state}`, model, `${steps} ${steps === 1 ? "step" : "steps"}`, `$${cost.toFixed(3)}`];
+  return [
+    `[${facts.filter(Boolean).join(" | ")}]`,
+    ...notes,
+    ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : []),
+    ...listDenials(denied),
+    ...(failedCommand ? [`Last command ${failedCommand.exit}: ${failedCommand.command}`] : []),
+  ].join("\n");
 }

@@ -1,67 +1,83 @@
-// One worker's life, from its first request to its outcome.
+// One worker's life, from its first model to its outcome.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { AssistantMessage, Message } from "@mariozechner/pi-ai";
+import type { Message } from "@mariozechner/pi-ai";
 import { FORMAT_VERSION, type Outcome } from "../branch/format.ts";
-import { BRIEF_TEXT } from "../config/wording.ts";
+import { REPORT_TEXT } from "../config/wording.ts";
+import type { ModelChoice } from "../contract.ts";
 import { textOf } from "../history/content.ts";
-import { notify } from "../host/pi.ts";
-import { activateMcpTools, closeSession, promptToEnd, startExtensions } from "../host/session.ts";
-import { watchEntries } from "../host/tree.ts";
+import { saverFor } from "../history/outputs.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
-import { countEntry } from "./activity.ts";
+import { attempt, type Past } from "./attempt.ts";
 import type { Crew, Worker } from "./crew.ts";
-import { openSession } from "./open.ts";
+import { inherit } from "./inherit.ts";
+import { findSighted, involvesImage, lacksAccess, nameOf } from "./models.ts";
+import { oneLine } from "./report.ts";
+
+/** The rest of a model's window is for the worker's prompt and its own work. */
+const INHERITED_SHARE = 0.5;
+const NOTE_LENGTH = 120;
 
 export interface SpawnDetails extends Outcome {
   /** What the worker did to the notes and the plan. Without the orchestrator, nothing else stores it. */
   changes: Change[];
 }
 
-async function converse(crew: Crew, worker: Worker, history: Message[], messages: AgentMessage[]): Promise<void> {
-  const { start, signal, trunk } = worker;
-  const [choice] = worker.placement.models;
-  if (!choice) throw new Error("No model is selected.");
-  worker.activity.model = `${choice.model.provider}/${choice.model.id}`;
-  const session = await openSession(crew, worker, history, choice);
-  watchEntries(session.sessionManager, (entry) => {
-    worker.branch.record(entry);
-    countEntry(worker.activity, entry);
-    if (entry.type === "message") messages.push(entry.message);
-  });
-  const abort = (): void => void session.abort();
-  signal.addEventListener("abort", abort);
-  try {
-    await startExtensions(session, trunk, {
-      onError: ({ extensionPath, error }) => notify(trunk, `${start.worker}: ${extensionPath}: ${error}`, "warning"),
-    });
-    await activateMcpTools(session, worker.tools, signal);
-    signal.throwIfAborted();
-    await promptToEnd(session, BRIEF_TEXT.task(start.worker, start.task));
-  } finally {
-    signal.removeEventListener("abort", abort);
-    await closeSession(session);
-  }
+function chooseModels({ start, placement, activity }: Worker, history: AgentMessage[]): ModelChoice[] {
+  if (!involvesImage(start.task, start.mode === "fresh" ? [] : history)) return placement.models;
+  const sighted = findSighted(placement, start.task);
+  if (sighted.length === 0) activity.notes.push(REPORT_TEXT.blind);
+  return sighted.length > 0 ? sighted : placement.models;
 }
 
-function causeOfFailure(last: AssistantMessage | undefined): string | undefined {
-  if (last?.stopReason === "error") return last.errorMessage ?? "the provider failed";
-  return last && textOf(last.content).trim() ? undefined : "the model gave an empty answer";
+function inheritFor({ start, trunk }: Worker, history: AgentMessage[], { model }: ModelChoice): Message[] {
+  const room = model.contextWindow * INHERITED_SHARE;
+  const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
+  return [...inherit(history, start.mode, { room, budget: room, save: saverFor(trunk) }), ...briefing];
+}
+
+/** Tries each model until one has credentials and quota. The next goes on where the last left off. */
+async function work(crew: Crew, worker: Worker, history: AgentMessage[], messages: AgentMessage[]) {
+  const { activity, signal, trunk } = worker;
+  let failure: string | undefined = "no model is selected";
+  let past: Past | undefined;
+  for (const choice of chooseModels(worker, history)) {
+    signal.throwIfAborted();
+    if (activity.model) activity.notes.push(REPORT_TEXT.fellBack(activity.model, oneLine(failure, NOTE_LENGTH)));
+    activity.model = nameOf(choice);
+    failure = "no credentials";
+    if (!trunk.modelRegistry.hasConfiguredAuth(choice.model)) continue;
+    // A compaction's summary, which starts `own`, has taken the place of what was inherited.
+    const inherited = past?.isCompacted ? [] : inheritFor(worker, history, choice);
+    const result = await attempt(crew, worker, choice, inherited, past?.own ?? []);
+    messages.push(...result.messages);
+    if (!result.failure || !lacksAccess(result.failure)) return result.failure;
+    failure = result.failure;
+    past = result.past;
+  }
+  return failure;
+}
+
+function judge(worker: Worker, failure: string | undefined, isCut: boolean): Pick<Outcome, "status" | "cause"> {
+  const { aborted, reason } = worker.signal;
+  // pi's own signal, which Esc aborts, gives no cause.
+  if (failure && aborted) return { status: "stopped", cause: typeof reason === "string" ? reason : "by the user" };
+  if (failure) return { status: "failed", cause: failure };
+  if (worker.hurriedBy) return { status: "partial", cause: `asked to report near its ${worker.hurriedBy}` };
+  return isCut ? { status: "partial", cause: "the report hit the model's output limit" } : { status: "done" };
 }
 
 /** Never throws: whatever happens becomes the outcome. */
-export async function runWorker(crew: Crew, worker: Worker, history: Message[]): Promise<SpawnDetails> {
+export async function runWorker(crew: Crew, worker: Worker, history: AgentMessage[]): Promise<SpawnDetails> {
   const messages: AgentMessage[] = [];
-  const crash = await converse(crew, worker, history, messages).catch((error: Error) => error.message);
+  const failure = await work(crew, worker, history, messages).catch((error) => String(error?.message ?? error));
   const last = messages.findLast((message) => message.role === "assistant");
-  const cause = worker.signal.aborted ? "by the user" : (crash ?? causeOfFailure(last));
   const { worker: id, kind, task } = worker.start;
   const outcome: Outcome = {
     version: FORMAT_VERSION,
     worker: id,
     kind,
     task,
-    status: worker.signal.aborted ? "stopped" : cause ? "failed" : "done",
-    cause,
+    ...judge(worker, failure, last?.stopReason === "length"),
     report: textOf(last?.content ?? "").trim(),
     ...worker.activity,
   };

@@ -18,7 +18,8 @@ export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, LINE
     try {
       const file = (await locate(path, cwd)).path;
       const reason = tracker.covers(file) ? undefined : await refusalFor(file, LINE_THRESHOLD);
-      return reason ? { block: true, reason } : undefined;
+      // The mark keeps it out of the denied calls in a worker's report.
+      return reason ? { block: true, reason, isDetour: true } : undefined;
     } catch {
       // A throw would block the call, and read has its own words for a missing or unreadable file.
       return;
