@@ -8,12 +8,15 @@ import {
   type ResolvedResource,
   SettingsManager,
 } from "@mariozechner/pi-coding-agent";
+import pLimit from "p-limit";
 import { type Launch, readLaunch } from "./launch.ts";
 import { isProjectTrusted, newHost } from "./pi.ts";
 
 export interface Resources {
   launch: Launch;
-  extensions: string[];
+  extensions: ResolvedResource[];
+  /** The paths of the extensions that the user keeps out of workers. */
+  keptOut?: string[];
   skills: string[];
 }
 
@@ -43,13 +46,16 @@ export async function findResources(ctx: ExtensionContext): Promise<Resources> {
   const configured = await packages.resolve();
   const files = launch.extensions.filter((source) => !source.startsWith("builtin:"));
   const named = await packages.resolveExtensionSources(files, { temporary: true });
-  const merge = (first: ResolvedResource[], second: ResolvedResource[]): string[] => [
-    ...new Set([...first, ...second].filter(({ enabled }) => enabled).map(({ path }) => path)),
+  const merge = (first: ResolvedResource[], second: ResolvedResource[]): ResolvedResource[] => [
+    ...new Map([...first, ...second].filter(({ enabled }) => enabled).map((found) => [found.path, found])).values(),
   ];
   return {
     launch,
     extensions: merge(named.extensions, launch.noExtensions ? [] : configured.extensions),
-    skills: [...merge(named.skills, launch.noSkills ? [] : configured.skills), ...launch.skills],
+    skills: [
+      ...merge(named.skills, launch.noSkills ? [] : configured.skills).map(({ path }) => path),
+      ...launch.skills,
+    ],
   };
 }
 
@@ -74,10 +80,22 @@ function builtInExtensions(tools: string[]): ExtensionFactory[] {
   ];
 }
 
+const oneAtATime = pLimit(1);
+
+/**
+ * The new host caches modules, so a worker would overwrite the timer or context that the trunk's copy of an extension
+ * keeps at module level. A loader that takes itself for `loaded`, a private field, empties that cache first.
+ */
+function loadAfresh(loader: DefaultResourceLoader): Promise<void> {
+  return newHost ? oneAtATime(() => Object.assign(loader, { loaded: true } as object).reload()) : loader.reload();
+}
+
 export interface LoadOptions {
   cwd: string;
   /** The tools that pi's own extensions must supply. */
   builtInTools: string[];
+  /** Its handlers run before all others. */
+  first: ExtensionFactory;
   /** These load last, so the user's gates see a call before we change it. */
   factories: ExtensionFactory[];
   instructions: string[];
@@ -86,7 +104,7 @@ export interface LoadOptions {
 export async function loadResources(
   ctx: ExtensionContext,
   { launch, extensions, skills }: Resources,
-  { cwd, builtInTools, factories, instructions }: LoadOptions,
+  { cwd, builtInTools, first, factories, instructions }: LoadOptions,
 ): Promise<DefaultResourceLoader> {
   const loader = new DefaultResourceLoader({
     cwd,
@@ -98,12 +116,16 @@ export async function loadResources(
     noSkills: true,
     noThemes: true,
     noPromptTemplates: true,
-    additionalExtensionPaths: extensions,
+    additionalExtensionPaths: extensions.map(({ path }) => path),
     additionalSkillPaths: skills,
-    extensionFactories: [...builtInExtensions(builtInTools), ...factories],
+    extensionFactories: [...builtInExtensions(builtInTools), ...factories, first],
+    extensionsOverride: (all) => ({
+      ...all,
+      extensions: [...all.extensions.slice(-1), ...all.extensions.slice(0, -1)],
+    }),
     appendSystemPromptOverride: (appended) => [...appended, ...instructions],
   });
-  await loader.reload();
+  await loadAfresh(loader);
 
   const { errors, extensions: loaded, runtime } = loader.getExtensions();
   // It could be a gate, so the worker must not run without it.

@@ -1,24 +1,26 @@
 // Builds a worker's session: its history, the user's extensions and ours, its tools and its prompt.
-import { realpathSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import type { Message } from "@mariozechner/pi-ai";
-import { type AgentSession, type ExtensionAPI, SessionManager } from "@mariozechner/pi-coding-agent";
+import { type AgentSession, SessionManager } from "@mariozechner/pi-coding-agent";
+import { OUR_PREFIX } from "../branch/format.ts";
 import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "../config/wording.ts";
-import { type ModelChoice, REUSABLE_CHANNEL, type ReusableExtension } from "../contract.ts";
-import { findResources, loadResources } from "../host/resources.ts";
+import type { ModelChoice } from "../contract.ts";
+import { unstoredPlanMode } from "../host/plan-mode.ts";
+import { loadResources } from "../host/resources.ts";
 import { createSession } from "../host/session.ts";
 import type { Crew, Worker } from "./crew.ts";
+import { dismissDialogsAfterRun } from "./dialogs.ts";
+import { reusableExtensions, toolsKeptOut, workerResources } from "./extensions.ts";
 
-function reusableExtensions(pi: ExtensionAPI): ReusableExtension[] {
-  const reusable: ReusableExtension[] = [];
-  pi.events.emit(REUSABLE_CHANNEL, reusable);
-  return reusable;
-}
-
-function seed({ cwd, start }: Worker, history: Message[]): SessionManager {
+/** Extensions restore themselves from their entries, so a mode that the user switched on holds in the worker too. */
+async function seed({ cwd, trunk }: Worker, history: Message[]): Promise<SessionManager> {
   const manager = SessionManager.inMemory(cwd);
+  const stored = trunk.sessionManager.getBranch().filter((entry) => entry.type === "custom");
+  for (const { customType, data } of [...stored, ...(await unstoredPlanMode(trunk))]) {
+    // A copy, as if read from the file: an extension may change what it restored.
+    if (!customType.startsWith(OUR_PREFIX))
+      manager.appendCustomEntry(customType, JSON.parse(JSON.stringify({ data })).data);
+  }
   for (const message of history) manager.appendMessage(message);
-  if (start.briefing) manager.appendMessage({ role: "user", content: start.briefing, timestamp: 0 });
   return manager;
 }
 
@@ -28,30 +30,26 @@ export async function openSession(
   history: Message[],
   choice: ModelChoice,
 ): Promise<AgentSession> {
+  const resources = await workerResources(crew, worker.trunk);
+  const lost = toolsKeptOut(crew.pi, resources);
+  worker.tools = worker.tools.filter((name) => !lost.includes(name));
   const { trunk, cwd, tools } = worker;
-  crew.resources ??= findResources(trunk);
-  const resources = await crew.resources;
   const reusable = reusableExtensions(crew.pi);
-  const reusablePaths = reusable.map(({ url }) => realpathSync(fileURLToPath(url)));
-  const extensions = resources.extensions.filter((path) => !reusablePaths.includes(realpathSync(path)));
   const isBuiltIn = (name: string): boolean =>
     crew.pi.getAllTools().some((tool) => tool.name === name && tool.sourceInfo.path.startsWith("builtin:"));
 
-  const resourceLoader = await loadResources(
-    trunk,
-    { ...resources, extensions },
-    {
-      cwd,
-      builtInTools: tools.filter(isBuiltIn),
-      factories: [...reusable.flatMap(({ factory }) => factory ?? []), (pi) => crew.equip(pi, worker)],
-      instructions: [SUB_AGENT_OUTPUT_GUIDELINES, ...(worker.start.kind === "read" ? [READ_AGENT_CONSTRAINTS] : [])],
-    },
-  );
+  const resourceLoader = await loadResources(trunk, resources, {
+    cwd,
+    builtInTools: tools.filter(isBuiltIn),
+    first: (pi) => dismissDialogsAfterRun(pi, worker),
+    factories: [...reusable.flatMap(({ factory }) => factory ?? []), (pi) => crew.equip(pi, worker)],
+    instructions: [SUB_AGENT_OUTPUT_GUIDELINES, ...(worker.start.kind === "read" ? [READ_AGENT_CONSTRAINTS] : [])],
+  });
   return createSession(trunk, {
     cwd,
     tools,
     resourceLoader,
-    sessionManager: seed(worker, history),
+    sessionManager: await seed(worker, history),
     model: choice.model,
     thinkingLevel: choice.thinkingLevel ?? crew.pi.getThinkingLevel(),
   });
