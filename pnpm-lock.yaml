@@ -91,6 +91,9 @@ importers:
       picomatch:
         specifier: ^4.0.7
         version: 4.0.7
+      unbash:
+        specifier: ^6.0.6
+        version: 6.0.6
 
   packages/tool-semble:
     dependencies:

@@ -45,6 +45,7 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
       : "The orchestrator is on. /orchestrator off gives plain pi.";
   const { services } = session;
   const details = services && !word ? [...describeTools(session, services, ctx), ...describeTiers(services, ctx)] : [];
+  if (services && !word) details.push(...(await describeReadOnly(services, ctx)));
   notify(ctx, [headline, ...details].join("\n"), "info");
 }
 
@@ -73,6 +74,11 @@ function describeTiers(services: Services, ctx: ExtensionContext): string[] {
     return [formatRow(tier, names, source), ...problems.map((problem) => formatRow("", [problem]))];
   };
   return ["\nTiers (model-routing.json)", ...[...TIERS].reverse().flatMap((tier) => describe(tier, tiers[tier]))];
+}
+
+async function describeReadOnly(services: Services, ctx: ExtensionContext): Promise<string[]> {
+  const source = services.settings(ctx).readOnly.files.join(", then ") || "default";
+  return ["\nRead workers (subagent.json)", formatRow("readOnly", [await services.describeReadOnly(ctx)], source)];
 }
 
 function formatRow(label: string, names: string[], source?: string): string {

@@ -81,6 +81,8 @@ export interface Services {
   /** The names of the registered tools that the trunk, or a kind of worker, may have. */
   toolsOf(holder: "trunk" | Kind, ctx: ExtensionContext): string[];
   forkWorkspace(ctx: ExtensionContext): Workspace;
+  /** What holds a read worker's shell on this machine, in words for the user. */
+  describeReadOnly(ctx: ExtensionContext): Promise<string>;
 }
 
 /** The sub-agent extension emits a `ReusableExtension[]` on this channel, to which our extensions add themselves. */

@@ -1,0 +1,104 @@
+// Holds a read worker's shell to the modes that `readOnly` lists.
+import {
+  type BashOperations,
+  createBashToolDefinition,
+  createLocalBashOperations,
+  type ExtensionAPI,
+  type ExtensionContext,
+  type ToolInfo,
+} from "@mariozechner/pi-coding-agent";
+import { READ_ONLY_TEXT as TEXT } from "../config/wording.ts";
+import type { ReadOnlyMode, Settings } from "../contract.ts";
+import { readPiSettings } from "../host/resources.ts";
+import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
+
+/** PowerShell has its own quoting and its own `sort` and `find`. This much means the same there as in bash. */
+const PLAIN_WORDS = /^(git|rg|ls|cat|pwd)( +(-[\w-]+|\w[\w./:-]*|\.[\w./-]*))*$/;
+
+interface Enforcement {
+  /** What `auto` became, and the other enforcing modes. */
+  modes: Set<ReadOnlyMode>;
+  /** Why the sandbox cannot be used, if it was wanted. */
+  problem?: string;
+}
+
+async function resolveModes(listed: ReadOnlyMode[], isPisBash: boolean): Promise<Enforcement> {
+  const wantsSandbox = listed.includes("auto") || listed.includes("sandbox");
+  const problem = wantsSandbox ? (isPisBash ? await findSandboxProblem() : TEXT.foreignShell) : undefined;
+  const modes = new Set(listed.map((mode) => (mode !== "auto" ? mode : problem ? "commands" : "sandbox")));
+  modes.delete("prompt");
+  return { modes, problem };
+}
+
+function originOfBash(pi: ExtensionAPI): ToolInfo["sourceInfo"] | undefined {
+  return pi.getAllTools().find(({ name }) => name === "bash")?.sourceInfo;
+}
+
+/** What is in force, for the user. */
+export async function describeReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: Settings): Promise<string> {
+  const { modes, problem } = await resolveModes(readOnly.value, originOfBash(pi)?.source === "builtin");
+  if (modes.has("sandbox") && problem) return `every command is refused, as there is no sandbox: ${problem}`;
+  const names = [...modes].map((mode) => (mode === "sandbox" && sandboxNetwork ? "sandbox with network" : mode));
+  return (names.join(" and ") || "prompt") + (problem ? `, as there is no sandbox: ${problem}` : "");
+}
+
+/** A cloned project can hold a bare repository, whose configuration names programs for git to run. */
+function restrainGit(env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
+  const count = Number(env.GIT_CONFIG_COUNT) || 0;
+  return {
+    ...env,
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_CONFIG_COUNT: String(count + 1),
+    [`GIT_CONFIG_KEY_${count}`]: "safe.bareRepository",
+    [`GIT_CONFIG_VALUE_${count}`]: "explicit",
+  };
+}
+
+/** The call itself is never changed, so hooks and the transcript see the command as the model wrote it. */
+export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: Settings): void {
+  if (readOnly.value.every((mode) => mode === "prompt")) return;
+  let ownPath: string | undefined;
+  let sandbox: Sandbox | undefined;
+
+  function replaceBash(ctx: ExtensionContext): void {
+    const settings = readPiSettings(ctx);
+    const shellPath = settings.getShellPath();
+    const exec: BashOperations["exec"] = async (command, cwd, options) => {
+      if (!(await resolveModes(readOnly.value, true)).modes.has("sandbox")) {
+        return createLocalBashOperations({ shellPath }).exec(command, cwd, {
+          ...options,
+          env: restrainGit(options.env),
+        });
+      }
+      sandbox ??= createSandbox({ network: sandboxNetwork, shellPath });
+      return sandbox.exec(command, cwd, options);
+    };
+    const commandPrefix = settings.getShellCommandPrefix();
+    // Registering a tool switches on again those that another extension has switched off.
+    const active = pi.getActiveTools();
+    pi.registerTool(createBashToolDefinition(ctx.cwd, { commandPrefix, operations: { exec } }));
+    pi.setActiveTools(active);
+    ownPath = originOfBash(pi)?.path;
+  }
+
+  // Not while loading: pi takes two extensions with one tool name for an error.
+  pi.on("session_start", (_event, ctx) => {
+    if (originOfBash(pi)?.source === "builtin") replaceBash(ctx);
+  });
+  pi.on("session_shutdown", () => sandbox?.remove());
+
+  pi.on("tool_call", async ({ toolName, input }) => {
+    if (toolName !== "bash" && toolName !== "powershell") return;
+    const isOurs = toolName === "bash" && ownPath !== undefined && originOfBash(pi)?.path === ownPath;
+    const { modes, problem } = await resolveModes(readOnly.value, isOurs);
+    if (modes.has("sandbox") && problem) return { block: true, reason: TEXT.noSandbox(problem) };
+    if (!modes.has("commands")) return;
+    const command = "command" in input ? input.command : undefined;
+    if (typeof command !== "string") return { block: true, reason: TEXT.refusal(TEXT.unparsed) };
+    const objection =
+      toolName === "powershell" && !PLAIN_WORDS.test(command)
+        ? TEXT.powershell
+        : (await import("./commands.ts")).findObjection(command);
+    if (objection) return { block: true, reason: TEXT.refusal(objection) };
+  });
+}

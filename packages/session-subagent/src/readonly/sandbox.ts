@@ -1,0 +1,99 @@
+// Runs pi's shell under the operating system's sandbox, where only a private temporary folder can be written.
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type BashOperations, createLocalBashOperations, getShellConfig } from "@mariozechner/pi-coding-agent";
+import { socketFilter } from "./seccomp.ts";
+
+const PROBE_SECONDS = 10;
+
+function bubblewrap(temp: string, network: boolean): string[] {
+  return [
+    ..."bwrap --ro-bind / / --dev /dev --proc /proc --remount-ro /proc".split(" "),
+    ...["--bind", temp, temp],
+    // Root would otherwise keep the right to mount again. A new session has no terminal to type into.
+    ..."--unshare-all --cap-drop ALL --new-session --die-with-parent --seccomp 3".split(" "),
+    ...(network ? ["--share-net"] : []),
+    "--",
+  ];
+}
+
+const SEATBELT = `(version 1) (deny default)
+(allow file-read* process-exec process-fork sysctl-read)
+(allow signal (target same-sandbox)) (allow process-info* (target same-sandbox))
+(allow file-write* (subpath (param "TEMP")))
+(allow file-write-data (literal "/dev/null") (subpath "/dev/fd"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))`;
+const SEATBELT_NETWORK = `(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder")
+  (control-name "com.apple.netsrc"))
+(allow system-socket (socket-domain AF_SYSTEM))
+(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))`;
+
+function seatbelt(temp: string, network: boolean): string[] {
+  return ["/usr/bin/sandbox-exec", "-D", `TEMP=${temp}`, "-p", SEATBELT + (network ? SEATBELT_NETWORK : "")];
+}
+
+export interface Sandbox extends BashOperations {
+  remove(): Promise<void>;
+}
+
+export function createSandbox({ network, shellPath }: { network: boolean; shellPath?: string }): Sandbox {
+  const isLinux = process.platform === "linux";
+  if (!isLinux && process.platform !== "darwin") throw new Error(`there is none on ${process.platform}`);
+  const filter = isLinux ? socketFilter() : "";
+  const { shell, args } = getShellConfig(shellPath);
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "pi-read-")));
+  const [temp, filterFile] = [join(root, "tmp"), join(root, "filter")];
+  mkdirSync(temp);
+  writeFileSync(filterFile, filter);
+  const wrapper = (isLinux ? bubblewrap : seatbelt)(temp, network);
+
+  return {
+    // pi starts the process, so that abort, timeouts and quitting end it like any other command. It takes only a
+    // script, so the arguments travel in variables, and no shell outside the sandbox ever parses them.
+    exec(command, cwd, options) {
+      const variables = [...wrapper, shell, ...args, command].map((value, at) => [`PI_ARG_${at}`, value]);
+      const names = variables.map(([name]) => name);
+      const script = `set -- ${names.map((name) => `"$${name}"`).join(" ")}
+        ${isLinux ? 'exec 3<"$PI_FILTER"' : ""}
+        unset PI_FILTER ${names.join(" ")}; exec "$@"`;
+      const env = { ...options.env, ...Object.fromEntries(variables), PI_FILTER: filterFile, TMPDIR: temp };
+      return createLocalBashOperations({ shellPath: "/bin/sh" }).exec(script, cwd, { ...options, env });
+    },
+    async remove() {
+      const remove = (): Promise<void> => rm(root, { recursive: true, force: true, maxRetries: 3 });
+      await remove().catch(async () => {
+        // Some tools leave folders that even their owner may not empty.
+        await (await import("execa")).execa("chmod", ["-R", "u+rwx", root], { reject: false });
+        await remove();
+      });
+    },
+  };
+}
+
+async function probe(): Promise<string | undefined> {
+  let sandbox: Sandbox | undefined;
+  let output = "";
+  try {
+    sandbox = createSandbox({ network: false });
+    const onData = (data: Buffer): void => {
+      output += data;
+    };
+    const { exitCode } = await sandbox.exec("true", "/", { onData, env: process.env, timeout: PROBE_SECONDS });
+    if (exitCode === 127) return "bubblewrap is not installed";
+    return exitCode === 0 ? undefined : output.trim() || `exit code ${exitCode}`;
+  } catch (error) {
+    return error instanceof Error ? error.message : String(error);
+  } finally {
+    await sandbox?.remove();
+  }
+}
+
+let probed: Promise<string | undefined> | undefined;
+
+/** Why the sandbox does not work on this machine. Undefined if it does. */
+export function findSandboxProblem(): Promise<string | undefined> {
+  probed ??= probe();
+  return probed;
+}
