@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseSessionEntries } from "@mariozechner/pi-coding-agent";
 
-/** The newest session file under pi's agent folder, as a tree. */
-export function readSession(agentDir: string) {
+/** A session file, by default the newest under pi's agent folder, as a tree. */
+export function readSession(agentDir: string, path?: string) {
   const dir = join(agentDir, "sessions");
   const names = readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".jsonl"));
-  const file = join(dir, names.sort().at(-1));
+  const file = path ?? join(dir, names.sort().at(-1));
   const entries = parseSessionEntries(readFileSync(file, "utf8")).slice(1);
   const byId = new Map(entries.map((entry) => [entry.id, entry]));
 

@@ -1,17 +1,21 @@
 import { type ExtensionAPI, type ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
 import { messagesWithWorkers } from "./branch/reader.ts";
+import { supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
 import { createSettingsStore } from "./config/store.ts";
 import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
 import { captureSessions } from "./host/capture.ts";
+import { shareScreen } from "./host/screen.ts";
+import { describeReadOnly, enforceReadOnly } from "./readonly/enforce.ts";
+import { stopWorkersWithSession } from "./spawn/shutdown.ts";
 import { registerSpawnTools } from "./spawn/tools.ts";
 import { diffTool } from "./tools/diff.ts";
 import { gitReadTool } from "./tools/git-read.ts";
 import { createScratchpadTool } from "./tools/scratchpad.ts";
 import { createSharedState } from "./tools/shared-state.ts";
 import { createTaskTool } from "./tools/task.ts";
-import { watchEdits } from "./worker/activity.ts";
 import type { Crew, Worker } from "./worker/crew.ts";
+import { watchFiles } from "./worker/files/watch.ts";
 import { grantedTools } from "./worker/toolset.ts";
 
 /** What every session has, be it the trunk or a worker. */
@@ -34,14 +38,18 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     lastNumber: 0,
     equip(workerPi, worker) {
       equipSession(workerPi, crew, worker);
-      watchEdits(workerPi, worker);
+      if (worker.start.kind === "read") enforceReadOnly(workerPi, crew.settings(worker.trunk));
+      watchFiles(workerPi, crew, worker);
     },
   };
   equipSession(pi, crew);
+  stopWorkersWithSession(pi, crew);
+  supportVisits(pi);
 
   function rebuildState(_event: unknown, { sessionManager }: ExtensionContext): void {
     crew.state.rebuild(messagesWithWorkers(sessionManager.getEntries(), sessionManager.getBranch()));
   }
+  pi.on("session_start", (_event, ctx) => void (ctx.hasUI && shareScreen(ctx.ui)));
   pi.on("session_start", rebuildState);
   pi.on("session_tree", rebuildState);
 
@@ -49,10 +57,13 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     settings: crew.settings,
     toolsOf: (holder, ctx) => grantedTools(crew, holder, ctx),
     forkWorkspace,
+    describeReadOnly: (ctx) => describeReadOnly(pi, crew.settings(ctx)),
   };
-  pi.events.on(SERVICES_CHANNEL, (receive) => {
+  const withdraw = pi.events.on(SERVICES_CHANNEL, (receive) => {
     if (typeof receive === "function") receive(services);
   });
+  // The old host keeps listeners through /reload.
+  pi.on("session_shutdown", withdraw);
   pi.events.on(REUSABLE_CHANNEL, (list) => {
     if (Array.isArray(list)) list.push({ url: import.meta.url });
   });

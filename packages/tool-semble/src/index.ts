@@ -19,9 +19,11 @@ export default function searchExtension(pi: ExtensionAPI): void {
   function register(session: ExtensionAPI): void {
     registerSearchTools(session, engine);
     registerHooks(session, engine, settings);
-    session.events.on("pi-subagent:reusable-extensions", (list) => {
+    const withdraw = session.events.on("pi-subagent:reusable-extensions", (list) => {
       if (Array.isArray(list)) list.push({ url: import.meta.url, factory: register });
     });
+    // The old host keeps listeners through /reload, and workers would load both copies.
+    session.on("session_shutdown", withdraw);
   }
   register(pi);
 }

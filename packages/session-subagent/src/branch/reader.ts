@@ -15,6 +15,12 @@ export function startIn(entry: SessionEntry): Start | undefined {
   return entry.type === "custom_message" && entry.customType === ENTRY.task ? readStored(entry.details) : undefined;
 }
 
+/** Workers store none of these, so on a branch they are the user's, who came with /tree. */
+export function startsVisit(entry: SessionEntry): boolean {
+  if (entry.type === "message") return entry.message.role === "user";
+  return entry.type === "model_change" || entry.type === "branch_summary";
+}
+
 export function outcomeOfResult({ toolName, details }: { toolName: string; details?: unknown }): Outcome | undefined {
   return isSpawnTool(toolName) ? readStored(details) : undefined;
 }
@@ -49,7 +55,8 @@ export function messagesWithWorkers(entries: SessionEntry[], path: SessionEntry[
   const messages: AgentMessage[] = [];
   for (const entry of entries) {
     const parent = entry.parentId ?? "";
-    const isWorkers = !onPath.has(entry.id) && (onOpenBranch.has(parent) || (onPath.has(parent) && startIn(entry)));
+    const continuesBranch = onOpenBranch.has(parent) && !startsVisit(entry);
+    const isWorkers = !onPath.has(entry.id) && (continuesBranch || (onPath.has(parent) && startIn(entry)));
     // What follows a branch's end is the user's own, from a visit with /tree.
     if (isWorkers && !(entry.type === "custom" && entry.customType === ENTRY.end)) onOpenBranch.add(entry.id);
     if (entry.type === "message" && (isWorkers || onPath.has(entry.id))) messages.push(entry.message);

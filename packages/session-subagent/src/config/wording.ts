@@ -53,6 +53,7 @@ export const BRIEF_TEXT = {
   user: "User: ",
   assistant: "Main session: ",
   delegated: "Delegated. You are the worker; all above is background. Do only the task at the end.",
+  visited: "The user has joined a worker. Its steps follow, with tools that you may lack.",
   recentWorkers: "# Recent workers",
   reportOf: (worker: string): string => `# Report of ${worker}`,
   noReport: "None: it is still running, or was interrupted.",

@@ -1,0 +1,56 @@
+// An extension that measures pi from the inside. Like any user's extension, it is loaded again in every worker.
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+
+globalThis.stressProbe ??= { starts: 0, shutdowns: 0, sessions: [] };
+const seen = globalThis.stressProbe;
+
+async function heapAfterCollection(): Promise<number> {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  // Finalizers run between collections, and free more.
+  for (let round = 0; round < 4; round++) {
+    await sleep(50);
+    collect();
+  }
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
+}
+
+/** The heap that the session's entries take, found by loading a second copy of them. */
+async function weigh(file: string, heap: number): Promise<number> {
+  const load = () => JSON.parse(`[${readFileSync(file, "utf8").trim().replaceAll("\n", ",")}]`);
+  seen.copy = load();
+  const weight = (await heapAfterCollection()) - heap;
+  seen.copy = undefined;
+  return weight;
+}
+
+export default function probe(pi) {
+  pi.on("session_start", (_event, { sessionManager }) => {
+    if (sessionManager.getSessionFile()) return;
+    seen.starts++;
+    seen.sessions.push(new WeakRef(sessionManager));
+  });
+  pi.on("session_shutdown", () => void seen.shutdowns++);
+  pi.registerCommand("probe", {
+    async handler(_args, ctx) {
+      const heap = await heapAfterCollection();
+      const emitters = [process, process.stdin, process.stdout, process.stderr];
+      const listeners = emitters.flatMap((emitter) => emitter.eventNames().flatMap((name) => emitter.listeners(name)));
+      const sample = {
+        heap,
+        stored: await weigh(ctx.sessionManager.getSessionFile(), heap),
+        // Connections to the provider stay in a pool for some seconds, and are counted by the provider's side.
+        handles: process.getActiveResourcesInfo().filter((name) => !name.startsWith("TCP")).length,
+        listeners: listeners.length,
+        sessions: seen.sessions.filter((session) => session.deref()).length,
+        starts: seen.starts,
+        shutdowns: seen.shutdowns,
+      };
+      ctx.ui.notify(JSON.stringify(sample));
+    },
+  });
+}

@@ -1,0 +1,68 @@
+// A visit: the user has moved onto a worker's branch with /tree, and goes on from there with the trunk's prompt.
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import { BRIEF_TEXT } from "../config/wording.ts";
+import { writableTree } from "../host/tree.ts";
+import { ENTRY } from "./format.ts";
+import { isSpawnTool, startIn, startsVisit } from "./reader.ts";
+
+/** The entries of `path` that workers wrote. */
+function workersPart(path: SessionEntry[]): SessionEntry[] {
+  let isWorkers = false;
+  return path.filter((entry) => {
+    isWorkers = startIn(entry) !== undefined || (isWorkers && !startsVisit(entry));
+    return isWorkers;
+  });
+}
+
+/** Makes a history that runs into workers' branches fit to send. Their responses are known by `times`. */
+function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
+  return messages.flatMap((message, index): AgentMessage[] => {
+    if (message.role !== "assistant") return [message];
+    // Signatures hold only under the worker's prompt. Under another model's name, pi drops those on calls and text too.
+    const content = message.content.filter(({ type }) => type !== "thinking");
+    const own = times.has(message.timestamp) ? { ...message, content, model: `${message.model} (worker)` } : message;
+    const next = messages[index + 1];
+    if (next?.role !== "custom" || next.customType !== ENTRY.task) return [own];
+    // The results are on the trunk. pi would say that the calls failed, and the model would make them again.
+    const answers = content.flatMap((block): AgentMessage[] => {
+      if (block.type !== "toolCall" || !isSpawnTool(block.name)) return [];
+      const answer = { toolCallId: block.id, toolName: block.name, isError: false, timestamp: message.timestamp };
+      return [{ role: "toolResult", content: [{ type: "text", text: BRIEF_TEXT.visited }], ...answer }];
+    });
+    return [own, ...answers];
+  });
+}
+
+/** pi resumes with the last model that the path names, which would be the worker's. */
+function keepModel(ctx: ExtensionContext): void {
+  const path = ctx.sessionManager.getBranch();
+  const last = path.findLast(
+    (entry) => entry.type === "model_change" || (entry.type === "message" && entry.message.role === "assistant"),
+  );
+  if (!ctx.model || !last || !workersPart(path).includes(last)) return;
+  writableTree(ctx).appendModelChange(ctx.model.provider, ctx.model.id);
+}
+
+/** pi resumes at the file's last line, so a mere look at a branch must write nothing. */
+function keepModelIfResumedHere(_event: unknown, ctx: ExtensionContext): void {
+  if (ctx.sessionManager.getEntries().at(-1)?.id === ctx.sessionManager.getLeafId()) keepModel(ctx);
+}
+
+export function supportVisits(pi: ExtensionAPI): void {
+  pi.on("context", ({ messages }, ctx) => {
+    const entries = workersPart(ctx.sessionManager.getBranch());
+    if (entries.length === 0) return undefined;
+    const times = entries.flatMap((entry) => (entry.type === "message" ? [entry.message.timestamp] : []));
+    return { messages: adopt(messages, new Set(times)) };
+  });
+  pi.on("before_agent_start", (_event, ctx) => keepModel(ctx));
+  pi.on("session_shutdown", keepModelIfResumedHere);
+  pi.on("session_tree", (event, ctx) => {
+    keepModelIfResumedHere(event, ctx);
+    const tree = ctx.sessionManager;
+    const isOnBranch = (id?: string | null): boolean => Boolean(id && tree.getBranch(id).some(startIn));
+    // Back from a visit that wrote something: `pi --continue` must come back too.
+    if (isOnBranch(tree.getEntries().at(-1)?.id) && !isOnBranch(tree.getLeafId())) pi.appendEntry(ENTRY.marker);
+  });
+}
