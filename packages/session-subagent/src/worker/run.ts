@@ -9,6 +9,7 @@ import { saverFor } from "../history/outputs.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
 import { attempt, type Past } from "./attempt.ts";
 import type { Crew, Worker } from "./crew.ts";
+import { releaseFiles } from "./files/watch.ts";
 import { inherit } from "./inherit.ts";
 import { findSighted, involvesImage, lacksAccess, nameOf } from "./models.ts";
 import { oneLine } from "./report.ts";
@@ -81,6 +82,7 @@ export async function runWorker(crew: Crew, worker: Worker, history: AgentMessag
     report: textOf(last?.content ?? "").trim(),
     ...worker.activity,
   };
+  releaseFiles(crew, worker);
   worker.branch.end(outcome);
   return { ...outcome, changes: changesIn(messages) };
 }
