@@ -1,7 +1,7 @@
 // An extension that measures pi from the inside. Like any user's extension, it is loaded again in every worker.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
+import { getHeapCodeStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 globalThis.stressProbe ??= { starts: 0, shutdowns: 0, sessions: [] };
@@ -42,6 +42,7 @@ export default function probe(pi) {
       const listeners = emitters.flatMap((emitter) => emitter.eventNames().flatMap((name) => emitter.listeners(name)));
       const sample = {
         heap,
+        machineCode: getHeapCodeStatistics().code_and_metadata_size,
         stored: await weigh(ctx.sessionManager.getSessionFile(), heap),
         // Connections to the provider stay in a pool for some seconds, and are counted by the provider's side.
         handles: process.getActiveResourcesInfo().filter((name) => !name.startsWith("TCP")).length,

@@ -10,8 +10,8 @@ import { finishedSteps, holdsSteps, MAX_STEPS, PROJECT, pick, ROUTING, takeStep 
 
 const AT_ONCE = 8;
 const MB = 1e6;
-/** Room for the code that V8 goes on compiling, and for pi's index of the entries. */
-const SLACK = 3 * MB;
+/** Room for pi's index of the entries, and for V8's own tables. */
+const SLACK = 2 * MB;
 const FAULTS: Reply[] = [
   { error: { status: 400, message: "Bad request" } },
   { error: { status: 429, message: "Rate limit reached" } },
@@ -93,11 +93,11 @@ export async function stressSpawns(host: Host, count: number, seed: number) {
     const last = await measureAfter(count);
     const leftOpen = open.size;
     const { exitCode, stderr } = await rpc.quit();
-    const [heap, stored] = [last.heap - first.heap, last.stored - first.stored];
+    const [heap, stored, code] = ["heap", "stored", "machineCode"].map((name) => last[name] - first[name]);
     const failures = [
       ...pi.provider.problems,
       ...checkJobs(jobs, readSession(pi.agentDir)),
-      heap > stored + SLACK && "memory grew by more than the session stores",
+      heap > stored + code + SLACK && "memory grew by more than the session stores",
       last.sessions > 0 && `${last.sessions} workers' sessions are still in memory`,
       last.handles > first.handles && "handles were left open",
       last.listeners > first.listeners && "listeners were left behind",
@@ -109,6 +109,7 @@ export async function stressSpawns(host: Host, count: number, seed: number) {
       `${count} spawns, ${jobs.filter(({ fault }) => fault).length} with a fault`,
       `${jobs.filter(({ hasReported }) => hasReported).length} done`,
       `heap +${(heap / MB).toFixed(1)} MB, stored entries +${(stored / MB).toFixed(1)} MB`,
+      `machine code +${(code / MB).toFixed(1)} MB`,
       `handles ${first.handles} to ${last.handles}, listeners ${first.listeners} to ${last.listeners}`,
     ];
     return { figures, failures };
