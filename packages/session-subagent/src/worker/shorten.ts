@@ -24,8 +24,9 @@ export function shortenReport(report: string, save: SaveText): string {
   for (const section of [...sections].reverse().sort((a, b) => rank(a) - rank(b))) {
     const size = estimateTokens(section.body);
     if (excess <= 0 || size <= OPENING_TOKENS) continue;
-    section.body = cutBody(section.body, Math.max(OPENING_TOKENS, size - excess));
-    excess -= size - estimateTokens(section.body);
+    const tokens = Math.max(OPENING_TOKENS, size - excess);
+    section.body = cutBody(section.body, tokens);
+    excess -= size - tokens;
   }
   const text = sections.map(({ heading, body }) => heading + body).join("");
   // Hundreds of headings are too long even with nothing under them.
