@@ -28,10 +28,10 @@ export interface Attempt {
   failure?: string;
 }
 
-async function converse(crew: Crew, worker: Worker, session: AgentSession, prompt: string, signal: AbortSignal) {
+async function converse(worker: Worker, session: AgentSession, prompt: string, signal: AbortSignal) {
   const { start, trunk } = worker;
   await startExtensions(session, trunk, {
-    uiContext: createWorkerUi(crew, worker),
+    uiContext: createWorkerUi(worker),
     onError: ({ extensionPath, error }) => notify(trunk, `${start.worker}: ${extensionPath}: ${error}`, "warning"),
   });
   await activateMcpTools(session, worker.tools, signal);
@@ -74,7 +74,7 @@ export async function attempt(
   const signal = AbortSignal.any([worker.signal, supervision.silence]);
   const prompt = own.length > 0 ? BRIEF_TEXT.goOn : BRIEF_TEXT.task(start.worker, start.task);
 
-  const crash = await untilAborted(converse(crew, worker, session, prompt, signal), signal).then(
+  const crash = await untilAborted(converse(worker, session, prompt, signal), signal).then(
     () => undefined,
     (error: Error) => error.message,
   );

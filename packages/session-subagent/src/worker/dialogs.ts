@@ -6,7 +6,7 @@ import {
   type ExtensionUIDialogOptions,
 } from "@mariozechner/pi-coding-agent";
 import { type Dialogs, shareScreen, silence } from "../host/screen.ts";
-import type { Crew, Worker } from "./crew.ts";
+import type { Worker } from "./crew.ts";
 
 const HEADING_WIDGET = "subagent-dialog";
 
@@ -61,7 +61,7 @@ async function edit(dialogs: Dialogs, signal: AbortSignal, title: string, text?:
 }
 
 /** Undefined if the trunk has no UI: gates then know that no one can be asked. */
-export function createWorkerUi(_crew: Crew, worker: Worker): ExtensionUIContext | undefined {
+export function createWorkerUi(worker: Worker): ExtensionUIContext | undefined {
   if (!worker.trunk.hasUI) return undefined;
   const { ui } = worker.trunk;
   const { dialogs, queue } = shareScreen(ui);

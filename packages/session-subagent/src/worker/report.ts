@@ -1,6 +1,7 @@
 // Turns an outcome into the words that the trunk reads.
 import type { Denial, Outcome } from "../branch/format.ts";
 import { sliceText } from "../history/content.ts";
+import { fileCaveats } from "./files/log.ts";
 
 const CONCLUSION_LENGTH = 300;
 const CAUSE_LENGTH = 400;
@@ -40,7 +41,9 @@ export function conclusionOf({ report, cause }: Outcome): string {
 
 export function listFiles(files: string[]): string {
   const rest = files.length - LISTED_FILES;
-  return `${files.slice(0, LISTED_FILES).join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
+  // Unquoted, a name with a line break could pass for a line of the footer.
+  const names = files.slice(0, LISTED_FILES).map((file) => (/\p{Cc}/u.test(file) ? JSON.stringify(file) : file));
+  return `${names.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
 }
 
 function listDenials(denied: Denial[]): string[] {
@@ -58,6 +61,7 @@ export function footerOf(outcome: Outcome): string {
     `[${facts.filter(Boolean).join(" | ")}]`,
     ...notes,
     ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : []),
+    ...fileCaveats(outcome, listFiles),
     ...listDenials(denied),
     ...(failedCommand ? [`Last command ${failedCommand.exit}: ${failedCommand.command}`] : []),
   ].join("\n");
