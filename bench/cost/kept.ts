@@ -1,0 +1,25 @@
+// Rows without our code change only with the benchmark, the host or the peer, so their results are kept.
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Host, ROOT } from "../../test/support/hosts.ts";
+import { writeFiles } from "../../test/support/scratch.ts";
+import { type Charge, replay } from "./replay.ts";
+import { PRICES, type Row } from "./rows.ts";
+import type { Workload } from "./workload.ts";
+
+const FOLDER = join(ROOT, ".cache/cost-bench");
+const SOURCES = [
+  ...["meter", "model", "project", "replay", "sight", "spawn-tools", "text"].map((name) => `bench/cost/${name}.ts`),
+  ...["bench/cost/clock.cjs", "test/provider/server.ts", "test/provider/request.ts", "test/support/scratch.ts"],
+].map((path) => readFileSync(join(ROOT, path), "utf8"));
+
+export async function replayOrRecall(workload: Workload, row: Row, host: Host, fresh: boolean): Promise<Charge[]> {
+  if (row.extensions.includes(ROOT)) return replay(workload, row, host);
+  const key = JSON.stringify([SOURCES, PRICES, workload, row, host]);
+  const name = `${createHash("sha256").update(key).digest("hex").slice(0, 16)}.json`;
+  if (!fresh && existsSync(join(FOLDER, name))) return JSON.parse(readFileSync(join(FOLDER, name), "utf8"));
+  const charges = await replay(workload, row, host);
+  writeFiles(FOLDER, { [name]: charges });
+  return charges;
+}

@@ -1,0 +1,89 @@
+// Anthropic's prompt cache, as a bill. It knows only what each request contains.
+import { blocksOf, textOf } from "../../test/provider/request.ts";
+import type { Block, Body, Reply } from "../../test/provider/types.ts";
+import { tokensOf } from "./text.ts";
+
+const LIFETIME_SECONDS = 300;
+const MIN_CACHED_TOKENS = 1024;
+const LOOK_BACK_BLOCKS = 20;
+
+/** Prices, against that of plain input. */
+export const RATES = { input: 1, read: 0.1, write: 1.25, output: 5 };
+
+export type Tokens = Record<keyof typeof RATES, number>;
+
+interface Piece {
+  /** What tells it from other pieces with the same text. It is not billed. */
+  identity: string;
+  text: string;
+  breakpoint?: unknown;
+}
+
+/** A prefix of some request. Prefixes form a tree, so a block that was seen before is only compared, never counted. */
+interface Prefix extends Piece {
+  tokens: number;
+  usedAt?: number;
+  longer: Prefix[];
+}
+
+/** Returns a function that splits a request, sent at `now` seconds, into plain input, cache reads and cache writes. */
+export function createMeter(): (body: Body, now: number) => Omit<Tokens, "output"> {
+  const root: Prefix = { identity: "", text: "", tokens: 0, longer: [] };
+  return (body, now) => {
+    const pieces = piecesOf(body);
+    let last = root;
+    const prefixes = pieces.map((piece) => {
+      last = extend(last, piece);
+      return last;
+    });
+    const breakpoints = pieces.flatMap(({ breakpoint }, index) => {
+      const { ttl = "5m" } = (breakpoint ?? {}) as { ttl?: string };
+      if (ttl !== "5m") throw new Error(`The meter has no price for a cache lifetime of ${ttl}`);
+      return breakpoint && prefixes[index].tokens >= MIN_CACHED_TOKENS ? [index] : [];
+    });
+    const hit = breakpoints
+      .flatMap((index) => prefixes.slice(Math.max(index - LOOK_BACK_BLOCKS, 0), index + 1))
+      .filter(({ usedAt }) => usedAt !== undefined && now - usedAt <= LIFETIME_SECONDS)
+      .sort((a, b) => a.tokens - b.tokens)
+      .at(-1);
+    const written = breakpoints.map((index) => prefixes[index]);
+    for (const entry of hit ? [hit, ...written] : written) entry.usedAt = now;
+    const [read, cached] = [hit?.tokens ?? 0, written.at(-1)?.tokens ?? 0];
+    return { read, write: cached - read, input: last.tokens - cached };
+  };
+}
+
+export function outputTokens({ thinking = "", text = "", calls = [] }: Reply): number {
+  const texts = [thinking, text, ...calls.map(({ name, args }) => name + JSON.stringify(args))];
+  return texts.reduce((sum, part) => sum + tokensOf(part), 0);
+}
+
+function extend(prefix: Prefix, { identity, text }: Piece): Prefix {
+  const known = prefix.longer.findLast((next) => next.identity === identity && next.text === text);
+  if (known) return known;
+  const next = { identity, text, tokens: prefix.tokens + tokensOf(text), longer: [] };
+  prefix.longer.push(next);
+  return next;
+}
+
+function piecesOf(body: Body): Piece[] {
+  const tools = (body.tools ?? []).map(({ name, description, input_schema, cache_control }) => ({
+    identity: "tool",
+    text: JSON.stringify({ name, description, input_schema }),
+    breakpoint: cache_control,
+  }));
+  const blocks = [{ role: "system", content: body.system }, ...body.messages].flatMap(({ role, content }) =>
+    blocksOf(content).map((block) => ({
+      identity: `${role} ${block.type} ${block.id ?? block.tool_use_id ?? block.signature} ${block.is_error === true}`,
+      text: billedText(block),
+      breakpoint: block.cache_control,
+    })),
+  );
+  return [{ identity: body.model, text: "" }, ...tools, ...blocks];
+}
+
+function billedText(block: Block): string {
+  if (block.type === "tool_use") return block.name + JSON.stringify(block.input);
+  if (block.type === "tool_result") return typeof block.content === "string" ? block.content : textOf(block.content);
+  return block.text ?? block.thinking ?? JSON.stringify({ ...block, cache_control: undefined });
+}

@@ -1,0 +1,114 @@
+// One workload through one real pi, billed request by request.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Reply, Request } from "../../test/provider/types.ts";
+import { type Host, ROOT } from "../../test/support/hosts.ts";
+import { startRpc } from "../../test/support/rpc.ts";
+import { createScratch, model } from "../../test/support/scratch.ts";
+import { createMeter, outputTokens, type Tokens } from "./meter.ts";
+import { createModel, type Turn } from "./model.ts";
+import { buildProject } from "./project.ts";
+import { PRICES, type Row } from "./rows.ts";
+import { createWriter } from "./text.ts";
+import type { Workload } from "./workload.ts";
+
+const SUMMARY_TOKENS = 1500;
+const WINDOW_TOKENS = 200_000;
+const SILENCE_MS = 120_000;
+
+export interface Charge extends Tokens, Pick<Turn, "session" | "kind"> {
+  /** The prompt's number, from 0, and the virtual time in seconds. */
+  prompt: number;
+  at: number;
+  /** Dollars per million input tokens. */
+  price: number;
+}
+
+export async function replay(workload: Workload, row: Row, host: Host): Promise<Charge[]> {
+  const project = buildProject(workload);
+  const [playPrompt, meter, writer] = [createModel(project), createMeter(), createWriter(3)];
+  const charges: Charge[] = [];
+  let [prompt, now, heardAt] = [0, 0, performance.now()];
+  let play: ReturnType<typeof playPrompt> | undefined;
+  let isAnswered = false;
+
+  function nextTurn(request: Request): Turn {
+    if (request.tools.length === 0) {
+      return { session: "summary", kind: "summary", reply: { text: writer.prose(SUMMARY_TOKENS) } };
+    }
+    if (isAnswered) throw new Error(`A request came after the closing text: ${request.text.slice(-300)}`);
+    play ??= playPrompt(project.prompts[prompt], request);
+    const { value, done = false } = play.next(request);
+    isAnswered = done;
+    return value;
+  }
+
+  function script(request: Request): Reply {
+    heardAt = performance.now();
+    const { input, read, write } = meter(request.body, now);
+    if (input + read + write > WINDOW_TOKENS) throw new Error(`${input + read + write} tokens do not fit the window`);
+    const { session, kind, reply, wait = 0 } = nextTurn(request);
+    const output = outputTokens(reply);
+    charges.push({ prompt, at: now, session, kind, price: PRICES[request.model], input, read, write, output });
+    pass(wait);
+    const cache = { cache_read_input_tokens: read, cache_creation_input_tokens: write };
+    return { ...reply, usage: { input_tokens: input, output_tokens: output, ...cache } };
+  }
+
+  const pi = await createScratch(host, {
+    script,
+    files: project.files,
+    git: true,
+    keepRequests: false,
+    extensions: row.extensions,
+    agent: row.agent,
+    settings: { cacheWarming: "off" },
+    models: (row.models ?? ["main"]).map((id) => model(id, PRICES[id], { reasoning: true, maxTokens: 64_000 })),
+    env: { ...row.env, NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, "bench/cost/clock.cjs"))}` },
+  });
+  pi.env.BENCH_CLOCK = join(pi.root, "clock");
+  writeFileSync(pi.env.BENCH_CLOCK, new Float64Array(1));
+
+  /** Where no time passes, nothing expires, for the meter or in pi's eyes. */
+  function pass(seconds: number): void {
+    if (row.neverExpires || seconds === 0) return;
+    now += seconds;
+    writeFileSync(pi.env.BENCH_CLOCK, Float64Array.of(now * 1000), { flag: "r+" });
+  }
+
+  const rpc = startRpc(pi);
+  async function waitUntil(isReady: () => boolean | Promise<boolean>): Promise<void> {
+    for (; ; await sleep(5)) {
+      const crash = rpc.events.find(({ type }) => type === "extension_error");
+      if (crash) throw new Error(`${crash.extensionPath}: ${crash.error}`);
+      // A setting that was refused would leave the row measuring something else.
+      const complaint = rpc.notices().find((text) => /(subagent|routing)\.json|PI_SEMBLE/.test(text));
+      if (complaint) throw new Error(complaint);
+      if (pi.provider.problems.length > 0) throw new Error(`A request was refused: ${pi.provider.problems[0]}`);
+      if (await isReady()) return;
+      if (rpc.child.exitCode !== null) throw new Error(`pi ended: ${(await rpc.child).stderr}`);
+      if (performance.now() - heardAt > SILENCE_MS) throw new Error("pi fell silent");
+    }
+  }
+
+  try {
+    for (; prompt < project.prompts.length; prompt++) {
+      const { user, steps } = project.prompts[prompt];
+      [play, isAnswered, rpc.events.length] = [undefined, false, 0];
+      pass(steps[0].gap);
+      rpc.child.stdin.write(`${JSON.stringify({ type: "prompt", message: writer.prose(Math.max(user, 1)) })}\n`);
+      await waitUntil(() => rpc.finishedRuns() > 0);
+      if (!isAnswered) throw new Error(`pi stopped before the last step: ${JSON.stringify(rpc.events).slice(-1000)}`);
+      // The old host compacts after a run has ended.
+      if (host.name === "old") await waitUntil(async () => !(await rpc.send("get_state")).isCompacting);
+    }
+    return charges;
+  } catch (error) {
+    throw new Error(`${row.name}, ${workload.name}, prompt ${prompt}: ${(error as Error).message}`);
+  } finally {
+    rpc.child.kill("SIGKILL");
+    await rpc.child;
+    pi.dispose();
+  }
+}

@@ -1,0 +1,135 @@
+// The tables, in Markdown.
+import { RATES, type Tokens } from "./meter.ts";
+import { PENALTIES } from "./model.ts";
+import type { Charge } from "./replay.ts";
+
+export interface Result {
+  row: string;
+  workload: string;
+  /** The row that it is compared with. */
+  baseline: string;
+  charges: Charge[];
+}
+
+const PARTS = Object.keys(RATES) as (keyof Tokens)[];
+const sum = <T>(items: T[], value: (item: T) => number): number =>
+  items.reduce((total, item) => total + value(item), 0);
+const sizeOf = ({ input, read, write }: Charge): number => input + read + write;
+const geometricMean = (values: number[]): number => Math.exp(sum(values, Math.log) / values.length);
+const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
+const thousands = (tokens: number): string => `${Math.round(tokens / 1000).toLocaleString("en")}k`;
+
+function dollarsOf(charges: Charge[], parts = PARTS): number {
+  return sum(charges, (charge) => (sum(parts, (part) => charge[part] * RATES[part]) * charge.price) / 1e6);
+}
+
+export function totalsOf(charges: Charge[]) {
+  return {
+    dollars: dollarsOf(charges),
+    tokens: sum(charges, (charge) => sizeOf(charge) + charge.output),
+    hitRate: sum(charges, ({ read }) => read) / sum(charges, sizeOf),
+    trunkPeak: Math.max(...charges.filter(({ session }) => session === "trunk").map(sizeOf)),
+    requests: charges.length,
+  };
+}
+
+/** Each result's totals, with its ratios to its baseline. */
+export function compare(results: Result[]) {
+  return results.map(({ row, workload, baseline, charges }) => {
+    const totals = totalsOf(charges);
+    const base = totalsOf(results.find((other) => other.row === baseline && other.workload === workload).charges);
+    const ratios = { dollarRatio: totals.dollars / base.dollars, tokenRatio: totals.tokens / base.tokens };
+    return { row, workload, baseline, ...totals, ...ratios };
+  });
+}
+
+export function formatDetails(results: Result[]): string {
+  const lines = compare(results).map((line) => [
+    line.row,
+    line.workload,
+    line.dollars.toFixed(2),
+    line.dollarRatio.toFixed(3),
+    thousands(line.tokens),
+    line.tokenRatio.toFixed(3),
+    percent(line.hitRate),
+    thousands(line.trunkPeak),
+    String(line.requests),
+  ]);
+  return table(
+    ["Row", "Workload", "Dollars", "Ratio", "Tokens", "Ratio", "Cache hits", "Trunk peak", "Requests"],
+    lines,
+  );
+}
+
+export function formatSummary(results: Result[]): string {
+  const compared = compare(results);
+  const lines = [...new Set(results.map(({ row }) => row))].map((row) => {
+    const own = compared.filter((line) => line.row === row);
+    const worst = own.reduce((a, b) => (b.dollarRatio > a.dollarRatio ? b : a));
+    const all = totalsOf(results.filter((result) => result.row === row).flatMap(({ charges }) => charges));
+    return [
+      row,
+      worst.baseline,
+      geometricMean(own.map(({ dollarRatio }) => dollarRatio)).toFixed(3),
+      row === worst.baseline ? "" : `${worst.workload} ${worst.dollarRatio.toFixed(3)}`,
+      geometricMean(own.map(({ tokenRatio }) => tokenRatio)).toFixed(3),
+      all.dollars.toFixed(2),
+      percent(all.hitRate),
+      thousands(all.trunkPeak),
+    ];
+  });
+  return table(
+    ["Row", "Against", "Dollars (mean)", "Worst", "Tokens (mean)", "Dollars", "Cache hits", "Trunk peak"],
+    lines,
+  );
+}
+
+/** Where one row's dollars went. The lines down to "all" add up; those below it are other cuts of the same dollars. */
+export function formatProfile(row: string, results: Result[]): string {
+  const own = results.filter((result) => result.row === row);
+  const line = (label: string, cell: (charges: Charge[]) => string) => [
+    label,
+    ...own.map(({ charges }) => cell(charges)),
+  ];
+  const counted = (label: string, pick: (charge: Charge, earlier: Charge | undefined) => boolean) =>
+    line(label, (charges) => {
+      const previous = (at: number) =>
+        charges.findLast(({ session }, other) => other < at && session === charges[at].session);
+      const picked = charges.filter((charge, at) => pick(charge, previous(at)));
+      return `${dollarsOf(picked).toFixed(3)} (${picked.length})`;
+    });
+  const isFirst = (charge: Charge, earlier?: Charge) =>
+    !earlier || (charge.session === "worker" && earlier.prompt !== charge.prompt);
+  const sessions = ["trunk", "worker"];
+  const lines = [
+    ...sessions.flatMap((name) =>
+      PARTS.map((part) =>
+        line(`${name} ${part}`, (charges) =>
+          dollarsOf(
+            charges.filter(({ session }) => session === name),
+            [part],
+          ).toFixed(3),
+        ),
+      ),
+    ),
+    counted("summaries", ({ session }) => session === "summary"),
+    counted("all", () => true),
+    ...sessions.flatMap((name) => [
+      counted(`${name}: first requests`, (charge, earlier) => charge.session === name && isFirst(charge, earlier)),
+      counted(
+        `${name}: cache misses`,
+        (charge, earlier) =>
+          charge.session === name && !isFirst(charge, earlier) && charge.read < earlier.read + earlier.write,
+      ),
+    ]),
+    ...["spawn", "repeat", ...PENALTIES].map((name) => counted(`steps: ${name}`, ({ kind }) => kind === name)),
+  ];
+  return table([`${row}: dollars (requests)`, ...own.map(({ workload }) => workload)], lines);
+}
+
+function table(head: string[], lines: string[][]): string {
+  const widths = head.map((_, column) => Math.max(...[head, ...lines].map((cells) => cells[column].length)));
+  const pad = (cell: string, column: number) => cell[column === 0 ? "padEnd" : "padStart"](widths[column]);
+  const rule = widths.map((width) => "-".repeat(width));
+  return [head, rule, ...lines].map((cells) => `| ${cells.map(pad).join(" | ")} |`).join("\n");
+}

@@ -1,0 +1,39 @@
+// The set-ups that are compared.
+import { mergeContext } from "../../packages/session-subagent/src/config/context.ts";
+import { ROOT } from "../../test/support/hosts.ts";
+import type { Files } from "../../test/support/scratch.ts";
+
+/** Dollars per million input tokens. */
+export const PRICES: Record<string, number> = { main: 5, medium: 3, low: 1 };
+
+export interface Row {
+  name: string;
+  extensions: string[];
+  /** Files of pi's agent folder. */
+  agent?: Files;
+  env?: Record<string, string>;
+  models?: string[];
+  neverExpires?: boolean;
+  /** An npm package to install first. Such a row runs only on request. */
+  peer?: string;
+}
+
+/** `context` goes into subagent.json in each of our rows. */
+export function listRows(context: object): Row[] {
+  const ours = (name: string, changes: object = {}, files: Files = {}): Row => ({
+    name,
+    extensions: [ROOT],
+    agent: { "subagent.json": { context: { ...context, ...changes } }, ...files },
+  });
+  const switches = Object.entries(mergeContext([context])).filter(([, value]) => typeof value === "boolean");
+  const routing = { high: "scripted/main", medium: "scripted/medium", low: "scripted/low" };
+  return [
+    { name: "plain", extensions: [] },
+    ours("ours"),
+    ...switches.map(([key, isOn]) => ours(`${isOn ? "no" : "with"}-${key}`, { [key]: !isOn })),
+    { ...ours("no-read-guard"), env: { PI_SEMBLE_LINE_THRESHOLD: "1000000000" } },
+    { ...ours("routing", {}, { "model-routing.json": routing }), models: Object.keys(PRICES) },
+    { name: "plain-warm", extensions: [], neverExpires: true },
+    { ...ours("ours-warm"), neverExpires: true },
+  ];
+}

@@ -1,0 +1,95 @@
+// npm run bench. docs/cost-benchmark.md has the method.
+import { writeFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import pLimit from "p-limit";
+import { HOSTS } from "../../test/support/hosts.ts";
+import { replayOrRecall } from "./kept.ts";
+import { compare, formatDetails, formatProfile, formatSummary, type Result } from "./report.ts";
+import { listRows, type Row } from "./rows.ts";
+import { loadWorkloads } from "./workload.ts";
+
+const HELP = `npm run bench -- [options]
+  --rows a,b        the rows to run (default: all but the peers); each one's baseline is added
+  --workloads a,b   the workloads to replay (default: all)
+  --host new|old    the pi to run (default: new)
+  --context JSON    more settings for "context" in subagent.json
+  --profile         also show where the dollars go
+  --json FILE       write the totals and every request's tokens
+  --jobs N          replays at a time (default: 2)
+  --fresh           replay even the rows that are kept in .cache/`;
+
+const CAVEAT = `Means are geometric. A replay shows what the same work costs, not that a real model does the same work:
+a worker that starts without earlier results will explore more than it is charged for here.`;
+
+function choose<T extends { name: string }>(all: T[], names: string): T[] {
+  return names.split(",").map((name) => {
+    const found = all.find((item) => item.name === name);
+    if (!found) throw new Error(`"${name}" is not one of: ${all.map((item) => item.name).join(", ")}`);
+    return found;
+  });
+}
+
+const baselineOf = (row: Row): string => (row.neverExpires ? "plain-warm" : "plain");
+
+async function main(): Promise<void> {
+  const { values: options } = parseArgs({
+    options: {
+      rows: { type: "string" },
+      workloads: { type: "string" },
+      host: { type: "string", default: "new" },
+      context: { type: "string", default: "{}" },
+      profile: { type: "boolean" },
+      json: { type: "string" },
+      jobs: { type: "string", default: "2" },
+      fresh: { type: "boolean", default: false },
+      help: { type: "boolean" },
+    },
+  });
+  if (options.help) return console.log(HELP);
+  const [host] = choose(HOSTS, options.host);
+  const workloads = options.workloads ? choose(loadWorkloads(), options.workloads) : loadWorkloads();
+  const context = JSON.parse(options.context);
+  const known = listRows(context);
+  const asked = options.rows ? choose(known, options.rows) : known.filter(({ peer }) => !peer);
+  const rows = known.filter((row) => asked.some((other) => other === row || baselineOf(other) === row.name));
+
+  const limit = pLimit(Number(options.jobs));
+  const replays = rows.flatMap((row) =>
+    workloads.map((workload) =>
+      limit(async (): Promise<Result[]> => {
+        const start = performance.now();
+        try {
+          const charges = await replayOrRecall(workload, row, host, options.fresh);
+          console.error(`${row.name}, ${workload.name}: ${((performance.now() - start) / 1000).toFixed(1)} s`);
+          return [{ row: row.name, workload: workload.name, baseline: baselineOf(row), charges }];
+        } catch (error) {
+          console.error(`FAILED: ${(error as Error).message}`);
+          return [];
+        }
+      }),
+    ),
+  );
+  const finished = (await Promise.all(replays)).flat();
+  // A mean over fewer workloads would mislead, so a row with a failed replay is left out whole.
+  const isWhole = (name: string) => finished.filter(({ row }) => row === name).length === workloads.length;
+  const results = finished.filter(({ row, baseline }) => isWhole(row) && isWhole(baseline));
+
+  const profiles = options.profile ? asked.filter(({ name }) => results.some(({ row }) => row === name)) : [];
+  const tables = [
+    ...profiles.map(({ name }) => formatProfile(name, results)),
+    formatDetails(results),
+    formatSummary(results),
+  ];
+  console.log([...tables, CAVEAT].join("\n\n"));
+  if (options.json) {
+    const lines = compare(results).map((line, index) => ({ ...line, charges: results[index].charges }));
+    writeFileSync(options.json, JSON.stringify({ host: host.name, context, results: lines }));
+  }
+  const failed = rows.filter(({ name }) => !isWhole(name)).map(({ name }) => name);
+  if (failed.length > 0) throw new Error(`FAILED, and left out: ${failed.join(", ")}`);
+}
+
+await main().catch((error: Error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});
