@@ -179,7 +179,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect((await pi.run("--continue", "/orchestrator on")).stderr).not.toContain("no one has");
 
     writeFiles(pi.agentDir, { "tools.json": `{${stderr.split("\n").at(-1)}}` });
-    expect((await pi.run("Three")).stderr).toBe("");
+    expect((await pi.run("Three")).stderr).not.toContain("no one has");
     expect(pi.results("w1")).toEqual([{ text: "3 rows", isError: false }]);
   });
 

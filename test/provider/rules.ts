@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { blocksOf } from "./request.ts";
 import type { Block, Body } from "./types.ts";
 
@@ -27,7 +28,27 @@ export function findViolation(body: Body): string | undefined {
     const stray = turn.blocks.slice(calls.length).find(({ type }) => type === "tool_result");
     if (stray) return `tool_result ${stray.tool_use_id} has no tool_use in the previous message`;
   }
-  return undefined;
+  const isForged = ({ signature }: Block, turn: number) => signature !== signatureAfter(body, turn);
+  const forged = body.messages.findIndex(({ content }, turn) =>
+    blocksOf(content).some((block) => block.type === "thinking" && isForged(block, turn)),
+  );
+  return forged < 0 ? undefined : `messages.${forged}: Invalid \`signature\` in \`thinking\` block`;
+}
+
+const digests = new WeakMap<Body, string[]>();
+
+/** A thinking block's signature is bound to all that came before its message, cache marks aside. */
+export function signatureAfter(body: Body, messageCount = body.messages.length): string {
+  if (!digests.has(body)) {
+    const hash = createHash("sha1");
+    const parts = [[body.tools, body.system], ...body.messages.map(({ role, content }) => [role, blocksOf(content)])];
+    const unmarked = (key: string, value: unknown) => (key === "cache_control" ? undefined : value);
+    digests.set(
+      body,
+      parts.map((part) => hash.update(JSON.stringify(part, unmarked)).copy().digest("base64")),
+    );
+  }
+  return digests.get(body)[messageCount];
 }
 
 /** The API reads consecutive messages of one role as one turn. */

@@ -4,7 +4,7 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { describeRequest } from "./request.ts";
-import { findViolation } from "./rules.ts";
+import { findViolation, signatureAfter } from "./rules.ts";
 import type { Body, Reply, Request, Script } from "./types.ts";
 
 export interface Provider {
@@ -72,7 +72,7 @@ function sendStream(response: ServerResponse, body: Body, reply: Reply): void {
     sendBlock(
       { type: "thinking", thinking: "" },
       { type: "thinking_delta", thinking: reply.thinking },
-      { type: "signature_delta", signature: newId("sig") },
+      { type: "signature_delta", signature: signatureAfter(body) },
     );
   }
   if (reply.text) sendBlock({ type: "text", text: "" }, { type: "text_delta", text: reply.text });

@@ -13,8 +13,12 @@ export const ENTRY = {
   message: "subagent-message",
   /** The custom entry that ends a branch. Data: `Outcome`. */
   end: "subagent-end",
+  /** The custom entry that records one batch of masking. Data: `MaskBatch`. */
+  mask: "subagent-mask",
   /** An empty entry that keeps the file's last line on the trunk. */
   marker: "subagent-trunk",
+  /** What a summary cost, where pi itself does not store it. Data: a version, `kind`, `provider`, `model`, `usage`. */
+  usage: "subagent-usage",
 } as const;
 
 export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
@@ -62,6 +66,23 @@ export interface FileLog {
   gap?: string;
 }
 
+export interface Spend {
+  requests: number;
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+  cost: number;
+}
+
+export interface Charge extends Spend {
+  /** `provider/id` */
+  model: string;
+  /** `reply`, `compaction`, `branch_summary`, `tool`, or the kind of one of pi's `usage` entries. */
+  kind: string;
+  worker?: string;
+}
+
 /** What a worker did, as the code saw it. */
 export interface Activity {
   model: string;
@@ -75,6 +96,8 @@ export interface Activity {
   /** Why it did not run on its first model, and the like. */
   notes: string[];
   fileLog?: FileLog;
+  /** Its own charges and those of the workers that it spawned, summed by worker, model and kind. */
+  bill?: Charge[];
 }
 
 /** How a worker ended. It is also the `details` of the spawn's tool result. */
@@ -88,4 +111,16 @@ export interface Outcome extends Activity {
   cause?: string;
   /** The model's last words, whole. */
   report: string;
+}
+
+/** What is sent in place of old history. It is stored, so that no restart or release changes a byte of it. */
+export interface MaskBatch {
+  version: number;
+  /** The keys of the newest response, and of the oldest that stayed whole. */
+  madeAfter: string;
+  boundary: string;
+  /** Placeholders for tool results and `!` output, by the message's key. */
+  outputs: Record<string, string>;
+  /** By the response's key. `calls` holds the shortened arguments, by the call's id. */
+  responses: Record<string, { thinking?: "dropped" | "text"; calls?: Record<string, Record<string, unknown>> }>;
 }

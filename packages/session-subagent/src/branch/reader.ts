@@ -1,7 +1,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { SPAWN_TOOLS } from "../contract.ts";
-import { ENTRY, FORMAT_VERSION, type Outcome, type Start } from "./format.ts";
+import { ENTRY, FORMAT_VERSION, type MaskBatch, type Outcome, type Start } from "./format.ts";
 
 export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
 
@@ -13,6 +13,10 @@ function readStored<T extends { version: number }>(data: unknown): T | undefined
 
 export function startIn(entry: SessionEntry): Start | undefined {
   return entry.type === "custom_message" && entry.customType === ENTRY.task ? readStored(entry.details) : undefined;
+}
+
+export function maskIn(entry: SessionEntry): MaskBatch | undefined {
+  return entry.type === "custom" && entry.customType === ENTRY.mask ? readStored(entry.data) : undefined;
 }
 
 /** Workers store none of these, so on a branch they are the user's, who came with /tree. */

@@ -4,10 +4,11 @@ import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner
 import { BRIEF_TEXT } from "../config/wording.ts";
 import { writableTree } from "../host/tree.ts";
 import { ENTRY } from "./format.ts";
+import { currentPath } from "./path.ts";
 import { isSpawnTool, startIn, startsVisit } from "./reader.ts";
 
 /** The entries of `path` that workers wrote. */
-function workersPart(path: SessionEntry[]): SessionEntry[] {
+function workersPart(path: readonly SessionEntry[]): SessionEntry[] {
   let isWorkers = false;
   return path.filter((entry) => {
     isWorkers = startIn(entry) !== undefined || (isWorkers && !startsVisit(entry));
@@ -51,7 +52,7 @@ function keepModelIfResumedHere(_event: unknown, ctx: ExtensionContext): void {
 
 export function supportVisits(pi: ExtensionAPI): void {
   pi.on("context", ({ messages }, ctx) => {
-    const entries = workersPart(ctx.sessionManager.getBranch());
+    const entries = workersPart(currentPath(ctx.sessionManager));
     if (entries.length === 0) return undefined;
     const times = entries.flatMap((entry) => (entry.type === "message" ? [entry.message.timestamp] : []));
     return { messages: adopt(messages, new Set(times)) };

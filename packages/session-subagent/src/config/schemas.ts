@@ -1,6 +1,7 @@
 // The settings files. A description also tells the user, after a bad value, what its key takes.
 import { type TProperties, Type } from "@sinclair/typebox";
 import { READ_ONLY_MODES, type ReadOnlyMode } from "../contract.ts";
+import { CONTEXT_SCHEMA } from "./context.ts";
 
 export const SETTINGS_VERSION = 1;
 
@@ -78,4 +79,5 @@ export const SUBAGENT_SCHEMA = settingsFile("What workers may spend and do.", {
       description: 'A list of extensions that workers do not load, such as ["notify"]. Only in your own file.',
     }),
   ),
+  context: Type.Optional(CONTEXT_SCHEMA),
 });

@@ -1,15 +1,14 @@
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@mariozechner/pi-coding-agent";
-import type { Settings } from "../contract.ts";
 import { isProjectTrusted, notify } from "../host/pi.ts";
-import { loadSettings } from "./settings.ts";
+import { type AllSettings, loadSettings } from "./settings.ts";
 import { findUnmatched } from "./tools-config.ts";
 
-export type SettingsStore = (ctx: ExtensionContext) => Settings;
+export type SettingsStore = (ctx: ExtensionContext) => AllSettings;
 
 /** Reads the settings once for a session, and tells the user of each problem once. */
 export function createSettingsStore(pi: ExtensionAPI): SettingsStore {
   const told = new Set<string>();
-  let loaded: Settings | undefined;
+  let loaded: AllSettings | undefined;
 
   function tell(ctx: ExtensionContext, problems: string[]): void {
     const news = problems.filter((problem) => !told.has(problem));
@@ -17,7 +16,7 @@ export function createSettingsStore(pi: ExtensionAPI): SettingsStore {
     if (news.length > 0) notify(ctx, news.join("\n"), "warning");
   }
 
-  function settings(ctx: ExtensionContext): Settings {
+  function settings(ctx: ExtensionContext): AllSettings {
     if (!loaded) {
       const result = loadSettings({ agentDir: getAgentDir(), cwd: ctx.cwd, isProjectTrusted: isProjectTrusted(ctx) });
       loaded = result.settings;

@@ -2,10 +2,12 @@
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import { FORMAT_VERSION, type MODES, type Start } from "../branch/format.ts";
+import { currentPath } from "../branch/path.ts";
 import { highestWorkerNumber, outcomesIn } from "../branch/reader.ts";
 import { BranchWriter } from "../branch/writer.ts";
 import { BRIEF_TEXT, LIMIT_TEXT } from "../config/wording.ts";
 import { type Kind, PLACEMENT, type Placement, type Tier } from "../contract.ts";
+import { applyMasks, masksOn } from "../history/masking/apply.ts";
 import { historyAt, writableTree } from "../host/tree.ts";
 import { writeBriefing } from "../worker/briefing.ts";
 import { Budget, findNear } from "../worker/budget.ts";
@@ -87,7 +89,8 @@ export async function spawnWorker(crew: Crew, call: SpawnCall): Promise<SpawnDet
   const near = parent && findNear(parent.budget.spent, parent.budget.limits);
   if (near) throw new Error(LIMIT_TEXT.reportNow(near));
 
-  const history = historyAt(writableTree(ctx), ctx.sessionManager.getLeafId());
+  const stored = historyAt(writableTree(ctx), ctx.sessionManager.getLeafId());
+  const history = applyMasks(stored, masksOn(currentPath(ctx.sessionManager)));
   const worker = createWorker(crew, call);
   const { budget, signal, start } = worker;
   const run = (): Promise<SpawnDetails> => runWorker(crew, worker, history);

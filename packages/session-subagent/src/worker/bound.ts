@@ -21,6 +21,15 @@ const RULE =
 
 export const sizeOfQuote = ({ text, images }: Quote): number => estimateTokens(text) + images.length * IMAGE_TOKENS;
 
+/** The latest invocation of each skill. A worker that misses a step of one does the work wrong. */
+export function findSkills(quotes: Quote[]): number[] {
+  const nameIn = ({ source, text }: Quote) =>
+    source === "user" ? /^<skill name="([^"]+)"/.exec(text)?.[1] : undefined;
+  const latest = new Map(quotes.map((quote, index) => [nameIn(quote), index]));
+  latest.delete(undefined);
+  return [...latest.values()];
+}
+
 /** The start and the end and, of what a user wrote between them, the sentences that give a rule. */
 function cut(quote: Quote, tokens: number, room: number, save: () => string): Quote {
   const { text, source } = quote;
@@ -62,6 +71,7 @@ export function boundQuotes(quotes: Quote[], budget: number, save: SaveText): (Q
     return isWhole;
   }
 
+  for (const index of findSkills(quotes).reverse()) grant(index, budget);
   grant(latest, budget * SHARES.latest);
   grant(0, budget * SHARES.first);
   const reserve = Math.min(budget * SHARES.answer, estimateTokens(quotes[answer ?? -1]?.text ?? ""));

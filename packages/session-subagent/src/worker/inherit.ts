@@ -1,13 +1,14 @@
 // What a worker is told of the session that spawned it.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { AssistantMessage, ImageContent, Message, TextContent, Usage } from "@mariozechner/pi-ai";
+import type { ImageContent, Message, TextContent, Usage } from "@mariozechner/pi-ai";
 import { convertToLlm } from "@mariozechner/pi-coding-agent";
 import { type Mode, OUR_PREFIX } from "../branch/format.ts";
 import { BRIEF_TEXT } from "../config/wording.ts";
 import { blocksOf, textOf } from "../history/content.ts";
 import type { SaveText } from "../history/outputs.ts";
+import { disown } from "../history/thinking.ts";
 import { sizeOf } from "../history/tokens.ts";
-import { boundQuotes, type Quote, sizeOfQuote } from "./bound.ts";
+import { boundQuotes, findSkills, type Quote, sizeOfQuote } from "./bound.ts";
 
 type Block = TextContent | ImageContent;
 
@@ -40,8 +41,9 @@ export function inherit(history: AgentMessage[], mode: Mode, bounds: Bounds): Me
 function retell(history: AgentMessage[], { room, budget, save }: Bounds): Message[] {
   const quotes = history.flatMap(quote);
   if (quotes.length === 0) return [];
-  const total = quotes.reduce((sum, one) => sum + sizeOfQuote(one), 0);
-  const limit = Math.min(room, budget);
+  const sizeOfAll = (some: Quote[]): number => some.reduce((sum, one) => sum + sizeOfQuote(one), 0);
+  const total = sizeOfAll(quotes);
+  const limit = Math.min(room, budget + sizeOfAll(findSkills(quotes).flatMap((index) => quotes[index] ?? [])));
   const kept = total <= limit ? quotes : boundQuotes(quotes, limit, save).flatMap((one) => one ?? []);
   const missing = quotes.length - kept.length;
   const note = missing > 0 ? `\n${BRIEF_TEXT.leftOut(missing, save(quotes.map(textOfQuote).join("\n\n")))}` : "";
@@ -77,7 +79,9 @@ function replayWithin(history: AgentMessage[], bounds: Bounds): Message[] {
 }
 
 function replay(history: AgentMessage[]): Message[] {
-  const messages = convertToLlm(history).map((message) => (message.role === "assistant" ? disown(message) : message));
+  const messages = convertToLlm(history).map((message) =>
+    message.role === "assistant" ? { ...disown(message), usage: NO_USAGE } : message,
+  );
   const last = messages.at(-1);
   const openCalls = last?.role === "assistant" ? last.content.filter((block) => block.type === "toolCall") : [];
   const answers = openCalls.map(({ id, name }): Message => {
@@ -85,13 +89,4 @@ function replay(history: AgentMessage[]): Message[] {
     return { role: "toolResult", toolCallId: id, toolName: name, content, isError: false, timestamp: 0 };
   });
   return [...messages, ...answers];
-}
-
-/** Signed thinking would be refused under the worker's prompt. Under another model's name, pi drops all signatures. */
-function disown(message: AssistantMessage): AssistantMessage {
-  const content = message.content.flatMap((block): AssistantMessage["content"] => {
-    if (block.type !== "thinking") return [block];
-    return block.redacted || !block.thinking.trim() ? [] : [{ type: "text", text: block.thinking }];
-  });
-  return { ...message, content, model: `${message.model} (inherited)`, usage: NO_USAGE };
 }

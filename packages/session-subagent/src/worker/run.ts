@@ -30,10 +30,14 @@ function chooseModels({ start, placement, activity }: Worker, history: AgentMess
   return sighted.length > 0 ? sighted : placement.models;
 }
 
-function inheritFor({ start, trunk }: Worker, history: AgentMessage[], { model }: ModelChoice): Message[] {
+function inheritFor(crew: Crew, { start, trunk }: Worker, history: AgentMessage[], { model }: ModelChoice): Message[] {
   const room = model.contextWindow * INHERITED_SHARE;
+  const { inheritance, inheritTokens } = crew.settings(trunk).context;
   const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
-  return [...inherit(history, start.mode, { room, budget: room, save: saverFor(trunk) }), ...briefing];
+  return [
+    ...inherit(history, start.mode, { room, budget: inheritance ? inheritTokens : room, save: saverFor(trunk) }),
+    ...briefing,
+  ];
 }
 
 /** Tries each model until one has credentials and quota. The next goes on where the last left off. */
@@ -48,7 +52,7 @@ async function work(crew: Crew, worker: Worker, history: AgentMessage[], message
     failure = "no credentials";
     if (!trunk.modelRegistry.hasConfiguredAuth(choice.model)) continue;
     // A compaction's summary, which starts `own`, has taken the place of what was inherited.
-    const inherited = past?.isCompacted ? [] : inheritFor(worker, history, choice);
+    const inherited = past?.isCompacted ? [] : inheritFor(crew, worker, history, choice);
     const result = await attempt(crew, worker, choice, inherited, past?.own ?? []);
     messages.push(...result.messages);
     if (!result.failure || !lacksAccess(result.failure)) return result.failure;

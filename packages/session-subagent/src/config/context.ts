@@ -1,0 +1,50 @@
+// The `context` key of subagent.json: a switch for each part of the context economy, and its sizes.
+import { type Static, Type } from "@sinclair/typebox";
+
+const flag = (what: string, initial = true) =>
+  Type.Boolean({ default: initial, description: `true or false: ${what}.` });
+
+function size(what: string, initial: number, minimum: number, maximum = 10_000_000) {
+  return Type.Integer({ default: initial, minimum, maximum, description: `${what}, from ${minimum} to ${maximum}.` });
+}
+
+const KEEPS = ["head", "tail", "ends", "failures", "all"] as const;
+
+export type Keep = (typeof KEEPS)[number];
+
+const CUT_RULE = Type.Object(
+  { chars: Type.Optional(Type.Integer({ minimum: 1000 })), keep: Type.Optional(Type.Unsafe<Keep>(Type.Enum(KEEPS))) },
+  { additionalProperties: false },
+);
+
+const KEYS = {
+  masking: flag("whether old tool results are replaced in what is sent"),
+  keepSteps: size("The number of newest steps that masking leaves whole", 8, 1),
+  truncation: flag("whether long tool results are cut as they are stored"),
+  truncate: Type.Record(Type.String(), CUT_RULE, {
+    description: `For each tool's name, or "*": an object with "chars" (1000 or more) and "keep" (${KEEPS.join(", ")}).`,
+  }),
+  compaction: flag("whether to compact early, and inside a run"),
+  compactAt: size("The percentage of the model's window at which to compact", 70, 10, 95),
+  tokenizer: flag("whether a real tokenizer counts near a threshold"),
+  inheritance: flag("whether the history that a worker inherits is bounded"),
+  inheritTokens: size("The tokens of history that a worker inherits", 4000, 500),
+};
+
+const COMPLETE = Type.Object(KEYS);
+
+export type ContextSettings = Static<typeof COMPLETE>;
+
+export const CONTEXT_SCHEMA = Type.Partial(COMPLETE, {
+  description: "An object with a switch for each part of the context economy.",
+  additionalProperties: false,
+});
+
+export function mergeContext(layers: (Partial<ContextSettings> | undefined)[]): ContextSettings {
+  const defaults = Object.entries(KEYS).map(([key, schema]) => [key, "default" in schema ? schema.default : undefined]);
+  const truncate: ContextSettings["truncate"] = {};
+  for (const [tool, rule] of layers.flatMap((layer) => Object.entries(layer?.truncate ?? {}))) {
+    truncate[tool] = { ...truncate[tool], ...rule };
+  }
+  return Object.assign(Object.fromEntries(defaults), ...layers, { truncate });
+}
