@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { type Host, ROOT } from "../../test/support/hosts.ts";
 import { writeFiles } from "../../test/support/scratch.ts";
 import { type Charge, replay } from "./replay.ts";
-import { PRICES, type Row } from "./rows.ts";
+import { isOurs, PRICES, type Row } from "./rows.ts";
 import type { Workload } from "./workload.ts";
 
 const FOLDER = join(ROOT, ".cache/cost-bench");
@@ -15,7 +15,7 @@ const SOURCES = [
 ].map((path) => readFileSync(join(ROOT, path), "utf8"));
 
 export async function replayOrRecall(workload: Workload, row: Row, host: Host, fresh: boolean): Promise<Charge[]> {
-  if (row.extensions.includes(ROOT)) return replay(workload, row, host);
+  if (isOurs(row)) return replay(workload, row, host);
   const key = JSON.stringify([SOURCES, PRICES, workload, row, host]);
   const name = `${createHash("sha256").update(key).digest("hex").slice(0, 16)}.json`;
   if (!fresh && existsSync(join(FOLDER, name))) return JSON.parse(readFileSync(join(FOLDER, name), "utf8"));

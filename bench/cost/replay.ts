@@ -9,7 +9,7 @@ import { createScratch, model } from "../../test/support/scratch.ts";
 import { createMeter, outputTokens, type Tokens } from "./meter.ts";
 import { createModel, type Turn } from "./model.ts";
 import { buildProject } from "./project.ts";
-import { PRICES, type Row } from "./rows.ts";
+import { isOurs, PRICES, type Row } from "./rows.ts";
 import { createWriter } from "./text.ts";
 import type { Workload } from "./workload.ts";
 
@@ -53,7 +53,10 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
     charges.push({ prompt, at: now, session, kind, price: PRICES[request.model], input, read, write, output });
     pass(wait);
     const cache = { cache_read_input_tokens: read, cache_creation_input_tokens: write };
-    return { ...reply, usage: { input_tokens: input, output_tokens: output, ...cache } };
+    return {
+      ...(isOurs(row) ? reply : thinkAloud(reply)),
+      usage: { input_tokens: input, output_tokens: output, ...cache },
+    };
   }
 
   const pi = await createScratch(host, {
@@ -111,4 +114,12 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
     await rpc.child;
     pi.dispose();
   }
+}
+
+/**
+ * The scripted provider refuses a thinking block whose history has changed, which pi's own compaction leaves behind.
+ * Only our rows are held to that. The others get their thinking as text, which is billed the same.
+ */
+function thinkAloud({ thinking, text, calls }: Reply): Reply {
+  return { text: [thinking, text].filter(Boolean).join(" "), calls };
 }

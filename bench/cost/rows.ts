@@ -2,6 +2,7 @@
 import { mergeContext } from "../../packages/session-subagent/src/config/context.ts";
 import { ROOT } from "../../test/support/hosts.ts";
 import type { Files } from "../../test/support/scratch.ts";
+import { PEERS, peerFolder } from "./peers.ts";
 
 /** Dollars per million input tokens. */
 export const PRICES: Record<string, number> = { main: 5, medium: 3, low: 1 };
@@ -17,6 +18,8 @@ export interface Row {
   /** An npm package to install first. Such a row runs only on request. */
   peer?: string;
 }
+
+export const isOurs = (row: Row): boolean => row.extensions.includes(ROOT);
 
 /** `context` goes into subagent.json in each of our rows. */
 export function listRows(context: object): Row[] {
@@ -35,5 +38,6 @@ export function listRows(context: object): Row[] {
     { ...ours("routing", {}, { "model-routing.json": routing }), models: Object.keys(PRICES) },
     { name: "plain-warm", extensions: [], neverExpires: true },
     { ...ours("ours-warm"), neverExpires: true },
+    ...PEERS.map(({ name, version }) => ({ name, extensions: [peerFolder(name)], peer: `${name}@${version}` })),
   ];
 }

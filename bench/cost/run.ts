@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { HOSTS } from "../../test/support/hosts.ts";
 import { replayOrRecall } from "./kept.ts";
+import { installPeers } from "./peers.ts";
 import { compare, formatDetails, formatProfile, formatSummary, type Result } from "./report.ts";
 import { listRows, type Row } from "./rows.ts";
 import { loadWorkloads } from "./workload.ts";
@@ -52,6 +53,8 @@ async function main(): Promise<void> {
   const known = listRows(context);
   const asked = options.rows ? choose(known, options.rows) : known.filter(({ peer }) => !peer);
   const rows = known.filter((row) => asked.some((other) => other === row || baselineOf(other) === row.name));
+
+  await installPeers(rows.flatMap(({ peer }) => peer ?? []));
 
   const limit = pLimit(Number(options.jobs));
   const replays = rows.flatMap((row) =>

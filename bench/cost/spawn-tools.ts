@@ -3,6 +3,10 @@ type Arguments = Record<string, unknown>;
 
 const SPAWN_TOOLS: Record<string, (task: string) => Arguments> = {
   spawn_write_sub_agent: (task) => ({ task }),
+  // pi-subagents
+  subagent: (task) => ({ agent: "worker", task, async: false }),
+  // @tintinweb/pi-subagents
+  Agent: (prompt) => ({ subagent_type: "general-purpose", description: "Do it", prompt, run_in_background: false }),
 };
 
 export function findSpawn(offered: string[]): ((task: string) => { name: string; args: Arguments }) | undefined {
