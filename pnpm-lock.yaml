@@ -13,6 +13,9 @@ importers:
       execa:
         specifier: ^9.6.0
         version: 9.6.1
+      gpt-tokenizer:
+        specifier: ^4.1.2
+        version: 4.1.2
       ignore:
         specifier: ^7.0.18
         version: 7.0.18
@@ -56,9 +59,6 @@ importers:
       fast-check:
         specifier: ^4.3.0
         version: 4.11.1
-      gpt-tokenizer:
-        specifier: ^4.1.2
-        version: 4.1.2
       tsup:
         specifier: ^8.5.0
         version: 8.5.1(jiti@2.7.0)(postcss@8.5.35)(tsx@4.23.16)(typescript@5.9.3)(yaml@2.9.1)
@@ -82,6 +82,9 @@ importers:
       execa:
         specifier: ^9.6.0
         version: 9.6.1
+      gpt-tokenizer:
+        specifier: ^4.1.2
+        version: 4.1.2
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1

@@ -66,15 +66,29 @@ interface BilledEntry {
   note?: string;
 }
 
-interface BillingTree {
+export interface BillingTree {
   appendUsage(kind: string, provider: string, model: string, usage?: Usage, note?: string): unknown;
   appendCompaction(...args: [...Parameters<SessionManager["appendCompaction"]>, usage?: Usage]): string;
 }
 
 export const isUsageEntry = (entry: SessionEntry): boolean => (entry.type as string) === "usage";
 
+/** What a request of our own cost. It is stored under `subagent`, in a compaction's details or a custom entry's data. */
+export interface Bill {
+  version: 1;
+  provider: string;
+  model: string;
+  usage: Usage;
+}
+
+export function billOf(entry: SessionEntry): Bill | undefined {
+  const holder = entry.type === "compaction" ? entry.details : entry.type === "custom" ? entry.data : undefined;
+  const bill = (holder as { subagent?: Bill } | null | undefined)?.subagent;
+  return bill?.version === 1 ? bill : undefined;
+}
+
 export function usageOf(entry: SessionEntry): Usage | undefined {
-  return ((entry.type === "message" ? entry.message : entry) as { usage?: Usage }).usage;
+  return ((entry.type === "message" ? entry.message : entry) as { usage?: Usage }).usage ?? billOf(entry)?.usage;
 }
 
 /** Appends a copy of an entry of another tree. `idOf` gives the copy of an entry that it points at. */

@@ -1,0 +1,52 @@
+// Token counts for decisions: the provider's last count, plus a count of what is new.
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import { convertToLlm } from "@mariozechner/pi-coding-agent";
+import { estimateTokens, sizeOf } from "./tokens.ts";
+
+export type Count = (text: string) => number;
+
+/** The tokenizer is quadratic in the length of a word, so it gets pieces, cut before a space where there is one. */
+const PIECES = /.{1,400}(?= |$)|.{1,400}/gsu;
+/** How far the estimate can be out: base64 has nearly three times its tokens, and indented text half. */
+const MOST = 3;
+const LEAST = 0.5;
+
+export async function loadTokenizer(): Promise<Count> {
+  const { countTokens } = await import("gpt-tokenizer/encoding/o200k_base");
+  const asPlainText = { disallowedSpecial: new Set<string>() };
+  return (text) => (text.match(PIECES) ?? []).reduce((sum, piece) => sum + countTokens(piece, asPlainText), 0);
+}
+
+export function sizeOfAll(messages: AgentMessage[], count: Count = estimateTokens): number {
+  return convertToLlm(messages).reduce((sum, message) => sum + sizeOf(message, count), 0);
+}
+
+/** The provider's count of a response and all before it. 0 if it gave none, or if pi will not send the response again. */
+export function providerCount(message: AgentMessage): number {
+  if (message.role !== "assistant" || message.stopReason === "error" || message.stopReason === "aborted") return 0;
+  const { input, output, cacheRead, cacheWrite } = message.usage;
+  return input + output + cacheRead + cacheWrite;
+}
+
+export interface Counting {
+  /** Counts in messages before this index are of a history that has since been compacted. */
+  freshFrom: number;
+  /** The system prompt and the tools, which matter only if the provider has counted nothing. */
+  fixedText(): string;
+  threshold: number;
+  /** Called only if the estimate cannot tell on which side of the threshold the request is. */
+  load(): Promise<Count>;
+}
+
+/** The size of a request with these messages. */
+export async function countRequest(messages: AgentMessage[], counting: Counting): Promise<number> {
+  const { freshFrom, threshold } = counting;
+  const last = messages.findLastIndex((message, index) => index >= freshFrom && providerCount(message) > 0);
+  const lastCounted = messages[last];
+  const known = lastCounted ? providerCount(lastCounted) : 0;
+  const fixed = lastCounted ? "" : counting.fixedText();
+  const countNew = (count: Count): number => count(fixed) + sizeOfAll(messages.slice(last + 1), count);
+  const estimate = countNew(estimateTokens);
+  const isClear = known + estimate * MOST < threshold || known + estimate * LEAST >= threshold;
+  return known + (isClear ? estimate : countNew(await counting.load()));
+}

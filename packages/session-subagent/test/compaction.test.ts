@@ -1,0 +1,86 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { findCut, findPins } from "../src/history/compaction-cut.ts";
+import { boundedTranscript, fullTranscript } from "../src/history/compaction-transcript.ts";
+import { loadTokenizer, sizeOfAll } from "../src/history/tokenizer.ts";
+
+let clock = 0;
+const user = (content) => ({ role: "user", content, timestamp: ++clock });
+const answer = (text) => ({
+  role: "assistant",
+  content: [{ type: "text", text }],
+  stopReason: "stop",
+  timestamp: ++clock,
+});
+function step(name, args, ...texts) {
+  const content = texts.map(() => ({ type: "toolCall", id: `call${++clock}`, name, arguments: args }));
+  const results = content.map(({ id }, index) => ({
+    role: "toolResult",
+    toolCallId: id,
+    toolName: name,
+    content: [{ type: "text", text: texts[index] }],
+  }));
+  return [{ role: "assistant", content, stopReason: "toolUse", timestamp: clock }, ...results];
+}
+
+test("a cut never parts a result from its call, and keeps more than asked only for the newest step", () => {
+  const steps = fc.array(fc.array(fc.nat(4000), { minLength: 1, maxLength: 3 }), { minLength: 1 });
+  const property = fc.property(steps, fc.nat(3000), (sizes, keep) => {
+    const messages = [user("Go"), ...sizes.flatMap((list) => step("read", {}, ...list.map((n) => "x".repeat(n))))];
+    const kept = messages.slice(findCut(messages, keep, { has: () => true }));
+    const responses = kept.filter(({ role }) => role === "assistant").length;
+    expect(kept[0].role).not.toBe("toolResult");
+    expect(responses === 1 || sizeOfAll(kept) <= keep).toBe(true);
+  });
+  fc.assert(property, { seed: 5 });
+});
+
+test("the open request is pinned with its steering, and one that was answered is not", () => {
+  const dropped = [user("Old"), answer("Done"), user("Fix it"), ...step("read", {}, "a"), user("Gently")];
+  expect(findPins(dropped, step("read", {}, "b"), 100)).toEqual([
+    "# The user's request, word for word\nFix it\n\nGently",
+  ]);
+  expect(findPins(dropped, [answer("Fixed"), user("Next")], 100)).toEqual([]);
+  expect(findPins(dropped, [], 0, "# Task for w1\nLook")).toEqual(["# Task for w1\nLook"]);
+  expect(findPins(dropped, [user("# Task for w1\nLook")], 0, "# Task for w1\nLook")).toEqual([]);
+});
+
+test("skills are pinned however they were loaded, and named if they do not fit", () => {
+  const dropped = [
+    user('<skill name="a" location="a">\nRule A\n</skill>\n\nUse it'),
+    ...step("get_skill_detail", { name: "b" }, "Rule B".repeat(500)),
+    ...step("read", { path: "c/SKILL.md" }, "Rule C"),
+    answer("Done"),
+  ];
+  expect(findPins(dropped, [user("Next")], 100)).toEqual([
+    "# Skill in use: c/SKILL.md\nRule C",
+    "[Skill in use, to load again: b]",
+    '# Skill in use: a\n<skill name="a" location="a">\nRule A\n</skill>',
+  ]);
+});
+
+test("a history of many windows is summarised from every step, with words and reports whole", async () => {
+  const count = await loadTokenizer();
+  const [rule, report] = ["Never touch the tests. ".repeat(150), "It subtracts. ".repeat(250)];
+  const runs = Array.from({ length: 80 }, (_, n) =>
+    step("bash", { command: `job${n}` }, `${"ok\n".repeat(3000)}FAIL${n}`),
+  );
+  const messages = [user(rule), ...step("spawn_read_sub_agent", {}, report), ...runs.flat()];
+  const text = boundedTranscript(messages, 20_000, count);
+
+  expect(count(fullTranscript(messages))).toBeGreaterThan(200_000);
+  expect(count(text)).toBeLessThan(11_000);
+  for (const part of [rule, report, ...runs.flatMap((_, n) => [`job${n}"`, `FAIL${n}`])]) expect(text).toContain(part);
+});
+
+test("words alone, even dense ones, are cut to fit", async () => {
+  const count = await loadTokenizer();
+  const text = boundedTranscript(
+    Array.from({ length: 500 }, (_, n) => user(`${n}:${"𝔘😀x9".repeat(200)}`)),
+    8000,
+    count,
+  );
+  expect(count(text)).toBeLessThan(4400);
+  expect(text).toMatch(/^\[user\] 0:.*\[user\] 499:/s);
+  expect(text).not.toMatch(/\p{Surrogate}/u);
+});
