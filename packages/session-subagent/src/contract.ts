@@ -93,3 +93,18 @@ export interface ReusableExtension {
   url: string;
   factory?: (pi: ExtensionAPI) => void;
 }
+
+/** A `CostCheckpoint` is emitted on this channel of the trunk's `pi.events` when a worker, a plan step or a prompt ends. */
+export const CHECKPOINT_CHANNEL = "cost_checkpoint";
+
+/** Emit `{ label }` on this channel to get a checkpoint with that label, at once. */
+export const CHECKPOINT_REQUEST_CHANNEL = "cost_checkpoint_request";
+
+export interface CostCheckpoint {
+  type: typeof CHECKPOINT_CHANNEL;
+  label: string;
+  /** Since the last checkpoint, or since the session was opened. */
+  deltaTokens: number;
+  cumulativeTokens: number;
+  cumulativeCost: number;
+}

@@ -17,7 +17,7 @@ export const ENTRY = {
   mask: "subagent-mask",
   /** An empty entry that keeps the file's last line on the trunk. */
   marker: "subagent-trunk",
-  /** What a summary cost, where pi itself does not store it. Data: a version, `kind`, `provider`, `model`, `usage`. */
+  /** What a summary cost, where pi itself does not store it. Data: `subagent`, as in our compactions' details. */
   usage: "subagent-usage",
 } as const;
 
@@ -119,6 +119,8 @@ export interface MaskBatch {
   /** The keys of the newest response, and of the oldest that stayed whole. */
   madeAfter: string;
   boundary: string;
+  /** The id of the last call before the boundary, by which a request shows where that is. */
+  lastCall?: string;
   /** Placeholders for tool results and `!` output, by the message's key. */
   outputs: Record<string, string>;
   /** By the response's key. `calls` holds the shortened arguments, by the call's id. */

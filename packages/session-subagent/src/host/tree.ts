@@ -76,6 +76,8 @@ export const isUsageEntry = (entry: SessionEntry): boolean => (entry.type as str
 /** What a request of our own cost. It is stored under `subagent`, in a compaction's details or a custom entry's data. */
 export interface Bill {
   version: 1;
+  /** What it was for, if not a compaction. */
+  kind?: string;
   provider: string;
   model: string;
   usage: Usage;
@@ -85,10 +87,6 @@ export function billOf(entry: SessionEntry): Bill | undefined {
   const holder = entry.type === "compaction" ? entry.details : entry.type === "custom" ? entry.data : undefined;
   const bill = (holder as { subagent?: Bill } | null | undefined)?.subagent;
   return bill?.version === 1 ? bill : undefined;
-}
-
-export function usageOf(entry: SessionEntry): Usage | undefined {
-  return ((entry.type === "message" ? entry.message : entry) as { usage?: Usage }).usage ?? billOf(entry)?.usage;
 }
 
 /** Appends a copy of an entry of another tree. `idOf` gives the copy of an entry that it points at. */

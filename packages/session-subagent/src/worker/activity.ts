@@ -2,9 +2,9 @@
 import type { AgentSession, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Activity } from "../branch/format.ts";
 import { LIMIT_TEXT } from "../config/wording.ts";
+import { addToBill, chargeOf } from "../cost/charge.ts";
 import { textOf } from "../history/content.ts";
 import { watchRefusals } from "../host/session.ts";
-import { usageOf } from "../host/tree.ts";
 import type { Worker } from "./crew.ts";
 import { oneLine } from "./report.ts";
 
@@ -16,13 +16,15 @@ const REASON_LENGTH = 200;
 const lineOf = (worker: Worker): Activity[] => [worker.activity, ...(worker.parent ? lineOf(worker.parent) : [])];
 
 export function countEntry(worker: Worker, entry: SessionEntry): void {
-  const dollars = usageOf(entry)?.cost.total ?? 0;
+  const charge = chargeOf(entry, worker.activity.model);
+  const dollars = charge?.cost ?? 0;
   const message = entry.type === "message" ? entry.message : undefined;
   // A request that was refused or called off is no step.
   const isStep = message?.role === "assistant" && (message.content.length > 0 || message.usage.totalTokens > 0);
   worker.budget.charge(dollars);
   for (const activity of lineOf(worker)) {
     activity.cost += dollars;
+    if (charge) activity.bill = addToBill(activity.bill ?? [], { ...charge, worker: worker.start.worker });
     if (isStep) activity.steps++;
   }
 }

@@ -1,0 +1,85 @@
+// The running total, and the checkpoints that announce it. Each look reads only the entries that are new.
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { ENTRY, FORMAT_VERSION, type Spend } from "../branch/format.ts";
+import { outcomeOfResult } from "../branch/reader.ts";
+import { COMPACTION_TEXT } from "../config/wording.ts";
+import { CHECKPOINT_CHANNEL, CHECKPOINT_REQUEST_CHANNEL, type CostCheckpoint } from "../contract.ts";
+import { dollarsInFooter, onPromptEnd, watchSummaries } from "../host/billing.ts";
+import { tokensOf } from "./charge.ts";
+import { Ledger, type LiveWorker } from "./ledger.ts";
+
+const MAX_LABEL_LENGTH = 1000;
+
+export interface Reading {
+  total: Spend;
+  /** The dollars that pi's own footer shows. */
+  inFooter: number;
+  prompts: number;
+}
+
+export interface Meter {
+  /** The workers that the trunk has spawned in this process. */
+  live: Map<string, LiveWorker>;
+  read(): Reading;
+  checkpoint(label: string): void;
+}
+
+/** `pi` is the trunk's. */
+export function createMeter(pi: ExtensionAPI): Meter {
+  const live = new Map<string, LiveWorker>();
+  const ledger = new Ledger();
+  let tree: ExtensionContext["sessionManager"] | undefined;
+  let [entriesRead, inFooter, prompts, announced] = [0, 0, 0, 0];
+  let isOpen = false;
+
+  function read(): Reading {
+    for (const entry of tree?.getEntries().slice(entriesRead) ?? []) {
+      entriesRead++;
+      ledger.add(entry);
+      inFooter += dollarsInFooter(entry);
+      if (entry.type === "message" && entry.message.role === "user") prompts++;
+    }
+    return { total: ledger.total([...live.values()]), inFooter, prompts };
+  }
+
+  function checkpoint(label: string): void {
+    if (!isOpen) return;
+    const { total } = read();
+    const cumulativeTokens = tokensOf(total);
+    const deltaTokens = cumulativeTokens - announced;
+    announced = cumulativeTokens;
+    const amounts = { deltaTokens, cumulativeTokens, cumulativeCost: total.cost };
+    pi.events.emit(CHECKPOINT_CHANNEL, { type: CHECKPOINT_CHANNEL, label, ...amounts } satisfies CostCheckpoint);
+  }
+
+  // pi makes the extension anew for each session.
+  pi.on("session_start", (_event, ctx) => {
+    tree = ctx.sessionManager;
+    announced = tokensOf(read().total);
+    isOpen = true;
+  });
+  pi.on("session_shutdown", () => {
+    isOpen = false;
+  });
+  onPromptEnd(pi, () => checkpoint(`prompt ${read().prompts}`));
+  return { live, read, checkpoint };
+}
+
+/** For every session, be it the trunk or a worker. */
+export function meterSession(pi: ExtensionAPI, meter: Meter): void {
+  watchSummaries(pi, ({ kind, response: { provider, model, usage }, systemPrompt }, tree) => {
+    // Our own compaction stores its bill itself.
+    if (systemPrompt === COMPACTION_TEXT.system || usage.totalTokens === 0) return;
+    tree.appendCustomEntry(ENTRY.usage, { subagent: { version: FORMAT_VERSION, kind, provider, model, usage } });
+  });
+  pi.on("tool_result", (result) => {
+    const outcome = outcomeOfResult(result);
+    if (outcome) meter.checkpoint(`worker ${outcome.worker}`);
+  });
+  const withdraw = pi.events.on(CHECKPOINT_REQUEST_CHANNEL, (request) => {
+    const label = (request as { label?: unknown } | undefined)?.label;
+    if (typeof label === "string" && label.trim() && label.length <= MAX_LABEL_LENGTH) meter.checkpoint(label);
+  });
+  // The old host keeps listeners through /reload.
+  pi.on("session_shutdown", withdraw);
+}

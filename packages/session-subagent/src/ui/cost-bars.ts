@@ -1,0 +1,80 @@
+// Draws the report of /cost as plain text.
+import { stripVTControlCharacters } from "node:util";
+import { truncateToWidth, visibleWidth } from "@mariozechner/pi-tui";
+import type { CostReport } from "./cost-report.ts";
+import { DEAR_FACTOR, type Figures, type Row } from "./cost-rows.ts";
+
+const MAX_ROWS = 12;
+const MAX_WIDTH = 120;
+/** The columns after the bar: dollars, tokens, the hit rate and the mark. */
+const FIGURES_WIDTH = 24;
+const EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const dollars = (cost: number): string => `$${cost.toFixed(cost < 100 ? 3 : 2)}`;
+const percent = ({ cacheHitRate }: Figures): string => `${Math.round(100 * cacheHitRate)}%`;
+const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+function fit(text: string, width: number): string {
+  const cut = stripVTControlCharacters(truncateToWidth(text, width, "…"));
+  return cut + " ".repeat(Math.max(0, width - visibleWidth(cut)));
+}
+
+function bar(share: number, width: number): string {
+  const eighths = Math.ceil(8 * width * share);
+  return ("█".repeat(Math.max(0, Math.floor(eighths / 8))) + (EIGHTHS[eighths % 8] ?? "")).padEnd(width);
+}
+
+function drawSection(title: string, rows: Row[], width: number): string[] {
+  const barWidth = Math.max(4, Math.floor((width - FIGURES_WIDTH) / 3));
+  const nameWidth = Math.max(8, width - FIGURES_WIDTH - barWidth - 1);
+  // Models with no prices still have tokens to compare.
+  const measure = rows.some(({ cost }) => cost > 0) ? "cost" : "tokens";
+  const ranked = rows.toSorted((a, b) => b[measure] - a[measure]);
+  const [shown, rest] = [new Set(ranked.slice(0, MAX_ROWS)), ranked.slice(MAX_ROWS)];
+  const line = (name: string, drawn: string, cost: string, tokens = "", hits = ""): string =>
+    `${fit(name, nameWidth)} ${drawn.padEnd(barWidth)}${cost.padStart(9)}${tokens.padStart(7)}${hits.padStart(6)}`;
+  const draw = (row: Row): string => {
+    const drawn = bar(row[measure] / (ranked[0]?.[measure] || 1), barWidth);
+    const figures = [dollars(row.cost), compact(row.tokens), percent(row)] as const;
+    return line(` ${row.id} ${row.label}`.trimEnd(), drawn, ...figures) + (row.dear ? " !" : "");
+  };
+  const restCost = dollars(rest.reduce((sum, { cost }) => sum + cost, 0));
+  return [
+    "",
+    line(title, "", "cost", "tokens", "cache"),
+    ...rows.filter((row) => shown.has(row)).map(draw),
+    ...(rest.length > 0 ? [line(` ${rest.length} more`, "", restCost).trimEnd()] : []),
+  ];
+}
+
+function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostReport): string[] {
+  const notional = models.flatMap(({ id, notional }) => (notional ? id : [])).join(", ");
+  const isDear = [...prompts, ...steps, ...workers].some(({ dear }) => dear);
+  return [
+    isDear && `! Unusually dear: over ${DEAR_FACTOR} times the section's median.`,
+    notional && `Notional: list prices for ${notional}, which your subscription covers.`,
+    unrecordedSummaries > 0 && `Missing: no cost was stored for ${unrecordedSummaries} of the session's summaries.`,
+  ].flatMap((note) => note || []);
+}
+
+export function drawReport(report: CostReport, columns: number): string {
+  const { total } = report;
+  if (total.requests === 0 && report.unrecordedSummaries === 0) return "Nothing has been spent in this session.";
+  const sections: [title: string, rows: Row[], isWorthShowing: boolean][] = [
+    ["By prompt", report.prompts, true],
+    ["By plan step", report.steps, report.steps.some(({ id }) => id !== "-")],
+    ["By worker", report.workers, report.workers.some(({ id }) => id !== "trunk")],
+    ["By model", report.models, true],
+    ["By kind", report.kinds, report.kinds.length > 1],
+  ];
+  const width = Math.min(columns, MAX_WIDTH);
+  const notes = notesOf(report);
+  return [
+    `${dollars(total.cost)}${total.notional ? " (notional)" : ""} for ${compact(total.tokens)} tokens in ${count(total.requests, "request")}`,
+    `Input ${compact(total.input)}, output ${compact(total.output)}`,
+    `Cache read ${compact(total.cacheRead)}, written ${compact(total.cacheWrite)}, hit rate ${percent(total)}`,
+    ...sections.flatMap(([title, rows, isWorthShowing]) => (isWorthShowing ? drawSection(title, rows, width) : [])),
+    ...(notes.length > 0 ? ["", ...notes] : []),
+  ].join("\n");
+}
