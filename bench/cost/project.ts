@@ -63,10 +63,10 @@ function makeCall(
   }
   const path = pathOf(Math.min(call.result - CONFIRMATION_TOKENS, call.args - EDIT_FRAME_TOKENS - 10));
   if (call.tool === "write") {
-    const text = writer.lines(Math.max(spare({ path, content: "" }), 1), undefined, true);
+    const text = writer.lines(Math.max(spare({ path, content: "" }), 1));
     return { input: { path, content: text }, text, path };
   }
-  const size = Math.max(spare({ path, edits: [{ oldText: "", newText: "" }] }) - 2, 3);
+  const size = Math.max(spare({ path, edits: [{ oldText: "", newText: "" }] }), 3);
   const oldText = writer.lines(Math.floor((size - 1) / 2));
   const text = writer.lines(size - Math.floor((size - 1) / 2));
   return { input: { path, edits: [{ oldText, newText: text }] }, text, path, before: oldText };

@@ -7,6 +7,9 @@ import { PEERS, peerFolder } from "./peers.ts";
 /** Dollars per million input tokens. */
 export const PRICES: Record<string, number> = { main: 5, medium: 3, low: 1 };
 
+const ROUTING_NOTE = `the trunk and the high tier cost $${PRICES.main} per million input tokens, medium $${PRICES.medium} and low $${PRICES.low}.
+The tasks are filler with no telling word, so each runs on the default tier, medium.`;
+
 export interface Row {
   name: string;
   extensions: string[];
@@ -17,6 +20,8 @@ export interface Row {
   neverExpires?: boolean;
   /** An npm package to install first. Such a row runs only on request. */
   peer?: string;
+  /** Printed under the tables. */
+  note?: string;
 }
 
 export const isOurs = (row: Row): boolean => row.extensions.includes(ROOT);
@@ -35,7 +40,7 @@ export function listRows(context: object): Row[] {
     ours("ours"),
     ...switches.map(([key, isOn]) => ours(`${isOn ? "no" : "with"}-${key}`, { [key]: !isOn })),
     { ...ours("no-read-guard"), env: { PI_SEMBLE_LINE_THRESHOLD: "1000000000" } },
-    { ...ours("routing", {}, { "model-routing.json": routing }), models: Object.keys(PRICES) },
+    { ...ours("routing", {}, { "model-routing.json": routing }), models: Object.keys(PRICES), note: ROUTING_NOTE },
     { name: "plain-warm", extensions: [], neverExpires: true },
     { ...ours("ours-warm"), neverExpires: true },
     ...PEERS.map(({ name, version }) => ({ name, extensions: [peerFolder(name)], peer: `${name}@${version}` })),

@@ -83,7 +83,8 @@ async function main(): Promise<void> {
     formatDetails(results),
     formatSummary(results),
   ];
-  console.log([...tables, CAVEAT].join("\n\n"));
+  const notes = rows.flatMap(({ name, note }) => (note ? `${name}: ${note}` : []));
+  console.log([...tables, ...notes, CAVEAT].join("\n\n"));
   if (options.json) {
     const lines = compare(results).map((line, index) => ({ ...line, charges: results[index].charges }));
     writeFileSync(options.json, JSON.stringify({ host: host.name, context, results: lines }));

@@ -1,4 +1,4 @@
-// Text of an exact size in tokens, at about four characters a token, as real code has.
+// Text of an exact size in tokens, at about 3.7 characters a token.
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
 /** After a space, each is one token. None means anything to a router or to a search for failures. */

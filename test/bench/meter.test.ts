@@ -1,0 +1,68 @@
+import { expect, test } from "vitest";
+import { createMeter, outputTokens } from "../../bench/cost/meter.ts";
+import { totalsOf } from "../../bench/cost/report.ts";
+
+const text = (tokens, word = " one") => ({ type: "text", text: word.repeat(tokens) });
+const marked = (block) => ({ ...block, cache_control: { type: "ephemeral" } });
+const ask = (content, rest = {}) => ({ model: "a", messages: [{ role: "user", content }], ...rest });
+const small = (count) => Array(count).fill(text(1));
+const FIRST = ask([marked(text(2000))]);
+
+/** What a request costs after FIRST was sent at time 0. */
+function afterFirst(body, now = 1) {
+  const meter = createMeter();
+  meter(FIRST, 0);
+  return meter(body, now);
+}
+
+test("writes up to the last breakpoint, from 1,024 tokens, and bills the rest as input", () => {
+  expect(createMeter()(ask([marked(text(1024)), text(5)]), 0)).toEqual({ read: 0, write: 1024, input: 5 });
+  expect(createMeter()(ask([marked(text(1023)), text(5)]), 0)).toEqual({ read: 0, write: 0, input: 1028 });
+});
+
+test("reads only through a breakpoint, and up to 20 blocks back from it", () => {
+  const grown = (count) => ask([text(2000), ...small(count - 1), marked(text(1))]);
+  expect(afterFirst(grown(20))).toEqual({ read: 2000, write: 20, input: 0 });
+  expect(afterFirst(grown(21))).toEqual({ read: 0, write: 2021, input: 0 });
+  expect(afterFirst(ask([text(2000)]))).toEqual({ read: 0, write: 0, input: 2000 });
+});
+
+test("a shared prefix is a hit only where a breakpoint stood", () => {
+  const meter = createMeter();
+  meter(ask([marked(text(1500)), text(500), marked(text(9))]), 0);
+  expect(meter(ask([text(1500), text(500), marked(text(7))]), 1)).toEqual({ read: 1500, write: 507, input: 0 });
+});
+
+test("an entry lives five minutes from its last use", () => {
+  const meter = createMeter();
+  const grown = (tokens) => ask([text(2000), marked(text(tokens))]);
+  meter(FIRST, 0);
+  expect([meter(grown(1), 299), meter(grown(2), 598), meter(grown(3), 899)].map(({ read }) => read)).toEqual([
+    2000, 2000, 0,
+  ]);
+});
+
+test.each([
+  ["model", { ...FIRST, model: "b" }],
+  ["tool list", { ...FIRST, tools: [{ name: "t", description: "", input_schema: {} }] }],
+  ["system prompt", { ...FIRST, system: "Hello" }],
+  ["text of the same size", ask([marked(text(2000, " two"))])],
+])("another %s misses", (_name, body) => {
+  expect(afterFirst(body).read).toBe(0);
+});
+
+test("a string is the same as one text block", () => {
+  const messages = [{ role: "user", content: text(2000).text }, ...ask([marked(text(3))]).messages];
+  expect(afterFirst({ model: "a", messages })).toEqual({ read: 2000, write: 3, input: 0 });
+});
+
+test("a lifetime with no price is refused", () => {
+  expect(() => afterFirst(ask([{ ...text(1), cache_control: { type: "ephemeral", ttl: "1h" } }]))).toThrow("1h");
+});
+
+test("a read costs 0.1, a write 1.25 and output 5", () => {
+  const none = { session: "trunk", price: 2, input: 0, read: 0, write: 0, output: 0 };
+  const dollars = ["input", "read", "write", "output"].map((part) => totalsOf([{ ...none, [part]: 1e6 }]).dollars);
+  expect(dollars).toEqual([2, 0.2, 2.5, 10]);
+  expect(outputTokens({ thinking: text(30).text, text: text(4).text })).toBe(34);
+});
