@@ -3,9 +3,17 @@ import { messagesWithWorkers } from "./branch/reader.ts";
 import { supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
 import { createSettingsStore } from "./config/store.ts";
+import { BRIEF_TEXT } from "./config/wording.ts";
 import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
+import { createMeter, meterSession } from "./cost/meter.ts";
+import { compactEarly } from "./history/compaction.ts";
+import { maskHistory } from "./history/masking/hook.ts";
+import { saverFor } from "./history/outputs.ts";
+import type { Scope } from "./history/scope.ts";
+import { truncateResults } from "./history/truncation.ts";
 import { captureSessions } from "./host/capture.ts";
 import { shareScreen } from "./host/screen.ts";
+import { markStableHistory } from "./prompt/breakpoints.ts";
 import { describeReadOnly, enforceReadOnly } from "./readonly/enforce.ts";
 import { stopWorkersWithSession } from "./spawn/shutdown.ts";
 import { registerSpawnTools } from "./spawn/tools.ts";
@@ -14,6 +22,7 @@ import { gitReadTool } from "./tools/git-read.ts";
 import { createScratchpadTool } from "./tools/scratchpad.ts";
 import { createSharedState } from "./tools/shared-state.ts";
 import { createTaskTool } from "./tools/task.ts";
+import { reportCost } from "./ui/cost.ts";
 import type { Crew, Worker } from "./worker/crew.ts";
 import { watchFiles } from "./worker/files/watch.ts";
 import { grantedTools } from "./worker/toolset.ts";
@@ -25,10 +34,21 @@ function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
   pi.registerTool(gitReadTool);
   pi.registerTool(diffTool);
   registerSpawnTools(pi, crew, worker);
+  const scope: Scope = {
+    isWorker: worker !== undefined,
+    settings: (ctx) => crew.settings(worker?.trunk ?? ctx).context,
+    saver: (ctx) => saverFor(worker?.trunk ?? ctx),
+  };
+  truncateResults(pi, scope);
+  const task = worker && BRIEF_TEXT.task(worker.start.worker, worker.start.task);
+  compactEarly(pi, scope, { task, hasPlan: () => crew.state.plan().length > 0 });
+  maskHistory(pi, scope);
+  markStableHistory(pi, scope);
 }
 
 export default function subagentExtension(pi: ExtensionAPI): void {
   captureSessions();
+  const meter = createMeter(pi);
   const crew: Crew = {
     pi,
     settings: createSettingsStore(pi),
@@ -40,11 +60,15 @@ export default function subagentExtension(pi: ExtensionAPI): void {
       equipSession(workerPi, crew, worker);
       if (worker.start.kind === "read") enforceReadOnly(workerPi, crew.settings(worker.trunk));
       watchFiles(workerPi, crew, worker);
+      meterSession(workerPi, meter);
+      if (!worker.parent) meter.live.set(worker.start.worker, { start: worker.start, activity: worker.activity });
     },
   };
   equipSession(pi, crew);
   stopWorkersWithSession(pi, crew);
   supportVisits(pi);
+  meterSession(pi, meter);
+  reportCost(pi, meter, crew.state);
 
   function rebuildState(_event: unknown, { sessionManager }: ExtensionContext): void {
     crew.state.rebuild(messagesWithWorkers(sessionManager.getEntries(), sessionManager.getBranch()));

@@ -1,15 +1,26 @@
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 
-const paths = new WeakMap<object, SessionEntry[]>();
+type Tree = ExtensionContext["sessionManager"];
 
-/** `getBranch()` for hooks that run at every step. pi's own is quadratic; this one walks only what is new. */
-export function currentPath(tree: ExtensionContext["sessionManager"]): readonly SessionEntry[] {
-  const known = paths.get(tree) ?? [];
-  const added: SessionEntry[] = [];
-  let entry = tree.getLeafEntry();
-  for (; entry && entry !== known.at(-1); entry = tree.getEntry(entry.parentId ?? "")) added.push(entry);
-  const path = entry ? known : [];
-  for (const next of added.reverse()) path.push(next);
-  paths.set(tree, path);
-  return path;
+/**
+ * Makes a function that sums up a session's current path, for hooks that run at every step.
+ * It visits only the entries that are new since its last call, unless the path has moved.
+ */
+export function foldPath<State>(initial: () => State, add: (state: State, entry: SessionEntry) => void) {
+  const folds = new WeakMap<Tree, { leaf?: SessionEntry; state: State }>();
+  return (tree: Tree): State => {
+    const known = folds.get(tree);
+    const added: SessionEntry[] = [];
+    let entry = tree.getLeafEntry();
+    for (; entry && entry !== known?.leaf; entry = tree.getEntry(entry.parentId ?? "")) added.push(entry);
+    const state = entry && known ? known.state : initial();
+    for (const next of added.reverse()) add(state, next);
+    folds.set(tree, { leaf: tree.getLeafEntry(), state });
+    return state;
+  };
 }
+
+export const currentPath = foldPath<SessionEntry[]>(
+  () => [],
+  (path, entry) => path.push(entry),
+);

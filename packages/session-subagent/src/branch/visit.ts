@@ -4,17 +4,17 @@ import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner
 import { BRIEF_TEXT } from "../config/wording.ts";
 import { writableTree } from "../host/tree.ts";
 import { ENTRY } from "./format.ts";
-import { currentPath } from "./path.ts";
+import { currentPath, foldPath } from "./path.ts";
 import { isSpawnTool, startIn, startsVisit } from "./reader.ts";
 
-/** The entries of `path` that workers wrote. */
-function workersPart(path: readonly SessionEntry[]): SessionEntry[] {
-  let isWorkers = false;
-  return path.filter((entry) => {
-    isWorkers = startIn(entry) !== undefined || (isWorkers && !startsVisit(entry));
-    return isWorkers;
-  });
-}
+/** The entries of the current path that workers wrote. */
+const workersPart = foldPath(
+  () => ({ isWorkers: false, entries: [] as SessionEntry[] }),
+  (part, entry) => {
+    part.isWorkers = startIn(entry) !== undefined || (part.isWorkers && !startsVisit(entry));
+    if (part.isWorkers) part.entries.push(entry);
+  },
+);
 
 /** Makes a history that runs into workers' branches fit to send. Their responses are known by `times`. */
 function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
@@ -37,11 +37,11 @@ function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
 
 /** pi resumes with the last model that the path names, which would be the worker's. */
 function keepModel(ctx: ExtensionContext): void {
-  const path = ctx.sessionManager.getBranch();
+  const path = currentPath(ctx.sessionManager);
   const last = path.findLast(
     (entry) => entry.type === "model_change" || (entry.type === "message" && entry.message.role === "assistant"),
   );
-  if (!ctx.model || !last || !workersPart(path).includes(last)) return;
+  if (!ctx.model || !last || !workersPart(ctx.sessionManager).entries.includes(last)) return;
   writableTree(ctx).appendModelChange(ctx.model.provider, ctx.model.id);
 }
 
@@ -52,7 +52,7 @@ function keepModelIfResumedHere(_event: unknown, ctx: ExtensionContext): void {
 
 export function supportVisits(pi: ExtensionAPI): void {
   pi.on("context", ({ messages }, ctx) => {
-    const entries = workersPart(currentPath(ctx.sessionManager));
+    const { entries } = workersPart(ctx.sessionManager);
     if (entries.length === 0) return undefined;
     const times = entries.flatMap((entry) => (entry.type === "message" ? [entry.message.timestamp] : []));
     return { messages: adopt(messages, new Set(times)) };

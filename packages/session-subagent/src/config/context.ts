@@ -27,6 +27,7 @@ const KEYS = {
   compaction: flag("whether to compact early, and inside a run"),
   compactAt: size("The percentage of the model's window at which to compact", 70, 10, 95),
   tokenizer: flag("whether a real tokenizer counts near a threshold"),
+  breakpoints: flag("whether to mark the end of stable history for Anthropic's cache"),
   inheritance: flag("whether the history that a worker inherits is bounded"),
   inheritTokens: size("The tokens of history that a worker inherits", 4000, 500),
 };

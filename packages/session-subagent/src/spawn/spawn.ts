@@ -2,7 +2,6 @@
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import { FORMAT_VERSION, type MODES, type Start } from "../branch/format.ts";
-import { currentPath } from "../branch/path.ts";
 import { highestWorkerNumber, outcomesIn } from "../branch/reader.ts";
 import { BranchWriter } from "../branch/writer.ts";
 import { BRIEF_TEXT, LIMIT_TEXT } from "../config/wording.ts";
@@ -90,7 +89,7 @@ export async function spawnWorker(crew: Crew, call: SpawnCall): Promise<SpawnDet
   if (near) throw new Error(LIMIT_TEXT.reportNow(near));
 
   const stored = historyAt(writableTree(ctx), ctx.sessionManager.getLeafId());
-  const history = applyMasks(stored, masksOn(currentPath(ctx.sessionManager)));
+  const history = applyMasks(stored, masksOn(ctx.sessionManager));
   const worker = createWorker(crew, call);
   const { budget, signal, start } = worker;
   const run = (): Promise<SpawnDetails> => runWorker(crew, worker, history);

@@ -14,12 +14,31 @@ export interface Quote {
 
 /** The shares of the budget that the latest request, the first, and the answer that the latest follows may claim first. */
 const SHARES = { latest: 0.4, first: 0.15, answer: 0.15 };
+export const NEWER_SHARE = Number(process.env.NS ?? 0.4);
 /** An earlier request up to this size stays whole. Of a longer one, this much stays, and its rules. */
 const BRIEF_TOKENS = 100;
 const RULE =
   /\b(never|always|must|only|avoid|don['’]?t|do not|should(n['’]?t)?|make sure|instead of|no longer)\b|不要|不得|不能|不准|禁止|别|必须|务必|只能/i;
 
 export const sizeOfQuote = ({ text, images }: Quote): number => estimateTokens(text) + images.length * IMAGE_TOKENS;
+
+export const sizeOfQuotes = (quotes: Quote[]): number => quotes.reduce((sum, quote) => sum + sizeOfQuote(quote), 0);
+
+/**
+ * Splits off the newest quotes, which pass whole. The split moves only when they outgrow their share of `budget`.
+ * Until then each worker's history starts with the last one's, and is read from the cache.
+ */
+export function splitQuotes(quotes: Quote[], budget: number): [older: Quote[], newer: Quote[]] {
+  let split = 0;
+  let room = budget;
+  for (const [index, quote] of quotes.entries()) {
+    room -= sizeOfQuote(quote);
+    if (room >= 0) continue;
+    split = index + 1;
+    room = budget * NEWER_SHARE;
+  }
+  return [quotes.slice(0, split), quotes.slice(split)];
+}
 
 /** The latest invocation of each skill. A worker that misses a step of one does the work wrong. */
 export function findSkills(quotes: Quote[]): number[] {

@@ -8,7 +8,7 @@ import { blocksOf, textOf } from "../history/content.ts";
 import type { SaveText } from "../history/outputs.ts";
 import { disown } from "../history/thinking.ts";
 import { sizeOf } from "../history/tokens.ts";
-import { boundQuotes, findSkills, type Quote, sizeOfQuote } from "./bound.ts";
+import { boundQuotes, findSkills, NEWER_SHARE, type Quote, sizeOfQuotes, splitQuotes } from "./bound.ts";
 
 type Block = TextContent | ImageContent;
 
@@ -41,12 +41,15 @@ export function inherit(history: AgentMessage[], mode: Mode, bounds: Bounds): Me
 function retell(history: AgentMessage[], { room, budget, save }: Bounds): Message[] {
   const quotes = history.flatMap(quote);
   if (quotes.length === 0) return [];
-  const sizeOfAll = (some: Quote[]): number => some.reduce((sum, one) => sum + sizeOfQuote(one), 0);
-  const total = sizeOfAll(quotes);
-  const limit = Math.min(room, budget + sizeOfAll(findSkills(quotes).flatMap((index) => quotes[index] ?? [])));
-  const kept = total <= limit ? quotes : boundQuotes(quotes, limit, save).flatMap((one) => one ?? []);
-  const missing = quotes.length - kept.length;
-  const note = missing > 0 ? `\n${BRIEF_TEXT.leftOut(missing, save(quotes.map(textOfQuote).join("\n\n")))}` : "";
+  const [older, newer] = splitQuotes(quotes, Math.min(room, budget));
+  const skills = sizeOfQuotes(findSkills(older).flatMap((index) => older[index] ?? []));
+  // A request too long to pass as a newer quote gets the whole budget.
+  const share = newer.length > 0 || sizeOfQuotes(older.slice(-1)) < budget * NEWER_SHARE ? 1 - NEWER_SHARE : 1;
+  const limit = Math.min(room * share, budget * share + skills);
+  const bounded = boundQuotes(older, limit, save).flatMap((one) => one ?? []);
+  const missing = older.length - bounded.length;
+  const note = missing > 0 ? `\n${BRIEF_TEXT.leftOut(missing, save(older.map(textOfQuote).join("\n\n")))}` : "";
+  const kept = [...bounded, ...newer];
   const blocks = kept.flatMap((one): Block[] => [{ type: "text", text: textOfQuote(one) }, ...one.images]);
   return [{ role: "user", content: [{ type: "text", text: BRIEF_TEXT.background + note }, ...blocks], timestamp: 0 }];
 }

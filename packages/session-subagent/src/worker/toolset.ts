@@ -5,11 +5,19 @@ import type { Kind } from "../contract.ts";
 import { readLaunch } from "../host/launch.ts";
 import type { Crew, Worker } from "./crew.ts";
 
+/** The orchestrator asks at every step, and globs are slow to compile. */
+const granted: Record<string, { key: string; tools: object; names: string[] }> = {};
+
 /** What `tools.json` gives `holder`, of the tools that the user started pi with. */
 export function grantedTools(crew: Crew, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
   const { withheldTools } = readLaunch(trunk);
   const available = crew.pi.getAllTools().flatMap(({ name }) => (withheldTools.includes(name) ? [] : [name]));
-  return toolsOf(holder, crew.settings(trunk).tools, available);
+  const { tools } = crew.settings(trunk);
+  const key = available.join();
+  if (granted[holder]?.key !== key || granted[holder].tools !== tools) {
+    granted[holder] = { key, tools, names: toolsOf(holder, tools, available) };
+  }
+  return [...granted[holder].names];
 }
 
 /** Workers nest two deep, so one that a worker spawned cannot spawn. */

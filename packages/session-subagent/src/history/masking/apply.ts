@@ -1,8 +1,8 @@
 // Turns stored history into what is sent, as the stored batches say.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
-import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { MaskBatch } from "../../branch/format.ts";
+import { foldPath } from "../../branch/path.ts";
 import { maskIn } from "../../branch/reader.ts";
 import { unsign } from "../thinking.ts";
 
@@ -20,29 +20,18 @@ export function keyOf(message: AgentMessage): string {
   return `${message.timestamp}>${message.content.find((block) => block.type === "toolCall")?.id ?? ""}`;
 }
 
-const merged = new WeakMap<MaskBatch, Masks>();
-
-function mergeBatches(batches: MaskBatch[]): Masks {
-  const masks: Masks = { latest: batches.at(-1), outputs: new Map(), responses: new Map() };
-  for (const { outputs, responses } of batches) {
-    for (const [key, text] of Object.entries(outputs)) masks.outputs.set(key, text);
-    for (const [key, edit] of Object.entries(responses))
+export const masksOn = foldPath<Masks>(
+  () => ({ outputs: new Map(), responses: new Map() }),
+  (masks, entry) => {
+    const batch = maskIn(entry);
+    if (!batch) return;
+    masks.latest = batch;
+    for (const [key, text] of Object.entries(batch.outputs)) masks.outputs.set(key, text);
+    for (const [key, edit] of Object.entries(batch.responses)) {
       masks.responses.set(key, { ...masks.responses.get(key), ...edit });
-  }
-  return masks;
-}
-
-export function masksOn(path: readonly SessionEntry[]): Masks {
-  const entry = path.findLast(maskIn);
-  const latest = entry && maskIn(entry);
-  const masks = (latest && merged.get(latest)) ?? mergeBatches(path.flatMap((earlier) => maskIn(earlier) ?? []));
-  // Only the newest is kept, or memory would grow with the square of a session's length.
-  if (latest && !merged.has(latest)) {
-    for (const earlier of path) merged.delete(maskIn(earlier) ?? latest);
-    merged.set(latest, masks);
-  }
-  return masks;
-}
+    }
+  },
+);
 
 export function isMasked(message: AgentMessage, { outputs, responses }: Masks): boolean {
   const edit = responses.get(keyOf(message));

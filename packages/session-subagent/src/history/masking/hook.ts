@@ -5,10 +5,9 @@ import {
   convertToLlm,
   type ExtensionAPI,
   type ExtensionContext,
-  type SessionEntry,
 } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type MaskBatch } from "../../branch/format.ts";
-import { currentPath } from "../../branch/path.ts";
+import { foldPath } from "../../branch/path.ts";
 import { MASK_TEXT } from "../../config/wording.ts";
 import { cacheLifetimeMs, isWarming } from "../../host/cache.ts";
 import type { Scope } from "../scope.ts";
@@ -36,12 +35,19 @@ function findSteps(messages: AgentMessage[]): Step[] {
   return steps;
 }
 
+const cacheEvents = foldPath(
+  () => ({ compactedAt: 0, warmedAt: 0 }),
+  (times, entry) => {
+    if (entry.type === "compaction") times.compactedAt = Date.parse(entry.timestamp);
+    if (isWarming(entry)) times.warmedAt = Date.parse(entry.timestamp);
+  },
+);
+
 /** Whether the provider holds none of the history, so that changing it costs nothing. */
-function isCold(last: AssistantMessage, model: Model<Api>, path: readonly SessionEntry[]): boolean {
-  if (last.provider !== model.provider || last.model !== model.id) return true;
-  const timeOf = (entry?: SessionEntry): number => (entry ? Date.parse(entry.timestamp) : 0);
-  if (timeOf(path.findLast(({ type }) => type === "compaction")) > last.timestamp) return true;
-  return Date.now() - Math.max(last.timestamp, timeOf(path.findLast(isWarming))) > cacheLifetimeMs(model);
+function isCold(last: AssistantMessage, model: Model<Api>, ctx: ExtensionContext): boolean {
+  const { compactedAt, warmedAt } = cacheEvents(ctx.sessionManager);
+  if (last.provider !== model.provider || last.model !== model.id || compactedAt > last.timestamp) return true;
+  return Date.now() - Math.max(last.timestamp, warmedAt) > cacheLifetimeMs(model);
 }
 
 function weigh(messages: AgentMessage[], candidates: Candidate[], oldSteps: Step[], from: number) {
@@ -64,36 +70,36 @@ function planBatch(
   ctx: ExtensionContext,
   scope: Scope,
 ): MaskBatch | undefined {
-  const { masking, keepSteps, compactAt } = scope.settings(ctx);
+  const { masking, keepSteps, compactAt, breakpoints } = scope.settings(ctx);
   const steps = findSteps(messages);
   const [kept, last] = [steps.at(-keepSteps), steps.at(-1)?.response];
   if (!last || !ctx.model) return undefined;
   const { latest } = masks;
-  const batchOf = (candidates: Candidate[], changedAt: number, boundary: string): MaskBatch =>
-    makeBatch(messages, candidates, { madeAfter: keyOf(last), boundary, changedAt }, scope.saver(ctx));
-  if (wasSignatureRefused(messages)) return batchOf([], 0, latest?.boundary ?? "");
-  if (!masking || !kept || isInherited(last) || latest?.madeAfter === keyOf(last)) return undefined;
+  const madeAfter = keyOf(last);
+  if (wasSignatureRefused(messages)) return makeBatch(messages, [], { madeAfter, boundary: "", changedAt: 0 }, scope.saver(ctx));
+  if (!masking || !kept || isInherited(last) || latest?.madeAfter === madeAfter) return undefined;
 
-  const stepAt = (key?: string): number => (key ? steps.findLastIndex(({ response }) => keyOf(response) === key) : -1);
-  const before = Math.max(
-    stepAt(latest?.madeAfter),
-    steps.findLastIndex(({ response }) => isInherited(response)),
-  );
-  const cold = isCold(last, ctx.model, currentPath(ctx.sessionManager));
-  if (!cold && steps.length - 1 - before < MIN_STEPS_APART) return undefined;
+  const cold = isCold(last, ctx.model, ctx);
+  const recent = steps.slice(-MIN_STEPS_APART).map(({ response }) => response);
+  const isTooSoon = recent.length < MIN_STEPS_APART || recent.some((step) => isInherited(step) || keyOf(step) === latest?.madeAfter);
+  if (isTooSoon && !cold) return undefined;
 
-  const from = cold ? 0 : (steps[stepAt(latest?.boundary)]?.index ?? 0);
+  const from = cold || !latest ? 0 : (steps.findLast(({ response }) => keyOf(response) === latest?.boundary)?.index ?? 0);
   const candidates = findCandidates(stored, [from, kept.index], masks);
   if (!candidates[0]) return undefined;
   if (!cold) {
-    const weights = weigh(messages, candidates, steps.slice(0, -keepSteps), Number(process.env.ANCHOR) ? from : 0);
+    // With no mark at the last boundary, Anthropic writes all the history again.
+    const staysCached = breakpoints || ctx.model.api !== "anthropic-messages";
+    const weights = weigh(messages, candidates, steps.slice(0, -keepSteps), staysCached ? from : 0);
     const percent = ctx.model.contextWindow / 100;
     const isCrowded =
       last.usage.totalTokens > (compactAt - COMPACTION_MARGIN) * percent &&
       weights.saving > COMPACTION_MARGIN * percent;
     if (!isCrowded && !paysToMask({ ...weights, steps: steps.length }, ctx.model.cost)) return undefined;
   }
-  return batchOf(candidates, candidates[0].index, keyOf(kept.response));
+  const lastCall = messages.slice(0, kept.index).findLast((message) => message.role === "toolResult")?.toolCallId;
+  const place = { madeAfter, boundary: keyOf(kept.response), lastCall, changedAt: candidates[0].index };
+  return makeBatch(messages, candidates, place, scope.saver(ctx));
 }
 
 /** Something else changed the prompt. Left signed, the same thinking would be refused on every later try. */
@@ -104,7 +110,7 @@ function wasSignatureRefused(messages: AgentMessage[]): boolean {
 
 export function maskHistory(pi: ExtensionAPI, scope: Scope): void {
   pi.on("context", (event, ctx) => {
-    const masks = masksOn(currentPath(ctx.sessionManager));
+    const masks = masksOn(ctx.sessionManager);
     const messages = masks.latest ? applyMasks(event.messages, masks) : event.messages;
     let batch: MaskBatch | undefined;
     try {
@@ -114,7 +120,7 @@ export function maskHistory(pi: ExtensionAPI, scope: Scope): void {
     }
     if (!batch) return masks.latest && { messages };
     pi.appendEntry(ENTRY.mask, batch);
-    return { messages: applyMasks(event.messages, masksOn(currentPath(ctx.sessionManager))) };
+    return { messages: applyMasks(event.messages, masksOn(ctx.sessionManager)) };
   });
   // A model can take its own masked calls for the way to write one.
   pi.on("tool_call", ({ toolName, input }) => {

@@ -111,7 +111,7 @@ export function findCandidates(messages: AgentMessage[], [start, end]: [number, 
 export function makeBatch(
   messages: AgentMessage[],
   candidates: Candidate[],
-  { changedAt, ...keys }: Pick<MaskBatch, "madeAfter" | "boundary"> & { changedAt: number },
+  { changedAt, ...keys }: Pick<MaskBatch, "madeAfter" | "boundary" | "lastCall"> & { changedAt: number },
   save: SaveText,
 ): MaskBatch {
   const batch: MaskBatch = { version: FORMAT_VERSION, ...keys, outputs: {}, responses: {} };

@@ -1,0 +1,61 @@
+// Anthropic finds a cached prefix only where a request marked its end, at most 20 blocks before a mark of this one.
+// pi marks the last tool, the system prompt and the last message. This adds the ends of stable history.
+import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { BRIEF_TEXT } from "../config/wording.ts";
+import { masksOn } from "../history/masking/apply.ts";
+import type { Scope } from "../history/scope.ts";
+import { type AnthropicPayload, asAnthropicPayload, type PayloadBlock } from "../host/payload.ts";
+
+const MAX_MARKS = 4;
+const LOOKBACK_BLOCKS = 20;
+
+type Messages = AnthropicPayload["messages"];
+
+const blocksIn = (message?: Messages[number]): PayloadBlock[] => (Array.isArray(message?.content) ? message.content : []);
+
+/** The end of what a worker inherited, which the next worker's history starts with too. */
+function findInherited(messages: Messages): PayloadBlock | undefined {
+  const first = blocksIn(messages[0]);
+  return first[0]?.text?.startsWith(BRIEF_TEXT.background) ? first.at(-1) : undefined;
+}
+
+function findResult(messages: Messages, callId: string | undefined): PayloadBlock | undefined {
+  const isIt = (block: PayloadBlock): boolean => block.tool_use_id === callId;
+  return callId ? blocksIn(messages.findLast((message) => blocksIn(message).some(isIt))).find(isIt) : undefined;
+}
+
+/** The end of the previous request, if a response with many calls has pushed it out of reach. */
+function findOutOfReach(messages: Messages): PayloadBlock | undefined {
+  const response = messages.findLastIndex(({ role }) => role === "assistant");
+  const added = messages.slice(response).flatMap(blocksIn).length;
+  return response > 0 && added >= LOOKBACK_BLOCKS ? blocksIn(messages[response - 1]).at(-1) : undefined;
+}
+
+/** `boundaries` holds the ids of the last calls before the masking boundaries, the newest first. */
+export function addBreakpoints({ tools = [], system, messages }: AnthropicPayload, boundaries: string[]): void {
+  const head = [...tools, ...(Array.isArray(system) ? system : [])].filter((block) => block.cache_control);
+  const marked = messages.flatMap(blocksIn).filter((block) => block.cache_control);
+  // Without a mark of pi's, caching is off. Its lifetime is copied, since a longer one may not follow a shorter.
+  const mark = marked.at(-1)?.cache_control;
+  if (!mark) return;
+  const stable = [findOutOfReach(messages), ...boundaries.map((id) => findResult(messages, id)), findInherited(messages)];
+  const room = MAX_MARKS - marked.length - Math.min(head.length, 1);
+  const added = [...new Set(stable)].flatMap((block) => (block && !block.cache_control ? block : [])).slice(0, Math.max(room, 0));
+  for (const block of added) block.cache_control = mark;
+  // The last mark of the head covers all of it.
+  const excess = head.length + marked.length + added.length - MAX_MARKS;
+  for (const block of head.slice(0, -1).slice(0, Math.max(excess, 0))) delete block.cache_control;
+}
+
+export function markStableHistory(pi: ExtensionAPI, scope: Scope): void {
+  let sent: string | undefined;
+  pi.on("before_provider_request", (event, ctx) => {
+    const payload = scope.settings(ctx).breakpoints ? asAnthropicPayload(event.payload, ctx.model) : undefined;
+    if (!payload) return undefined;
+    const newest = masksOn(ctx.sessionManager).latest?.lastCall;
+    // A batch's first request reads up to the boundary before it, and writes up to its own.
+    addBreakpoints(payload, [newest ?? [], sent ?? []].flat());
+    sent = newest;
+    return payload;
+  });
+}
