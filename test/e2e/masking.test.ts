@@ -38,7 +38,7 @@ describe.each(HOSTS)("masking on the $name host", (host) => {
       ...reads(45),
     ].map(thoughtful);
     const copyPlaceholder = ({ body }) =>
-      call("write", { path: "new.txt", content: /\[Masked here[^\]]*\]/.exec(JSON.stringify(body))[0] });
+      call("write", { path: "new.txt", content: /\[Masked argument[^\]]*\]/.exec(JSON.stringify(body))[0] });
     const pi = await setUp(host, {
       files,
       models,

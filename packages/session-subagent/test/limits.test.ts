@@ -79,7 +79,7 @@ test("inherited quotes stay near their budget, and the user's rules outlast the 
       ]);
       const kept = boundQuotes(quotes, 4000, save);
       const text = kept.map((quote) => quote?.text).join();
-      expect(kept.reduce((sum, quote) => sum + (quote ? sizeOfQuote(quote) : 0), 0)).toBeLessThan(4100);
+      expect(kept.reduce((sum, quote) => sum + (quote ? sizeOfQuote(quote) : 0), 0)).toBeLessThan(4300);
       for (const part of ["R0 ", "Never edit a.lock.", `R${sizes.length - 1} `]) expect(text).toContain(part);
       for (const [index, quote] of kept.entries()) {
         if (quote && quote !== quotes[index]) expect(quote.text).toContain("/full.txt");

@@ -28,8 +28,13 @@ const KEYS = {
   compactAt: size("The percentage of the model's window at which to compact", 70, 10, 95),
   tokenizer: flag("whether a real tokenizer counts near a threshold"),
   breakpoints: flag("whether to mark the end of stable history for Anthropic's cache"),
+  shortPiDocs: flag("whether the guide to pi's manual in the system prompt is cut to one line"),
+  skills: flag("whether invoked skills are shortened, and get_skill_detail is offered"),
+  skillDigestsEverywhere: flag("whether the session that does the work gets digests of skills too", false),
+  toolsOnDemand: flag("whether three tools stand in for many extra tools"),
+  toolTokens: size("The tokens of extra tools' definitions past which they are offered on demand", 4000, 0),
   inheritance: flag("whether the history that a worker inherits is bounded"),
-  inheritTokens: size("The tokens of history that a worker inherits", 4000, 500),
+  inheritTokens: size("The tokens of history that a worker inherits, besides the latest request", 2000, 500),
 };
 
 const COMPLETE = Type.Object(KEYS);

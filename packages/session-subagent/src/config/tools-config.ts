@@ -1,5 +1,7 @@
 import picomatch from "picomatch";
-import { type Kind, type Settings, type Sourced, SPAWN_TOOLS, TOOL_LISTS, type ToolList } from "../contract.ts";
+import { GATEWAY_TOOLS, type Kind, type Settings, type Sourced, SPAWN_TOOLS, TOOL_LISTS, type ToolList } from "../contract.ts";
+import { DISCOVERY_TOOLS } from "../host/hidden-tools.ts";
+import { BUILT_IN_TOOLS } from "../host/launch.ts";
 import type { Layer } from "./loader.ts";
 
 /** They come from another package, which need not be installed. */
@@ -15,6 +17,12 @@ export const DEFAULT_TOOLS_CONFIG: Readonly<Record<ToolList, readonly string[]>>
   writeExtra: ["bash", "edit", "write"],
   mainExtra: [SPAWN_TOOLS.read, SPAWN_TOOLS.write],
 };
+
+const OUR_TOOLS = [...DEFAULT_TOOLS_CONFIG.common, ...Object.values(SPAWN_TOOLS), ...GATEWAY_TOOLS, "get_skill_detail"];
+const DIRECT_TOOLS = new Set([...OUR_TOOLS, ...BUILT_IN_TOOLS, ...DISCOVERY_TOOLS]);
+
+/** Neither ours nor pi's, so it may be offered on demand. */
+export const isExtraTool = (name: string): boolean => !DIRECT_TOOLS.has(name);
 
 interface MergedList extends Sourced<string[]> {
   /** The names in force that came from a file, each with its file, for warnings. */

@@ -17,6 +17,20 @@ export const TOOL_TEXT = {
   },
 };
 
+const SEARCH_TOOLS = "Find more tools by keywords. An empty query lists all ids.";
+
+export const GATEWAY_TEXT = {
+  search_tools: { description: SEARCH_TOOLS, promptSnippet: "Find more tools" },
+  describe_tools: { description: "Get found tools' schemas and rules, before use.", promptSnippet: "Get their schemas" },
+  execute_tool: { description: "Run a found tool, with its arguments in params.", promptSnippet: "Run one" },
+  searchAmong: (kinds: string): string => `${SEARCH_TOOLS} Kinds: ${kinds}`,
+  noMatch: "No match. Try other words, or an empty query.",
+  notObject: "params must be a JSON object.",
+  direct: (id: string): string => `Call ${id} directly.`,
+  unknown: (id: string, near: string[]): string =>
+    `This session has no tool ${JSON.stringify(id)}.${near.length > 0 ? ` Nearest: ${near.join(", ")}` : ""}`,
+};
+
 export const SPAWN_TEXT = {
   read: {
     description:
@@ -107,8 +121,8 @@ export const READ_ONLY_TEXT = {
 export const MASK_TEXT = {
   read: (lines: number): string => `[Masked: ${lines} lines. Read it again if you need it.]`,
   saved: (lines: number, path: string): string => `[Masked: ${lines} lines, saved in ${path}]`,
-  argument: (path: string): string => `[Masked here, sent in full: ${path}]`,
-  isArgument: /"(content|oldText|newText)":"\[Masked here, sent in full: /,
+  argument: (path: string): string => `[Masked argument: ${path}]`,
+  isArgument: /\[Masked argument: [^\]]*\d{15}\.txt\]/,
   copied: "That is a placeholder from old history. Send the real text.",
 };
 
@@ -122,4 +136,24 @@ export const COMPACTION_TEXT = {
   request: (text: string): string => `# The user's request, word for word\n${text}`,
   skill: (name: string, text: string): string => `# Skill in use: ${name}\n${text}`,
   skillLeftOut: (name: string): string => `[Skill in use, to load again: ${name}]`,
+};
+
+export const SKILL_TEXT = {
+  description: "Load a skill's full text.",
+  block: (name: string, path: string, folder: string, body: string): string =>
+    `<skill name="${name}" location="${path}">\nReferences are relative to ${folder}.\n\n${body}\n</skill>`,
+  digest: "[Only a digest. Call get_skill_detail before you follow it.]",
+  trunkDigest: "[Only a digest. Workers get it whole (unless fresh). To follow it yourself, call get_skill_detail.]",
+  sections: (headings: string): string => `Sections: ${headings}`,
+  above: (name: string): string => `[Use the skill ${name}, given above.]`,
+  preloaded: (name: string): string => `[Use the skill ${name}, given in the system prompt.]`,
+  inherited: "The user invoked this skill. Follow it where it bears on your task.",
+  userOnly: (name: string): string => `Only the user may invoke it, with /skill:${name}.`,
+  unknown: (nearest?: string): string => `No such skill.${nearest ? ` The nearest is ${nearest}.` : ""}`,
+};
+
+export const PROMPT_TEXT = {
+  // The orchestrator finds the end of the tool list by the first two words.
+  piDocs: (folder: string): string =>
+    `Pi documentation (read only if asked about pi): README.md, docs/ and examples/ in ${folder}`,
 };

@@ -21,7 +21,9 @@ function folderFor(trunk: ExtensionContext): string {
 export function saverFor(trunk: ExtensionContext): SaveText {
   return (text) => {
     const folder = folderFor(trunk);
-    const file = join(folder, `${createHash("sha256").update(text).digest("hex").slice(0, 12)}.txt`);
+    // Decimal digits take fewer tokens than hexadecimal ones.
+    const name = String(createHash("sha256").update(text).digest().readUIntBE(0, 6)).padStart(15, "0");
+    const file = join(folder, `${name}.txt`);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     if (!existsSync(file)) writeFileSync(file, text);
     return file;

@@ -14,9 +14,11 @@ export interface Quote {
 
 /** The shares of the budget that the latest request, the first, and the answer that the latest follows may claim first. */
 const SHARES = { latest: 0.4, first: 0.15, answer: 0.15 };
-export const NEWER_SHARE = Number(process.env.NS ?? 0.4);
+export const NEWER_SHARE = 0.4;
 /** An earlier request up to this size stays whole. Of a longer one, this much stays, and its rules. */
 const BRIEF_TOKENS = 100;
+/** The user's rules may take this much on top of the budget, before they crowd anything out. */
+const RULE_TOKENS = 2000;
 const RULE =
   /\b(never|always|must|only|avoid|don['’]?t|do not|should(n['’]?t)?|make sure|instead of|no longer)\b|不要|不得|不能|不准|禁止|别|必须|务必|只能/i;
 
@@ -92,10 +94,12 @@ export function boundQuotes(quotes: Quote[], budget: number, save: SaveText): (Q
 
   for (const index of findSkills(quotes).reverse()) grant(index, budget);
   grant(latest, budget * SHARES.latest);
-  grant(0, budget * SHARES.first);
+  grant(0, Math.max(BRIEF_TOKENS, budget * SHARES.first));
   const reserve = Math.min(budget * SHARES.answer, estimateTokens(quotes[answer ?? -1]?.text ?? ""));
-  // Rules come before other requests, and may use up even the room for the assistant's answer.
+  const roomWithoutRules = room;
+  room += Math.min(budget, RULE_TOKENS);
   for (const index of requests) if (RULE.test(quotes[index]?.text ?? "")) grant(index, BRIEF_TOKENS);
+  room = Math.min(room, roomWithoutRules);
   for (const index of requests) if (room > reserve) grant(index, BRIEF_TOKENS);
   grant(answer, reserve);
   grant(latest, budget);

@@ -12,6 +12,7 @@ import { boundQuotes, findSkills, NEWER_SHARE, type Quote, sizeOfQuotes, splitQu
 
 type Block = TextContent | ImageContent;
 
+const REQUEST_TOKENS = 6000;
 const RETOLD_SHARE = 0.25;
 
 /** With the trunk's counts, a worker would take the trunk's size for its own, and compact. */
@@ -43,9 +44,11 @@ function retell(history: AgentMessage[], { room, budget, save }: Bounds): Messag
   if (quotes.length === 0) return [];
   const [older, newer] = splitQuotes(quotes, Math.min(room, budget));
   const skills = sizeOfQuotes(findSkills(older).flatMap((index) => older[index] ?? []));
-  // A request too long to pass as a newer quote gets the whole budget.
-  const share = newer.length > 0 || sizeOfQuotes(older.slice(-1)) < budget * NEWER_SHARE ? 1 - NEWER_SHARE : 1;
-  const limit = Math.min(room * share, budget * share + skills);
+  const request = quotes.findLast(({ source }) => source === "user");
+  const requestSize = request && older.includes(request) ? sizeOfQuotes([request]) : 0;
+  // The request in hand is what the worker is for, so a long one comes on top of the budget, as skills do.
+  const onTop = skills + (requestSize > budget * NEWER_SHARE ? Math.min(requestSize, REQUEST_TOKENS) : 0);
+  const limit = Math.min(room - sizeOfQuotes(newer), budget * (1 - NEWER_SHARE) + onTop);
   const bounded = boundQuotes(older, limit, save).flatMap((one) => one ?? []);
   const missing = older.length - bounded.length;
   const note = missing > 0 ? `\n${BRIEF_TEXT.leftOut(missing, save(older.map(textOfQuote).join("\n\n")))}` : "";

@@ -4,14 +4,20 @@ import type { AssistantMessage, ToolCall, ToolResultMessage } from "@mariozechne
 import { FORMAT_VERSION, type MaskBatch } from "../../branch/format.ts";
 import { isSpawnTool } from "../../branch/reader.ts";
 import { MASK_TEXT } from "../../config/wording.ts";
-import { textOf } from "../content.ts";
+import { sliceText, textOf } from "../content.ts";
 import type { SaveText } from "../outputs.ts";
 import { bindsThinking } from "../thinking.ts";
 import { estimateTokens, sizeOf } from "../tokens.ts";
 import { isMasked, keyOf, type Masks } from "./apply.ts";
 
 /** About the size of a placeholder with a path. Text under twice that is not worth the risk of a second look. */
-const PLACEHOLDER_TOKENS = 35;
+const PLACEHOLDER_TOKENS = 30;
+const OPENING_LENGTH = 60;
+const BULK_ARGUMENTS = new Map([
+  ["write", "content"],
+  ["edit", "edits"],
+  ["bash", "command"],
+]);
 const KEPT_REPORTS = 3;
 const KEPT_TOOLS = ["task", "get_skill_detail"];
 
@@ -55,24 +61,35 @@ function resultCandidate(message: ToolResultMessage, call: ToolCall | undefined)
   return outputCandidate(message, sizeOf(message), (save) => MASK_TEXT.saved(linesOf(text), save(text)));
 }
 
-function shortenArguments({ name, arguments: args }: ToolCall, save: SaveText): Record<string, unknown> {
-  const text = name === "write" ? String(args.content) : JSON.stringify(args, null, 1);
+/** The argument that holds the bulk of a call, if it is one that the model has no need to read again. */
+function bulkOf({ name, thoughtSignature }: ToolCall): string | undefined {
+  // Gemini signs a call together with its arguments.
+  if (thoughtSignature) return undefined;
+  return isSpawnTool(name) ? "task" : BULK_ARGUMENTS.get(name);
+}
+
+function textOfBulk(call: ToolCall): string {
+  const bulk = call.arguments[bulkOf(call) ?? ""] ?? "";
+  return typeof bulk === "string" ? bulk : JSON.stringify(bulk);
+}
+
+function shortenArguments(call: ToolCall, save: SaveText): Record<string, unknown> {
+  const text = textOfBulk(call);
   const placeholder = MASK_TEXT.argument(save(text));
-  if (name === "write") return { path: args.path, content: placeholder };
-  return { path: args.path, edits: [{ oldText: placeholder, newText: "…" }] };
+  if (call.name === "edit") return { ...call.arguments, edits: [{ oldText: placeholder, newText: "" }] };
+  // A path says what a write was for. Only its opening says so of a command or a task.
+  const opening = call.name === "write" ? "" : sliceText(text, 0, OPENING_LENGTH);
+  return { ...call.arguments, [bulkOf(call) ?? ""]: opening + placeholder };
 }
 
 function responseCandidate(message: AssistantMessage) {
-  const sizeOfCall = (call: ToolCall): number => estimateTokens(JSON.stringify(call.arguments));
-  // Gemini signs a call together with its arguments.
+  const sizeOfCall = (call: ToolCall): number => estimateTokens(textOfBulk(call).slice(OPENING_LENGTH));
   const calls = message.content
     .filter((block) => block.type === "toolCall")
-    .filter(
-      (call) => ["write", "edit"].includes(call.name) && !call.thoughtSignature && isWorthMasking(sizeOfCall(call)),
-    );
+    .filter((call) => isWorthMasking(sizeOfCall(call)));
   const thoughts = hasThinking(message) ? message.content.filter((block) => block.type === "thinking") : [];
   const saving =
-    calls.reduce((sum, call) => sum + sizeOfCall(call) - 1.5 * PLACEHOLDER_TOKENS, 0) +
+    calls.reduce((sum, call) => sum + sizeOfCall(call) - PLACEHOLDER_TOKENS, 0) +
     thoughts.reduce((sum, { thinking }) => sum + estimateTokens(thinking), 0);
   const mask: Candidate["mask"] = (batch, save) => {
     batch.responses[keyOf(message)] = {
