@@ -14,6 +14,7 @@ import { truncateResults } from "./history/truncation.ts";
 import { captureSessions } from "./host/capture.ts";
 import { shareScreen } from "./host/screen.ts";
 import { markStableHistory } from "./prompt/breakpoints.ts";
+import { shrinkSystemPrompt } from "./prompt/system.ts";
 import { describeReadOnly, enforceReadOnly } from "./readonly/enforce.ts";
 import { stopWorkersWithSession } from "./spawn/shutdown.ts";
 import { registerSpawnTools } from "./spawn/tools.ts";
@@ -44,6 +45,7 @@ function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
   compactEarly(pi, scope, { task, hasPlan: () => crew.state.plan().length > 0 });
   maskHistory(pi, scope);
   markStableHistory(pi, scope);
+  shrinkSystemPrompt(pi, scope);
 }
 
 export default function subagentExtension(pi: ExtensionAPI): void {
