@@ -6,6 +6,8 @@ import { REPORT_TEXT } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { saverFor } from "../history/outputs.ts";
+import { invokedOn } from "../prompt/skills/block.ts";
+import { handOverSkills } from "../prompt/skills/handover.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
 import { attempt, type Past } from "./attempt.ts";
 import type { Crew, Worker } from "./crew.ts";
@@ -30,12 +32,16 @@ function chooseModels({ start, placement, activity }: Worker, history: AgentMess
   return sighted.length > 0 ? sighted : placement.models;
 }
 
-function inheritFor(crew: Crew, { start, trunk }: Worker, history: AgentMessage[], { model }: ModelChoice): Message[] {
-  const room = model.contextWindow * INHERITED_SHARE;
+function inheritFor(crew: Crew, worker: Worker, history: AgentMessage[], { model }: ModelChoice): Message[] {
+  const { start, trunk, parent } = worker;
+  const isFresh = start.mode === "fresh" || parent?.start.mode === "fresh";
+  const invoked = isFresh ? [] : invokedOn(trunk.sessionManager);
+  const { skills, rest, room } = handOverSkills(history, invoked, model.contextWindow * INHERITED_SHARE);
   const { inheritance, inheritTokens } = crew.settings(trunk).context;
   const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
   return [
-    ...inherit(history, start.mode, { room, budget: inheritance ? inheritTokens : room, save: saverFor(trunk) }),
+    ...skills,
+    ...inherit(rest, start.mode, { room, budget: inheritance ? inheritTokens : room, save: saverFor(trunk) }),
     ...briefing,
   ];
 }
