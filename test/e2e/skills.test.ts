@@ -108,7 +108,11 @@ describe.each(HOSTS)("skills on the $name host", (host) => {
       agent: {
         ...SKILLS,
         "skills/greet/SKILL.md": skill("greet", known),
-        "AGENTS.md": known,
+        "extensions/preload.ts": `export default (pi) => pi.on("before_agent_start", (event) => {
+          const { sections } = event.systemPromptOptions;
+          if (!sections) return { systemPrompt: event.systemPrompt + "${known}" };
+          sections.known = "${known}";
+        });`,
         "subagent.json": { context: { skillDigestsEverywhere: true } },
       },
       script: play({ trunk: ["Hello.", spawn("write", "A"), "Done."], w1: [get("ship"), "Done."] }),

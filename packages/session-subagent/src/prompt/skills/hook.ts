@@ -24,7 +24,10 @@ export function serveSkills(pi: ExtensionAPI, scope: Scope, trunkPi: ExtensionAP
   function offerTool(_event: unknown, ctx: ExtensionContext): undefined {
     if (isOffered || !scope.settings(ctx).skills || listSkills(trunkPi).length === 0) return;
     isOffered = true;
+    // Under an allow-list, registering a tool switches on again those that another extension has switched off.
+    const active = pi.getActiveTools();
     pi.registerTool(createSkillTool(trunkPi, (own) => invokedOn((trunk ?? own).sessionManager)));
+    pi.setActiveTools([...new Set([...active, SKILL_TOOL])]);
   }
   pi.on("session_start", offerTool);
   // Skills that extensions supply arrive after `session_start`, but before the first prompt.
