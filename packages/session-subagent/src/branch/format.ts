@@ -19,6 +19,8 @@ export const ENTRY = {
   marker: "subagent-trunk",
   /** What a summary cost, where pi itself does not store it. Data: `subagent`, as in our compactions' details. */
   usage: "subagent-usage",
+  /** Precedes a response that missed the cache, or whose request had a new head. Data: `CacheNote`. */
+  cache: "subagent-cache",
 } as const;
 
 export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
@@ -83,6 +85,30 @@ export interface Charge extends Spend {
   worker?: string;
 }
 
+/** Digests of what a request has before its history. */
+export interface Head {
+  tools: string;
+  system: string;
+}
+
+export interface Miss {
+  /** When the request was made, in milliseconds since 1970. */
+  at: number;
+  /** `trunk`, or a worker's number. */
+  session: string;
+  model: string;
+  cause: "model" | "expired" | "tools" | "system" | "compaction" | "masking" | "history";
+  /** What had been sent before and was not read from the cache, and the dollars that this cost over a hit. */
+  tokens: number;
+  cost: number;
+}
+
+export interface CacheNote {
+  version: number;
+  head?: Head;
+  miss?: Miss;
+}
+
 /** What a worker did, as the code saw it. */
 export interface Activity {
   model: string;
@@ -98,6 +124,8 @@ export interface Activity {
   fileLog?: FileLog;
   /** Its own charges and those of the workers that it spawned, summed by worker, model and kind. */
   bill?: Charge[];
+  /** Those of the workers that it spawned too. */
+  misses?: Miss[];
 }
 
 /** How a worker ended. It is also the `details` of the spawn's tool result. */

@@ -1,7 +1,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { SPAWN_TOOLS } from "../contract.ts";
-import { ENTRY, FORMAT_VERSION, type MaskBatch, type Outcome, type Start } from "./format.ts";
+import { type CacheNote, ENTRY, FORMAT_VERSION, type MaskBatch, type Outcome, type Start } from "./format.ts";
 
 export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
 
@@ -17,6 +17,10 @@ export function startIn(entry: SessionEntry): Start | undefined {
 
 export function maskIn(entry: SessionEntry): MaskBatch | undefined {
   return entry.type === "custom" && entry.customType === ENTRY.mask ? readStored(entry.data) : undefined;
+}
+
+export function cacheNoteIn(entry: SessionEntry): CacheNote | undefined {
+  return entry.type === "custom" && entry.customType === ENTRY.cache ? readStored(entry.data) : undefined;
 }
 
 /** Workers store none of these, so on a branch they are the user's, who came with /tree. */
@@ -48,8 +52,11 @@ export function outcomesIn(entries: SessionEntry[]): Map<string, Outcome | undef
   return outcomes;
 }
 
+/** Where there are no branches, only its parent's bill names a worker that another one spawned. */
 export function highestWorkerNumber(entries: SessionEntry[]): number {
-  return [...outcomesIn(entries).keys()].reduce((highest, worker) => Math.max(highest, Number(worker.slice(1))), 0);
+  return [...outcomesIn(entries)]
+    .flatMap(([worker, outcome]) => [worker, ...(outcome?.bill ?? []).flatMap((charge) => charge.worker ?? [])])
+    .reduce((highest, worker) => Math.max(highest, Number(worker.slice(1))), 0);
 }
 
 /** The messages of `path`, and of the branches of the workers that were spawned along it. */

@@ -1,5 +1,6 @@
 // The body of a request, which pi hands to extensions untyped.
 import type { Api, Model } from "@mariozechner/pi-ai";
+import { type ExtensionAPI, ExtensionRunner } from "@mariozechner/pi-coding-agent";
 
 export interface PayloadBlock {
   text?: string;
@@ -18,4 +19,54 @@ export interface AnthropicPayload {
 export function asAnthropicPayload(payload: unknown, model: Model<Api> | undefined): AnthropicPayload | undefined {
   const body = payload as AnthropicPayload | undefined;
   return model?.api === "anthropic-messages" && Array.isArray(body?.messages) ? body : undefined;
+}
+
+/** Where the providers' protocols keep the tools and the system prompt. */
+interface AnyPayload {
+  tools?: unknown;
+  toolConfig?: unknown;
+  system?: unknown;
+  instructions?: unknown;
+  system_instruction?: unknown;
+  config?: { tools?: unknown; systemInstruction?: unknown };
+  messages?: unknown;
+  input?: unknown;
+}
+
+/** What comes before the history, in a request to any provider. */
+export function headOf(payload: unknown): { tools: unknown; system: unknown } {
+  const body = (payload ?? {}) as AnyPayload;
+  const turns = [body.messages, body.input].find(Array.isArray) ?? [];
+  const firstTurn = turns.findIndex((turn) => turn?.role !== "system" && turn?.role !== "developer");
+  const system = body.system ?? body.instructions ?? body.system_instruction ?? body.config?.systemInstruction;
+  return {
+    tools: body.tools ?? body.toolConfig ?? body.config?.tools,
+    system: [system, ...turns.slice(0, Math.max(firstTurn, 0))],
+  };
+}
+
+type Listeners = WeakMap<object, (payload: unknown) => void>;
+
+const LISTENERS = Symbol.for("pi-subagent.payload-listeners");
+/** The map hangs on the prototype, since `/reload` evaluates this module again. */
+const runner = ExtensionRunner.prototype as ExtensionRunner & { [LISTENERS]?: Listeners };
+
+function intercept(): Listeners {
+  const listeners: Listeners = new WeakMap();
+  const emit = runner.emitBeforeProviderRequest;
+  runner.emitBeforeProviderRequest = async function (this: ExtensionRunner, payload) {
+    const { sessionManager } = this.createContext();
+    const sent = await emit.call(this, payload);
+    listeners.get(sessionManager)?.(sent);
+    return sent;
+  };
+  return listeners;
+}
+
+/** Shows `listener` each request as it is sent. A hook would miss what the extensions after ours do to it. */
+export function onFinalPayload(pi: ExtensionAPI, listener: (payload: unknown) => void): void {
+  runner[LISTENERS] ??= intercept();
+  const listeners = runner[LISTENERS];
+  // pi skips the runner unless some extension has this hook.
+  pi.on("before_provider_request", (_event, ctx) => void listeners.set(ctx.sessionManager, listener));
 }

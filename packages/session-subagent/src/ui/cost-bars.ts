@@ -1,6 +1,7 @@
 // Draws the report of /cost as plain text.
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth } from "@mariozechner/pi-tui";
+import type { Miss } from "../branch/format.ts";
 import type { CostReport } from "./cost-report.ts";
 import { DEAR_FACTOR, type Figures, type Row } from "./cost-rows.ts";
 
@@ -9,6 +10,16 @@ const MAX_WIDTH = 120;
 /** The columns after the bar: dollars, tokens, the hit rate and the mark. */
 const FIGURES_WIDTH = 24;
 const EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+const MISS_FIGURES_WIDTH = 16;
+const CAUSES: Record<Miss["cause"], string> = {
+  model: "the model changed",
+  expired: "the cache expired",
+  tools: "the tools changed",
+  system: "the system prompt changed",
+  compaction: "history was edited (compaction)",
+  masking: "history was edited (masking)",
+  history: "history was edited",
+};
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 const dollars = (cost: number): string => `$${cost.toFixed(cost < 100 ? 3 : 2)}`;
@@ -48,6 +59,30 @@ function drawSection(title: string, rows: Row[], width: number): string[] {
   ];
 }
 
+/** An extension can cause a miss at every step, so all but the dearest are summed by cause. */
+function drawMisses(misses: Miss[], width: number): string[] {
+  if (misses.length === 0) return [];
+  const line = (name: string, cost: string, tokens: string): string =>
+    fit(name, Math.max(8, width - MISS_FIGURES_WIDTH)) + cost.padStart(9) + tokens.padStart(7);
+  const draw = (name: string, group: Miss[]): string => {
+    const sum = (key: "cost" | "tokens"): number => group.reduce((total, miss) => total + miss[key], 0);
+    return line(` ${name}`, dollars(sum("cost")), compact(sum("tokens")));
+  };
+  const shown = new Set(misses.toSorted((a, b) => b.cost - a.cost || b.tokens - a.tokens).slice(0, MAX_ROWS));
+  const timeOf = ({ at }: Miss): string => new Date(at).toTimeString().slice(0, 5);
+  return [
+    "",
+    line("Cache misses", "extra", "tokens"),
+    ...misses.flatMap((miss) =>
+      shown.has(miss) ? draw(`${timeOf(miss)} ${miss.session}: ${CAUSES[miss.cause]}`, [miss]) : [],
+    ),
+    ...Object.entries(CAUSES).flatMap(([cause, words]) => {
+      const rest = misses.filter((miss) => miss.cause === cause && !shown.has(miss));
+      return rest.length > 0 ? draw(`${rest.length} more: ${words}`, rest) : [];
+    }),
+  ];
+}
+
 function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostReport): string[] {
   const notional = models.flatMap(({ id, notional }) => (notional ? id : [])).join(", ");
   const isDear = [...prompts, ...steps, ...workers].some(({ dear }) => dear);
@@ -75,6 +110,7 @@ export function drawReport(report: CostReport, columns: number): string {
     `Input ${compact(total.input)}, output ${compact(total.output)}`,
     `Cache read ${compact(total.cacheRead)}, written ${compact(total.cacheWrite)}, hit rate ${percent(total)}`,
     ...sections.flatMap(([title, rows, isWorthShowing]) => (isWorthShowing ? drawSection(title, rows, width) : [])),
+    ...drawMisses(report.misses, width),
     ...(notes.length > 0 ? ["", ...notes] : []),
   ].join("\n");
 }

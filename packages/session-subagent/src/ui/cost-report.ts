@@ -1,8 +1,9 @@
 // Sorts a session's charges by prompt, plan step, worker, model and kind. This is also the JSON of /cost.
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { type Charge, ENTRY, type Spend } from "../branch/format.ts";
+import { type Charge, ENTRY, type Miss, type Spend } from "../branch/format.ts";
 import { isSpawnTool, outcomeIn, startIn, startsVisit } from "../branch/reader.ts";
 import { Ledger, type LiveWorker } from "../cost/ledger.ts";
+import { listMisses } from "../cost/misses.ts";
 import { textOf } from "../history/content.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
 import { type Figures, figuresOf, markDear, type Name, type Row, tabulate } from "./cost-rows.ts";
@@ -18,6 +19,7 @@ export interface CostReport {
   workers: Row[];
   models: (Row & { notional: boolean })[];
   kinds: Row[];
+  misses: Miss[];
 }
 
 /** What an entry was written for. It passes from parent to child, so each path of the tree has its own. */
@@ -93,7 +95,8 @@ export function buildReport(
   }
   const now = placeAt(entries.at(-1)?.id ?? null);
   for (const worker of live) items.push(...itemize(ledger.unstored(worker), now, worker.start));
-  return { version: 1, unrecordedSummaries, ...sortItems(items, ledger.total(live), isNotional) };
+  const misses = listMisses(entries, live);
+  return { version: 1, unrecordedSummaries, ...sortItems(items, ledger.total(live), isNotional), misses };
 }
 
 function sortItems(items: Item[], total: Spend, isNotional: (model: string) => boolean) {
