@@ -156,4 +156,13 @@ export const PROMPT_TEXT = {
   // The orchestrator finds the end of the tool list by the first two words.
   piDocs: (folder: string): string =>
     `Pi documentation (read only if asked about pi): README.md, docs/ and examples/ in ${folder}`,
+  skillsAt: (path: string): string => `At ${path}:`,
+  preloaded: (skill: { name: string; filePath: string; baseDir: string }, body: string): string =>
+    `<skill name="${skill.name}" location="${skill.filePath}">\nAlready loaded. Its paths start at ${skill.baseDir}.\n\n${body}\n</skill>`,
+  repeated: "[Repeated below]",
+  digest: (path: string): string =>
+    `[Only headings and prohibitions are shown. Before work that a section bears on, read its lines in ${path}]`,
+  section: (heading: string, lines: string): string => `${heading} [lines ${lines}]`.trim(),
+  excerpts: "# Project instructions for your task",
+  excerpt: (path: string, lines: string, text: string): string => `[${path}:${lines}]\n${text}`,
 };

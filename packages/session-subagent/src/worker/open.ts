@@ -7,6 +7,7 @@ import type { ModelChoice } from "../contract.ts";
 import { unstoredPlanMode } from "../host/plan-mode.ts";
 import { loadResources } from "../host/resources.ts";
 import { createSession } from "../host/session.ts";
+import { withRelevantSections } from "../prompt/context-files/relevant.ts";
 import type { Crew, Worker } from "./crew.ts";
 import { dismissDialogsAfterRun } from "./dialogs.ts";
 import { reusableExtensions, toolsKeptOut, workerResources } from "./extensions.ts";
@@ -45,11 +46,13 @@ export async function openSession(
     factories: [...reusable.flatMap(({ factory }) => factory ?? []), (pi) => crew.equip(pi, worker)],
     instructions: [SUB_AGENT_OUTPUT_GUIDELINES, ...(worker.start.kind === "read" ? [READ_AGENT_CONSTRAINTS] : [])],
   });
+  const { agentsFiles } = resourceLoader.getAgentsFiles();
+  const messages = withRelevantSections(history, agentsFiles, crew.settings(trunk).context, worker.start.task);
   return createSession(trunk, {
     cwd,
     tools,
     resourceLoader,
-    sessionManager: await seed(worker, history),
+    sessionManager: await seed(worker, messages),
     model: choice.model,
     thinkingLevel: choice.thinkingLevel ?? crew.pi.getThinkingLevel(),
   });
