@@ -8,9 +8,9 @@ import {
   type ToolCallEvent,
   type ToolCallEventResult,
 } from "@mariozechner/pi-coding-agent";
-import { SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
+import { SETTLE_TOOLS, SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
 import { amendPrompt } from "./host/system-prompt.ts";
-import { DISCOVERY_TOOLS, listIndirectTools } from "./host/tools.ts";
+import { DISCOVERY_TOOLS, listGatewayTools, listIndirectTools } from "./host/tools.ts";
 import { writeOrchestratorPrompt, writeRefusal } from "./prompt.ts";
 import { findSpawnableKinds, findTrunkTools, notify, type Session, saveState } from "./session.ts";
 
@@ -27,8 +27,9 @@ const without = (names: string[], others: string[]): string[] =>
 
 /** Makes the trunk's set the active one, and remembers how to undo it. Does nothing while pi is to be left plain. */
 export function restrictTrunk(session: Session, ctx: ExtensionContext): Restriction | undefined {
-  const tools = findTrunkTools(session, ctx);
-  if (!tools) return undefined;
+  const granted = findTrunkTools(session, ctx);
+  if (!granted) return undefined;
+  const tools = [...granted, ...listGatewayTools(session.pi)];
   const active = session.pi.getActiveTools();
   const changed = !isDeepStrictEqual(new Set(active), new Set(tools));
   if (changed) {
@@ -69,11 +70,15 @@ export function releaseTrunk({ pi, state }: Session): void {
 /** The active set is no enforcement, since any extension can change it. */
 export function refuseOutsider(
   session: Session,
-  { toolName }: ToolCallEvent,
+  { toolName, input }: ToolCallEvent,
   ctx: ExtensionContext,
 ): ToolCallEventResult | undefined {
   const tools = findTrunkTools(session, ctx);
-  return !tools || tools.includes(toolName) ? undefined : { block: true, reason: writeRefusal(toolName, tools) };
+  if (!tools || tools.includes(toolName)) return undefined;
+  if (!listGatewayTools(session.pi).includes(toolName)) return { block: true, reason: writeRefusal(toolName, tools) };
+  // An MCP server can connect between this hook and the call. The tool that is reached comes through here again.
+  Object.assign(input, { [SETTLE_TOOLS]: () => restrictTrunk(session, ctx) });
+  return undefined;
 }
 
 /** The tools that plain pi could use, and that neither the trunk nor any worker it can spawn has. */

@@ -16,6 +16,12 @@ export const SPAWN_TOOLS: Record<Kind, string> = {
   full: "spawn_full_sub_agent",
 };
 
+/** They reach only active tools, so whoever restricts a session leaves them active. */
+export const GATEWAY_TOOLS = ["search_tools", "describe_tools", "execute_tool"];
+
+/** The key under which the orchestrator attaches, to a call of one, a function that brings the active set up to date. */
+export const SETTLE_TOOLS = Symbol.for("pi-subagent.settle-tools");
+
 export const TOOL_LISTS = ["common", "readExtra", "writeExtra", "mainExtra"] as const;
 export type ToolList = (typeof TOOL_LISTS)[number];
 

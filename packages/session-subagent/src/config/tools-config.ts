@@ -1,5 +1,13 @@
 import picomatch from "picomatch";
-import { GATEWAY_TOOLS, type Kind, type Settings, type Sourced, SPAWN_TOOLS, TOOL_LISTS, type ToolList } from "../contract.ts";
+import {
+  GATEWAY_TOOLS,
+  type Kind,
+  type Settings,
+  type Sourced,
+  SPAWN_TOOLS,
+  TOOL_LISTS,
+  type ToolList,
+} from "../contract.ts";
 import { DISCOVERY_TOOLS } from "../host/hidden-tools.ts";
 import { BUILT_IN_TOOLS } from "../host/launch.ts";
 import type { Layer } from "./loader.ts";
@@ -81,7 +89,7 @@ export function toolsOf(holder: "trunk" | Kind, tools: Settings["tools"], regist
 
 /** One warning for each name in a file that matches no tool, or that asks for what a read worker never gets. */
 export function findUnmatched(tools: Record<ToolList, MergedList>, registered: string[]): string[] {
-  const known = [...registered, ...SEARCH_TOOLS];
+  const known = [...registered, ...SEARCH_TOOLS, "get_skill_detail"];
   const warnings = new Map<string, string>();
   for (const { name, file } of TOOL_LISTS.flatMap((list) => tools[list].written ?? [])) {
     const matches = matcherOf(name);

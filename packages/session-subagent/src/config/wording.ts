@@ -17,14 +17,15 @@ export const TOOL_TEXT = {
   },
 };
 
-const SEARCH_TOOLS = "Find more tools by keywords. An empty query lists all ids.";
+const SEARCH_TOOLS = "Find more tools by keywords: service, action, object.";
 
 export const GATEWAY_TEXT = {
   search_tools: { description: SEARCH_TOOLS, promptSnippet: "Find more tools" },
-  describe_tools: { description: "Get found tools' schemas and rules, before use.", promptSnippet: "Get their schemas" },
+  describe_tools: { description: "Get tools' schemas and rules, before use.", promptSnippet: "Get their schemas" },
   execute_tool: { description: "Run a found tool, with its arguments in params.", promptSnippet: "Run one" },
   searchAmong: (kinds: string): string => `${SEARCH_TOOLS} Kinds: ${kinds}`,
-  noMatch: "No match. Try other words, or an empty query.",
+  searchOn: "[If none fits, try other words, or an empty query for all ids.]",
+  none: "None.",
   notObject: "params must be a JSON object.",
   direct: (id: string): string => `Call ${id} directly.`,
   unknown: (id: string, near: string[]): string =>
@@ -34,7 +35,7 @@ export const GATEWAY_TEXT = {
 export const SPAWN_TEXT = {
   read: {
     description:
-      "Run a worker that investigates, changes nothing, and reports. It sees the conversation's text (mode fresh: nothing; fork_full: tool results too) and the report of any worker that task names (w1). Calls in one response run in parallel.",
+      "Run a worker that investigates, changes nothing, and reports. It sees the conversation's text (mode fresh: nothing; fork_full: tool results too) and the report of any worker that task names (w1). Calls in one response run in parallel. resume: w1 goes on with w1's history. background: the report comes later.",
     promptSnippet: "Delegate investigation",
   },
   write: { description: "Run a worker that edits files and runs commands.", promptSnippet: "Delegate changes" },
@@ -74,6 +75,8 @@ export const BRIEF_TEXT = {
   cut: (path: string): string => `[Cut. Full text: ${path}]`,
   leftOut: (count: number, path: string): string => `[${count} of its messages are left out. All of it: ${path}]`,
   resultsLeftOut: "[The tool calls and results up to here are left out, to fit your window.]",
+  fromUser: "The user says: ",
+  since: "# The user has said since",
   goOn: "Go on with your task.",
   task: (worker: string, task: string): string => `# Task for ${worker}\n${task}`,
 };
@@ -96,6 +99,7 @@ export const LIMIT_TEXT = {
 
 export const REPORT_TEXT = {
   fellBack: (model: string, cause: string): string => `Fell back from ${model}: ${cause}`,
+  unread: (text: string): string => `It ended before it could read the user's "${text}".`,
   blind: "None of its models can see images.",
   shortened: (path: string): string =>
     `[Shortened. The user can read it whole; point to it, do not retype it: ${path}]`,
@@ -165,4 +169,24 @@ export const PROMPT_TEXT = {
   section: (heading: string, lines: string): string => `${heading} [lines ${lines}]`.trim(),
   excerpts: "# Project instructions for your task",
   excerpt: (path: string, lines: string, text: string): string => `[${path}:${lines}]\n${text}`,
+};
+
+export const BY_THE_USER = "by the user";
+
+export const RESUME_TEXT = {
+  running: (worker: string): string => `${worker} is still running. Wait for its report.`,
+  unknown: (worker: string, known: string[]): string =>
+    `There is no worker ${JSON.stringify(worker)}. The latest are: ${known.join(", ") || "none"}.`,
+  fileGone: (worker: string, file: string): string =>
+    `${worker}'s transcript was in ${file}, which this session was forked from, and that is gone. Spawn a new worker.`,
+  notStored: (worker: string): string =>
+    `${worker}'s transcript was not stored: it ran without the orchestrator, or a session file. Spawn a new worker.`,
+  otherKind: (worker: string, tool: string): string => `${worker} keeps its kind. Resume it with ${tool}.`,
+};
+
+export const BACKGROUND_TEXT = {
+  started: (worker: string): string => `${worker} runs in the background. Its report will come by itself: do not wait.`,
+  heading: (worker: string): string => `# Report of ${worker}, from the background`,
+  interrupted: "its session ended first",
+  unknown: "Its steps, cost and changes are not known here.",
 };

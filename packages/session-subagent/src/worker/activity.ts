@@ -45,7 +45,10 @@ export function watchCalls(session: AgentSession, worker: Worker): void {
   session.agent.subscribe((event) => {
     if (event.type === "tool_execution_start") {
       const { toolName, toolCallId, args } = event;
-      if (!session.getActiveToolNames().includes(toolName)) deny(toolName, args ?? {}, LIMIT_TEXT.notItsTool);
+      const active = session.getActiveToolNames();
+      const reached = toolName === "execute_tool" && typeof args?.id === "string" ? args.id : toolName;
+      if (!active.includes(toolName)) deny(toolName, args ?? {}, LIMIT_TEXT.notItsTool);
+      else if (!active.includes(reached)) deny(reached, Object(args.params), LIMIT_TEXT.notItsTool);
       else if (SHELLS.includes(toolName)) commands.set(toolCallId, oneLine(String(args?.command), CALL_LENGTH));
     }
     if (event.type !== "message_end" || event.message.role !== "toolResult") return;

@@ -2,7 +2,9 @@ import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { isSpawnTool } from "../branch/reader.ts";
 import { toolsOf } from "../config/tools-config.ts";
 import type { Kind } from "../contract.ts";
+import { gatewayToolsOf } from "../gateway/offer.ts";
 import { readLaunch } from "../host/launch.ts";
+import { withSkillTool } from "../prompt/skills/tool.ts";
 import type { Crew, Worker } from "./crew.ts";
 
 /** The orchestrator asks at every step, and globs are slow to compile. */
@@ -10,12 +12,13 @@ const granted: Record<string, { key: string; tools: object; names: string[] }> =
 
 /** What `tools.json` gives `holder`, of the tools that the user started pi with. */
 export function grantedTools(crew: Crew, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
-  const { withheldTools } = readLaunch(trunk);
+  // The gateway is no grant: it comes with every session, and reaches only what is granted.
+  const withheldTools = [...readLaunch(trunk).withheldTools, ...gatewayToolsOf(crew.pi)];
   const available = crew.pi.getAllTools().flatMap(({ name }) => (withheldTools.includes(name) ? [] : [name]));
   const { tools } = crew.settings(trunk);
   const key = available.join();
   if (granted[holder]?.key !== key || granted[holder].tools !== tools) {
-    granted[holder] = { key, tools, names: toolsOf(holder, tools, available) };
+    granted[holder] = { key, tools, names: toolsOf(holder, withSkillTool(tools), available) };
   }
   return [...granted[holder].names];
 }
