@@ -57,7 +57,8 @@ async function measure(host: Host, messages: number) {
       "median ms": round(rest.toSorted((a, b) => a - b)[STEPS / 2]),
       "mean ms": round(sum(rest) / STEPS),
       "first step ms": round(first),
-      "slowest hook": `${slowestHook} ${round(Number(slowestTime))}`, ...(process.env.V && Object.fromEntries(byHook.map(([n,t])=>[n,round(t)]))),
+      "slowest hook": `${slowestHook} ${round(Number(slowestTime))}`,
+      ...(process.env.V && Object.fromEntries(byHook.map(([n, t]) => [n, round(t)]))),
     };
   } finally {
     pi.dispose();

@@ -22,6 +22,7 @@ export function writeOrchestratorPrompt(tools: string[]): string {
     "For a one-step request, spawn at once with no plan.",
     "In a report, read Risks and Open Questions first, then Findings, then Next Steps.",
     "Retry failed or doubtful work one tier up.",
+    "Resume a worker to answer it, question it or extend its work; spawn a new one for other files.",
   ];
   return ["[ORCHESTRATOR MODE]\nYou plan and delegate; workers do the work.", ...rules.filter(Boolean)].join("\n- ");
 }

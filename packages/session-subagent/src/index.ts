@@ -1,11 +1,14 @@
+import { EventEmitter } from "node:events";
 import { type ExtensionAPI, type ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
-import { messagesWithWorkers } from "./branch/reader.ts";
+import { messagesWithWorkers, roundOf } from "./branch/reader.ts";
 import { supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
 import { createSettingsStore } from "./config/store.ts";
 import { BRIEF_TEXT } from "./config/wording.ts";
 import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
 import { createMeter, meterSession } from "./cost/meter.ts";
+import { watchMisses } from "./cost/misses-watch.ts";
+import { offerToolsOnDemand } from "./gateway/offer.ts";
 import { compactEarly } from "./history/compaction.ts";
 import { maskHistory } from "./history/masking/hook.ts";
 import { saverFor } from "./history/outputs.ts";
@@ -14,9 +17,13 @@ import { truncateResults } from "./history/truncation.ts";
 import { captureSessions } from "./host/capture.ts";
 import { shareScreen } from "./host/screen.ts";
 import { markStableHistory } from "./prompt/breakpoints.ts";
+import { serveSkills } from "./prompt/skills/hook.ts";
 import { shrinkSystemPrompt } from "./prompt/system.ts";
+import { fixToolOrder } from "./prompt/tool-order.ts";
 import { describeReadOnly, enforceReadOnly } from "./readonly/enforce.ts";
+import { deliverReports } from "./spawn/background.ts";
 import { stopWorkersWithSession } from "./spawn/shutdown.ts";
+import { forwardSteering } from "./spawn/steering.ts";
 import { registerSpawnTools } from "./spawn/tools.ts";
 import { diffTool } from "./tools/diff.ts";
 import { gitReadTool } from "./tools/git-read.ts";
@@ -40,11 +47,15 @@ function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
     settings: (ctx) => crew.settings(worker?.trunk ?? ctx).context,
     saver: (ctx) => saverFor(worker?.trunk ?? ctx),
   };
+  offerToolsOnDemand(pi, scope);
   truncateResults(pi, scope);
   const task = worker && BRIEF_TEXT.task(worker.start.worker, worker.start.task);
   compactEarly(pi, scope, { task, hasPlan: () => crew.state.plan().length > 0 });
+  serveSkills(pi, scope, crew.pi, worker?.trunk);
   maskHistory(pi, scope);
   markStableHistory(pi, scope);
+  fixToolOrder(pi, scope);
+  watchMisses(pi, worker);
   shrinkSystemPrompt(pi, scope);
 }
 
@@ -57,17 +68,21 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     state: createSharedState(),
     ownTree: SessionManager.inMemory(),
     running: new Map(),
+    events: new EventEmitter(),
     lastNumber: 0,
     equip(workerPi, worker) {
       equipSession(workerPi, crew, worker);
       if (worker.start.kind === "read") enforceReadOnly(workerPi, crew.settings(worker.trunk));
       watchFiles(workerPi, crew, worker);
       meterSession(workerPi, meter);
-      if (!worker.parent) meter.live.set(worker.start.worker, { start: worker.start, activity: worker.activity });
+      if (!worker.parent) meter.live.set(roundOf(worker.start), { start: worker.start, activity: worker.activity });
     },
   };
   equipSession(pi, crew);
   stopWorkersWithSession(pi, crew);
+  forwardSteering(pi, crew);
+  deliverReports(pi, crew);
+  crew.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
   supportVisits(pi);
   meterSession(pi, meter);
   reportCost(pi, meter, crew.state);

@@ -13,6 +13,8 @@ export const ENTRY = {
   message: "subagent-message",
   /** The custom entry that ends a branch. Data: `Outcome`. */
   end: "subagent-end",
+  /** The custom message that brings a background worker's report to the trunk. Details: `Outcome`. */
+  report: "subagent-report",
   /** The custom entry that records one batch of masking. Data: `MaskBatch`. */
   mask: "subagent-mask",
   /** An empty entry that keeps the file's last line on the trunk. */
@@ -32,8 +34,15 @@ export interface Start {
   kind: Kind;
   task: string;
   mode: Mode;
-  /** What the worker was told of other workers. */
+  /** What the worker was told of other workers when it was first spawned. */
   briefing: string;
+  /** 2 when it is first resumed, and so on. Each round has its own start and its own outcome. */
+  round?: number;
+}
+
+/** The details of a spawn call that returned at once. */
+export interface Launched {
+  background: Start;
 }
 
 /** A `partial` worker reported, but because a limit was near or its answer ran out of room. */
@@ -134,6 +143,7 @@ export interface Outcome extends Activity {
   worker: string;
   kind: Kind;
   task: string;
+  round?: number;
   status: Status;
   /** Why it is not done. */
   cause?: string;

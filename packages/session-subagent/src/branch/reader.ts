@@ -15,6 +15,14 @@ export function startIn(entry: SessionEntry): Start | undefined {
   return entry.type === "custom_message" && entry.customType === ENTRY.task ? readStored(entry.details) : undefined;
 }
 
+/** Tells a worker's rounds apart. */
+export const roundOf = ({ worker, round = 1 }: Pick<Start, "worker" | "round">): string => `${worker}#${round}`;
+
+export function launchedIn(entry: SessionEntry): Start | undefined {
+  const result = entry.type === "message" && entry.message.role === "toolResult" ? entry.message : undefined;
+  return result && isSpawnTool(result.toolName) ? readStored(result.details?.background) : undefined;
+}
+
 export function maskIn(entry: SessionEntry): MaskBatch | undefined {
   return entry.type === "custom" && entry.customType === ENTRY.mask ? readStored(entry.data) : undefined;
 }
@@ -36,6 +44,7 @@ export function outcomeOfResult({ toolName, details }: { toolName: string; detai
 /** A branch's end has it. So has the tool result, which is all there is without the orchestrator or after `/fork`. */
 export function outcomeIn(entry: SessionEntry): Outcome | undefined {
   if (entry.type === "custom" && entry.customType === ENTRY.end) return readStored(entry.data);
+  if (entry.type === "custom_message" && entry.customType === ENTRY.report) return readStored(entry.details);
   return entry.type === "message" && entry.message.role === "toolResult" ? outcomeOfResult(entry.message) : undefined;
 }
 
@@ -44,8 +53,9 @@ export function outcomesIn(entries: SessionEntry[]): Map<string, Outcome | undef
   const outcomes = new Map<string, Outcome | undefined>();
   for (const entry of entries) {
     const outcome = outcomeIn(entry);
-    const worker = (outcome ?? startIn(entry))?.worker;
-    if (!worker) continue;
+    const worker = (outcome ?? startIn(entry) ?? launchedIn(entry))?.worker;
+    // A quick background worker can end before its call's result is stored.
+    if (!worker || (launchedIn(entry) && outcomes.has(worker))) continue;
     outcomes.delete(worker);
     outcomes.set(worker, outcome);
   }
@@ -71,6 +81,8 @@ export function messagesWithWorkers(entries: SessionEntry[], path: SessionEntry[
     // What follows a branch's end is the user's own, from a visit with /tree.
     if (isWorkers && !(entry.type === "custom" && entry.customType === ENTRY.end)) onOpenBranch.add(entry.id);
     if (entry.type === "message" && (isWorkers || onPath.has(entry.id))) messages.push(entry.message);
+    if (entry.type === "custom_message" && onPath.has(entry.id))
+      messages.push({ ...entry, role: "custom", timestamp: 0 });
   }
   return messages;
 }

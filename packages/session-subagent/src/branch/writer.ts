@@ -10,10 +10,10 @@ export function forkWorkspace(ctx: ExtensionContext): Workspace {
   return { tree: writableTree(ctx), forkId: ctx.sessionManager.getLeafId() };
 }
 
-function labelOf({ worker, kind, task }: Start): string {
+function labelOf({ worker, kind, task, round }: Start): string {
   const characters = [...task.slice(0, 10 * LABEL_TASK_LENGTH).replace(/[\s\p{Cc}]+/gu, " ")];
   const ellipsis = characters.length > LABEL_TASK_LENGTH ? "…" : "";
-  return `${worker} ${kind}: ${characters.slice(0, LABEL_TASK_LENGTH).join("").trim()}${ellipsis}`;
+  return `${worker} ${round ? "resumed" : kind}: ${characters.slice(0, LABEL_TASK_LENGTH).join("").trim()}${ellipsis}`;
 }
 
 /** Other extensions restore their state from their entries on any branch, so a worker's must not reach the file. */
@@ -32,7 +32,8 @@ export class BranchWriter {
   private hasSeenTask = false;
   private hasEnded = false;
 
-  constructor({ tree, forkId }: Workspace, start: Start, prompt: string) {
+  /** `originId` is the first entry of a resumed worker's first round. */
+  constructor({ tree, forkId }: Workspace, start: Start, prompt: string, originId?: string) {
     this.tree = tree;
     this.tip = forkId;
     let firstId = "";
@@ -40,7 +41,7 @@ export class BranchWriter {
       firstId = tree.appendCustomMessageEntry(ENTRY.task, prompt, true, start);
       tree.appendLabelChange(firstId, labelOf(start));
     });
-    this.firstId = firstId;
+    this.firstId = originId ?? firstId;
   }
 
   /** Where the branch of a worker that this one spawns would start. */

@@ -27,6 +27,7 @@ const KEYS = {
   compaction: flag("whether to compact early, and inside a run"),
   compactAt: size("The percentage of the model's window at which to compact", 70, 10, 95),
   tokenizer: flag("whether a real tokenizer counts near a threshold"),
+  toolOrder: flag("whether tools are sent in one fixed order"),
   breakpoints: flag("whether to mark the end of stable history for Anthropic's cache"),
   shortPiDocs: flag("whether the guide to pi's manual in the system prompt is cut to one line"),
   markdownLists: flag("whether pi's XML list of skills is sent as Markdown"),

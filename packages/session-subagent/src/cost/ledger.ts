@@ -1,12 +1,12 @@
 // Counts each request of a session once. A worker's are on its branch and, summed, in its result.
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Activity, Charge, Spend } from "../branch/format.ts";
-import { outcomeIn, startIn } from "../branch/reader.ts";
+import { outcomeIn, roundOf, startIn } from "../branch/reader.ts";
 import { chargeOf, NOTHING, plus, UNKNOWN_MODEL } from "./charge.ts";
 
 /** A worker of this process. Its result may not be stored yet. */
 export interface LiveWorker {
-  start: { worker: string; task: string };
+  start: { worker: string; round?: number; task: string };
   activity: Activity;
 }
 
@@ -18,7 +18,7 @@ function chargesOf(worker: string, { bill, cost, steps, model }: Activity): Char
 
 export class Ledger {
   private stored = NOTHING;
-  /** The workers whose branch or result has been read. */
+  /** The rounds whose branch or result has been read. */
   private readonly counted = new Set<string>();
 
   /** Takes the entries in the order of the file, whatever path they are on, and returns what each one adds. */
@@ -26,16 +26,16 @@ export class Ledger {
     const own = chargeOf(entry, sessionModel);
     const outcome = outcomeIn(entry);
     const charges = own ? [own] : [];
-    if (outcome && !this.counted.has(outcome.worker)) charges.push(...chargesOf(outcome.worker, outcome));
-    const worker = (outcome ?? startIn(entry))?.worker;
-    if (worker) this.counted.add(worker);
+    if (outcome && !this.counted.has(roundOf(outcome))) charges.push(...chargesOf(outcome.worker, outcome));
+    const round = outcome ?? startIn(entry);
+    if (round) this.counted.add(roundOf(round));
     this.stored = charges.reduce(plus, this.stored);
     return charges;
   }
 
   /** What a worker that the trunk spawned has spent, and no entry shows yet. */
   unstored({ start, activity }: LiveWorker): Charge[] {
-    return this.counted.has(start.worker) ? [] : chargesOf(start.worker, activity);
+    return this.counted.has(roundOf(start)) ? [] : chargesOf(start.worker, activity);
   }
 
   total(live: LiveWorker[] = []): Spend {

@@ -3,10 +3,9 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { COMPACTION_TEXT } from "../config/wording.ts";
 import { identityOf } from "../host/compaction.ts";
 import { textOf } from "./content.ts";
+import { invocationIn } from "./skill-block.ts";
 import { sizeOfAll } from "./tokenizer.ts";
 import { estimateTokens } from "./tokens.ts";
-
-const SKILL_BLOCK = /^<skill name="([^"]+)".*?\n<\/skill>/s;
 
 /**
  * The index of the first message to keep: about `keepTokens` of them, and at least the newest step. 0 if there is none.
@@ -32,7 +31,7 @@ function skillsIn(messages: AgentMessage[]): Map<string, string> {
   const loads = new Map<string, string>();
   for (const message of messages) {
     if (message.role === "user") {
-      const [block, name] = SKILL_BLOCK.exec(textOf(message.content)) ?? [];
+      const { block, name } = invocationIn(message) ?? {};
       if (block && name) skills.set(name, block);
     } else if (message.role === "assistant") {
       for (const call of message.content.filter((block) => block.type === "toolCall")) {

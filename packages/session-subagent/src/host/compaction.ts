@@ -64,7 +64,7 @@ async function startAt(head: AgentMessage[], messages: AgentMessage[], ctx: Exte
   if (summary && index >= 0) return [{ ...summary }, ...messages.slice(index)];
   // Another extension chose the cut, or took that message out.
   await untilStored(ctx);
-  return structuredClone(historyAt(writableTree(ctx), ctx.sessionManager.getLeafId()));
+  return structuredClone(historyAt(ctx.sessionManager.getEntries(), ctx.sessionManager.getLeafId()));
 }
 
 /** The old host goes on sending the messages that a run began with, compacted or not. */
@@ -84,7 +84,7 @@ export async function storeCompaction(
   // The new host takes the bill as well.
   const billing = tree as unknown as BillingTree;
   const id = billing.appendCompaction(summary, firstKeptEntryId, tokensBefore, details, true, usage);
-  const history = historyAt(tree, id);
+  const history = historyAt(tree.getEntries(), id);
   const head = history.slice(0, 2);
   const session = capturedSession(ctx);
   const compactionEntry = tree.getEntry(id);

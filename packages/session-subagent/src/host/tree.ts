@@ -16,8 +16,8 @@ export const writableTree = (ctx: ExtensionContext): SessionManager => ctx.sessi
 export const isSystemMessage = (message: AgentMessage): boolean => (message.role as string) === "system";
 
 /** The history as the model has it at `leafId`: compacted, and without the system prompt. */
-export function historyAt(tree: SessionManager, leafId: string | null): AgentMessage[] {
-  return buildSessionContext(tree.getEntries(), leafId).messages.filter((message) => !isSystemMessage(message));
+export function historyAt(entries: SessionEntry[], leafId: string | null): AgentMessage[] {
+  return buildSessionContext(entries, leafId).messages.filter((message) => !isSystemMessage(message));
 }
 
 /** Calls `listener` with every entry that an in-memory manager gains. No event covers them all. */

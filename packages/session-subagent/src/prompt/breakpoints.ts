@@ -11,12 +11,15 @@ const LOOKBACK_BLOCKS = 20;
 
 type Messages = AnthropicPayload["messages"];
 
-const blocksIn = (message?: Messages[number]): PayloadBlock[] => (Array.isArray(message?.content) ? message.content : []);
+const blocksIn = (message?: Messages[number]): PayloadBlock[] =>
+  Array.isArray(message?.content) ? message.content : [];
 
 /** The end of what a worker inherited, which the next worker's history starts with too. */
 function findInherited(messages: Messages): PayloadBlock | undefined {
-  const first = blocksIn(messages[0]);
-  return first[0]?.text?.startsWith(BRIEF_TEXT.background) ? first.at(-1) : undefined;
+  const isIt = (blocks: PayloadBlock[]) => blocks[0]?.text?.startsWith(BRIEF_TEXT.background);
+  const firstResponse = messages.findIndex(({ role }) => role === "assistant");
+  const opening = firstResponse < 0 ? messages : messages.slice(0, firstResponse);
+  return opening.map(blocksIn).find(isIt)?.at(-1);
 }
 
 function findResult(messages: Messages, callId: string | undefined): PayloadBlock | undefined {
@@ -38,9 +41,15 @@ export function addBreakpoints({ tools = [], system, messages }: AnthropicPayloa
   // Without a mark of pi's, caching is off. Its lifetime is copied, since a longer one may not follow a shorter.
   const mark = marked.at(-1)?.cache_control;
   if (!mark) return;
-  const stable = [findOutOfReach(messages), ...boundaries.map((id) => findResult(messages, id)), findInherited(messages)];
+  const stable = [
+    findOutOfReach(messages),
+    ...boundaries.map((id) => findResult(messages, id)),
+    findInherited(messages),
+  ];
   const room = MAX_MARKS - marked.length - Math.min(head.length, 1);
-  const added = [...new Set(stable)].flatMap((block) => (block && !block.cache_control ? block : [])).slice(0, Math.max(room, 0));
+  const added = [...new Set(stable)]
+    .flatMap((block) => (block && !block.cache_control ? block : []))
+    .slice(0, Math.max(room, 0));
   for (const block of added) block.cache_control = mark;
   // The last mark of the head covers all of it.
   const excess = head.length + marked.length + added.length - MAX_MARKS;

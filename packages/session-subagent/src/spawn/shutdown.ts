@@ -1,5 +1,6 @@
 // Stops the workers before the trunk's session ends or moves, so that their branches and results are stored whole.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { BY_THE_USER } from "../config/wording.ts";
 import { abortRun, forksInPlace, stopBeforeDying } from "../host/run.ts";
 import type { Crew } from "../worker/crew.ts";
 
@@ -11,7 +12,7 @@ async function stopWorkers(crew: Crew, ctx: ExtensionContext): Promise<void> {
   if (workers.length === 0) return;
   // The run goes first, or the trunk would answer the results with new spawns.
   const stored = abortRun(ctx);
-  for (const worker of workers) worker.stop("by the user");
+  for (const worker of workers) worker.stop(BY_THE_USER);
   let timer: NodeJS.Timeout | undefined;
   const impatience = new Promise((resolve) => {
     timer = setTimeout(resolve, PATIENCE_MS);

@@ -5,18 +5,19 @@ import { MODES } from "../branch/format.ts";
 import { outcomeOfResult } from "../branch/reader.ts";
 import { SPAWN_TEXT } from "../config/wording.ts";
 import { KINDS, SPAWN_TOOLS, TIERS } from "../contract.ts";
-import { saverFor } from "../history/outputs.ts";
 import { storeCallsBeforeTheyRun } from "../host/pi.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
-import { footerOf } from "../worker/report.ts";
-import { shortenReport } from "../worker/shorten.ts";
-import { spawnWorker } from "./spawn.ts";
 
 const parameters = Type.Object({
   task: Type.String(),
   mode: Type.Optional(StringEnum(MODES)),
   tier: Type.Optional(StringEnum(TIERS)),
+  resume: Type.Optional(Type.String()),
+  background: Type.Optional(Type.Boolean()),
 });
+
+/** Loaded once, so that calls made together go on in their order. */
+let spawner: Promise<typeof import("./spawn.ts")> | undefined;
 
 /** `parent` is the worker whose session `pi` is, if it is not the trunk's. */
 export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, parent?: Worker): void {
@@ -28,9 +29,9 @@ export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, parent?: Worker
       ...SPAWN_TEXT[kind],
       parameters,
       async execute(_id, args, signal, _onUpdate, ctx) {
-        const details = await spawnWorker(crew, { kind, args, ctx, parent, signal });
-        const report = shortenReport(details.report, saverFor(parent?.trunk ?? ctx));
-        return { content: [{ type: "text", text: `${report}\n\n${footerOf(details)}`.trim() }], details };
+        spawner ??= import("./spawn.ts");
+        const { spawnWorker } = await spawner;
+        return spawnWorker(crew, { kind, args, ctx, parent, signal });
       },
     });
   }

@@ -3,10 +3,11 @@ import type { AgentMessage, AgentToolResult } from "@mariozechner/pi-agent-core"
 import { StringEnum } from "@mariozechner/pi-ai";
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
+import { ENTRY } from "../branch/format.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
 
 const VERSION = 1;
-const CARRIERS = ["scratchpad", "task", ...Object.values(SPAWN_TOOLS)];
+const CARRIERS = ["scratchpad", "task", ENTRY.report, ...Object.values(SPAWN_TOOLS)];
 
 export const STATUS = StringEnum(["pending", "in_progress", "done", "failed"] as const);
 
@@ -52,8 +53,9 @@ const isChange = (value: unknown): value is Change => Value.Check(STAMP, value) 
 export function changesIn(messages: AgentMessage[]): Change[] {
   const found = new Map<string, Change>();
   for (const message of messages) {
-    if (message.role !== "toolResult" || !CARRIERS.includes(message.toolName)) continue;
-    const changes: unknown = message.details?.changes;
+    if (message.role !== "toolResult" && message.role !== "custom") continue;
+    if (!CARRIERS.includes(message.role === "custom" ? message.customType : message.toolName)) continue;
+    const changes: unknown = Object(message.details).changes;
     if (!Array.isArray(changes)) continue;
     for (const change of changes.filter(isChange)) found.set(JSON.stringify(change), change);
   }

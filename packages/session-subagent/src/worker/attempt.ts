@@ -2,23 +2,16 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage, Message } from "@mariozechner/pi-ai";
 import { type AgentSession, convertToLlm } from "@mariozechner/pi-coding-agent";
-import { BRIEF_TEXT } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { notify } from "../host/pi.ts";
 import { activateMcpTools, closeSession, promptToEnd, startExtensions, untilAborted } from "../host/session.ts";
 import { historyAt, watchEntries } from "../host/tree.ts";
 import { countEntry, watchCalls } from "./activity.ts";
-import type { Crew, Worker } from "./crew.ts";
+import type { Crew, Past, Worker } from "./crew.ts";
 import { createWorkerUi } from "./dialogs.ts";
 import { openSession } from "./open.ts";
 import { supervise } from "./supervise.ts";
-
-/** A worker's own history, without what it inherited. */
-export interface Past {
-  own: Message[];
-  isCompacted: boolean;
-}
 
 export interface Attempt {
   /** What this session added. */
@@ -39,7 +32,7 @@ async function converse(worker: Worker, session: AgentSession, prompt: string, s
 }
 
 function pastOf({ sessionManager }: AgentSession, inherited: Message[]): Past {
-  const messages = convertToLlm(historyAt(sessionManager, sessionManager.getLeafId()));
+  const messages = convertToLlm(historyAt(sessionManager.getEntries(), sessionManager.getLeafId()));
   const isCompacted = inherited.length === 0 || sessionManager.getBranch().some(({ type }) => type === "compaction");
   return { isCompacted, own: isCompacted ? messages : messages.slice(inherited.length) };
 }
@@ -59,8 +52,8 @@ export async function attempt(
   choice: ModelChoice,
   inherited: Message[],
   own: Message[],
+  prompt: string,
 ): Promise<Attempt> {
-  const { start } = worker;
   const opening = openSession(crew, worker, [...inherited, ...own], choice);
   const session = await untilAborted(opening, worker.signal);
   const messages: AgentMessage[] = [];
@@ -72,13 +65,14 @@ export async function attempt(
   watchCalls(session, worker);
   const supervision = supervise(session, worker);
   const signal = AbortSignal.any([worker.signal, supervision.silence]);
-  const prompt = own.length > 0 ? BRIEF_TEXT.goOn : BRIEF_TEXT.task(start.worker, start.task);
+  const disconnect = worker.inbox.connect(session.agent);
 
   const crash = await untilAborted(converse(worker, session, prompt, signal), signal).then(
     () => undefined,
     (error: Error) => error.message,
   );
   supervision.end();
+  disconnect();
   await closeSession(session);
   const last = messages.findLast((message) => message.role === "assistant");
   return {

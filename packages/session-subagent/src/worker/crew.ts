@@ -1,6 +1,9 @@
+import type { EventEmitter } from "node:events";
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { Message } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
 import type { LimitFunction } from "p-limit";
-import type { Activity, Start } from "../branch/format.ts";
+import type { Activity, Outcome, Start } from "../branch/format.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { SettingsStore } from "../config/store.ts";
 import type { Placement } from "../contract.ts";
@@ -8,6 +11,14 @@ import type { Resources } from "../host/resources.ts";
 import type { SharedState } from "../tools/shared-state.ts";
 import type { Budget } from "./budget.ts";
 import type { CrewFiles } from "./files/watch.ts";
+import type { Inbox } from "./inbox.ts";
+
+/** A worker's own history, without what it inherited. */
+export interface Past {
+  own: Message[];
+  /** A summary, which starts `own`, has taken the place of what was inherited. */
+  isCompacted: boolean;
+}
 
 /** What the trunk and all its workers share. */
 export interface Crew {
@@ -18,6 +29,7 @@ export interface Crew {
   /** Holds the branches when no orchestrator offers the session's own tree. */
   ownTree: SessionManager;
   running: Map<string, Worker>;
+  events: EventEmitter<{ spawn: [Worker]; end: [Worker, Outcome] }>;
   lastNumber: number;
   /** Holds the workers beyond `limits.parallel`. */
   queue?: LimitFunction;
@@ -34,6 +46,14 @@ export interface Worker {
   trunk: ExtensionContext;
   cwd: string;
   placement: Placement;
+  /** The message that gives it its task. */
+  prompt: string;
+  /** The history of the session that spawned it. */
+  history: AgentMessage[];
+  /** Its earlier rounds, if it is resumed. */
+  past?: Past;
+  isBackground: boolean;
+  inbox: Inbox;
   tools: string[];
   branch: BranchWriter;
   activity: Activity;

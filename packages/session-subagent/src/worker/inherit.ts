@@ -96,3 +96,10 @@ function replay(history: AgentMessage[]): Message[] {
   });
   return [...messages, ...answers];
 }
+
+/** The user's words in `history`, bounded as a fork's are, as text. Empty if there are none. */
+export function retellRequests(history: AgentMessage[], save: SaveText): string {
+  const requests = history.flatMap(quote).filter(({ source }) => source === "user");
+  const kept = boundQuotes(requests, REQUEST_TOKENS, save).flatMap((one) => one?.text ?? []);
+  return kept.length > 0 ? [BRIEF_TEXT.since, ...kept].join("\n") : "";
+}

@@ -4,6 +4,7 @@ import { type AgentSession, SessionManager } from "@mariozechner/pi-coding-agent
 import { OUR_PREFIX } from "../branch/format.ts";
 import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
+import { gatewayToolsOf } from "../gateway/offer.ts";
 import { unstoredPlanMode } from "../host/plan-mode.ts";
 import { loadResources } from "../host/resources.ts";
 import { createSession } from "../host/session.ts";
@@ -50,7 +51,7 @@ export async function openSession(
   const messages = withRelevantSections(history, agentsFiles, crew.settings(trunk).context, worker.start.task);
   return createSession(trunk, {
     cwd,
-    tools,
+    tools: [...tools, ...gatewayToolsOf(crew.pi)],
     resourceLoader,
     sessionManager: await seed(worker, messages),
     model: choice.model,

@@ -2,14 +2,14 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Message } from "@mariozechner/pi-ai";
 import { FORMAT_VERSION, type Outcome } from "../branch/format.ts";
-import { REPORT_TEXT } from "../config/wording.ts";
+import { BRIEF_TEXT, BY_THE_USER, REPORT_TEXT } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { saverFor } from "../history/outputs.ts";
-import { invokedOn } from "../prompt/skills/block.ts";
+import { invokedOn } from "../history/skill-block.ts";
 import { handOverSkills } from "../prompt/skills/handover.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
-import { attempt, type Past } from "./attempt.ts";
+import { attempt } from "./attempt.ts";
 import type { Crew, Worker } from "./crew.ts";
 import { releaseFiles } from "./files/watch.ts";
 import { inherit } from "./inherit.ts";
@@ -25,15 +25,15 @@ export interface SpawnDetails extends Outcome {
   changes: Change[];
 }
 
-function chooseModels({ start, placement, activity }: Worker, history: AgentMessage[]): ModelChoice[] {
+function chooseModels({ start, placement, activity, history }: Worker): ModelChoice[] {
   if (!involvesImage(start.task, start.mode === "fresh" ? [] : history)) return placement.models;
   const sighted = findSighted(placement, start.task);
   if (sighted.length === 0) activity.notes.push(REPORT_TEXT.blind);
   return sighted.length > 0 ? sighted : placement.models;
 }
 
-function inheritFor(crew: Crew, worker: Worker, history: AgentMessage[], { model }: ModelChoice): Message[] {
-  const { start, trunk, parent } = worker;
+function inheritFor(crew: Crew, worker: Worker, { model }: ModelChoice): Message[] {
+  const { start, trunk, parent, history } = worker;
   const isFresh = start.mode === "fresh" || parent?.start.mode === "fresh";
   const invoked = isFresh ? [] : invokedOn(trunk.sessionManager);
   const { skills, rest, room } = handOverSkills(history, invoked, model.contextWindow * INHERITED_SHARE);
@@ -47,23 +47,23 @@ function inheritFor(crew: Crew, worker: Worker, history: AgentMessage[], { model
 }
 
 /** Tries each model until one has credentials and quota. The next goes on where the last left off. */
-async function work(crew: Crew, worker: Worker, history: AgentMessage[], messages: AgentMessage[]) {
+async function work(crew: Crew, worker: Worker, messages: AgentMessage[]) {
   const { activity, signal, trunk } = worker;
   let failure: string | undefined = "no model is selected";
-  let past: Past | undefined;
-  for (const choice of chooseModels(worker, history)) {
+  let { past, prompt } = worker;
+  for (const choice of chooseModels(worker)) {
     signal.throwIfAborted();
     if (activity.model) activity.notes.push(REPORT_TEXT.fellBack(activity.model, oneLine(failure, NOTE_LENGTH)));
     activity.model = nameOf(choice);
     failure = "no credentials";
     if (!trunk.modelRegistry.hasConfiguredAuth(choice.model)) continue;
-    // A compaction's summary, which starts `own`, has taken the place of what was inherited.
-    const inherited = past?.isCompacted ? [] : inheritFor(crew, worker, history, choice);
-    const result = await attempt(crew, worker, choice, inherited, past?.own ?? []);
+    const inherited = past?.isCompacted ? [] : inheritFor(crew, worker, choice);
+    const result = await attempt(crew, worker, choice, inherited, past?.own ?? [], prompt);
     messages.push(...result.messages);
     if (!result.failure || !lacksAccess(result.failure)) return result.failure;
     failure = result.failure;
     past = result.past;
+    if (result.messages.some(({ role }) => role === "user")) prompt = BRIEF_TEXT.goOn;
   }
   return failure;
 }
@@ -71,23 +71,25 @@ async function work(crew: Crew, worker: Worker, history: AgentMessage[], message
 function judge(worker: Worker, failure: string | undefined, isCut: boolean): Pick<Outcome, "status" | "cause"> {
   const { aborted, reason } = worker.signal;
   // pi's own signal, which Esc aborts, gives no cause.
-  if (failure && aborted) return { status: "stopped", cause: typeof reason === "string" ? reason : "by the user" };
+  if (failure && aborted) return { status: "stopped", cause: typeof reason === "string" ? reason : BY_THE_USER };
   if (failure) return { status: "failed", cause: failure };
   if (worker.hurriedBy) return { status: "partial", cause: `asked to report near its ${worker.hurriedBy}` };
   return isCut ? { status: "partial", cause: "the report hit the model's output limit" } : { status: "done" };
 }
 
 /** Never throws: whatever happens becomes the outcome. */
-export async function runWorker(crew: Crew, worker: Worker, history: AgentMessage[]): Promise<SpawnDetails> {
+export async function runWorker(crew: Crew, worker: Worker): Promise<SpawnDetails> {
   const messages: AgentMessage[] = [];
-  const failure = await work(crew, worker, history, messages).catch((error) => String(error?.message ?? error));
+  const failure = await work(crew, worker, messages).catch((error) => String(error?.message ?? error));
   const last = messages.findLast((message) => message.role === "assistant");
-  const { worker: id, kind, task } = worker.start;
+  const { worker: id, kind, task, round } = worker.start;
+  worker.activity.notes.push(...worker.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
   const outcome: Outcome = {
     version: FORMAT_VERSION,
     worker: id,
     kind,
     task,
+    round,
     ...judge(worker, failure, last?.stopReason === "length"),
     report: textOf(last?.content ?? "").trim(),
     ...worker.activity,

@@ -1,9 +1,10 @@
 // Cuts a long report down for the trunk.
+import type { Outcome } from "../branch/format.ts";
 import { REPORT_TEXT } from "../config/wording.ts";
 import { sliceText } from "../history/content.ts";
 import type { SaveText } from "../history/outputs.ts";
 import { estimateTokens, lengthFor } from "../history/tokens.ts";
-import { type Section, splitSections } from "./report.ts";
+import { footerOf, type Section, splitSections } from "./report.ts";
 
 const REPORT_TOKENS = 2000;
 /** So much of each section stays, for as long as another can give way. */
@@ -37,4 +38,9 @@ export function shortenReport(report: string, save: SaveText): string {
     // With no file to hold the rest, nothing may be cut.
     return report;
   }
+}
+
+/** What the trunk reads of a worker. */
+export function resultText(outcome: Outcome, save: SaveText): string {
+  return `${shortenReport(outcome.report, save)}\n\n${footerOf(outcome)}`.trim();
 }

@@ -1,6 +1,7 @@
 // Turns stored history into what is sent, as the stored batches say.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
+import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { MaskBatch } from "../../branch/format.ts";
 import { foldPath } from "../../branch/path.ts";
 import { maskIn } from "../../branch/reader.ts";
@@ -20,18 +21,21 @@ export function keyOf(message: AgentMessage): string {
   return `${message.timestamp}>${message.content.find((block) => block.type === "toolCall")?.id ?? ""}`;
 }
 
-export const masksOn = foldPath<Masks>(
-  () => ({ outputs: new Map(), responses: new Map() }),
-  (masks, entry) => {
-    const batch = maskIn(entry);
-    if (!batch) return;
-    masks.latest = batch;
-    for (const [key, text] of Object.entries(batch.outputs)) masks.outputs.set(key, text);
-    for (const [key, edit] of Object.entries(batch.responses)) {
-      masks.responses.set(key, { ...masks.responses.get(key), ...edit });
-    }
-  },
-);
+const noMasks = (): Masks => ({ outputs: new Map(), responses: new Map() });
+
+function addBatch(masks: Masks, entry: SessionEntry): Masks {
+  const batch = maskIn(entry);
+  if (!batch) return masks;
+  masks.latest = batch;
+  for (const [key, text] of Object.entries(batch.outputs)) masks.outputs.set(key, text);
+  for (const [key, edit] of Object.entries(batch.responses)) {
+    masks.responses.set(key, { ...masks.responses.get(key), ...edit });
+  }
+  return masks;
+}
+
+export const masksOn = foldPath(noMasks, addBatch);
+export const masksIn = (path: SessionEntry[]): Masks => path.reduce(addBatch, noMasks());
 
 export function isMasked(message: AgentMessage, { outputs, responses }: Masks): boolean {
   const edit = responses.get(keyOf(message));

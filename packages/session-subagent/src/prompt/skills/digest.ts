@@ -1,8 +1,8 @@
 // What a skill is for and what it covers, in about 200 tokens.
 import { SKILL_TEXT } from "../../config/wording.ts";
 import { sliceText } from "../../history/content.ts";
+import type { Invocation } from "../../history/skill-block.ts";
 import { estimateTokens, lengthFor } from "../../history/tokens.ts";
-import type { Invocation } from "./block.ts";
 
 const DIGEST_TOKENS = 200;
 /** Below this, a digest saves less than one call for the whole would cost. */

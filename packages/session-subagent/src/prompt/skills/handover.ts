@@ -2,8 +2,8 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Message } from "@mariozechner/pi-ai";
 import { COMPACTION_TEXT, SKILL_TEXT } from "../../config/wording.ts";
+import { type Invocation, invocationIn, invocationsIn, replaceBlock } from "../../history/skill-block.ts";
 import { estimateTokens } from "../../history/tokens.ts";
-import { type Invocation, invocationIn, invocationsIn, replaceBlock } from "./block.ts";
 import { isLong } from "./digest.ts";
 
 /** Of the room for all that a worker inherits. */

@@ -3,7 +3,7 @@ import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-age
 import { isSpawnTool } from "../../branch/reader.ts";
 import { SKILL_TEXT } from "../../config/wording.ts";
 import type { Scope } from "../../history/scope.ts";
-import { type Invocation, invocationsIn, invokedOn } from "./block.ts";
+import { type Invocation, invocationsIn, invokedOn } from "../../history/skill-block.ts";
 import { digestOf, isLong } from "./digest.ts";
 import { shortenSkills } from "./shorten.ts";
 import { createSkillTool, listSkills, SKILL_TOOL } from "./tool.ts";

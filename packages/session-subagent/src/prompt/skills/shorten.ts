@@ -1,7 +1,7 @@
 // What is sent in place of an invocation. It depends on nothing that comes later in the history.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { SKILL_TEXT } from "../../config/wording.ts";
-import { type Invocation, invocationsIn, replaceBlock } from "./block.ts";
+import { type Invocation, invocationsIn, replaceBlock } from "../../history/skill-block.ts";
 
 /** In characters. A shorter body could be in the system prompt by chance. */
 const LEAST_PRELOADED = 80;

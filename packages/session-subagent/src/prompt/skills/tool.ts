@@ -10,7 +10,7 @@ import { Type } from "@sinclair/typebox";
 import { nearest } from "../../config/nearest.ts";
 import { SKILL_TEXT } from "../../config/wording.ts";
 import type { Settings } from "../../contract.ts";
-import type { Invocation } from "./block.ts";
+import type { Invocation } from "../../history/skill-block.ts";
 
 export const SKILL_TOOL = "get_skill_detail";
 

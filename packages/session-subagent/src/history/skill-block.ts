@@ -1,6 +1,6 @@
 // The block that pi stores for `/skill:name`, and where a history holds one.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import { foldPath } from "../../branch/path.ts";
+import { foldPath } from "../branch/path.ts";
 
 const OPENING = /^<skill name="([^"\n]+)" location="[^"\n]+">\n(?:References are relative to .*\n\n)?/;
 const TAGS = /^<skill[ >]|^<\/skill>$/gm;

@@ -1,0 +1,22 @@
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { MODES } from "../branch/format.ts";
+import type { Kind, PLACEMENT, Placement, Tier } from "../contract.ts";
+import type { Worker } from "../worker/crew.ts";
+
+export interface SpawnArgs {
+  task: string;
+  mode?: (typeof MODES)[number];
+  tier?: Tier;
+  resume?: string;
+  background?: boolean;
+  [PLACEMENT]?: Placement;
+}
+
+export interface SpawnCall {
+  kind: Kind;
+  args: SpawnArgs;
+  /** Of the session that made the call: the trunk's, or `parent`'s. */
+  ctx: ExtensionContext;
+  parent?: Worker;
+  signal?: AbortSignal;
+}
