@@ -137,9 +137,9 @@ describe("pi's own parts", () => {
     expect(shortenPiDocs(listSkillsInMarkdown(odd))).toBe(odd);
   });
 
-  test("a second pass changes nothing, and files change together or not at all", () => {
+  test("a second pass changes nothing, and files change together or not at all", async () => {
     const contextFiles = filesOf([`Costs $&.\n\n${RULE}`, RULE]);
-    const edits = { ...planEdits({ cwd: "/", contextFiles }, settings(), () => {}), addition: "Preloaded." };
+    const edits = { ...(await planEdits({ cwd: "/", contextFiles }, settings(), () => {})), addition: "Preloaded." };
     const [far, near] = contextFiles.map(({ path, content }) => `## ${path}\n\n${content}\n\n`);
     const once = editText(far + near + xml, edits);
     expect(once).toContain("Costs $&.\n\n[Repeated below]");

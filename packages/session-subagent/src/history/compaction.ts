@@ -6,7 +6,6 @@ import { currentMessages, identityOf, piCompactionSettings, untilStored } from "
 import { notify } from "../host/pi.ts";
 import { findCut } from "./compaction-cut.ts";
 import { createMender, pinsAt } from "./compaction-seam.ts";
-import { compact } from "./compaction-summary.ts";
 import type { Scope } from "./scope.ts";
 import { type Count, countRequest, loadTokenizer, providerCount, sizeOfAll } from "./tokenizer.ts";
 import { estimateTokens } from "./tokens.ts";
@@ -65,6 +64,7 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope, { task, hasPlan }: 
     failedAt = tokensBefore;
     if (ctx.hasUI && !scope.isWorker) notify(ctx, `Compacting ${Math.round(tokensBefore / 1000)}k tokens of history.`);
     const job = { model, messages, cut, firstKeptEntryId, tokensBefore, settings, pins, save: scope.saver(ctx) };
+    const { compact } = await import("./compaction-summary.ts");
     const compacted = await compact(pi, ctx, { ...job, count: await load() });
     if (compacted) failedAt = 0;
     return compacted;

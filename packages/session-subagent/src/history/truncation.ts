@@ -6,8 +6,9 @@ import { buffer } from "node:stream/consumers";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import type { ContextSettings, Keep } from "../config/context.ts";
 import { CUT_TEXT } from "../config/wording.ts";
+import { lazy } from "../host/lazy.ts";
 import { textOf } from "./content.ts";
-import { type Cut, cutText } from "./cut.ts";
+import type { Cut } from "./cut.ts";
 import type { SaveText } from "./outputs.ts";
 import type { Scope } from "./scope.ts";
 
@@ -19,6 +20,10 @@ const LEFT_ALONE = /^(?:spawn_\w+_sub_agent|semble_\w+|get_skill_detail|describe
 const SHELL_STATUS = /\n\nCommand (?:exited|timed out|aborted|terminated).{0,300}$/;
 const SHELL_NOTE = /\n\n\[Showing .{1,100}\. Full output: (.{1,1000}[\\/]pi-[\w-]+\.log)\]$/;
 const READ_NOTE = /\n\n\[Showing lines 1-\d+ of (\d+).{1,100}\]$/;
+
+const cutter = lazy(() => import("./cut.ts"));
+const cutText = async (chunks: Iterable<string> | AsyncIterable<string>, cut: Cut): Promise<string> =>
+  (await cutter()).cutText(chunks, cut);
 
 type Input = Record<string, unknown>;
 

@@ -9,11 +9,13 @@ import {
 import type { ContextSettings } from "../config/context.ts";
 import { PROMPT_TEXT } from "../config/wording.ts";
 import type { Scope } from "../history/scope.ts";
+import { lazy } from "../host/lazy.ts";
 import { notify } from "../host/pi.ts";
 import { editPrompt, type PromptEdits } from "../host/system-prompt.ts";
-import { fitContextFiles } from "./context-files/fit.ts";
 import { listSkillsInMarkdown } from "./lists.ts";
 import { shortenPiDocs } from "./pi-docs.ts";
+
+const fitter = lazy(() => import("./context-files/fit.ts"));
 
 type Tell = (notice: string) => void;
 
@@ -29,8 +31,13 @@ function preload(name: string, skills: Skill[], tell: Tell): string[] {
   }
 }
 
-export function planEdits(options: BuildSystemPromptOptions, settings: ContextSettings, tell: Tell): PromptEdits {
-  const files = fitContextFiles(options.contextFiles ?? [], settings);
+export async function planEdits(
+  options: BuildSystemPromptOptions,
+  settings: ContextSettings,
+  tell: Tell,
+): Promise<PromptEdits> {
+  const { contextFiles = [] } = options;
+  const files = contextFiles.length > 0 ? (await fitter()).fitContextFiles(contextFiles, settings) : [];
   const shortened = files.filter(({ isDigest }) => isDigest).map(({ path }) => path);
   if (shortened.length > 0) {
     const cause = `Context files are over context.contextFileTokens (${settings.contextFileTokens})`;
@@ -49,13 +56,13 @@ export function planEdits(options: BuildSystemPromptOptions, settings: ContextSe
 
 export function shrinkSystemPrompt(pi: ExtensionAPI, scope: Scope): void {
   let planned: { inputs: string; edits: PromptEdits } | undefined;
-  pi.on("before_agent_start", (event, ctx) => {
+  pi.on("before_agent_start", async (event, ctx) => {
     const { contextFiles, skills } = event.systemPromptOptions;
     const inputs = JSON.stringify([contextFiles, skills]);
     // Planned once, so that the user is told once, and an edit to a preloaded skill does not break the cache.
     if (planned?.inputs !== inputs) {
       const tell: Tell = (notice) => void (scope.isWorker || notify(ctx, notice, "warning"));
-      planned = { inputs, edits: planEdits(event.systemPromptOptions, scope.settings(ctx), tell) };
+      planned = { inputs, edits: await planEdits(event.systemPromptOptions, scope.settings(ctx), tell) };
     }
     return editPrompt(event, planned.edits);
   });

@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import { ABORTED } from "../prompts.ts";
 import type { Settings } from "../settings.ts";
 import { type Engine, type Hit, type Request, Unsearchable } from "./engine.ts";
+import { once } from "./once.ts";
 
 /** The engine that the settings ask for. Nothing is looked up or loaded before the first search. */
 export function chooseEngine(settings: Settings, notify: (message: string) => void): Engine {
@@ -36,14 +37,6 @@ export function chooseEngine(settings: Settings, notify: (message: string) => vo
     search: (request) => ask(request, (engine, sent) => engine.search(sent)),
     findRelated: (request) => ask(request, (engine, sent) => engine.findRelated(sent)),
     usesCli: async () => usesCli(),
-  };
-}
-
-function once<T>(make: () => T): () => T {
-  let value: T | undefined;
-  return () => {
-    value ??= make();
-    return value;
   };
 }
 

@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { type ExtensionAPI, isToolCallEventType } from "@mariozechner/pi-coding-agent";
+import { once } from "../engines/once.ts";
 import { locate } from "../paths.ts";
 import { READ_GUARD } from "../prompts.ts";
 import { isLocalCall } from "./local-call.ts";
@@ -8,6 +9,8 @@ import type { SearchTracker } from "./search-tracker.ts";
 const MAX_FILE_BYTES = 10_000_000;
 const MAX_OUTLINE_ENTRIES = 30;
 const MAX_ENTRY_CHARS = 60;
+
+const languages = once(() => import("../engines/embedded/languages.ts"));
 
 export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, LINE_THRESHOLD: number): void {
   pi.on("tool_call", async (event, { cwd }) => {
@@ -28,7 +31,7 @@ export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, LINE
 }
 
 async function refusalFor(file: string, threshold: number): Promise<string | undefined> {
-  const { contentKindOf } = await import("../engines/embedded/languages.ts");
+  const { contentKindOf } = await languages();
   const info = await stat(file);
   if (contentKindOf(file) !== "code" || !info.isFile() || info.size > MAX_FILE_BYTES) return;
   const text = new TextDecoder().decode(await readFile(file));

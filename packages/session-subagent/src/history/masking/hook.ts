@@ -6,9 +6,11 @@ import { ENTRY, type MaskBatch } from "../../branch/format.ts";
 import { foldPath } from "../../branch/path.ts";
 import { MASK_TEXT } from "../../config/wording.ts";
 import { cacheLifetimeMs, isWarming } from "../../host/cache.ts";
+import { lazy } from "../../host/lazy.ts";
 import type { Scope } from "../scope.ts";
 import { applyMasks, masksOn } from "./apply.ts";
-import { planBatch } from "./plan.ts";
+
+const planner = lazy(() => import("./plan.ts"));
 
 const cacheEvents = foldPath(
   () => ({ compactedAt: 0, warmedAt: 0 }),
@@ -18,14 +20,15 @@ const cacheEvents = foldPath(
   },
 );
 
-function findBatch(
+async function findBatch(
   stored: AgentMessage[],
   sent: AgentMessage[],
   ctx: ExtensionContext,
   scope: Scope,
-): MaskBatch | undefined {
+): Promise<MaskBatch | undefined> {
   const { model, sessionManager } = ctx;
-  if (!model) return undefined;
+  if (!model || !sent.some(({ role }) => role === "assistant")) return undefined;
+  const { planBatch } = await planner();
   const isCold = (last: AssistantMessage): boolean => {
     const { compactedAt, warmedAt } = cacheEvents(sessionManager);
     if (last.provider !== model.provider || last.model !== model.id || compactedAt > last.timestamp) return true;
@@ -41,10 +44,10 @@ function findBatch(
 }
 
 export function maskHistory(pi: ExtensionAPI, scope: Scope): void {
-  pi.on("context", ({ messages: stored }, ctx) => {
+  pi.on("context", async ({ messages: stored }, ctx) => {
     const masks = masksOn(ctx.sessionManager);
     const sent = masks.latest ? applyMasks(stored, masks) : stored;
-    const batch = findBatch(stored, sent, ctx, scope);
+    const batch = await findBatch(stored, sent, ctx, scope);
     if (!batch) return masks.latest && { messages: sent };
     pi.appendEntry(ENTRY.mask, batch);
     return { messages: applyMasks(stored, masksOn(ctx.sessionManager)) };
