@@ -28,6 +28,23 @@ export async function findRepository(cwd: string): Promise<Repository | undefine
   }
 }
 
+/** The copy brings git's stat cache, which git trusts only for files older than the index itself. */
+export function copyIndex(index: string, copy: string): void {
+  const stat = statOf(index);
+  if (!stat) return;
+  copyFileSync(index, copy);
+  utimesSync(copy, stat.atime, Math.floor(stat.mtimeMs / 1000));
+}
+
+/** Reads what `git diff-tree -r -z --no-renames` prints. */
+export function parseChanges(diff: string): FileChange[] {
+  return [...diff.matchAll(RAW_DIFF)].map(([, oldMode = "", newMode = "", oldBlob, newBlob, path = ""]) => ({
+    path,
+    before: Number(oldMode) ? { mode: oldMode, blob: oldBlob } : undefined,
+    after: Number(newMode) ? { mode: newMode, blob: newBlob } : undefined,
+  }));
+}
+
 function isWithin(paths: Set<string>, path: string): boolean {
   return path !== "." && (paths.has(path) || isWithin(paths, posix.dirname(path)));
 }
@@ -42,11 +59,7 @@ export class Snapshots {
 
   constructor({ root, index }: Repository) {
     this.root = root;
-    const stat = statOf(index);
-    if (!stat) return;
-    // The copy brings git's stat cache, which git trusts only for files older than the index itself.
-    copyFileSync(index, this.index);
-    utimesSync(this.index, stat.atime, Math.floor(stat.mtimeMs / 1000));
+    copyIndex(index, this.index);
   }
 
   /** The changes since the last look, by absolute path. The first look has nothing to compare with. */
@@ -54,12 +67,8 @@ export class Snapshots {
     const { tree, ignored, stamps } = this;
     await this.update();
     if (!tree || !this.tree) return undefined;
-    const changes = new Map<string, FileChange>();
     const diff = tree === this.tree ? "" : await this.git(["diff-tree", "-r", "-z", "--no-renames", tree, this.tree]);
-    for (const [, oldMode = "", newMode = "", oldBlob, newBlob, path = ""] of diff.matchAll(RAW_DIFF)) {
-      const before = Number(oldMode) ? { mode: oldMode, blob: oldBlob } : undefined;
-      changes.set(path, { path, before, after: Number(newMode) ? { mode: newMode, blob: newBlob } : undefined });
-    }
+    const changes = new Map(parseChanges(diff).map((change) => [change.path, change]));
     for (const [path, before] of stamps) changes.set(path, { ...changes.get(path), path, before });
     for (const [path, after] of this.stamps) changes.set(path, { ...changes.get(path), path, after });
     // A file that has only stopped being ignored was not created.

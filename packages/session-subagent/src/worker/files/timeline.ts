@@ -21,6 +21,9 @@ export function logOf({ activity }: Worker): FileLog {
   return activity.fileLog;
 }
 
+/** What happens in a worktree is nothing to the workers outside it, until it is applied. */
+const lineageHere = (worker: Worker): Worker[] => lineage(worker).filter(({ cwd }) => cwd === worker.cwd);
+
 export class Timeline {
   /** The workers that have made a call here, and have not ended. */
   readonly workers = new Set<Worker>();
@@ -55,6 +58,18 @@ export class Timeline {
     return changed;
   }
 
+  /** Runs `write` between two calls' steps, and gives the changes that it returns to `worker` alone. */
+  record(worker: Worker, write: () => Promise<FileChange[]>): Promise<void> {
+    const turn = this.queue.then(async () => {
+      if (this.commanders().length > 0) await this.look({ worker });
+      const changes = await write();
+      this.credit([worker], changes);
+      if (this.commanders().length > 0) await this.look({ worker }, changes);
+    });
+    this.queue = turn.catch(() => {});
+    return turn;
+  }
+
   leave(worker: Worker): void {
     this.workers.delete(worker);
     for (const call of this.calls) if (call.worker === worker) this.calls.delete(call);
@@ -71,7 +86,7 @@ export class Timeline {
     return [...new Set([...this.calls].flatMap(({ worker, file }) => (file ? [] : worker)))];
   }
 
-  private async look(cause: Call): Promise<void> {
+  private async look(cause: Call, known: FileChange[] = []): Promise<void> {
     const commanders = this.commanders();
     try {
       this.repository ??= await findRepository(cause.worker.cwd);
@@ -80,6 +95,7 @@ export class Timeline {
       const changes = await this.snapshots.look();
       if (!changes) return this.noteGap(commanders, FILE_TEXT.newRepository);
       const edited = new Set([...this.calls].flatMap(({ file }) => (file ? lockKey(file) : [])));
+      for (const { path } of known) edited.add(lockKey(path));
       const unclaimed = changes.filter(({ path }) => !edited.has(lockKey(path)));
       if (unclaimed.length > 0) this.credit(commanders, unclaimed);
     } catch (error) {
@@ -90,7 +106,7 @@ export class Timeline {
 
   /** One of `suspects` made the changes. That is certain for a worker who is, or spawned, each of them. */
   private credit(suspects: Worker[], changes: FileChange[]): void {
-    for (const worker of new Set(suspects.flatMap(lineage))) {
+    for (const worker of new Set(suspects.flatMap(lineageHere))) {
       const others = suspects.filter((suspect) => !lineage(suspect).includes(worker));
       const doubt = others.length > 0 && { alsoRunning: others.map(({ start }) => start.worker) };
       const cwd = realPath(worker.cwd);
@@ -102,7 +118,7 @@ export class Timeline {
   }
 
   private noteGap(workers: Worker[], reason: string): void {
-    for (const worker of workers.flatMap(lineage)) logOf(worker).gap ??= reason.split("\n", 1)[0]?.slice(0, 200);
+    for (const worker of workers.flatMap(lineageHere)) logOf(worker).gap ??= reason.split("\n", 1)[0]?.slice(0, 200);
   }
 
   private forget(): void {

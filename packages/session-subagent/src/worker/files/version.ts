@@ -9,11 +9,11 @@ const MAX_FILE_BYTES = 10_000_000;
 const GIT_TIMEOUT_MS = 30_000;
 
 /** Writing an index would run the user's hooks, and a split one would be written inside `.git`. */
-const QUIET = ["hooksPath=/dev/null", "fsmonitor=false", "splitIndex=false", "safecrlf=false"];
+const SETTINGS = ["hooksPath=/dev/null", "fsmonitor=false", "splitIndex=false", "safecrlf=false"];
+export const QUIET = SETTINGS.flatMap((setting) => ["-c", `core.${setting}`]);
 
 export function quietGit(args: string[], cwd: string, env?: Record<string, string>, input?: string): Promise<string> {
-  const settings = QUIET.flatMap((setting) => ["-c", `core.${setting}`]);
-  return git([...settings, ...args], { cwd, env, input, signal: AbortSignal.timeout(GIT_TIMEOUT_MS) });
+  return git([...QUIET, ...args], { cwd, env, input, signal: AbortSignal.timeout(GIT_TIMEOUT_MS) });
 }
 
 export function statOf(file: string): Stats | undefined {

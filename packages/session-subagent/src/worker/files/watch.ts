@@ -25,11 +25,16 @@ function mayWrite(crew: Crew, { start, trunk }: Worker, tool: string): boolean {
   return crew.settings(trunk).readOnly.value.every((mode) => mode === "prompt");
 }
 
-export function watchFiles(pi: ExtensionAPI, crew: Crew, worker: Worker): void {
+export function filesOf(crew: Crew, cwd: string): { locks: Locks; timeline: Timeline } {
   crew.files ??= { locks: new Locks(), timelines: new Map() };
   const { locks, timelines } = crew.files;
-  const timeline = timelines.get(worker.cwd) ?? new Timeline();
-  timelines.set(worker.cwd, timeline);
+  const timeline = timelines.get(cwd) ?? new Timeline();
+  timelines.set(cwd, timeline);
+  return { locks, timeline };
+}
+
+export function watchFiles(pi: ExtensionAPI, crew: Crew, worker: Worker): void {
+  const { locks, timeline } = filesOf(crew, worker.cwd);
   const running = new Map<string, Call>();
   const settling = new Set<Promise<unknown>>();
 
