@@ -1,0 +1,65 @@
+// Registers /workers, and tells the trunk what the user did with it. The rest loads on first use.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { Text } from "@mariozechner/pi-tui";
+import { ENTRY, FORMAT_VERSION } from "../branch/format.ts";
+import { outcomesIn } from "../branch/reader.ts";
+import { textOf } from "../history/content.ts";
+import { isAtRest } from "../host/wake.ts";
+import type { Crew } from "../worker/crew.ts";
+import { plain } from "./text.ts";
+
+const VERBS = ["stop", "send", "undo", "jump"];
+const POLL_MS = 50;
+
+export type Tell = (ctx: ExtensionContext, text: string) => void;
+
+/** A notice waits for a tool result or for the run's end, since at any other time it would prolong the run. */
+function createTell(pi: ExtensionAPI): Tell {
+  const due: string[] = [];
+  function flush(): void {
+    const content = due.splice(0).join("\n");
+    const message = { customType: ENTRY.notice, content, display: true, details: { version: FORMAT_VERSION } };
+    if (content) pi.sendMessage(message, { triggerTurn: false });
+  }
+  pi.on("tool_result", (_event, ctx) => (ctx.signal?.aborted ? undefined : flush()));
+  pi.on("session_shutdown", flush);
+  return async (ctx, text) => {
+    due.push(text);
+    while (due.length > 0 && !isAtRest(ctx)) await sleep(POLL_MS);
+    flush();
+  };
+}
+
+export function completeWorkers(prefix: string, workers: string[], running: string[]): string[] {
+  const typed = prefix.trimStart().toLowerCase();
+  const verb = VERBS.find((name) => typed.startsWith(`${name} `));
+  const ended = workers.filter((worker) => !running.includes(worker));
+  const targets = verb === "send" ? workers.map((worker) => `${worker} `) : verb === "stop" ? running : ended;
+  const forms = verb ? targets.map((worker) => `${verb} ${worker}`) : [...VERBS.map((name) => `${name} `), ...workers];
+  // With a whole form typed, Enter must run it, not pick `w12` for `w1`.
+  return forms.includes(typed) ? [] : forms.filter((form) => form.startsWith(typed));
+}
+
+export function registerWorkersCommand(pi: ExtensionAPI, crew: Crew): void {
+  const tell = createTell(pi);
+  let tree: ExtensionContext["sessionManager"] | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    tree = ctx.sessionManager;
+  });
+  pi.registerMessageRenderer(ENTRY.notice, ({ content }, _options, theme) => {
+    return new Text(theme.fg("muted", plain(textOf(content))), 1, 0);
+  });
+  pi.registerCommand("workers", {
+    description: "List the workers; read, message, stop or undo one",
+    getArgumentCompletions(prefix) {
+      const workers = outcomesIn([...(tree?.getEntries() ?? []), ...crew.ownTree.getEntries()]).keys();
+      const forms = completeWorkers(prefix, [...workers].reverse(), [...crew.running.keys()]);
+      return forms.length > 0 ? forms.map((value) => ({ value, label: value.trim() })) : null;
+    },
+    async handler(args, ctx) {
+      const { runCommand } = await import("./workers-command.ts");
+      await runCommand({ crew, ctx, tell }, args.trim());
+    },
+  });
+}

@@ -1,0 +1,114 @@
+// Takes a worker's changes back out of the work tree, and keeps what others have done since.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative, resolve } from "node:path";
+import { execa } from "execa";
+import type { FileChange, FileVersion } from "../../branch/format.ts";
+import { isKept } from "./patch.ts";
+import { realPath } from "./paths.ts";
+import { findRepository } from "./snapshots.ts";
+import { type Content, type Contents, contentOf, isSame, replaceAll } from "./undo-disk.ts";
+
+const NAMED_FILES = 10;
+const CONFLICT = Symbol("conflict");
+const NOT_KEPT = "the content was not kept";
+const CHANGED = "those lines have changed since";
+
+type Side = Content | undefined;
+
+export function nameFiles(paths: string[]): string {
+  const names = [...new Set(paths)];
+  const rest = names.length - NAMED_FILES;
+  return names.slice(0, NAMED_FILES).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+function refuse(reason: string, changes: FileChange[]): void {
+  if (changes.length > 0) throw new Error(`${reason}: ${nameFiles(changes.map(({ path }) => path))}`);
+}
+
+async function gitBytes(args: string[], cwd: string): Promise<Buffer | undefined> {
+  const options = { cwd, encoding: "buffer", stripFinalNewline: false, reject: false, stdin: "ignore" } as const;
+  const { failed, stdout } = await execa("git", args, options);
+  return failed ? undefined : Buffer.from(stdout);
+}
+
+async function merge(now: Buffer, after: Buffer, before: Buffer): Promise<Buffer | undefined> {
+  const folder = mkdtempSync(join(tmpdir(), "pi-subagent-undo-"));
+  try {
+    for (const [name, bytes] of Object.entries({ now, after, before })) writeFileSync(join(folder, name), bytes);
+    return await gitBytes(["merge-file", "--stdout", "now", "after", "before"], folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** The file before and after the change, in the form that it has on disk: git may have stored it cleaned. */
+async function sidesOf(change: FileChange, file: string, root: string, now: Side): Promise<[Side, Side]> {
+  async function load(version: FileVersion | undefined, isFiltered: boolean): Promise<Side> {
+    if (!version) return undefined;
+    const isLink = version.mode === "120000";
+    const form = isFiltered && !isLink ? ["--filters", `--path=${relative(root, file)}`] : ["blob"];
+    const bytes = await gitBytes(["cat-file", ...form, version.blob ?? ""], root);
+    if (!bytes) refuse(NOT_KEPT, [change]);
+    return bytes && { bytes, isLink };
+  }
+  const both = (isFiltered: boolean): Promise<[Side, Side]> =>
+    Promise.all([load(change.before, isFiltered), load(change.after, isFiltered)]);
+  const [before, after] = await both(false);
+  if (now && isSame(now, after)) return [before, after];
+  const checkedOut = await both(true);
+  if (!now || !after || isSame(now, checkedOut[1])) return checkedOut;
+  const lostCrlf = now.bytes.includes("\r\n") && !after.bytes.includes("\r\n") && !now.bytes.includes(0);
+  const withCrlf = (side: Side): Side =>
+    side && { ...side, bytes: Buffer.from(side.bytes.toString("latin1").replace(/\r?\n/g, "\r\n"), "latin1") };
+  return lostCrlf ? [withCrlf(before), withCrlf(after)] : [before, after];
+}
+
+/** Git records only whether a file may be run. The other permissions stay as they are. */
+function permissionsFor({ before, after }: FileChange, now: Side): number | undefined {
+  if (now && before?.mode === after?.mode) return now.permissions;
+  const present = now?.permissions;
+  if (before?.mode !== "100755") return present && present & ~0o111;
+  return present ? present | ((present & 0o444) >> 2) : 0o755;
+}
+
+async function revert(change: FileChange, file: string, root: string, now: Side): Promise<Side | typeof CONFLICT> {
+  const [before, after] = await sidesOf(change, file, root, now);
+  const permissions = permissionsFor(change, now);
+  if (isSame(now, after) || isSame(now, before)) return before && { ...before, permissions };
+  if (!now || !before || !after || now.isLink || before.isLink || after.isLink) return CONFLICT;
+  const bytes = isSame(before, after) ? now.bytes : await merge(now.bytes, after.bytes, before.bytes);
+  return bytes ? { bytes, isLink: false, permissions } : CONFLICT;
+}
+
+/** Reverts `changes`, which are oldest first, or throws the reason and changes nothing. */
+export async function undoChanges(
+  folder: string,
+  changes: FileChange[],
+  holderOf: (file: string) => string | undefined,
+): Promise<void> {
+  const cwd = realPath(folder);
+  const root = (await findRepository(cwd))?.root;
+  if (!root) throw new Error("this is not a git repository");
+  const fileOf = ({ path }: FileChange): string => resolve(cwd, path);
+  const unsure = changes.filter(({ alsoRunning }) => alsoRunning?.length);
+  const others = new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []));
+  refuse(`the change may be ${[...others].join("'s or ")}'s`, unsure);
+  const unkept = changes.filter(({ before, after }) => !isKept(before) || !isKept(after));
+  refuse(NOT_KEPT, unkept);
+
+  const present: Contents = new Map(changes.map(fileOf).map((file) => [file, contentOf(file)]));
+  const wanted = new Map(present);
+  const conflicts: FileChange[] = [];
+  for (const change of changes.toReversed()) {
+    const reverted = await revert(change, fileOf(change), root, wanted.get(fileOf(change)));
+    if (reverted === CONFLICT) conflicts.unshift(change);
+    else wanted.set(fileOf(change), reverted);
+  }
+
+  const held = changes.filter((change) => holderOf(fileOf(change)));
+  refuse(`${[...new Set(held.map(fileOf).map(holderOf))].join(" or ")} is running, and holds`, held);
+  const overtaken = changes.filter((change) => !isSame(contentOf(fileOf(change)), present.get(fileOf(change))));
+  refuse(CHANGED, [...conflicts, ...overtaken]);
+  replaceAll(present, wanted, cwd);
+}
