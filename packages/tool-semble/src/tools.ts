@@ -4,6 +4,7 @@ import { CONTENT_KINDS, type Content, type Engine } from "./engines/engine.ts";
 import { formatHits } from "./format.ts";
 import { isWithin, locate } from "./paths.ts";
 import { RELATED_PROMPT, SEARCH_PROMPT } from "./prompts.ts";
+import { lookOf } from "./render.ts";
 
 const DEFAULT_TOP_K = 5;
 const MAX_TOP_K = 100;
@@ -15,6 +16,7 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
     name: "semble_search",
     label: "Search code",
     ...SEARCH_PROMPT,
+    ...lookOf("semble_search"),
     parameters: Type.Object({
       query: Type.String(),
       ...scopeParameters,
@@ -35,6 +37,7 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
     name: "semble_find_related",
     label: "Find related code",
     ...RELATED_PROMPT,
+    ...lookOf("semble_find_related"),
     parameters: Type.Object({ file_path: Type.String(), line: Type.Integer(), ...scopeParameters }),
     async execute(_id, { file_path, line, path, top_k }, signal, onUpdate, { cwd }) {
       if (line < 1) throw new Error("line must be 1 or more.");

@@ -107,3 +107,18 @@ export function copyEntry(tree: SessionManager, entry: SessionEntry, idOf: (orig
     billing.appendUsage(kind, provider, model, usage, note);
   }
 }
+
+export type TreeNode = ReturnType<SessionManager["getTree"]>[number];
+
+/** In the terminal, pi reads `getTree` only to draw /tree, and builds it anew each time. Returns the undoing. */
+export function presentTree(
+  ctx: ExtensionContext,
+  arrange: (roots: TreeNode[], path: SessionEntry[]) => TreeNode[],
+): () => void {
+  const tree = writableTree(ctx);
+  const { getTree } = tree;
+  tree.getTree = () => arrange(getTree.call(tree), tree.getBranch());
+  return () => {
+    tree.getTree = getTree;
+  };
+}

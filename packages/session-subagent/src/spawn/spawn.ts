@@ -8,6 +8,7 @@ import { findNear } from "../worker/budget.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
 import { runWorker, type SpawnDetails } from "../worker/run.ts";
 import { resultText } from "../worker/shorten.ts";
+import { announce } from "./announce.ts";
 import type { SpawnCall } from "./call.ts";
 import { createWorker } from "./create.ts";
 import { runQueued } from "./queue.ts";
@@ -39,7 +40,10 @@ export async function spawnWorker(crew: Crew, call: SpawnCall): Promise<AgentToo
   if (near) throw new Error(LIMIT_TEXT.reportNow(near));
 
   const worker = createWorker(crew, call);
+  const announceEnd = announce(crew, worker, call.onUpdate);
   const ended = start(crew, worker);
+  // By then the session may be gone, with nobody left to tell.
+  ended.then(announceEnd, () => announceEnd()).catch(() => {});
   if (worker.isBackground) {
     const text = BACKGROUND_TEXT.started(worker.start.worker);
     return { content: [{ type: "text", text }], details: { background: worker.start } };

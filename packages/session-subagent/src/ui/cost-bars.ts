@@ -4,6 +4,7 @@ import { truncateToWidth, visibleWidth } from "@mariozechner/pi-tui";
 import type { Miss } from "../branch/format.ts";
 import type { CostReport } from "./cost-report.ts";
 import { DEAR_FACTOR, type Figures, type Row } from "./cost-rows.ts";
+import { count, dollars } from "./text.ts";
 
 const MAX_ROWS = 12;
 const MAX_WIDTH = 120;
@@ -22,9 +23,7 @@ const CAUSES: Record<Miss["cause"], string> = {
 };
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
-const dollars = (cost: number): string => `$${cost.toFixed(cost < 100 ? 3 : 2)}`;
 const percent = ({ cacheHitRate }: Figures): string => `${Math.round(100 * cacheHitRate)}%`;
-const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 function fit(text: string, width: number): string {
   const cut = stripVTControlCharacters(truncateToWidth(text, width, "…"));

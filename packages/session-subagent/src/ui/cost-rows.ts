@@ -1,9 +1,8 @@
 // The rows of one section of /cost.
 import type { Spend } from "../branch/format.ts";
 import { NOTHING, plus, tokensOf } from "../cost/charge.ts";
-import { sliceText } from "../history/content.ts";
+import { plainLine } from "./text.ts";
 
-const LABEL_LENGTH = 200;
 export const DEAR_FACTOR = 3;
 /** A row that is a smaller share of its section is not worth a look, however it compares. */
 const DEAR_SHARE = 0.1;
@@ -32,12 +31,6 @@ export function figuresOf(spend: Spend): Figures {
   return { ...spend, tokens: tokensOf(spend), cacheHitRate: sent > 0 ? spend.cacheRead / sent : 0 };
 }
 
-/** One line that a terminal cannot take for a command, or lay out from the right. */
-function printable(text: string): string {
-  const line = sliceText(text.trimStart(), 0, LABEL_LENGTH).replace(/\s+/g, " ").trimEnd();
-  return line.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
-}
-
 /** One row for each name, in the order in which they first spent something. */
 export function tabulate<T extends { charge: Spend }>(items: T[], nameOf: (item: T) => Name): Row[] {
   const sums = new Map<string, { name: Name; spend: Spend }>();
@@ -47,8 +40,8 @@ export function tabulate<T extends { charge: Spend }>(items: T[], nameOf: (item:
     sums.set(key, { name, spend: plus(sums.get(key)?.spend ?? NOTHING, item.charge) });
   }
   return [...sums.values()].map(({ name, spend }) => ({
-    id: printable(name.id),
-    label: printable(name.label),
+    id: plainLine(name.id),
+    label: plainLine(name.label),
     ...figuresOf(spend),
     dear: false,
   }));

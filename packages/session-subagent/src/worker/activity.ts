@@ -9,6 +9,8 @@ import type { Worker } from "./crew.ts";
 import { oneLine } from "./report.ts";
 
 const SHELLS = ["bash", "powershell"];
+/** The arguments that say most about a call, best first. */
+const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
 const CALL_LENGTH = 120;
 const REASON_LENGTH = 200;
 
@@ -29,7 +31,12 @@ export function countEntry(worker: Worker, entry: SessionEntry): void {
   }
 }
 
-/** Notes the calls that were denied, and how the last command ended. */
+function describeCall(tool: string, args: Record<string, unknown>): string {
+  const subject = SUBJECTS.map((key) => args[key]).find((value) => typeof value === "string") ?? "";
+  return oneLine(`${tool} ${subject}`, CALL_LENGTH);
+}
+
+/** Notes the latest call, those that were denied, and how the last command ended. */
 export function watchCalls(session: AgentSession, worker: Worker): void {
   const commands = new Map<string, string>();
 
@@ -45,6 +52,7 @@ export function watchCalls(session: AgentSession, worker: Worker): void {
   session.agent.subscribe((event) => {
     if (event.type === "tool_execution_start") {
       const { toolName, toolCallId, args } = event;
+      worker.step = describeCall(toolName, Object(args));
       const active = session.getActiveToolNames();
       const reached = toolName === "execute_tool" && typeof args?.id === "string" ? args.id : toolName;
       if (!active.includes(toolName)) deny(toolName, args ?? {}, LIMIT_TEXT.notItsTool);

@@ -1,0 +1,101 @@
+// Keeps the plan, and the workers that are running or queued, in view above the editor.
+import { stripVTControlCharacters } from "node:util";
+import type { ExtensionAPI, ExtensionUIContext, Theme } from "@mariozechner/pi-coding-agent";
+import { visibleWidth } from "@mariozechner/pi-tui";
+import type { Progress } from "../contract.ts";
+import { emitEvent, outputMode } from "../host/events.ts";
+import { presentTree } from "../host/tree.ts";
+import type { PlanStep } from "../tools/shared-state.ts";
+import type { Crew } from "../worker/crew.ts";
+import { clip, drawStep, mark, rows } from "./render-rows.ts";
+import { dollars, duration, plainLine } from "./text.ts";
+
+const KEY = "subagent-crew";
+const PLAN_ROWS = 4;
+const WORKER_ROWS = 6;
+/** From this width on, a worker's row has room for its model and its step. */
+const WIDE = 100;
+
+const isOpen = ({ status }: PlanStep): boolean => status === "pending" || status === "in_progress";
+
+function drawPlan(plan: readonly PlanStep[], theme: Theme): string[] {
+  if (!plan.some(isOpen)) return [];
+  const active = plan.findIndex(({ status }) => status === "in_progress");
+  const first = Math.max(0, Math.min((active < 0 ? plan.findIndex(isOpen) : active) - 1, plan.length - PLAN_ROWS));
+  const tally = (wanted: PlanStep["status"]): number => plan.filter(({ status }) => status === wanted).length;
+  const failed = tally("failed") > 0 ? `, ${tally("failed")} failed` : "";
+  return [
+    theme.fg("muted", `Plan: ${tally("done")} of ${plan.length} done${failed}`),
+    ...plan
+      .slice(first, first + PLAN_ROWS)
+      .map(({ status, text }, index) => drawStep({ status, text: plainLine(text) }, first + index, theme)),
+  ];
+}
+
+function drawWorker({ worker, kind, task, status, model, step, seconds, cost }: Progress, width: number, theme: Theme) {
+  const detail = width >= WIDE ? [step || "thinking", model.slice(model.lastIndexOf("/") + 1)] : [];
+  const facts = [
+    ...detail.map((text) => stripVTControlCharacters(clip(plainLine(text), Math.floor(width / 5)))),
+    duration(seconds),
+    dollars(cost),
+  ];
+  const right = status === "queued" ? "queued" : facts.join(" · ");
+  const room = width - visibleWidth(right);
+  const left = clip(`${mark(status, theme)} ${theme.bold(worker)} ${kind} ${plainLine(task)}`, room - 2);
+  return left + " ".repeat(Math.max(0, room - visibleWidth(left))) + theme.fg("muted", right);
+}
+
+export function drawCrew(plan: readonly PlanStep[], workers: Progress[], width: number, theme: Theme): string[] {
+  const [running, queued] = [
+    workers.filter((w) => w.status === "running"),
+    workers.filter((w) => w.status === "queued"),
+  ];
+  const counts = [
+    running.length > 0 && `${running.length} running`,
+    queued.length > 0 && `${queued.length} queued`,
+    workers.length > WORKER_ROWS && "all in /workers",
+  ];
+  return [
+    ...drawPlan(plan, theme),
+    ...(workers.length > 0 ? [theme.fg("muted", `Workers: ${counts.filter(Boolean).join(", ")}`)] : []),
+    ...[...running, ...queued].slice(0, WORKER_ROWS).map((worker) => drawWorker(worker, width - 2, theme)),
+  ].map((line) => ` ${line}`);
+}
+
+/** Returns a function that asks pi for a new frame. */
+export function showCrew(pi: ExtensionAPI, crew: Crew): () => void {
+  const workers = new Map<string, Progress>();
+  let ui: ExtensionUIContext | undefined;
+  let restoreTree: (() => void) | undefined;
+
+  function redraw(): void {
+    const plan = crew.state.plan();
+    if (workers.size === 0 && !plan.some(isOpen)) ui?.setWidget(KEY, undefined);
+    else ui?.setWidget(KEY, (_tui, theme) => rows((width) => drawCrew(plan, [...workers.values()], width, theme)));
+  }
+
+  crew.events.on("progress", (progress) => {
+    if (progress.status === "queued" || progress.status === "running") workers.set(progress.worker, progress);
+    else workers.delete(progress.worker);
+    redraw();
+  });
+  crew.state.subscribe((change) => {
+    if (change?.op === "plan" || change?.op === "update")
+      emitEvent({ type: "subagent_plan", steps: crew.state.plan() });
+    redraw();
+  });
+  pi.on("session_start", async (_event, ctx) => {
+    if (outputMode(ctx) !== "terminal") return;
+    ui = ctx.ui;
+    redraw();
+    const { arrangeTree } = await import("./render-tree.ts");
+    restoreTree?.();
+    restoreTree = presentTree(ctx, arrangeTree);
+  });
+  pi.on("session_shutdown", () => {
+    ui?.setWidget(KEY, undefined);
+    ui = undefined;
+    restoreTree?.();
+  });
+  return redraw;
+}

@@ -1,0 +1,114 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { bash, call, play, spawn, together } from "../provider/script.ts";
+import { HOSTS } from "../support/hosts.ts";
+import { startRpc, until } from "../support/rpc.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { setUp } from "../support/setup.ts";
+import { hasTmux, openTerminal } from "../support/tmux.ts";
+
+const ERASE = "\x1b[2J";
+const waitForFile = (name) => bash(`until [ -e ../${name} ]; do sleep 0.1; done`);
+const plan = call("task", { action: "plan", steps: ["修改问候语", "Check it"] });
+const edit = call("write", { path: "greet.js", content: `export const greeting = "你好${ERASE}";\n` });
+const files = { "greet.js": 'export const greeting = "hello";\n' };
+const report = `## Conclusion\n问候语已修改${ERASE}。\n## Risks\nNobody reads it.`;
+
+describe.each(HOSTS)("seeing workers on the $name host", (host) => {
+  test.skipIf(!hasTmux)("the terminal shows live and finished spawns, the plan, results and a flat /tree", async () => {
+    const pi = await setUp(host, {
+      git: true,
+      files,
+      agent: { "subagent.json": { limits: { parallel: 1 } } },
+      script: play({
+        trunk: [
+          plan,
+          together(spawn("write", `改写${ERASE}${"问候语".repeat(40)}`), spawn("read", "Look")),
+          together(
+            call("diff"),
+            call("semble_search", { query: "greeting" }),
+            call("spawn_read_sub_agent", { task: [] }),
+          ),
+          ...["A", "B", "C", "D"].map((task) => spawn("read", task)),
+          spawn("read", "Later", { background: true }),
+        ],
+        w1: [edit, waitForFile("go"), report],
+        w7: ["From the background."],
+      }),
+    });
+    const terminal = openTerminal(pi, 60, 200, ["Go."]);
+    onTestFinished(terminal.close);
+
+    const live = await terminal.shows(/w1 running · 2 steps · [2-9]s · \$0\.\d+ · main\s+bash until/);
+    expect(live).toMatch(/Plan: 0 of 2 done\s+○ 1\. 修改问候语/);
+    expect(live).toMatch(/Workers: 1 running, 1 queued\s+● w1 write 改写␛\[2J问候语.*\s+○ w2 read Look +queued/);
+
+    writeFiles(pi.root, { go: "" });
+    const ended = await terminal.shows(/w7 done.*\s+From the background\./);
+    expect(ended).toMatch(/✓ w1 done · 3 steps · \d+s .*\s+问候语已修改␛\[2J。\s+Changed: greet\.js/);
+    expect(ended).toMatch(/greet\.js:1-1 export const greeting = "你好␛\[2J"/);
+    expect(ended).not.toContain("Nobody reads it");
+
+    terminal.press("C-o");
+    const expanded = await terminal.shows(
+      /Nobody reads it\.\s+Changed: greet\.js\s+greet\.js\s+@@.*\s+-.*hello.*\s+\+.*你好␛/,
+    );
+    expect(expanded).not.toContain("Workers:");
+
+    terminal.type("/tree");
+    terminal.press("Enter");
+    const tree = await terminal.shows(/\[w7 read\] .*Later/);
+    const indents = [...tree.matchAll(/^(.*)\[w\d (read|write)\] /gm)].map(([, indent]) => indent.length);
+    expect(indents).toHaveLength(7);
+    expect(new Set(indents).size).toBe(1);
+  });
+
+  test("RPC gets progress and plan events, background workers included, and the export has 30 branches", async () => {
+    const others = Array.from({ length: 29 }, (_, n) => spawn("read", `Task ${n}`));
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [plan, spawn("write", "Wait", { background: true }), together(...others)],
+        w1: [waitForFile("go"), report],
+      }),
+    });
+    const rpc = startRpc(pi);
+    const progress = (worker) => rpc.events.filter((e) => e.type === "subagent_progress" && e.worker === worker);
+    await rpc.prompt("Go.");
+    await until(() => progress("w1").some(({ step }) => step.startsWith("bash until")));
+    writeFiles(pi.root, { go: "" });
+    await until(() => rpc.finishedRuns() > 1);
+
+    expect(progress("w1").at(-1)).toMatchObject({
+      kind: "write",
+      task: "Wait",
+      status: "done",
+      model: "scripted/main",
+      steps: 2,
+    });
+    expect(progress("w1").at(-1).cost).toBeGreaterThan(0);
+    expect(progress("w30")[0]).toMatchObject({ status: "queued", seconds: 0 });
+    expect(rpc.events.find(({ type }) => type === "subagent_plan").steps[0]).toEqual({
+      text: "修改问候语",
+      status: "pending",
+    });
+    expect(rpc.events.find(({ type }) => type === "tool_execution_update").partialResult.details.progress.worker).toBe(
+      "w2",
+    );
+
+    const { path } = await rpc.send("export_html", { outputPath: join(pi.root, "session.html") });
+    const [, data] = /id="session-data"[^>]*>([^<]+)/.exec(readFileSync(path, "utf8"));
+    const { entries, renderedTools } = JSON.parse(Buffer.from(data, "base64").toString());
+    for (const type of ["subagent-task", "subagent-end"]) {
+      expect(entries.filter(({ customType }) => customType === type)).toHaveLength(30);
+    }
+    expect(JSON.stringify(renderedTools)).toMatch(/w30 done.{0,60}1 step/);
+  });
+
+  test("print mode logs progress with --verbose, and stdout keeps only the answer", async () => {
+    const pi = await setUp(host, { script: play({ trunk: [spawn("read", `Look${ERASE}`), "Answer."] }) });
+    const { stdout, stderr } = await pi.run("--verbose", "Go.");
+    expect(stdout).toBe("Answer.");
+    expect(stderr).toMatch(/^w1 read done \| scripted\/main \| 1 step \| \d+s \| \$0\.\d{3} \| Look \[2J$/m);
+  });
+});

@@ -1,0 +1,29 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execaSync } from "execa";
+import { until } from "./rpc.ts";
+import type { Scratch } from "./scratch.ts";
+
+export const hasTmux = !execaSync("tmux", ["-V"], { reject: false }).failed;
+
+/** Runs pi in a real terminal: a tmux server of its own, which `close` ends. */
+export function openTerminal(pi: Scratch, columns: number, lines: number, args: string[] = []) {
+  const options = { cwd: pi.cwd, env: { ...pi.env, COLORTERM: "truecolor" }, extendEnv: false, reject: false };
+  const tmux = (...words: string[]) =>
+    execaSync("tmux", ["-u", "-f", join(pi.root, "tmux.conf"), "-S", join(pi.root, "tmux"), ...words], options).stdout;
+  writeFileSync(join(pi.root, "tmux.conf"), "set -g status off\nset -g extended-keys on\nset -g remain-on-exit on\n");
+  tmux("new-session", "-d", "-x", String(columns), "-y", String(lines), pi.host.node, ...pi.command, ...args);
+  const screen = (...flags: string[]) => tmux("capture-pane", "-p", ...flags);
+  return {
+    /** With "-e", it has the colours. */
+    screen,
+    press: (...keys: string[]) => tmux("send-keys", ...keys),
+    type: (text: string) => tmux("send-keys", "-l", text),
+    /** Returns the first screen that matches. */
+    shows: (pattern: RegExp) =>
+      until(() => [screen()].find((text) => pattern.test(text))).catch(() => {
+        throw new Error(`Gave up waiting for ${pattern} on:\n${screen()}`);
+      }),
+    close: () => tmux("kill-server"),
+  };
+}
