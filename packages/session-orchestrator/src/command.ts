@@ -9,6 +9,7 @@ import { readTiers } from "./workspace.ts";
 const SWITCHES = [
   { value: "on", label: "on", description: "Plan here, and let workers do the work" },
   { value: "off", label: "off", description: "Plain pi, with bash, edit and write" },
+  { value: "tools", label: "tools", description: "Hand tools to the trunk or to workers" },
 ];
 const DETECTED = { name: "detected by name", price: "detected by price", trunk: "this session's model" };
 const LABEL_WIDTH = 14;
@@ -17,7 +18,7 @@ const ROW_LINE = /\S.{0,59}(?= |$)|\S+/g;
 
 export function registerCommand(session: Session): void {
   session.pi.registerCommand("orchestrator", {
-    description: "Show the tool sets and model tiers, or switch the orchestrator on or off",
+    description: "Show the tool sets and model tiers, hand out tools, or switch the orchestrator on or off",
     getArgumentCompletions: (prefix) => SWITCHES.filter(({ value }) => value.startsWith(prefix.toLowerCase())),
     handler: (args, ctx) => runCommand(session, args.trim(), ctx),
   });
@@ -25,10 +26,14 @@ export function registerCommand(session: Session): void {
 
 async function runCommand(session: Session, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const word = args.toLowerCase();
+  if (/^tools(\s|$)/.test(word)) {
+    const { handOutTools } = await import("./hand-out.ts");
+    return handOutTools(session, args.slice("tools".length).trim(), ctx);
+  }
   if (!["", "on", "off"].includes(word)) {
     return notify(
       ctx,
-      `Unknown argument ${JSON.stringify(args)}. Use /orchestrator, alone or with on or off.`,
+      `Unknown argument ${JSON.stringify(args)}. Use /orchestrator, alone or with on, off or tools.`,
       "error",
     );
   }

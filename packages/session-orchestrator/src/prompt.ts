@@ -1,4 +1,5 @@
 // Every word that this package sends to a model. Each request pays for it, so it is short.
+import { SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
 import { findSpawnableKinds } from "./session.ts";
 
 /** Depends on the trunk's tools alone, so that it stays cached. */
@@ -27,6 +28,8 @@ export function writeOrchestratorPrompt(tools: string[]): string {
   return ["[ORCHESTRATOR MODE]\nYou plan and delegate; workers do the work.", ...rules.filter(Boolean)].join("\n- ");
 }
 
+/** Names no other tool, since some may be hidden behind the gateway. */
 export function writeRefusal(tool: string, tools: string[]): string {
-  return `The orchestrator has no ${tool}. Delegate to a worker, or use: ${tools.join(", ")}.`;
+  const spawns = findSpawnableKinds(tools).map((kind) => SPAWN_TOOLS[kind]);
+  return `The orchestrator has no ${tool}. Delegate with ${spawns.join(" or ")}.`;
 }

@@ -101,13 +101,12 @@ function announceOrphans(session: Session, ctx: ExtensionContext): void {
   const orphans = without(findOrphans(session, ctx), told);
   if (orphans.length === 0) return;
   saveState(session, { told: [...told, ...orphans] });
-  const line = `"writeExtra": [${abbreviateTools(orphans)
-    .map((name) => JSON.stringify(`+${name}`))
-    .join(", ")}]`;
-  const advice = `To give them to write workers, add this line to ${join(getAgentDir(), "tools.json")}:`;
+  const names = abbreviateTools(orphans);
+  const line = `"writeExtra": [${names.map((name) => JSON.stringify(`+${name}`)).join(", ")}]`;
+  const advice = `Hand them out with /orchestrator tools. Or, for write workers, add this line to ${join(getAgentDir(), "tools.json")}:`;
   notify(
     ctx,
-    `With the orchestrator on, no one has these tools: ${orphans.join(", ")}.\n${advice}\n  ${line}`,
+    `With the orchestrator on, no one has these tools: ${names.join(", ")}.\n${advice}\n  ${line}`,
     "warning",
   );
 }

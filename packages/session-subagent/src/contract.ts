@@ -16,6 +16,8 @@ export const SPAWN_TOOLS: Record<Kind, string> = {
   full: "spawn_full_sub_agent",
 };
 
+export const NEVER_FOR_READERS = ["edit", "write", SPAWN_TOOLS.write, SPAWN_TOOLS.full];
+
 /** They reach only active tools, so whoever restricts a session leaves them active. */
 export const GATEWAY_TOOLS = ["search_tools", "describe_tools", "execute_tool"];
 
@@ -24,6 +26,35 @@ export const SETTLE_TOOLS = Symbol.for("pi-subagent.settle-tools");
 
 export const TOOL_LISTS = ["common", "readExtra", "writeExtra", "mainExtra"] as const;
 export type ToolList = (typeof TOOL_LISTS)[number];
+
+/** Those whose tools `tools.json` decides. A full worker has them all. */
+export const HOLDERS = ["trunk", "read", "write"] as const;
+export type Holder = (typeof HOLDERS)[number];
+
+export type SettingsScope = "user" | "project";
+
+/** Gives a holder the tools that a name or glob matches, or takes them back. */
+export interface Grant {
+  holder: Holder;
+  name: string;
+  isGiven: boolean;
+}
+
+export interface Saved {
+  file: string;
+  /** The grants that the project's file undoes. */
+  overridden: Grant[];
+}
+
+/** A role file. Its tools and model are as they were written. */
+export interface Role {
+  name: string;
+  description: string;
+  instructions: string;
+  tools?: string[];
+  disallowedTools?: string[];
+  model?: string;
+}
 
 /** A setting, with the files that shaped it, the user's first. No file means the default. */
 export interface Sourced<T> {
@@ -86,6 +117,8 @@ export interface Services {
   settings(ctx: ExtensionContext): Settings;
   /** The names of the registered tools that the trunk, or a kind of worker, may have. */
   toolsOf(holder: "trunk" | Kind, ctx: ExtensionContext): string[];
+  /** Edits `tools.json`, with effect at once. If it rejects, the file is as it was. */
+  saveTools(grants: Grant[], scope: SettingsScope, ctx: ExtensionContext): Promise<Saved>;
   forkWorkspace(ctx: ExtensionContext): Workspace;
   /** What holds a read worker's shell on this machine, in words for the user. */
   describeReadOnly(ctx: ExtensionContext): Promise<string>;
@@ -113,4 +146,24 @@ export interface CostCheckpoint {
   deltaTokens: number;
   cumulativeTokens: number;
   cumulativeCost: number;
+}
+
+/** A `Progress` is emitted on this channel of the trunk's `pi.events` when a worker is spawned, moves on or ends. */
+export const PROGRESS_CHANNEL = "pi-subagent:progress";
+
+export interface Progress {
+  worker: string;
+  kind: Kind;
+  task: string;
+  round?: number;
+  /** The worker that spawned it, if the trunk did not. */
+  parent?: string;
+  status: "queued" | "running" | "done" | "partial" | "failed" | "stopped";
+  /** `provider/id`. Empty while it is queued. */
+  model: string;
+  /** Its latest tool call, in a few words. Empty before the first. */
+  step: string;
+  steps: number;
+  seconds: number;
+  cost: number;
 }

@@ -4,7 +4,7 @@ import { messagesWithWorkers, roundOf } from "./branch/reader.ts";
 import { supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
 import { createSettingsStore } from "./config/store.ts";
-import { BRIEF_TEXT } from "./config/wording.ts";
+import { BRIEF_TEXT, ROLE_TEXT } from "./config/wording.ts";
 import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
 import { createMeter, meterSession } from "./cost/meter.ts";
 import { watchMisses } from "./cost/misses-watch.ts";
@@ -20,7 +20,6 @@ import { markStableHistory } from "./prompt/breakpoints.ts";
 import { serveSkills } from "./prompt/skills/hook.ts";
 import { shrinkSystemPrompt } from "./prompt/system.ts";
 import { fixToolOrder } from "./prompt/tool-order.ts";
-import { describeReadOnly, enforceReadOnly } from "./readonly/enforce.ts";
 import { deliverReports } from "./spawn/background.ts";
 import { stopWorkersWithSession } from "./spawn/shutdown.ts";
 import { forwardSteering } from "./spawn/steering.ts";
@@ -31,17 +30,20 @@ import { createScratchpadTool } from "./tools/scratchpad.ts";
 import { createSharedState } from "./tools/shared-state.ts";
 import { createTaskTool } from "./tools/task.ts";
 import { reportCost } from "./ui/cost.ts";
+import { renderMessages, spawnLook } from "./ui/render-spawn.ts";
+import { withLook } from "./ui/render-tools.ts";
+import { showCrew } from "./ui/widget.ts";
+import { registerWorkersCommand } from "./ui/workers.ts";
 import type { Crew, Worker } from "./worker/crew.ts";
-import { watchFiles } from "./worker/files/watch.ts";
 import { grantedTools } from "./worker/toolset.ts";
 
 /** What every session has, be it the trunk or a worker. */
 function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
-  pi.registerTool(createScratchpadTool(crew.state));
-  pi.registerTool(createTaskTool(crew.state));
-  pi.registerTool(gitReadTool);
-  pi.registerTool(diffTool);
-  registerSpawnTools(pi, crew, worker);
+  pi.registerTool(withLook(createScratchpadTool(crew.state)));
+  pi.registerTool(withLook(createTaskTool(crew.state)));
+  pi.registerTool(withLook(gitReadTool));
+  pi.registerTool(withLook(diffTool));
+  registerSpawnTools(pi, crew, spawnLook, worker);
   const scope: Scope = {
     isWorker: worker !== undefined,
     settings: (ctx) => crew.settings(worker?.trunk ?? ctx).context,
@@ -49,7 +51,7 @@ function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
   };
   offerToolsOnDemand(pi, scope);
   truncateResults(pi, scope);
-  const task = worker && BRIEF_TEXT.task(worker.start.worker, worker.start.task);
+  const task = worker && ROLE_TEXT.before(BRIEF_TEXT.task(worker.start.worker, worker.start.task), worker.start.role);
   compactEarly(pi, scope, { task, hasPlan: () => crew.state.plan().length > 0 });
   serveSkills(pi, scope, crew.pi, worker?.trunk);
   maskHistory(pi, scope);
@@ -72,8 +74,6 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     lastNumber: 0,
     equip(workerPi, worker) {
       equipSession(workerPi, crew, worker);
-      if (worker.start.kind === "read") enforceReadOnly(workerPi, crew.settings(worker.trunk));
-      watchFiles(workerPi, crew, worker);
       meterSession(workerPi, meter);
       if (!worker.parent) meter.live.set(roundOf(worker.start), { start: worker.start, activity: worker.activity });
     },
@@ -84,8 +84,10 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   deliverReports(pi, crew);
   crew.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
   supportVisits(pi);
+  registerWorkersCommand(pi, crew);
   meterSession(pi, meter);
   reportCost(pi, meter, crew.state);
+  renderMessages(pi, showCrew(pi, crew));
 
   function rebuildState(_event: unknown, { sessionManager }: ExtensionContext): void {
     crew.state.rebuild(messagesWithWorkers(sessionManager.getEntries(), sessionManager.getBranch()));
@@ -97,8 +99,9 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   const services: Services = {
     settings: crew.settings,
     toolsOf: (holder, ctx) => grantedTools(crew, holder, ctx),
+    saveTools: crew.settings.saveTools,
     forkWorkspace,
-    describeReadOnly: (ctx) => describeReadOnly(pi, crew.settings(ctx)),
+    describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, crew.settings(ctx)),
   };
   const withdraw = pi.events.on(SERVICES_CHANNEL, (receive) => {
     if (typeof receive === "function") receive(services);

@@ -1,5 +1,5 @@
 // What we store in a session. Every later release must open it, so raise the version with any change of meaning.
-import type { Kind } from "../contract.ts";
+import type { Kind, Role } from "../contract.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -23,6 +23,10 @@ export const ENTRY = {
   usage: "subagent-usage",
   /** Precedes a response that missed the cache, or whose request had a new head. Data: `CacheNote`. */
   cache: "subagent-cache",
+  /** The custom entry that records an undo. Data: `Undo`. */
+  undo: "subagent-undo",
+  /** The custom message that tells the trunk what the user did in /workers. */
+  notice: "subagent-notice",
 } as const;
 
 export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
@@ -36,8 +40,14 @@ export interface Start {
   mode: Mode;
   /** What the worker was told of other workers when it was first spawned. */
   briefing: string;
+  /** A copy, so that it resumes as it began, whatever becomes of the file. */
+  role?: Role;
   /** 2 when it is first resumed, and so on. Each round has its own start and its own outcome. */
   round?: number;
+  /** The name of its own git worktree and branch, which all its rounds share. */
+  worktree?: string;
+  /** It works in the worktree of a worker above it. */
+  isGuest?: boolean;
 }
 
 /** The details of a spawn call that returned at once. */
@@ -75,6 +85,13 @@ export interface FileLog {
   changes: FileChange[];
   /** Why some may be missing. */
   gap?: string;
+}
+
+/** The user took back what a worker had changed in its first `rounds` rounds. */
+export interface Undo {
+  version: number;
+  worker: string;
+  rounds: number;
 }
 
 export interface Spend {
@@ -147,6 +164,8 @@ export interface Outcome extends Activity {
   status: Status;
   /** Why it is not done. */
   cause?: string;
+  /** Without its time in the queue. */
+  seconds?: number;
   /** The model's last words, whole. */
   report: string;
 }

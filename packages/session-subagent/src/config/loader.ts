@@ -2,9 +2,10 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Static, TObject } from "@sinclair/typebox";
+import type { SettingsScope } from "../contract.ts";
 import { type Fault, parseSettings } from "./parse.ts";
 
-const MAX_KILOBYTES = 64;
+export const MAX_KILOBYTES = 64;
 const MAX_FAULTS_SHOWN = 10;
 
 export interface Places {
@@ -16,12 +17,17 @@ export interface Places {
 /** The valid keys of one file. */
 export interface Layer<T> {
   file: string;
-  scope: "user" | "project";
+  scope: SettingsScope;
   value: T;
 }
 
-function findFiles(name: string, { agentDir, cwd, isProjectTrusted }: Places): Omit<Layer<never>, "value">[] {
-  const projectDir = join(cwd, ".pi", "agent");
+export function settingsFolder(scope: SettingsScope, { agentDir, cwd }: Places): string {
+  return scope === "user" ? agentDir : join(cwd, ".pi", "agent");
+}
+
+function findFiles(name: string, places: Places): Omit<Layer<never>, "value">[] {
+  const { agentDir, isProjectTrusted } = places;
+  const projectDir = settingsFolder("project", places);
   const user = { file: join(agentDir, name), scope: "user" as const };
   if (!isProjectTrusted || !existsSync(projectDir)) return [user];
   // They are one folder when pi runs in the home folder.
@@ -30,7 +36,7 @@ function findFiles(name: string, { agentDir, cwd, isProjectTrusted }: Places): O
 }
 
 /** Returns undefined if there is no such file. */
-function readText(file: string): string | undefined {
+export function readText(file: string): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Error("it is not a regular file");
@@ -38,7 +44,7 @@ function readText(file: string): string | undefined {
   return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
 }
 
-function describeFaults(file: string, text: string, faults: Fault[]): string[] {
+export function describeFaults(file: string, text: string, faults: Fault[]): string[] {
   const lineAt = (offset: number) => text.slice(0, offset).split(/\r\n?|\n/).length;
   const shown = faults.slice(0, MAX_FAULTS_SHOWN).map(({ offset, cause }) => `${file}:${lineAt(offset)}: ${cause}`);
   const hidden = faults.length - shown.length;

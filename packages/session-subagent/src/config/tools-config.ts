@@ -2,6 +2,7 @@ import picomatch from "picomatch";
 import {
   GATEWAY_TOOLS,
   type Kind,
+  NEVER_FOR_READERS,
   type Settings,
   type Sourced,
   SPAWN_TOOLS,
@@ -15,9 +16,7 @@ import type { Layer } from "./loader.ts";
 /** They come from another package, which need not be installed. */
 const SEARCH_TOOLS = ["semble_search", "semble_find_related"];
 
-const NEVER_FOR_READERS = ["edit", "write", SPAWN_TOOLS.write, SPAWN_TOOLS.full];
-
-const EXTRA_LIST = { trunk: "mainExtra", read: "readExtra", write: "writeExtra" } as const;
+export const EXTRA_LIST = { trunk: "mainExtra", read: "readExtra", write: "writeExtra" } as const;
 
 export const DEFAULT_TOOLS_CONFIG: Readonly<Record<ToolList, readonly string[]>> = {
   common: ["read", "scratchpad", "task", "git_read", "diff", ...SEARCH_TOOLS],
@@ -38,10 +37,10 @@ interface MergedList extends Sourced<string[]> {
 }
 
 const isModifier = (entry: string): boolean => /^[+-]/.test(entry);
-const nameOf = (entry: string): string => entry.replace(/^[+-]\s*/, "");
+export const nameOf = (entry: string): string => entry.replace(/^[+-]\s*/, "");
 
 /** With negation on, "!bash" would hand out every other tool. */
-const matcherOf = (name: string) => picomatch(name, { nocase: true, nonegate: true });
+export const matcherOf = (name: string) => picomatch(name, { nocase: true, nonegate: true });
 
 function applyFile(inherited: MergedList, entries: string[], file: string): MergedList {
   const plain = entries.filter((entry) => !isModifier(entry));

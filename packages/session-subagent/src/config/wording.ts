@@ -38,7 +38,10 @@ export const SPAWN_TEXT = {
       "Run a worker that investigates, changes nothing, and reports. It sees the conversation's text (mode fresh: nothing; fork_full: tool results too) and the report of any worker that task names (w1). Calls in one response run in parallel. resume: w1 goes on with w1's history. background: the report comes later.",
     promptSnippet: "Delegate investigation",
   },
-  write: { description: "Run a worker that edits files and runs commands.", promptSnippet: "Delegate changes" },
+  write: {
+    description: "Run a worker that edits files and runs commands. isolate: in a git worktree, merged when done.",
+    promptSnippet: "Delegate changes",
+  },
   full: { description: "Run a worker that has every tool.", promptSnippet: "Delegate anything" },
 };
 
@@ -61,6 +64,23 @@ export const FILE_TEXT = {
   gap: (reason: string): string => `The list of changed files may be incomplete: ${reason}`,
   newRepository: "the repository is new",
   unfinished: "git was too slow",
+};
+
+export const ISOLATION_TEXT = {
+  notice: (root: string, folder: string): string =>
+    `# Isolated\nYou work in your own git worktree, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need.`,
+  resolve: (files: string): string => `Your earlier work conflicts with the user's. Resolve the markers in: ${files}`,
+  movedOut: (cwd: string): string => `The worktree that you were in is no longer yours. You now work in ${cwd}.`,
+  needsGit: "isolate needs a folder that git tracks. Spawn a new worker without it",
+  conflict: (files: string): string => `conflict in ${files}`,
+  held: (file: string, holder: string): string => `${holder} holds ${file} until it ends`,
+  inner: (path: string): string => `it changed ${path}, which is a repository of its own`,
+  broken: "its folder is no longer a git worktree",
+  leftOver: (folder: string): string => `${folder} is left from an earlier round, and is not whole. Spawn a new worker`,
+  onBranch: (branch: string, worker: string): string =>
+    `Nothing was applied. The work is on git branch ${branch}: resume ${worker} to finish and apply it, or \`git cherry-pick -n ${branch}\`.`,
+  inFolder: (folder: string): string => `Nothing was applied. The work is in ${folder}.`,
+  notRemoved: (branch: string, folder: string): string => `Could not clean up ${folder} or branch ${branch}.`,
 };
 
 export const BRIEF_TEXT = {
@@ -173,6 +193,12 @@ export const PROMPT_TEXT = {
 
 export const BY_THE_USER = "by the user";
 
+export const WORKERS_TEXT = {
+  yoursUndone: "The user has undone your changes to files.",
+  messaged: (worker: string, text: string): string => `The user told ${worker} directly: ${text}`,
+  undone: (worker: string, files: string): string => `The user undid ${worker}'s changes to: ${files}`,
+};
+
 export const RESUME_TEXT = {
   running: (worker: string): string => `${worker} is still running. Wait for its report.`,
   unknown: (worker: string, known: string[]): string =>
@@ -182,6 +208,21 @@ export const RESUME_TEXT = {
   notStored: (worker: string): string =>
     `${worker}'s transcript was not stored: it ran without the orchestrator, or a session file. Spawn a new worker.`,
   otherKind: (worker: string, tool: string): string => `${worker} keeps its kind. Resume it with ${tool}.`,
+};
+
+export const ROLE_TEXT = {
+  list: (roles: { name: string; description: string }[]): string =>
+    [
+      "Roles for workers (role):",
+      ...roles.map(({ name, description }) => name + (description && `: ${description}`)),
+    ].join("\n- "),
+  before: (task: string, role?: { name: string; instructions: string }): string =>
+    role?.instructions ? `# Your role: ${role.name}\n${role.instructions}\n\n${task}` : task,
+  unknown: (name: string, nearest?: string): string =>
+    `There is no role ${JSON.stringify(name)}. ${nearest ? `The nearest is ${nearest}.` : "Leave role out."}`,
+  kept: (worker: string): string => `${worker} keeps its role. Leave role out, or spawn a new worker.`,
+  noModel: (model: string): string => `Fell back from its role's model, ${model}: none is usable.`,
+  noTools: (names: string): string => `Its role names tools that it did not get: ${names}`,
 };
 
 export const BACKGROUND_TEXT = {

@@ -106,8 +106,7 @@ export async function loadResources(
   { launch, extensions, skills }: Resources,
   { cwd, builtInTools, first, factories, instructions }: LoadOptions,
 ): Promise<DefaultResourceLoader> {
-  const loader = new DefaultResourceLoader({
-    cwd,
+  const shared = {
     agentDir: getAgentDir(),
     // Empty, so that the loader does not resolve the user's packages a second time.
     settingsManager: TrustAwareSettings.inMemory({}, { projectTrusted: isProjectTrusted(ctx) }),
@@ -116,6 +115,15 @@ export async function loadResources(
     noSkills: true,
     noThemes: true,
     noPromptTemplates: true,
+  };
+  // A worktree lacks the user's ignored files and parent folders, so the prompt comes from the trunk's folder.
+  const home = cwd === ctx.cwd ? undefined : new DefaultResourceLoader({ ...shared, cwd: ctx.cwd });
+  await home?.reload();
+  const loader = new DefaultResourceLoader({
+    ...shared,
+    cwd,
+    agentsFilesOverride: (found) => home?.getAgentsFiles() ?? found,
+    systemPromptOverride: (found) => (home ? home.getSystemPrompt() : found),
     additionalExtensionPaths: extensions.map(({ path }) => path),
     additionalSkillPaths: skills,
     extensionFactories: [...builtInExtensions(builtInTools), ...factories, first],
@@ -123,7 +131,7 @@ export async function loadResources(
       ...all,
       extensions: [...all.extensions.slice(-1), ...all.extensions.slice(0, -1)],
     }),
-    appendSystemPromptOverride: (appended) => [...appended, ...instructions],
+    appendSystemPromptOverride: (appended) => [...(home?.getAppendSystemPrompt() ?? appended), ...instructions],
   });
   await loadAfresh(loader);
 

@@ -1,14 +1,17 @@
+import type { AgentToolUpdateCallback } from "@mariozechner/pi-agent-core";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { MODES } from "../branch/format.ts";
-import type { Kind, PLACEMENT, Placement, Tier } from "../contract.ts";
+import type { Kind, PLACEMENT, Placement, Progress, Tier } from "../contract.ts";
 import type { Worker } from "../worker/crew.ts";
 
 export interface SpawnArgs {
   task: string;
   mode?: (typeof MODES)[number];
   tier?: Tier;
+  role?: string;
   resume?: string;
   background?: boolean;
+  isolate?: boolean;
   [PLACEMENT]?: Placement;
 }
 
@@ -19,4 +22,5 @@ export interface SpawnCall {
   ctx: ExtensionContext;
   parent?: Worker;
   signal?: AbortSignal;
+  onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
 }

@@ -1,11 +1,13 @@
 // Turns a spawn call into a worker with a number, a branch and a history.
+import { randomBytes } from "node:crypto";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import { FORMAT_VERSION, type Start } from "../branch/format.ts";
 import { highestWorkerNumber, outcomesIn } from "../branch/reader.ts";
+import { undoneRounds } from "../branch/undo.ts";
 import { BranchWriter } from "../branch/writer.ts";
-import { BRIEF_TEXT } from "../config/wording.ts";
+import { BRIEF_TEXT, ISOLATION_TEXT, ROLE_TEXT, WORKERS_TEXT } from "../config/wording.ts";
 import { PLACEMENT, type Placement } from "../contract.ts";
 import { applyMasks, masksOn } from "../history/masking/apply.ts";
 import { saverFor } from "../history/outputs.ts";
@@ -19,6 +21,7 @@ import { nameOf } from "../worker/models.ts";
 import { workerTools } from "../worker/toolset.ts";
 import type { SpawnCall } from "./call.ts";
 import { findResumed, type Resumed } from "./resume.ts";
+import { findRole, placeRole, toolsForRole } from "./role.ts";
 
 function place(crew: Crew, { args, ctx, parent }: SpawnCall): Placement {
   if (parent) {
@@ -64,7 +67,17 @@ function catchUp(
   const others = outcomesIn(entries);
   others.delete(start.worker);
   const since = start.mode === "fresh" ? [] : history.filter(({ timestamp }) => timestamp > Date.parse(tip.timestamp));
-  return [retellRequests(since, saverFor(parent?.trunk ?? ctx)), writeBriefing(args.task, [], others)].filter(Boolean);
+  const undo = undoneRounds(entries).get(start.worker) === (start.round ?? 1) ? WORKERS_TEXT.yoursUndone : "";
+  const requests = retellRequests(since, saverFor(parent?.trunk ?? ctx));
+  return [undo, requests, writeBriefing(args.task, [], others)].filter(Boolean);
+}
+
+/** A worker that has a worktree keeps it when it is resumed, so the paths in its history stay true. */
+function isolationOf({ worker, kind, worktree }: Start, { args, parent }: SpawnCall): Partial<Start> {
+  if (worktree) return {};
+  if (parent?.isolation) return { isGuest: true };
+  const isWanted = args.isolate === true && kind !== "read";
+  return { isGuest: undefined, worktree: isWanted ? `${worker}-${randomBytes(4).toString("hex")}` : undefined };
 }
 
 export function createWorker(crew: Crew, call: SpawnCall): Worker {
@@ -74,12 +87,20 @@ export function createWorker(crew: Crew, call: SpawnCall): Worker {
   const { sessionManager: tree } = ctx;
   const history = applyMasks(historyAt(tree.getEntries(), tree.getLeafId()), masksOn(tree));
   const resumed = args.resume?.trim() ? findResumed(crew, trunk, args.resume, call.kind) : undefined;
+  const role = findRole(crew, call, resumed?.start);
   const start = resumed
     ? { ...resumed.start, task: args.task, round: (resumed.start.round ?? 1) + 1 }
-    : describe(crew, call, entries);
-  const placement = resumed ? placeAgain(place(crew, call), resumed, call) : place(crew, call);
+    : { ...describe(crew, call, entries), role };
+  Object.assign(start, isolationOf(start, call));
+  const notes: string[] = [];
+  const first = placeRole(place(crew, call), call, role, notes);
+  const placement = resumed ? placeAgain(first, resumed, call) : first;
   const news = resumed ? catchUp(resumed, call, history, entries) : [];
-  const prompt = [...news, BRIEF_TEXT.task(start.worker, start.task)].join("\n\n");
+  if (resumed?.start.isGuest && !start.isGuest && !start.worktree) news.push(ISOLATION_TEXT.movedOut(ctx.cwd));
+  const prompt = [
+    ...news,
+    ROLE_TEXT.before(BRIEF_TEXT.task(start.worker, start.task), resumed ? undefined : role),
+  ].join("\n\n");
   const budget = parent?.budget ?? new Budget(crew.settings(trunk).limits);
   const stopper = new AbortController();
   return {
@@ -87,15 +108,16 @@ export function createWorker(crew: Crew, call: SpawnCall): Worker {
     parent,
     trunk,
     cwd: ctx.cwd,
+    isolation: start.isGuest ? parent?.isolation : undefined,
     placement,
     prompt,
     history: resumed?.history ?? history,
     past: resumed?.past,
     // A worker's parent has to wait for it: nothing could wake it later.
     isBackground: args.background === true && !parent,
-    tools: workerTools(crew, start.kind, trunk, parent),
+    tools: toolsForRole(crew, start, trunk, workerTools(crew, start.kind, trunk, parent), notes),
     branch: new BranchWriter(placement.workspace, start, prompt, resumed?.originId),
-    activity: { model: "", steps: 0, cost: 0, files: [], denied: [], notes: [] },
+    activity: { model: "", steps: 0, cost: 0, files: [], denied: [], notes },
     inbox: new Inbox(),
     budget,
     ownSlot: pLimit(1),

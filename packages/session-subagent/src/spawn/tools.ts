@@ -1,40 +1,51 @@
 import { StringEnum } from "@mariozechner/pi-ai";
-import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
 import { MODES } from "../branch/format.ts";
-import { outcomeOfResult } from "../branch/reader.ts";
-import { SPAWN_TEXT } from "../config/wording.ts";
-import { KINDS, SPAWN_TOOLS, TIERS } from "../contract.ts";
+import { isSpawnTool, outcomeOfResult } from "../branch/reader.ts";
+import { ROLE_TEXT, SPAWN_TEXT } from "../config/wording.ts";
+import { KINDS, type Kind, SPAWN_TOOLS, TIERS } from "../contract.ts";
 import { storeCallsBeforeTheyRun } from "../host/pi.ts";
+import { addSection } from "../host/section.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
 
 const parameters = Type.Object({
   task: Type.String(),
   mode: Type.Optional(StringEnum(MODES)),
   tier: Type.Optional(StringEnum(TIERS)),
+  role: Type.Optional(Type.String()),
   resume: Type.Optional(Type.String()),
   background: Type.Optional(Type.Boolean()),
 });
+
+const writerParameters = Type.Object({ ...parameters.properties, isolate: Type.Optional(Type.Boolean()) });
+
+export type SpawnLook = (kind: Kind) => Pick<ToolDefinition, "renderCall" | "renderResult">;
 
 /** Loaded once, so that calls made together go on in their order. */
 let spawner: Promise<typeof import("./spawn.ts")> | undefined;
 
 /** `parent` is the worker whose session `pi` is, if it is not the trunk's. */
-export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, parent?: Worker): void {
+export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook, parent?: Worker): void {
   storeCallsBeforeTheyRun(pi);
   for (const kind of KINDS) {
     pi.registerTool({
       name: SPAWN_TOOLS[kind],
       label: `Spawn ${kind} worker`,
       ...SPAWN_TEXT[kind],
-      parameters,
-      async execute(_id, args, signal, _onUpdate, ctx) {
+      parameters: kind === "read" ? parameters : writerParameters,
+      ...look(kind),
+      async execute(_id, args, signal, onUpdate, ctx) {
         spawner ??= import("./spawn.ts");
         const { spawnWorker } = await spawner;
-        return spawnWorker(crew, { kind, args, ctx, parent, signal });
+        return spawnWorker(crew, { kind, args, ctx, parent, signal, onUpdate });
       },
     });
   }
+  pi.on("before_agent_start", (event, ctx) => {
+    const roles = pi.getActiveTools().some(isSpawnTool) ? crew.settings.roles(parent?.trunk ?? ctx) : [];
+    return roles.length > 0 ? addSection(event, "roles", ROLE_TEXT.list(roles)) : undefined;
+  });
   // Throwing would mark it too, but would lose the details.
   pi.on("tool_result", (result) => {
     const outcome = outcomeOfResult(result);

@@ -6,7 +6,7 @@ import type { LimitFunction } from "p-limit";
 import type { Activity, Outcome, Start } from "../branch/format.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { SettingsStore } from "../config/store.ts";
-import type { Placement } from "../contract.ts";
+import type { Placement, Progress } from "../contract.ts";
 import type { Resources } from "../host/resources.ts";
 import type { SharedState } from "../tools/shared-state.ts";
 import type { Budget } from "./budget.ts";
@@ -29,7 +29,7 @@ export interface Crew {
   /** Holds the branches when no orchestrator offers the session's own tree. */
   ownTree: SessionManager;
   running: Map<string, Worker>;
-  events: EventEmitter<{ spawn: [Worker]; end: [Worker, Outcome] }>;
+  events: EventEmitter<{ spawn: [Worker]; end: [Worker, Outcome]; progress: [Progress] }>;
   lastNumber: number;
   /** Holds the workers beyond `limits.parallel`. */
   queue?: LimitFunction;
@@ -39,12 +39,25 @@ export interface Crew {
   equip(pi: ExtensionAPI, worker: Worker): void;
 }
 
+export type Verdict = Pick<Outcome, "status" | "cause">;
+
+/** A worker's git worktree. */
+export interface Isolation {
+  instructions: string[];
+  /** Turns paths into the user's tree towards the worktree. */
+  redirect(pi: ExtensionAPI): void;
+  /** Applies the work, if the worker is done, or keeps it. Never rejects. */
+  finish(verdict: Verdict): Promise<Verdict>;
+}
+
 export interface Worker {
   start: Start;
   /** The worker that spawned it, if the trunk did not. */
   parent?: Worker;
   trunk: ExtensionContext;
   cwd: string;
+  /** Its own once it has left the queue, or that of a worker above it. */
+  isolation?: Isolation;
   placement: Placement;
   /** The message that gives it its task. */
   prompt: string;
@@ -57,6 +70,10 @@ export interface Worker {
   tools: string[];
   branch: BranchWriter;
   activity: Activity;
+  /** When it left the queue. */
+  startedAt?: number;
+  /** Its latest tool call, in a few words. */
+  step?: string;
   /** Shared with the workers that it spawns. */
   budget: Budget;
   /** The limit for whose sake it was asked to report. */

@@ -1,6 +1,6 @@
 // Builds a worker's session: its history, the user's extensions and ours, its tools and its prompt.
 import type { Message } from "@mariozechner/pi-ai";
-import { type AgentSession, SessionManager } from "@mariozechner/pi-coding-agent";
+import { type AgentSession, type ExtensionAPI, SessionManager } from "@mariozechner/pi-coding-agent";
 import { OUR_PREFIX } from "../branch/format.ts";
 import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
@@ -9,9 +9,11 @@ import { unstoredPlanMode } from "../host/plan-mode.ts";
 import { loadResources } from "../host/resources.ts";
 import { createSession } from "../host/session.ts";
 import { withRelevantSections } from "../prompt/context-files/relevant.ts";
+import { enforceReadOnly } from "../readonly/enforce.ts";
 import type { Crew, Worker } from "./crew.ts";
 import { dismissDialogsAfterRun } from "./dialogs.ts";
 import { reusableExtensions, toolsKeptOut, workerResources } from "./extensions.ts";
+import { watchFiles } from "./files/watch.ts";
 
 /** Extensions restore themselves from their entries, so a mode that the user switched on holds in the worker too. */
 async function seed({ cwd, trunk }: Worker, history: Message[]): Promise<SessionManager> {
@@ -24,6 +26,12 @@ async function seed({ cwd, trunk }: Worker, history: Message[]): Promise<Session
   }
   for (const message of history) manager.appendMessage(message);
   return manager;
+}
+
+function equip(pi: ExtensionAPI, crew: Crew, worker: Worker): void {
+  crew.equip(pi, worker);
+  if (worker.start.kind === "read") enforceReadOnly(pi, crew.settings(worker.trunk));
+  watchFiles(pi, crew, worker);
 }
 
 export async function openSession(
@@ -44,8 +52,16 @@ export async function openSession(
     cwd,
     builtInTools: tools.filter(isBuiltIn),
     first: (pi) => dismissDialogsAfterRun(pi, worker),
-    factories: [...reusable.flatMap(({ factory }) => factory ?? []), (pi) => crew.equip(pi, worker)],
-    instructions: [SUB_AGENT_OUTPUT_GUIDELINES, ...(worker.start.kind === "read" ? [READ_AGENT_CONSTRAINTS] : [])],
+    factories: [
+      ...(worker.isolation ? [worker.isolation.redirect] : []),
+      ...reusable.flatMap(({ factory }) => factory ?? []),
+      (pi) => equip(pi, crew, worker),
+    ],
+    instructions: [
+      SUB_AGENT_OUTPUT_GUIDELINES,
+      ...(worker.start.kind === "read" ? [READ_AGENT_CONSTRAINTS] : []),
+      ...(worker.isolation?.instructions ?? []),
+    ],
   });
   const { agentsFiles } = resourceLoader.getAgentsFiles();
   const messages = withRelevantSections(history, agentsFiles, crew.settings(trunk).context, worker.start.task);

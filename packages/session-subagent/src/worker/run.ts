@@ -7,6 +7,7 @@ import type { ModelChoice } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { saverFor } from "../history/outputs.ts";
 import { invokedOn } from "../history/skill-block.ts";
+import { lazy } from "../host/lazy.ts";
 import { handOverSkills } from "../prompt/skills/handover.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
 import { attempt } from "./attempt.ts";
@@ -14,11 +15,14 @@ import type { Crew, Worker } from "./crew.ts";
 import { releaseFiles } from "./files/watch.ts";
 import { inherit } from "./inherit.ts";
 import { findSighted, involvesImage, lacksAccess, nameOf } from "./models.ts";
+import { secondsOf } from "./progress.ts";
 import { oneLine } from "./report.ts";
 
 /** The rest of a model's window is for the worker's prompt and its own work. */
 const INHERITED_SHARE = 0.5;
 const NOTE_LENGTH = 120;
+
+const isolator = lazy(() => import("./isolation/isolate.ts"));
 
 export interface SpawnDetails extends Outcome {
   /** What the worker did to the notes and the plan. Without the orchestrator, nothing else stores it. */
@@ -51,6 +55,11 @@ async function work(crew: Crew, worker: Worker, messages: AgentMessage[]) {
   const { activity, signal, trunk } = worker;
   let failure: string | undefined = "no model is selected";
   let { past, prompt } = worker;
+  if (worker.start.worktree) {
+    signal.throwIfAborted();
+    const { isolate } = await isolator();
+    worker.isolation = await isolate(crew, worker, worker.start.worktree);
+  }
   for (const choice of chooseModels(worker)) {
     signal.throwIfAborted();
     if (activity.model) activity.notes.push(REPORT_TEXT.fellBack(activity.model, oneLine(failure, NOTE_LENGTH)));
@@ -79,18 +88,22 @@ function judge(worker: Worker, failure: string | undefined, isCut: boolean): Pic
 
 /** Never throws: whatever happens becomes the outcome. */
 export async function runWorker(crew: Crew, worker: Worker): Promise<SpawnDetails> {
+  worker.startedAt = Date.now();
   const messages: AgentMessage[] = [];
   const failure = await work(crew, worker, messages).catch((error) => String(error?.message ?? error));
   const last = messages.findLast((message) => message.role === "assistant");
   const { worker: id, kind, task, round } = worker.start;
   worker.activity.notes.push(...worker.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
+  const judged = judge(worker, failure, last?.stopReason === "length");
+  const verdict = worker.start.worktree && worker.isolation ? await worker.isolation.finish(judged) : judged;
   const outcome: Outcome = {
     version: FORMAT_VERSION,
     worker: id,
     kind,
     task,
     round,
-    ...judge(worker, failure, last?.stopReason === "length"),
+    ...verdict,
+    seconds: secondsOf(worker),
     report: textOf(last?.content ?? "").trim(),
     ...worker.activity,
   };

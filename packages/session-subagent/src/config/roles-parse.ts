@@ -1,0 +1,86 @@
+// From the text of a role file, as pi's sub-agent example and Claude Code write them, to a role.
+import { parseFrontmatter } from "@mariozechner/pi-coding-agent";
+import type { Role } from "../contract.ts";
+
+const MAX_NAME_LENGTH = 64;
+const DESCRIPTION_LENGTH = 160;
+
+/** A description, up to the next key. The examples in Claude Code's have lines that only look like keys. */
+const DESCRIPTION =
+  /^description:(.*(?:\n(?!---|.{0,20}tools *:|(?!context:|user:|assistant:|examples?:)[\w-]+ *:).*)*)/im;
+
+/** A name, perhaps with a rule in brackets, which may hold commas and spaces. */
+const TOOL_ENTRY = /[^\s,，、(]+(?: ?\([^)]*\)?)?/g;
+
+export const foldName = (name: string): string => name.trim().normalize("NFC").toLowerCase();
+
+function parseLeniently(text: string): { frontmatter: unknown; body: string } {
+  try {
+    return parseFrontmatter(text);
+  } catch (error) {
+    // Claude Code takes a description as plain text, so many hold a colon that YAML refuses.
+    const quoted = text.replace(DESCRIPTION, (_all, value: string) => `description: ${JSON.stringify(value)}`);
+    try {
+      return { frontmatter: parseFrontmatter(quoted).frontmatter, body: text.replace(/^.*?\n---/s, "").trim() };
+    } catch {
+      throw new Error(`its front matter is not valid YAML: ${String((error as Error).message).split(/:?\n/)[0]}`);
+    }
+  }
+}
+
+function readKeys(frontmatter: unknown): Map<string, unknown> {
+  if (typeof frontmatter !== "object" || !frontmatter || Array.isArray(frontmatter)) {
+    throw new Error("its front matter must be lines of key: value");
+  }
+  const keys = new Map<string, unknown>();
+  for (const [written, value] of Object.entries(frontmatter)) {
+    const key = written.toLowerCase().replace(/[-_ ]|^allowed/g, "");
+    if (keys.has(key)) throw new Error(`${JSON.stringify(written)} is set twice`);
+    if (value !== null && value !== "") keys.set(key, value);
+  }
+  return keys;
+}
+
+/** Throws, with the cause. Keys that it does not know, such as Claude Code's `color`, are passed over. */
+export function parseRole(source: string, defaultName: string): Role {
+  const text = source.trimStart().replace(/\r\n?/g, "\n");
+  if (!/^---[ \t]*\n(?:.*\n)?---/s.test(text))
+    throw new Error("it must start with front matter, between two --- lines");
+  const { frontmatter, body } = parseLeniently(text);
+  const keys = readKeys(frontmatter);
+
+  function readText(key: string): string | undefined {
+    const value = keys.get(key);
+    if (typeof value === "object") throw new Error(`"${key}" must be text; put it in quotes`);
+    return value === undefined ? undefined : String(value).trim();
+  }
+
+  function readTools(key: string): string[] | undefined {
+    const value = keys.get(key.toLowerCase());
+    if (value === undefined) return undefined;
+    const entries = [value].flat();
+    if (entries.some((entry) => typeof entry !== "string")) throw new Error(`"${key}" must be a list of tool names`);
+    return entries.join(",").match(TOOL_ENTRY) ?? [];
+  }
+
+  const name = foldName(readText("name") || defaultName);
+  if (name.length > MAX_NAME_LENGTH || /\p{Cc}/u.test(name)) {
+    throw new Error(`its name must be one line of at most ${MAX_NAME_LENGTH} characters`);
+  }
+  return {
+    name,
+    description: summarise(readText("description") ?? ""),
+    instructions: body,
+    tools: readTools("tools"),
+    disallowedTools: readTools("disallowedTools"),
+    model: readText("model"),
+  };
+}
+
+/** Every request of the trunk pays for it. Claude Code's go on with pages of examples. */
+function summarise(description: string): string {
+  const [lead = ""] = description.split(/(?:Examples?:(?:\s|\\n)*)?(?:- )?<example>/i, 1);
+  const characters = [...lead.replace(/(?:\\n|[\s\p{Cc}])+/gu, " ").trim()];
+  const kept = characters.slice(0, DESCRIPTION_LENGTH).join("");
+  return characters.length > DESCRIPTION_LENGTH ? `${kept.trimEnd()}…` : kept;
+}
