@@ -58,7 +58,6 @@ async function measure(host: Host, messages: number) {
       "mean ms": round(sum(rest) / STEPS),
       "first step ms": round(first),
       "slowest hook": `${slowestHook} ${round(Number(slowestTime))}`,
-      ...(process.env.V && Object.fromEntries(byHook.map(([n, t]) => [n, round(t)]))),
     };
   } finally {
     pi.dispose();

@@ -1,4 +1,5 @@
 // What the extensions add to pi's start, a spawn, memory and the first request, beside two other sub-agent extensions.
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import type { Request, Script } from "../../test/provider/types.ts";
@@ -73,12 +74,19 @@ function measureSpawns(extensions: string[]): Promise<number[]> {
   });
 }
 
-async function residentMegabytes(root: number): Promise<number> {
+async function listProcesses(): Promise<{ id: number; parent: number; kilobytes: number }[]> {
   const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss="]);
-  const rows = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  const sum = (id: number): number =>
-    rows.reduce((total, [pid, parent, size]) => total + (pid === id ? size : parent === id ? sum(pid) : 0), 0);
-  return Math.round(sum(root) / 1024);
+  return stdout.split("\n").map((line) => {
+    const [id, parent, kilobytes] = line.trim().split(/\s+/).map(Number);
+    return { id, parent, kilobytes };
+  });
+}
+
+async function familyOf(root: number) {
+  const all = await listProcesses();
+  const descend = (id: number): number[] => [id, ...all.flatMap((one) => (one.parent === id ? descend(one.id) : []))];
+  const ids = descend(root);
+  return all.filter(({ id }) => ids.includes(id));
 }
 
 /** Of pi and all its child processes, while `count` workers wait for their first answer. */
@@ -98,11 +106,15 @@ function measureMemory(extensions: string[], count: number): Promise<number> {
       () => pi.provider.requests.filter(isWorker).length >= count && pi.provider.requests[0],
       `${count} workers at once`,
     );
-    const megabytes = await residentMegabytes(rpc.child.pid);
+    const family = await familyOf(rpc.child.pid);
     isMeasured = true;
     await until(() => pi.provider.requests.every(({ signal }) => signal.aborted));
     await rpc.quit();
-    return megabytes;
+    // Background workers outlive pi, and write to the scratch folder as they end.
+    const isAlive = (one: { id: number; kilobytes: number }) =>
+      one.kilobytes > 0 && family.some(({ id }) => id === one.id);
+    while ((await listProcesses()).some(isAlive)) await sleep(100);
+    return Math.round(family.reduce((total, { kilobytes }) => total + kilobytes, 0) / 1024);
   });
 }
 

@@ -3,12 +3,15 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { COMPACTION_TEXT } from "../config/wording.ts";
 import { currentMessages, identityOf, piCompactionSettings, untilStored } from "../host/compaction.ts";
+import { lazy } from "../host/lazy.ts";
 import { notify } from "../host/pi.ts";
 import { findCut } from "./compaction-cut.ts";
 import { createMender, pinsAt } from "./compaction-seam.ts";
 import type { Scope } from "./scope.ts";
 import { type Count, countRequest, loadTokenizer, providerCount, sizeOfAll } from "./tokenizer.ts";
 import { estimateTokens } from "./tokens.ts";
+
+const summariser = lazy(() => import("./compaction-summary.ts"));
 
 /** Shares of the threshold: the most that is kept, and the least that is worth a summary. */
 const KEEP_SHARE = 1 / 4;
@@ -64,7 +67,7 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope, { task, hasPlan }: 
     failedAt = tokensBefore;
     if (ctx.hasUI && !scope.isWorker) notify(ctx, `Compacting ${Math.round(tokensBefore / 1000)}k tokens of history.`);
     const job = { model, messages, cut, firstKeptEntryId, tokensBefore, settings, pins, save: scope.saver(ctx) };
-    const { compact } = await import("./compaction-summary.ts");
+    const { compact } = await summariser();
     const compacted = await compact(pi, ctx, { ...job, count: await load() });
     if (compacted) failedAt = 0;
     return compacted;

@@ -1,7 +1,10 @@
 // Token counts for decisions: the provider's last count, plus a count of what is new.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { convertToLlm } from "@mariozechner/pi-coding-agent";
+import { lazy } from "../host/lazy.ts";
 import { estimateTokens, sizeOf } from "./tokens.ts";
+
+const encoding = lazy(() => import("gpt-tokenizer/encoding/o200k_base"));
 
 export type Count = (text: string) => number;
 
@@ -12,7 +15,7 @@ const MOST = 3;
 const LEAST = 0.5;
 
 export async function loadTokenizer(): Promise<Count> {
-  const { countTokens } = await import("gpt-tokenizer/encoding/o200k_base");
+  const { countTokens } = await encoding();
   const asPlainText = { disallowedSpecial: new Set<string>() };
   return (text) => (text.match(PIECES) ?? []).reduce((sum, piece) => sum + countTokens(piece, asPlainText), 0);
 }

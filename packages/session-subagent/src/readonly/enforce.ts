@@ -9,8 +9,11 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import { READ_ONLY_TEXT as TEXT } from "../config/wording.ts";
 import type { ReadOnlyMode, Settings } from "../contract.ts";
+import { lazy } from "../host/lazy.ts";
 import { readPiSettings } from "../host/resources.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
+
+const commandList = lazy(() => import("./commands.ts"));
 
 /** PowerShell has its own quoting and its own `sort` and `find`. This much means the same there as in bash. */
 const PLAIN_WORDS = /^(git|rg|ls|cat|pwd)( +(-[\w-]+|\w[\w./:-]*|\.[\w./-]*))*$/;
@@ -98,7 +101,7 @@ export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: 
     const objection =
       toolName === "powershell" && !PLAIN_WORDS.test(command)
         ? TEXT.powershell
-        : (await import("./commands.ts")).findObjection(command);
+        : (await commandList()).findObjection(command);
     if (objection) return { block: true, reason: TEXT.refusal(objection) };
   });
 }

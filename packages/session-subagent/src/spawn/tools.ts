@@ -5,6 +5,7 @@ import { MODES } from "../branch/format.ts";
 import { isSpawnTool, outcomeOfResult } from "../branch/reader.ts";
 import { ROLE_TEXT, SPAWN_TEXT } from "../config/wording.ts";
 import { KINDS, type Kind, SPAWN_TOOLS, TIERS } from "../contract.ts";
+import { lazy } from "../host/lazy.ts";
 import { storeCallsBeforeTheyRun } from "../host/pi.ts";
 import { addSection } from "../host/section.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
@@ -23,7 +24,7 @@ const writerParameters = Type.Object({ ...parameters.properties, isolate: Type.O
 export type SpawnLook = (kind: Kind) => Pick<ToolDefinition, "renderCall" | "renderResult">;
 
 /** Loaded once, so that calls made together go on in their order. */
-let spawner: Promise<typeof import("./spawn.ts")> | undefined;
+const spawner = lazy(() => import("./spawn.ts"));
 
 /** `parent` is the worker whose session `pi` is, if it is not the trunk's. */
 export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook, parent?: Worker): void {
@@ -36,8 +37,7 @@ export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook
       parameters: kind === "read" ? parameters : writerParameters,
       ...look(kind),
       async execute(_id, args, signal, onUpdate, ctx) {
-        spawner ??= import("./spawn.ts");
-        const { spawnWorker } = await spawner;
+        const { spawnWorker } = await spawner();
         return spawnWorker(crew, { kind, args, ctx, parent, signal, onUpdate });
       },
     });

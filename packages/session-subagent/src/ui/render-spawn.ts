@@ -5,10 +5,13 @@ import pLimit from "p-limit";
 import { ENTRY, FORMAT_VERSION, type Outcome, type Start } from "../branch/format.ts";
 import type { Kind, Progress } from "../contract.ts";
 import { textOf } from "../history/content.ts";
+import { lazy } from "../host/lazy.ts";
 import type { SpawnLook } from "../spawn/tools.ts";
 import { conclusionOf, footerOf } from "../worker/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./render-rows.ts";
 import { plain, plainLine } from "./text.ts";
+
+const patcher = lazy(() => import("../worker/files/patch.ts"));
 
 const CONCLUSION_LINES = 3;
 const FOOTER_LINES = 4;
@@ -23,7 +26,7 @@ function loadPatch(outcome: Outcome, cwd: string, onLoad: () => void): { text?: 
   const patch = patches.get(outcome) ?? {};
   if (patches.has(outcome) || outcome.files.length === 0) return patch;
   patches.set(outcome, patch);
-  void patchQueue(async () => (await import("../worker/files/patch.ts")).patchOf(cwd, outcome))
+  void patchQueue(async () => (await patcher()).patchOf(cwd, outcome))
     .catch((error) => `No diff: ${error?.message ?? error}`)
     .then((text) => {
       patch.text = text;

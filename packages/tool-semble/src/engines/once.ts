@@ -1,4 +1,4 @@
-/** Makes a value on first use. pi's loader takes milliseconds for each `import()`, even a repeated one. */
+/** Makes a value on first use. Under pi's loader a repeated `import()` is slow, and two at once can get half a module. */
 export function once<T>(make: () => T): () => T {
   let value: T | undefined;
   return () => {

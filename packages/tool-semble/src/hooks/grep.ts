@@ -1,10 +1,17 @@
 import { type ExtensionAPI, isBashToolResult, isToolCallEventType } from "@mariozechner/pi-coding-agent";
 import type { Engine } from "../engines/engine.ts";
+import { once } from "../engines/once.ts";
 import { GREP_LABELS } from "../prompts.ts";
 import type { Settings } from "../settings.ts";
 import type { GrepCommand } from "./grep-command.ts";
 import { isLocalCall } from "./local-call.ts";
 import type { SearchTracker } from "./search-tracker.ts";
+
+const grouper = once(() => import("./grep-output.ts"));
+
+const ranker = once(() => import("./grep-ranked.ts"));
+
+const parser = once(() => import("./grep-command.ts"));
 
 /** What pi's bash says of a command that prints nothing and exits with 1. */
 const NOTHING_FOUND = /^(?:\(no output\))?\s*Command exited with code 1$/;
@@ -22,7 +29,7 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
     if (!isToolCallEventType("bash", event)) return;
     const { command } = event.input;
     if (!/^\s*(?:grep|rg)\s/.test(command) || !isLocalCall(pi, event)) return;
-    const grep = (await import("./grep-command.ts")).parseGrep(command);
+    const grep = (await parser()).parseGrep(command);
     if (grep) recognised.set(event.input, { command, grep });
   });
 
@@ -36,7 +43,7 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
     for (const path of grep.paths) await tracker.record(path, cwd);
 
     // Whatever fails from here on, grep's own result stands.
-    const { isPlainPhrase, rankedAnswer } = await import("./grep-ranked.ts");
+    const { isPlainPhrase, rankedAnswer } = await ranker();
     if (settings.grep === "always" || (!matched && grep.patterns.every(isPlainPhrase))) {
       const deadline = AbortSignal.timeout(waitMs);
       // Node 20 collects a timeout signal that only AbortSignal.any refers to, unless it has a listener.
@@ -46,7 +53,7 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
       const text = `${matched ? GREP_LABELS.replaced : GREP_LABELS.noMatch} ${chunks}`;
       if (chunks) return { content: [{ type: "text", text }], details: {}, isError: false };
     }
-    const { floodAnswer } = await import("./grep-output.ts");
+    const { floodAnswer } = await grouper();
     const flood = await floodAnswer(grep, shown, event.details, cwd).catch(() => undefined);
     if (flood) return { content: [{ type: "text", text: flood.text }], details: flood.details };
   });

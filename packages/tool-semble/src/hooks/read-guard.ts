@@ -11,6 +11,7 @@ const MAX_OUTLINE_ENTRIES = 30;
 const MAX_ENTRY_CHARS = 60;
 
 const languages = once(() => import("../engines/embedded/languages.ts"));
+const outliner = once(() => import("../engines/embedded/chunking/outline.ts"));
 
 export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, LINE_THRESHOLD: number): void {
   pi.on("tool_call", async (event, { cwd }) => {
@@ -37,7 +38,7 @@ async function refusalFor(file: string, threshold: number): Promise<string | und
   const text = new TextDecoder().decode(await readFile(file));
   const lines = text.split("\n").length - (text.endsWith("\n") ? 1 : 0);
   if (lines <= threshold || text.includes("\0")) return;
-  const { outline } = await import("../engines/embedded/chunking/outline.ts");
+  const { outline } = await outliner();
   return [READ_GUARD.refusal(lines), ...shortOutline(outline(file, text))].join("\n");
 }
 
