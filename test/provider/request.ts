@@ -13,7 +13,7 @@ export function textOf(content: string | Block[] | undefined): string {
     .join("\n");
 }
 
-export function describeRequest(body: Body, signal: AbortSignal): Request {
+export function describeRequest(body: Body, signal: AbortSignal, sent: object = body): Request {
   const sinceReply = body.messages.slice(body.messages.findLastIndex(({ role }) => role === "assistant") + 1);
   const task = body.messages
     .filter(({ role }) => role === "user")
@@ -22,6 +22,7 @@ export function describeRequest(body: Body, signal: AbortSignal): Request {
     .findLast(Boolean);
   return {
     body,
+    sent,
     signal,
     model: body.model,
     system: textOf(body.system),

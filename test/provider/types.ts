@@ -26,11 +26,14 @@ export interface Usage {
   output_tokens: number;
   cache_read_input_tokens?: number;
   cache_creation_input_tokens?: number;
+  cache_creation?: { ephemeral_1h_input_tokens: number };
 }
 
 /** A request, with what scripts and assertions usually look at. */
 export interface Request {
   body: Body;
+  /** The body in its own protocol's shape. */
+  sent: Record<string, unknown>;
   model: string;
   system: string;
   tools: string[];
@@ -56,3 +59,12 @@ export interface Reply {
 }
 
 export type Script = (request: Request) => Reply | Promise<Reply>;
+
+/** One provider's wire format. Scripts and assertions see every request in Anthropic's shape. */
+export interface Protocol {
+  /** Throws, with the reason, if the real API would refuse the request. */
+  read(sent, url: string): Body;
+  /** The events of a response: its content, and what ends it. */
+  stream(body: Body, reply: Reply, usage: Usage): [content: object[], end: object[]];
+  error(status: number, message: string): object;
+}
