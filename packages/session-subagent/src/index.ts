@@ -14,9 +14,11 @@ import { maskHistory } from "./history/masking/hook.ts";
 import { saverFor } from "./history/outputs.ts";
 import type { Scope } from "./history/scope.ts";
 import { truncateResults } from "./history/truncation.ts";
+import { priceHourWrites } from "./host/cache.ts";
 import { captureSessions } from "./host/capture.ts";
 import { shareScreen } from "./host/screen.ts";
 import { markStableHistory } from "./prompt/breakpoints.ts";
+import { shareOpenAiCache } from "./prompt/openai-cache.ts";
 import { serveSkills } from "./prompt/skills/hook.ts";
 import { shrinkSystemPrompt } from "./prompt/system.ts";
 import { fixToolOrder } from "./prompt/tool-order.ts";
@@ -56,7 +58,9 @@ function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
   serveSkills(pi, scope, crew.pi, worker?.trunk);
   maskHistory(pi, scope);
   markStableHistory(pi, scope);
+  shareOpenAiCache(pi, scope, worker);
   fixToolOrder(pi, scope);
+  priceHourWrites(pi);
   watchMisses(pi, worker);
   shrinkSystemPrompt(pi, scope);
 }

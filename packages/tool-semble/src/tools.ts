@@ -23,6 +23,7 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
       // A plain enum, since Google's API refuses the anyOf that a union becomes.
       content: Type.Optional(Type.Unsafe<Content>({ type: "string", enum: [...CONTENT_KINDS] })),
     }),
+    prepareArguments: dropBlanks,
     async execute(_id, { query, path, top_k, content }, signal, onUpdate, { cwd }) {
       if (!query.trim()) throw new Error("query is empty.");
       const topK = checkTopK(top_k);
@@ -39,6 +40,7 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
     ...RELATED_PROMPT,
     ...lookOf("semble_find_related"),
     parameters: Type.Object({ file_path: Type.String(), line: Type.Integer(), ...scopeParameters }),
+    prepareArguments: dropBlanks,
     async execute(_id, { file_path, line, path, top_k }, signal, onUpdate, { cwd }) {
       if (line < 1) throw new Error("line must be 1 or more.");
       const topK = checkTopK(top_k);
@@ -51,6 +53,12 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
       return toResult(formatHits(hits, cwd));
     },
   });
+}
+
+/** Some models fill each optional argument with null or "". pi checks the result against the schema. */
+function dropBlanks<Args>(args: unknown): Args {
+  const isGiven = ([key, value]: [string, unknown]): boolean => value !== null && (value !== "" || key === "query");
+  return Object.fromEntries(Object.entries(Object(args)).filter(isGiven)) as Args;
 }
 
 /** Checked here because bounds in the schema would cost tokens in every request. */

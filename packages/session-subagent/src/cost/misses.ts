@@ -8,6 +8,8 @@ import type { LiveWorker } from "./ledger.ts";
 
 /** Providers cache no shorter prompt, and round down what they do cache. */
 const MIN_TOKENS = 1024;
+/** A cache that reports no writes grows in steps: GPT-5.5's are 2,048 tokens, and Gemini Pro's first is 4,096. */
+const STEP_TOKENS = 4096;
 
 /** What a path of the session has left in the cache. */
 export interface Cached {
@@ -72,6 +74,8 @@ export function findMiss(
   const tokens = Math.min(held, sentIn(reply.usage)) - reply.usage.cacheRead;
   if (tokens < MIN_TOKENS) return undefined;
   const [cause, cost] = [causeOf(cached, reply, head, model), priceOf(tokens, reply.usage, model)];
+  if (cause === "history" && last.usage.cacheWrite + reply.usage.cacheWrite === 0 && tokens < STEP_TOKENS)
+    return undefined;
   return { at: reply.timestamp, model: `${reply.provider}/${reply.model}`, cause, tokens, cost };
 }
 

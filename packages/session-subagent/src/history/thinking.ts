@@ -2,9 +2,20 @@
 import type { AssistantMessage } from "@mariozechner/pi-ai";
 
 const BINDING_APIS = ["anthropic-messages", "bedrock-converse-stream"];
+/** Up to 4.5, Claude binds nothing, and stops thinking in a tool loop whose thinking is gone. */
+const EARLY_CLAUDE = /claude-(3|[a-z]+-4(?![-.][6-9]\b))/i;
+/** These are served over Anthropic's protocol too. Some refuse a call that comes back without its thinking. */
+const OTHER_VENDORS = /deepseek|kimi|moonshot|minimax|glm|qwen|mimo|gpt|gemini|grok/i;
 
-/** Other providers need their reasoning back as it was, and do not mind what comes before it. */
-export const bindsThinking = (message: AssistantMessage): boolean => BINDING_APIS.includes(message.api);
+/** Any other model gets its reasoning back as it was. A proxy may give Claude any name. */
+export function bindsThinking({ api, provider, model }: AssistantMessage): boolean {
+  if (/claude/i.test(model)) return !EARLY_CLAUDE.test(model);
+  return BINDING_APIS.includes(api) && !OTHER_VENDORS.test(`${provider}/${model}`);
+}
+
+/** OpenAI refuses reasoning that no text or call follows. */
+export const isOnlyThinking = ({ content }: AssistantMessage): boolean =>
+  content.length > 0 && content.every(({ type }) => type === "thinking");
 
 /** The response with its thinking as plain text, which is valid after any history. */
 export function unsign(message: AssistantMessage): AssistantMessage {

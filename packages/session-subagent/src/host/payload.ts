@@ -21,6 +21,24 @@ export function asAnthropicPayload(payload: unknown, model: Model<Api> | undefin
   return model?.api === "anthropic-messages" && Array.isArray(body?.messages) ? body : undefined;
 }
 
+export interface OpenAiItem {
+  role?: string;
+  content?: string | { type: string; text?: string; prompt_cache_breakpoint?: unknown }[];
+}
+
+export interface OpenAiPayload {
+  prompt_cache_key?: string;
+  /** Only in the Responses API. */
+  input?: OpenAiItem[];
+}
+
+/** Not Codex's, which finds a session's cache by a header. */
+const OPENAI_APIS = ["openai-completions", "openai-responses", "azure-openai-responses"];
+
+export function asOpenAiPayload(payload: unknown, model: Model<Api> | undefined): OpenAiPayload | undefined {
+  return model && OPENAI_APIS.includes(model.api) ? (payload as OpenAiPayload | undefined) : undefined;
+}
+
 /** Where the providers' protocols keep the tools and the system prompt. */
 interface AnyPayload {
   tools?: unknown;
@@ -38,10 +56,12 @@ export function headOf(payload: unknown): { tools: unknown; system: unknown } {
   const body = (payload ?? {}) as AnyPayload;
   const turns = [body.messages, body.input].find(Array.isArray) ?? [];
   const firstTurn = turns.findIndex((turn) => turn?.role !== "system" && turn?.role !== "developer");
+  const opening = turns.slice(0, Math.max(firstTurn, 0));
   const system = body.system ?? body.instructions ?? body.system_instruction ?? body.config?.systemInstruction;
   return {
-    tools: body.tools ?? body.toolConfig ?? body.config?.tools,
-    system: [system, ...turns.slice(0, Math.max(firstTurn, 0))],
+    // OpenAI's newest models get their tools in an item before the system prompt.
+    tools: body.tools ?? body.toolConfig ?? body.config?.tools ?? opening.find((turn) => turn.tools),
+    system: [system, ...opening.filter((turn) => !turn.tools)],
   };
 }
 

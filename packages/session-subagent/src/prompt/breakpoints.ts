@@ -8,6 +8,7 @@ import { type AnthropicPayload, asAnthropicPayload, type PayloadBlock } from "..
 
 const MAX_MARKS = 4;
 const LOOKBACK_BLOCKS = 20;
+const MAX_ID_LENGTH = 64;
 
 type Messages = AnthropicPayload["messages"];
 
@@ -23,7 +24,9 @@ function findInherited(messages: Messages): PayloadBlock | undefined {
 }
 
 function findResult(messages: Messages, callId: string | undefined): PayloadBlock | undefined {
-  const isIt = (block: PayloadBlock): boolean => block.tool_use_id === callId;
+  // pi rewrites the id of a call that another provider's model made.
+  const ids = [callId, callId?.replace(/[^\w-]/g, "_").slice(0, MAX_ID_LENGTH)];
+  const isIt = (block: PayloadBlock): boolean => ids.includes(block.tool_use_id);
   return callId ? blocksIn(messages.findLast((message) => blocksIn(message).some(isIt))).find(isIt) : undefined;
 }
 
@@ -31,7 +34,8 @@ function findResult(messages: Messages, callId: string | undefined): PayloadBloc
 function findOutOfReach(messages: Messages): PayloadBlock | undefined {
   const response = messages.findLastIndex(({ role }) => role === "assistant");
   const added = messages.slice(response).flatMap(blocksIn).length;
-  return response > 0 && added >= LOOKBACK_BLOCKS ? blocksIn(messages[response - 1]).at(-1) : undefined;
+  // The message just before a response may be empty, and only set its effort.
+  return response > 0 && added >= LOOKBACK_BLOCKS ? messages.slice(0, response).flatMap(blocksIn).at(-1) : undefined;
 }
 
 /** `boundaries` holds the ids of the last calls before the masking boundaries, the newest first. */

@@ -7,7 +7,7 @@ import { findTranscript, type Round } from "../branch/transcript.ts";
 import { RESUME_TEXT } from "../config/wording.ts";
 import { KINDS, type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { applyMasks, masksIn } from "../history/masking/apply.ts";
-import { bindsThinking, unsign } from "../history/thinking.ts";
+import { bindsThinking, isOnlyThinking, unsign } from "../history/thinking.ts";
 import { historyAt } from "../host/tree.ts";
 import type { Crew, Past } from "../worker/crew.ts";
 
@@ -29,7 +29,7 @@ function pastOf(entries: SessionEntry[]): Past {
   const masked = applyMasks(historyAt(chain, chain.at(-1)?.id ?? null), masksIn(entries));
   // The prompt may have changed since it thought, and a signature would then be refused.
   const own = masked.map((message) =>
-    message.role === "assistant" && bindsThinking(message) ? unsign(message) : message,
+    message.role === "assistant" && (bindsThinking(message) || isOnlyThinking(message)) ? unsign(message) : message,
   );
   return { own: convertToLlm(own), isCompacted: entries.some(({ type }) => type === "compaction") };
 }

@@ -7,7 +7,8 @@ import { ROLE_TEXT, SPAWN_TEXT } from "../config/wording.ts";
 import { KINDS, type Kind, SPAWN_TOOLS, TIERS } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
 import { storeCallsBeforeTheyRun } from "../host/pi.ts";
-import { addSection } from "../host/section.ts";
+import { addSection } from "../host/system-prompt.ts";
+import { dropBlanks } from "../tools/blanks.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
 
 const parameters = Type.Object({
@@ -35,6 +36,7 @@ export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook
       label: `Spawn ${kind} worker`,
       ...SPAWN_TEXT[kind],
       parameters: kind === "read" ? parameters : writerParameters,
+      prepareArguments: dropBlanks(parameters),
       ...look(kind),
       async execute(_id, args, signal, onUpdate, ctx) {
         const { spawnWorker } = await spawner();

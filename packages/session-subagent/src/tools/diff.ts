@@ -4,6 +4,7 @@ import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
 import { TOOL_TEXT } from "../config/wording.ts";
 import { outputOf } from "../host/git.ts";
+import { dropBlanks } from "./blanks.ts";
 import {
   checkRevision,
   type GitReader,
@@ -89,6 +90,7 @@ export const diffTool: ToolDefinition<typeof parameters, undefined> = {
   label: "Diff",
   ...TOOL_TEXT.diff,
   parameters,
+  prepareArguments: dropBlanks(parameters),
   async execute(_id, args, signal, _onUpdate, ctx) {
     const output = await compare(await openReader(ctx.cwd, signal), args);
     return { content: [{ type: "text", text: cutPage(output, args.offset) }], details: undefined };

@@ -3,6 +3,7 @@ import { StringEnum } from "@mariozechner/pi-ai";
 import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
 import { TOOL_TEXT } from "../config/wording.ts";
+import { dropBlanks } from "./blanks.ts";
 import {
   checkRevision,
   type GitReader,
@@ -71,6 +72,7 @@ export const gitReadTool: ToolDefinition<typeof parameters, undefined> = {
   label: "Git",
   ...TOOL_TEXT.git_read,
   parameters,
+  prepareArguments: dropBlanks(parameters),
   async execute(_id, args, signal, _onUpdate, ctx) {
     if (args.rev) checkRevision(args.rev);
     const output = await ACTIONS[args.action](await openReader(ctx.cwd, signal), args);

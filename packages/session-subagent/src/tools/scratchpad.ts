@@ -2,6 +2,7 @@ import { StringEnum } from "@mariozechner/pi-ai";
 import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
 import { TOOL_TEXT } from "../config/wording.ts";
+import { dropBlanks } from "./blanks.ts";
 import { resultOf, type SharedState, type StateDetails } from "./shared-state.ts";
 
 const MAX_NOTES = 200;
@@ -37,6 +38,7 @@ export function createScratchpadTool(state: SharedState): ToolDefinition<typeof 
     label: "Scratchpad",
     ...TOOL_TEXT.scratchpad,
     parameters,
+    prepareArguments: dropBlanks(parameters),
     async execute(_id, { action, key, value }) {
       if (action === "list") return resultOf(listNotes(state));
       if (!key?.trim()) throw new Error(`${action} needs a key.`);

@@ -2,6 +2,7 @@ import { StringEnum } from "@mariozechner/pi-ai";
 import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
 import { TOOL_TEXT } from "../config/wording.ts";
+import { dropBlanks } from "./blanks.ts";
 import { type PlanStep, resultOf, type SharedState, STATUS, type StateDetails } from "./shared-state.ts";
 
 const MAX_STEPS = 100;
@@ -44,6 +45,7 @@ export function createTaskTool(state: SharedState): ToolDefinition<typeof parame
     label: "Task",
     ...TOOL_TEXT.task,
     parameters,
+    prepareArguments: dropBlanks(parameters),
     async execute(_id, args) {
       if (args.action === "plan") return setPlan(state, args);
       if (args.action === "update") return updateStep(state, args);

@@ -4,6 +4,7 @@ import type { Api, AssistantMessage, Model } from "@mariozechner/pi-ai";
 import { convertToLlm } from "@mariozechner/pi-coding-agent";
 import type { MaskBatch } from "../../branch/format.ts";
 import type { ContextSettings } from "../../config/context.ts";
+import { cachesOnlyAtMarks, pricesOf } from "../../host/cache.ts";
 import type { SaveText } from "../outputs.ts";
 import { isInherited } from "../thinking.ts";
 import { sizeOf } from "../tokens.ts";
@@ -31,7 +32,7 @@ export interface Situation {
 /** Whether taking `saving` tokens out earns back the caching of `rewrite` tokens before the next batch can come. */
 export function paysToMask(saving: number, rewrite: number, prices: Model<Api>["cost"]): boolean {
   const { input, cacheRead, cacheWrite } = prices;
-  const { read, write } = input > 0 ? { read: cacheRead || input, write: cacheWrite || input } : DEFAULT_RATIOS;
+  const { read, write } = input > 0 ? { read: cacheRead || input, write: Math.max(cacheWrite, input) } : DEFAULT_RATIOS;
   return saving * read * MIN_STEPS_APART >= rewrite * (write - read);
 }
 
@@ -51,10 +52,11 @@ function isWorthIt({ sent, model, settings }: Situation, last: AssistantMessage,
   const percent = model.contextWindow / 100;
   const isCrowded = last.usage.totalTokens > (settings.compactAt - COMPACTION_MARGIN) * percent;
   if (isCrowded && saving > COMPACTION_MARGIN * percent) return true;
-  // With no mark at the last boundary, Anthropic writes all the history again.
-  const changed = settings.breakpoints || model.api !== "anthropic-messages" ? sent.slice(from) : sent;
+  // Only Anthropic's requests get a mark at the last boundary. A cache that needs one writes all the history again.
+  const isMarked = settings.breakpoints && model.api === "anthropic-messages";
+  const changed = isMarked || !cachesOnlyAtMarks(model) ? sent.slice(from) : sent;
   const size = convertToLlm(changed).reduce((sum, message) => sum + sizeOf(message), 0);
-  return paysToMask(saving, size - saving, model.cost);
+  return paysToMask(saving, size - saving, pricesOf(model));
 }
 
 /** Something else changed the prompt. Left signed, the same thinking would be refused on every later try. */
