@@ -1,4 +1,5 @@
 // What we store in a session. Every later release must open it, so raise the version with any change of meaning.
+import type { Usage } from "@mariozechner/pi-ai";
 import type { Kind, Role } from "../contract.ts";
 
 export const FORMAT_VERSION = 1;
@@ -19,7 +20,7 @@ export const ENTRY = {
   mask: "subagent-mask",
   /** An empty entry that keeps the file's last line on the trunk. */
   marker: "subagent-trunk",
-  /** What a summary cost, where pi itself does not store it. Data: `subagent`, as in our compactions' details. */
+  /** What a summary cost, where pi itself does not store it. Data: a `Bill`, under `subagent`. */
   usage: "subagent-usage",
   /** Precedes a response that missed the cache, or whose request had a new head. Data: `CacheNote`. */
   cache: "subagent-cache",
@@ -48,6 +49,8 @@ export interface Start {
   worktree?: string;
   /** It works in the worktree of a worker above it. */
   isGuest?: boolean;
+  /** Workers that run one after another share a lane, and so a key to OpenAI's cache. */
+  lane?: number;
 }
 
 /** The details of a spawn call that returned at once. */
@@ -109,6 +112,16 @@ export interface Charge extends Spend {
   /** `reply`, `compaction`, `branch_summary`, `tool`, or the kind of one of pi's `usage` entries. */
   kind: string;
   worker?: string;
+}
+
+/** What a request of our own cost. It is stored under `subagent`, in a compaction's details or a custom entry's data. */
+export interface Bill {
+  version: number;
+  /** What it was for, if not a compaction. */
+  kind?: string;
+  provider: string;
+  model: string;
+  usage: Usage;
 }
 
 /** Digests of what a request has before its history. */

@@ -1,12 +1,21 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { SPAWN_TOOLS } from "../contract.ts";
-import { type CacheNote, ENTRY, FORMAT_VERSION, type MaskBatch, type Outcome, type Start } from "./format.ts";
+import {
+  type Bill,
+  type CacheNote,
+  ENTRY,
+  FORMAT_VERSION,
+  type MaskBatch,
+  type Outcome,
+  type Start,
+  type Undo,
+} from "./format.ts";
 
 export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
 
 /** Stored data, unless it is missing (pi's own error results have none) or comes from a later release. */
-function readStored<T extends { version: number }>(data: unknown): T | undefined {
+export function readStored<T extends { version: number }>(data: unknown): T | undefined {
   const stored = data as T | undefined;
   return stored?.version === FORMAT_VERSION ? stored : undefined;
 }
@@ -14,6 +23,8 @@ function readStored<T extends { version: number }>(data: unknown): T | undefined
 export function startIn(entry: SessionEntry): Start | undefined {
   return entry.type === "custom_message" && entry.customType === ENTRY.task ? readStored(entry.details) : undefined;
 }
+
+export const endsBranch = (entry?: SessionEntry): boolean => entry?.type === "custom" && entry.customType === ENTRY.end;
 
 /** Tells a worker's rounds apart. */
 export const roundOf = ({ worker, round = 1 }: Pick<Start, "worker" | "round">): string => `${worker}#${round}`;
@@ -29,6 +40,19 @@ export function maskIn(entry: SessionEntry): MaskBatch | undefined {
 
 export function cacheNoteIn(entry: SessionEntry): CacheNote | undefined {
   return entry.type === "custom" && entry.customType === ENTRY.cache ? readStored(entry.data) : undefined;
+}
+
+export function billOf(entry: SessionEntry): Bill | undefined {
+  const holder = entry.type === "compaction" ? entry.details : entry.type === "custom" ? entry.data : undefined;
+  return readStored(Object(holder).subagent);
+}
+
+/** How many of each worker's rounds are undone. Files do not move with /tree, so every branch counts. */
+export function undoneRounds(entries: SessionEntry[]): Map<string, number> {
+  const undos = entries.flatMap((entry) =>
+    entry.type === "custom" && entry.customType === ENTRY.undo ? (readStored<Undo>(entry.data) ?? []) : [],
+  );
+  return new Map(undos.map(({ worker, rounds }) => [worker, rounds]));
 }
 
 /** Workers store none of these, so on a branch they are the user's, who came with /tree. */
@@ -79,7 +103,7 @@ export function messagesWithWorkers(entries: SessionEntry[], path: SessionEntry[
     const continuesBranch = onOpenBranch.has(parent) && !startsVisit(entry);
     const isWorkers = !onPath.has(entry.id) && (continuesBranch || (onPath.has(parent) && startIn(entry)));
     // What follows a branch's end is the user's own, from a visit with /tree.
-    if (isWorkers && !(entry.type === "custom" && entry.customType === ENTRY.end)) onOpenBranch.add(entry.id);
+    if (isWorkers && !endsBranch(entry)) onOpenBranch.add(entry.id);
     if (entry.type === "message" && (isWorkers || onPath.has(entry.id))) messages.push(entry.message);
     if (entry.type === "custom_message" && onPath.has(entry.id))
       messages.push({ ...entry, role: "custom", timestamp: 0 });

@@ -1,8 +1,8 @@
 // Finds all that a worker said and did, in this session or in those that it was forked from.
 import { existsSync, readFileSync } from "node:fs";
 import { parseSessionEntries, type SessionEntry, type SessionManager } from "@mariozechner/pi-coding-agent";
-import { ENTRY, type Start } from "./format.ts";
-import { startIn, startsVisit } from "./reader.ts";
+import type { Start } from "./format.ts";
+import { endsBranch, startIn, startsVisit } from "./reader.ts";
 
 export interface Round {
   start: Start;
@@ -19,8 +19,6 @@ export interface Transcript {
   missingFile?: string;
 }
 
-const isEnd = (entry?: SessionEntry): boolean => entry?.type === "custom" && entry.customType === ENTRY.end;
-
 export function roundsIn(session: SessionEntry[], worker: string): Round[] {
   const rounds: Round[] = [];
   for (const entry of session) {
@@ -28,7 +26,7 @@ export function roundsIn(session: SessionEntry[], worker: string): Round[] {
     const entries = rounds.at(-1)?.entries;
     const tip = entries?.at(-1);
     if (start?.worker === worker) rounds.push({ start, entries: [entry], session });
-    else if (!start && entry.parentId === tip?.id && !isEnd(tip) && !startsVisit(entry)) entries?.push(entry);
+    else if (!start && entry.parentId === tip?.id && !endsBranch(tip) && !startsVisit(entry)) entries?.push(entry);
   }
   return rounds;
 }

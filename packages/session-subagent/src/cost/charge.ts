@@ -1,8 +1,8 @@
 // What one entry cost, and sums of that.
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Charge, Spend } from "../branch/format.ts";
+import { billOf } from "../branch/reader.ts";
 import { type Receipt, receiptOf } from "../host/billing.ts";
-import { billOf } from "../host/tree.ts";
 
 export const UNKNOWN_MODEL = "unknown";
 export const NOTHING: Spend = { requests: 0, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };

@@ -1,8 +1,8 @@
 // Mends a compacted history, in the same way in every request, whoever compacted it.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { type ExtensionContext, getLatestCompactionEntry, type SessionEntry } from "@mariozechner/pi-coding-agent";
+import { billOf } from "../branch/reader.ts";
 import { identityOf } from "../host/compaction.ts";
-import { billOf } from "../host/tree.ts";
 import { findPins } from "./compaction-cut.ts";
 import { bindsThinking, unsign } from "./thinking.ts";
 

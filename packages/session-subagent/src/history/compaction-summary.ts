@@ -2,10 +2,9 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, Model } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { ENTRY } from "../branch/format.ts";
+import { type Bill, ENTRY, FORMAT_VERSION } from "../branch/format.ts";
 import { COMPACTION_TEXT } from "../config/wording.ts";
 import { askExtensions, askOnce, type Preparation, storeCompaction } from "../host/compaction.ts";
-import type { Bill } from "../host/tree.ts";
 import { boundedTranscript, fullTranscript } from "./compaction-transcript.ts";
 import { textOf } from "./content.ts";
 import type { SaveText } from "./outputs.ts";
@@ -69,7 +68,7 @@ export async function compact(pi: ExtensionAPI, ctx: ExtensionContext, job: Job)
     { systemPrompt: COMPACTION_TEXT.system, messages: [{ role: "user", content, timestamp: Date.now() }] },
     { maxTokens, signal },
   );
-  const subagent: Bill = { version: 1, provider: response.provider, model: response.model, usage };
+  const subagent: Bill = { version: FORMAT_VERSION, provider: response.provider, model: response.model, usage };
   const text = textOf(response.content).trim();
   if (stopReason !== "stop" || !text) {
     if (usage.totalTokens > 0) pi.appendEntry(ENTRY.usage, { subagent });

@@ -1,8 +1,10 @@
 // Compacts at a share of the window, before any request, without ending the run.
+
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { COMPACTION_TEXT } from "../config/wording.ts";
-import { currentMessages, identityOf, piCompactionSettings, untilStored } from "../host/compaction.ts";
+import { untilStored } from "../host/capture.ts";
+import { currentMessages, identityOf, piCompactionSettings } from "../host/compaction.ts";
 import { lazy } from "../host/lazy.ts";
 import { notify } from "../host/pi.ts";
 import { findCut } from "./compaction-cut.ts";

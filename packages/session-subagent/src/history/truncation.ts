@@ -1,4 +1,5 @@
 // Cuts a long tool result as it is stored, so that no later request pays for it and the cache is never broken.
+
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
@@ -6,13 +7,13 @@ import { buffer } from "node:stream/consumers";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import type { ContextSettings, Keep } from "../config/context.ts";
 import { CUT_TEXT } from "../config/wording.ts";
+import { SHELLS } from "../host/launch.ts";
 import { lazy } from "../host/lazy.ts";
 import { textOf } from "./content.ts";
 import type { Cut } from "./cut.ts";
 import type { SaveText } from "./outputs.ts";
 import type { Scope } from "./scope.ts";
 
-const SHELLS = ["bash", "powershell"];
 /** These bound or page their own results, or are of no use in part. */
 const LEFT_ALONE = /^(?:spawn_\w+_sub_agent|semble_\w+|get_skill_detail|describe_tools|git_read|diff|scratchpad|task)$/;
 
@@ -28,7 +29,7 @@ const cutText = async (chunks: Iterable<string> | AsyncIterable<string>, cut: Cu
 type Input = Record<string, unknown>;
 
 export function ruleFor(tool: string, rules: ContextSettings["truncate"]): { keep: Keep; chars: number } {
-  const own = rules[tool];
+  const own = rules[tool.toLowerCase()];
   if (SHELLS.includes(tool)) return { keep: "failures", chars: 8000, ...own };
   // Generous, because a model that needs the rest pays for a whole step more.
   if (tool === "read") return { keep: "head", chars: 32_000, ...own };

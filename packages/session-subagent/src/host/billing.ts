@@ -36,12 +36,6 @@ export function onPromptEnd(pi: ExtensionAPI, listener: () => void): void {
   pi.on((newHost ? "agent_settled" : "agent_end") as "agent_end", listener);
 }
 
-/** Headless, pi sends what extensions write to stdout on to stderr, by shadowing the stream's own method. */
-export function printToStdout(text: string): Promise<void> {
-  const { write } = Object.getPrototypeOf(process.stdout) as NodeJS.WriteStream;
-  return new Promise((resolve) => write.call(process.stdout, `${text}\n`, "utf8", () => resolve()));
-}
-
 /** Symbols, since providers outlive this module on `/reload`. */
 const WATCHED = Symbol.for("pi-subagent.watched-provider");
 const RECEIVER = Symbol.for("pi-subagent.receipt-receiver");

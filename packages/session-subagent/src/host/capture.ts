@@ -25,3 +25,8 @@ export function captureSessions(): void {
 export function capturedSession(ctx: ExtensionContext): AgentSession | undefined {
   return prototype[SESSIONS]?.get(ctx.sessionManager);
 }
+
+/** The old host stores messages from a private queue, which can be a step behind the run. */
+export async function untilStored(ctx: ExtensionContext): Promise<void> {
+  await (capturedSession(ctx) as unknown as { _agentEventQueue?: Promise<void> } | undefined)?._agentEventQueue;
+}

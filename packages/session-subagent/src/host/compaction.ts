@@ -8,7 +8,7 @@ import {
   type ExtensionContext,
   type SessionBeforeCompactEvent,
 } from "@mariozechner/pi-coding-agent";
-import { capturedSession } from "./capture.ts";
+import { capturedSession, untilStored } from "./capture.ts";
 import { newHost } from "./pi.ts";
 import { type BillingTree, historyAt, writableTree } from "./tree.ts";
 
@@ -27,11 +27,6 @@ export function piCompactionSettings(pi: ExtensionAPI, ctx: ExtensionContext): P
   if (newHost) return { ...DEFAULT_COMPACTION_SETTINGS, ...api.getSettings().compaction };
   const settings = capturedSession(ctx)?.settingsManager.getCompactionSettings();
   return settings ?? { ...DEFAULT_COMPACTION_SETTINGS, enabled: false };
-}
-
-/** The old host stores messages from a private queue, which can be a step behind the run. */
-export async function untilStored(ctx: ExtensionContext): Promise<void> {
-  await (capturedSession(ctx) as unknown as { _agentEventQueue?: Promise<void> } | undefined)?._agentEventQueue;
 }
 
 /** One request with the session's credentials, which writes no cache. */

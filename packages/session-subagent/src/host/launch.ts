@@ -17,6 +17,7 @@ export interface Launch {
 }
 
 const DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
+export const SHELLS = ["bash", "powershell"];
 export const BUILT_IN_TOOLS = [...DEFAULT_TOOLS, "grep", "find", "ls", "powershell"];
 
 export function readLaunch(ctx: ExtensionContext): Launch {

@@ -1,7 +1,7 @@
 // Ends the trunk's run where pi itself would not.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { capturedSession } from "./capture.ts";
+import { untilStored } from "./capture.ts";
 import { newHost } from "./pi.ts";
 
 /** Aborts the run, and resolves once its tool results are stored. */
@@ -9,8 +9,7 @@ export async function abortRun(ctx: ExtensionContext): Promise<void> {
   ctx.abort();
   // Only a command's context has `waitForIdle`.
   while (!ctx.isIdle()) await sleep(10);
-  // The old host stores messages from a private queue, for which nothing public waits.
-  await (capturedSession(ctx) as unknown as { _agentEventQueue?: Promise<void> } | undefined)?._agentEventQueue;
+  await untilStored(ctx);
 }
 
 /** With no session file, the old host forks by emptying the live tree, before it says that the session ends. */

@@ -27,6 +27,12 @@ interface SectionedOptions {
   forceSystemPrompt?: string;
 }
 
+/** Undefined where the prompt is one text: on the old host, or once an extension has returned one. */
+function openOptions(event: BeforeAgentStartEvent): SectionedOptions | undefined {
+  const options = event.systemPromptOptions as unknown as SectionedOptions;
+  return options.sections && options.forceSystemPrompt === undefined ? options : undefined;
+}
+
 /** All or none, since one file may rely on another's copy of a paragraph. */
 function replaceFiles(prompt: string, files: PromptEdits["files"]): string {
   let result = prompt;
@@ -60,8 +66,8 @@ function followSkills(options: SectionedOptions, shorten: PromptEdits["shorten"]
 
 export function editPrompt(event: BeforeAgentStartEvent, edits: PromptEdits): BeforeAgentStartEventResult | undefined {
   const prompt = event.systemPrompt;
-  const options = event.systemPromptOptions as unknown as SectionedOptions;
-  if (!options.sections || options.forceSystemPrompt !== undefined) {
+  const options = openOptions(event);
+  if (!options) {
     const systemPrompt = editText(prompt, edits);
     return systemPrompt === prompt ? undefined : { systemPrompt };
   }
@@ -73,5 +79,17 @@ export function editPrompt(event: BeforeAgentStartEvent, edits: PromptEdits): Be
   if (prompt.includes(`<skills>\n${skills}\n</skills>`)) followSkills(options, edits.shorten);
   options.contextFiles = edits.files.map(({ path, sent }) => ({ path, content: sent }));
   if (edits.addition) options.sections.preloaded_skills = edits.addition;
+  return undefined;
+}
+
+/** Adds to the system prompt. On the new host a section leaves it open to later extensions; returned text would not. */
+export function addSection(
+  event: BeforeAgentStartEvent,
+  name: string,
+  text: string,
+): BeforeAgentStartEventResult | undefined {
+  const options = openOptions(event);
+  if (!options) return { systemPrompt: `${event.systemPrompt}\n\n${text}` };
+  options.sections[name] = text;
   return undefined;
 }

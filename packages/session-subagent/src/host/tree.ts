@@ -73,22 +73,6 @@ export interface BillingTree {
 
 export const isUsageEntry = (entry: SessionEntry): boolean => (entry.type as string) === "usage";
 
-/** What a request of our own cost. It is stored under `subagent`, in a compaction's details or a custom entry's data. */
-export interface Bill {
-  version: 1;
-  /** What it was for, if not a compaction. */
-  kind?: string;
-  provider: string;
-  model: string;
-  usage: Usage;
-}
-
-export function billOf(entry: SessionEntry): Bill | undefined {
-  const holder = entry.type === "compaction" ? entry.details : entry.type === "custom" ? entry.data : undefined;
-  const bill = (holder as { subagent?: Bill } | null | undefined)?.subagent;
-  return bill?.version === 1 ? bill : undefined;
-}
-
 /** Appends a copy of an entry of another tree. `idOf` gives the copy of an entry that it points at. */
 export function copyEntry(tree: SessionManager, entry: SessionEntry, idOf: (original: string) => string): void {
   const billing = tree as unknown as BillingTree;

@@ -1,7 +1,7 @@
 // Says where a worker stands: to its call's row, the widget, other extensions, and pi's headless modes.
 import type { Outcome } from "../branch/format.ts";
 import { PROGRESS_CHANNEL, type Progress } from "../contract.ts";
-import { emitEvent, outputMode } from "../host/events.ts";
+import { emitEvent, outputMode } from "../host/output.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
 import { progressOf } from "../worker/progress.ts";
 import type { SpawnCall } from "./call.ts";

@@ -4,8 +4,7 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import { FORMAT_VERSION, type Start } from "../branch/format.ts";
-import { highestWorkerNumber, outcomesIn } from "../branch/reader.ts";
-import { undoneRounds } from "../branch/undo.ts";
+import { highestWorkerNumber, outcomesIn, undoneRounds } from "../branch/reader.ts";
 import { BranchWriter } from "../branch/writer.ts";
 import { BRIEF_TEXT, ISOLATION_TEXT, ROLE_TEXT, WORKERS_TEXT } from "../config/wording.ts";
 import { PLACEMENT, type Placement } from "../contract.ts";
@@ -44,6 +43,14 @@ function placeAgain(placement: Placement, { tip, model }: Resumed, { args }: Spa
   };
 }
 
+/** Past about 15 requests a minute, OpenAI spreads one key over machines that do not hold its cache. */
+function findFreeLane({ running }: Crew): number {
+  const taken = new Set([...running.values()].map(({ start }) => start.lane));
+  let lane = 0;
+  while (taken.has(lane)) lane++;
+  return lane;
+}
+
 function describe(crew: Crew, { kind, args, ctx }: SpawnCall, entries: SessionEntry[]): Start {
   crew.lastNumber = Math.max(crew.lastNumber, highestWorkerNumber(entries)) + 1;
   const { task } = args;
@@ -54,7 +61,15 @@ function describe(crew: Crew, { kind, args, ctx }: SpawnCall, entries: SessionEn
     earlier.flatMap((outcome) => outcome ?? []),
     outcomesIn(entries),
   );
-  return { version: FORMAT_VERSION, worker: `w${crew.lastNumber}`, kind, task, mode, briefing };
+  return {
+    version: FORMAT_VERSION,
+    worker: `w${crew.lastNumber}`,
+    kind,
+    task,
+    mode,
+    briefing,
+    lane: findFreeLane(crew),
+  };
 }
 
 /** What a resumed worker has missed: what the user has said since, and the reports that its new task names. */

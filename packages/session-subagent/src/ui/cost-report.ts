@@ -1,7 +1,7 @@
 // Sorts a session's charges by prompt, plan step, worker, model and kind. This is also the JSON of /cost.
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { type Charge, ENTRY, type Miss, type Spend } from "../branch/format.ts";
-import { isSpawnTool, outcomeIn, startIn, startsVisit } from "../branch/reader.ts";
+import { endsBranch, isSpawnTool, outcomeIn, startIn, startsVisit } from "../branch/reader.ts";
 import { Ledger, type LiveWorker } from "../cost/ledger.ts";
 import { listMisses } from "../cost/misses.ts";
 import { textOf } from "../history/content.ts";
@@ -74,7 +74,7 @@ export function buildReport(
     const place = placeAt(entry.parentId);
     const start = startIn(entry);
     if (start) place.worker = { id: start.worker, label: start.task };
-    else if (startsVisit(entry) || (entry.type === "custom" && entry.customType === ENTRY.end)) delete place.worker;
+    else if (startsVisit(entry) || endsBranch(entry)) delete place.worker;
     if (entry.type === "message" && entry.message.role === "user") {
       place.prompt = { id: String(++prompts), label: textOf(entry.message.content) };
       place.stretch = beginStretch(place.stretch);

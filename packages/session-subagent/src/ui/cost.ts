@@ -1,7 +1,8 @@
 // The /cost command, and the session's whole cost in the footer.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { Meter } from "../cost/meter.ts";
-import { isSubscription, printToStdout } from "../host/billing.ts";
+import { isSubscription } from "../host/billing.ts";
+import { answer } from "../host/output.ts";
 import { notify } from "../host/pi.ts";
 import type { SharedState } from "../tools/shared-state.ts";
 
@@ -24,11 +25,7 @@ async function showCost(meter: Meter, args: string, ctx: ExtensionContext): Prom
   const isNotional = (model: string): boolean => isSubscription(ctx, model.split("/")[0] ?? "");
   const report = buildReport(ctx.sessionManager.getEntries(), [...meter.live.values()], isNotional);
   const columns = (process.stdout.columns || DEFAULT_COLUMNS) - NOTICE_PADDING;
-  const text = form ? JSON.stringify(report) : drawReport(report, columns);
-  // With `--mode json`, stdout is a stream of pi's events.
-  const isEventStream = process.argv.some((arg, index, argv) => arg === "--mode" && argv[index + 1] === "json");
-  if (ctx.hasUI || isEventStream) notify(ctx, text);
-  else await printToStdout(text);
+  await answer(ctx, form ? JSON.stringify(report) : drawReport(report, columns));
 }
 
 /** pi's own figure has the branches in the session. The status shows only while that is not the whole bill. */

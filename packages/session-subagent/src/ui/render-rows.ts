@@ -62,7 +62,7 @@ export function mark(status: keyof typeof MARKS, theme: Theme): string {
 export const drawStep = ({ status, text }: PlanStep, index: number, theme: Theme): string =>
   `${mark(status, theme)} ${theme.fg(status === "done" ? "dim" : "toolOutput", `${index + 1}. ${text}`)}`;
 
-/** An outcome from before times were stored has no `seconds`. */
+/** The outcome of a worker that was killed has no `seconds`. */
 export function factsOf({
   model,
   steps,

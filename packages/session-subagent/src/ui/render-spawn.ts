@@ -1,8 +1,10 @@
 // How a spawn looks: while it runs, when it has ended, and as the report of a background worker.
+
 import { type ExtensionAPI, getMarkdownTheme, type Theme } from "@mariozechner/pi-coding-agent";
 import { Box, type Component, Markdown } from "@mariozechner/pi-tui";
 import pLimit from "p-limit";
-import { ENTRY, FORMAT_VERSION, type Outcome, type Start } from "../branch/format.ts";
+import { ENTRY, type Outcome, type Start } from "../branch/format.ts";
+import { readStored } from "../branch/reader.ts";
 import type { Kind, Progress } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { lazy } from "../host/lazy.ts";
@@ -88,13 +90,10 @@ function drawOutcome(outcome: Outcome, isExpanded: boolean, theme: Theme, cwd: s
   return { render: (width) => (patch.text ? whole : bare).render(width), invalidate: () => {} };
 }
 
-const asOutcome = (details: unknown): Outcome | undefined =>
-  Object(details).version === FORMAT_VERSION ? (details as Outcome) : undefined;
-
 export const spawnLook: SpawnLook = (kind) => ({
   renderCall: (args, theme, { expanded }) => drawTitle(kind, Object(args).task, expanded, theme),
   renderResult({ content, details }, { expanded }, theme, { cwd, invalidate, isError }) {
-    const outcome = asOutcome(details);
+    const outcome = readStored<Outcome>(details);
     if (outcome) return drawOutcome(outcome, expanded, theme, cwd, invalidate);
     const { progress, background }: { progress?: Progress; background?: Start } = Object(details);
     if (background)
@@ -118,7 +117,7 @@ export function renderMessages(pi: ExtensionAPI, redraw: () => void): void {
     return box;
   }
   pi.registerMessageRenderer(ENTRY.report, ({ details }, { expanded }, theme) => {
-    const outcome = asOutcome(details);
+    const outcome = readStored<Outcome>(details);
     if (!outcome) return undefined;
     const title = drawTitle(outcome.kind, outcome.task, expanded, theme);
     return boxed(theme, title, drawOutcome(outcome, expanded, theme, cwd, redraw));

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { ExtensionAPI, ExtensionUIContext, Theme } from "@mariozechner/pi-coding-agent";
 import { visibleWidth } from "@mariozechner/pi-tui";
 import type { Progress } from "../contract.ts";
-import { emitEvent, outputMode } from "../host/events.ts";
+import { emitEvent, outputMode } from "../host/output.ts";
 import { presentTree } from "../host/tree.ts";
 import type { PlanStep } from "../tools/shared-state.ts";
 import type { Crew } from "../worker/crew.ts";

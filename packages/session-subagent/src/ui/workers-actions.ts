@@ -1,4 +1,5 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
+
 import { resolve } from "node:path";
 import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
 import { ENTRY, FORMAT_VERSION, type Undo } from "../branch/format.ts";
@@ -8,6 +9,7 @@ import { BY_THE_USER, WORKERS_TEXT } from "../config/wording.ts";
 import { type ModelChoice, PLACEMENT, type Placement } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { lockKey, realPath } from "../worker/files/paths.ts";
+import { listFiles } from "../worker/report.ts";
 import type { Desk, Row } from "./workers-list.ts";
 
 const THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/i;
@@ -71,10 +73,10 @@ async function undo({ crew, ctx, tell }: Desk, { worker, kind, outcomes, undone 
       return activity.files.some((path) => lockKey(resolve(folder, path)) === lockKey(file));
     })?.start.worker;
   }
-  const { nameFiles, undoChanges } = await import("../worker/files/undo.ts");
+  const { undoChanges } = await import("../worker/files/undo.ts");
   await undoChanges(ctx.cwd, changes, holderOf);
   crew.pi.appendEntry<Undo>(ENTRY.undo, { version: FORMAT_VERSION, worker, rounds: outcomes.length });
-  const files = nameFiles(changes.map(({ path }) => path));
+  const files = listFiles(changes.map(({ path }) => path));
   tell(ctx, WORKERS_TEXT.undone(worker, files));
   return `Undid ${worker}: ${files}`;
 }

@@ -1,5 +1,5 @@
 // Reads the arguments of /workers, and answers on the screen or in text.
-import { printToStdout } from "../host/billing.ts";
+import { answer, outputMode } from "../host/output.ts";
 import { notify } from "../host/pi.ts";
 import { plain } from "./text.ts";
 import { act, type Verb } from "./workers-actions.ts";
@@ -10,10 +10,8 @@ const FORM = /^(?:(stop|send|undo|jump)\s+)?(w\d+)(?:\s+(.*))?$/is;
 const USAGE = "Use /workers, /workers w2, /workers stop|undo|jump w2, or /workers send w2 <text>.";
 
 async function say({ ctx }: Desk, text: string, failed = false): Promise<void> {
-  // With `--mode json`, stdout is a stream of pi's events.
-  const isEventStream = process.argv.some((arg, index, argv) => arg === "--mode" && argv[index + 1] === "json");
-  if (ctx.hasUI || isEventStream || failed) notify(ctx, plain(text), failed ? "error" : "info");
-  else await printToStdout(plain(text));
+  if (failed) notify(ctx, plain(text), "error");
+  else await answer(ctx, plain(text));
 }
 
 async function perform(desk: Desk, verb: Verb, row: Row, text?: string): Promise<void> {
@@ -31,8 +29,7 @@ export async function runCommand(desk: Desk, args: string): Promise<void> {
   if (name && !row) return say(desk, `This session has no worker ${name}.`, true);
   if (rows.length === 0) return say(desk, "This session has no workers yet.");
   if (verb && row) return perform(desk, verb, row, text);
-  // RPC has a UI too, but draws no component.
-  if (desk.ctx.hasUI && process.stdout.isTTY && process.stdin.isTTY) {
+  if (outputMode(desk.ctx) === "terminal") {
     const { browse } = await import("./workers-screen.ts");
     const destination = await browse(desk, row);
     return destination && perform(desk, "jump", destination);

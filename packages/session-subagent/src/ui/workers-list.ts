@@ -1,8 +1,7 @@
 // What /workers knows of each worker, and its row in the list.
 import type { ExtensionCommandContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
-import { launchedIn, outcomeIn, startIn } from "../branch/reader.ts";
-import { undoneRounds } from "../branch/undo.ts";
+import { launchedIn, outcomeIn, startIn, undoneRounds } from "../branch/reader.ts";
 import { BACKGROUND_TEXT } from "../config/wording.ts";
 import type { Progress } from "../contract.ts";
 import type { Crew } from "../worker/crew.ts";

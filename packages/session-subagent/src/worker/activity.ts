@@ -1,21 +1,18 @@
 // Watches what a worker really does, for the footer of its report.
+
 import type { AgentSession, SessionEntry } from "@mariozechner/pi-coding-agent";
-import type { Activity } from "../branch/format.ts";
 import { LIMIT_TEXT } from "../config/wording.ts";
 import { addToBill, chargeOf } from "../cost/charge.ts";
 import { textOf } from "../history/content.ts";
+import { SHELLS } from "../host/launch.ts";
 import { watchRefusals } from "../host/session.ts";
-import type { Worker } from "./crew.ts";
+import { lineage, type Worker } from "./crew.ts";
 import { oneLine } from "./report.ts";
 
-const SHELLS = ["bash", "powershell"];
 /** The arguments that say most about a call, best first. */
 const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
 const CALL_LENGTH = 120;
 const REASON_LENGTH = 200;
-
-/** The worker, and the one that spawned it, which answers for it to the trunk. */
-const lineOf = (worker: Worker): Activity[] => [worker.activity, ...(worker.parent ? lineOf(worker.parent) : [])];
 
 export function countEntry(worker: Worker, entry: SessionEntry): void {
   const charge = chargeOf(entry, worker.activity.model);
@@ -24,7 +21,7 @@ export function countEntry(worker: Worker, entry: SessionEntry): void {
   // A request that was refused or called off is no step.
   const isStep = message?.role === "assistant" && (message.content.length > 0 || message.usage.totalTokens > 0);
   worker.budget.charge(dollars);
-  for (const activity of lineOf(worker)) {
+  for (const { activity } of lineage(worker)) {
     activity.cost += dollars;
     if (charge) activity.bill = addToBill(activity.bill ?? [], { ...charge, worker: worker.start.worker });
     if (isStep) activity.steps++;
@@ -42,7 +39,7 @@ export function watchCalls(session: AgentSession, worker: Worker): void {
 
   function deny(tool: string, input: Record<string, unknown>, reason: string): void {
     const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
-    for (const { denied } of lineOf(worker)) denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
+    for (const { activity } of lineage(worker)) activity.denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
   }
 
   watchRefusals(session, ({ toolCallId, toolName, input }, reason) => {

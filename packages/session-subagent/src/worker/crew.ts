@@ -86,3 +86,8 @@ export interface Worker {
   /** Settles once its outcome is on its branch. */
   ended: Promise<unknown>;
 }
+
+/** The worker, its parent, and so on. */
+export function lineage(worker: Worker): Worker[] {
+  return [worker, ...(worker.parent ? lineage(worker.parent) : [])];
+}

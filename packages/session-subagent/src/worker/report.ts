@@ -39,7 +39,8 @@ export function conclusionOf({ report, cause }: Outcome): string {
   return oneLine(conclusion?.trim() || report || (cause ?? ""), CONCLUSION_LENGTH);
 }
 
-export function listFiles(files: string[]): string {
+export function listFiles(paths: string[]): string {
+  const files = [...new Set(paths)];
   const rest = files.length - LISTED_FILES;
   // Unquoted, a name with a line break could pass for a line of the footer.
   const names = files.slice(0, LISTED_FILES).map((file) => (/\p{Cc}/u.test(file) ? JSON.stringify(file) : file));

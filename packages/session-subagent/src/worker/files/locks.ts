@@ -1,10 +1,5 @@
-import type { Worker } from "../crew.ts";
+import { lineage, type Worker } from "../crew.ts";
 import { lockKey } from "./paths.ts";
-
-/** The worker, its parent, and so on. */
-export function lineage(worker: Worker): Worker[] {
-  return [worker, ...(worker.parent ? lineage(worker.parent) : [])];
-}
 
 /** Who holds which file. Each edit is one claim, so a failed edit gives up only its own. */
 export class Locks {

@@ -2,8 +2,7 @@
 import { relative } from "node:path";
 import type { FileChange, FileLog, FileVersion } from "../../branch/format.ts";
 import { FILE_TEXT } from "../../config/wording.ts";
-import type { Worker } from "../crew.ts";
-import { lineage } from "./locks.ts";
+import { lineage, type Worker } from "../crew.ts";
 import { addChanges, isChange } from "./log.ts";
 import { lockKey, realPath } from "./paths.ts";
 import { findRepository, type Repository, Snapshots } from "./snapshots.ts";

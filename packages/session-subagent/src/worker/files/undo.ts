@@ -1,29 +1,24 @@
 // Takes a worker's changes back out of the work tree, and keeps what others have done since.
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { execa } from "execa";
 import type { FileChange, FileVersion } from "../../branch/format.ts";
+import { listFiles } from "../report.ts";
 import { isKept } from "./patch.ts";
 import { realPath } from "./paths.ts";
 import { findRepository } from "./snapshots.ts";
 import { type Content, type Contents, contentOf, isSame, replaceAll } from "./undo-disk.ts";
 
-const NAMED_FILES = 10;
 const CONFLICT = Symbol("conflict");
 const NOT_KEPT = "the content was not kept";
 const CHANGED = "those lines have changed since";
 
 type Side = Content | undefined;
 
-export function nameFiles(paths: string[]): string {
-  const names = [...new Set(paths)];
-  const rest = names.length - NAMED_FILES;
-  return names.slice(0, NAMED_FILES).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
-}
-
 function refuse(reason: string, changes: FileChange[]): void {
-  if (changes.length > 0) throw new Error(`${reason}: ${nameFiles(changes.map(({ path }) => path))}`);
+  if (changes.length > 0) throw new Error(`${reason}: ${listFiles(changes.map(({ path }) => path))}`);
 }
 
 async function gitBytes(args: string[], cwd: string): Promise<Buffer | undefined> {
