@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DEFAULT_LIMITS, mergeSafety } from "../src/config/safety.ts";
+import { DEFAULT_LIMITS } from "../src/config/defaults.ts";
+import { mergeSafety } from "../src/config/safety.ts";
 import { estimateTokens } from "../src/history/tokens.ts";
 import { boundQuotes, sizeOfQuote } from "../src/worker/bound.ts";
 import { involvesImage, lacksAccess } from "../src/worker/models.ts";

@@ -45,6 +45,7 @@ test.each([
   ["---\ntools: Read\nNever closed", "between two --- lines"],
   [file("tools: [Read"), "not valid YAML"],
   [file("description: a: b\n  tools: Read"), "not valid YAML"],
+  [file("description: 查找\ntools：Read"), "not valid YAML"],
   [file("tools: Read\nTools: Bash"), "set twice"],
   [file("tools:\n  bash: false"), "list of tool names"],
   [file("name: x", "x".repeat(70_000)), "limit of 64 KB"],
@@ -57,6 +58,11 @@ test.each([
   });
   expect(roles.map(({ name }) => name)).toEqual(["scout"]);
   expect(problems).toEqual([expect.stringMatching(`b.md: .*${cause}`)]);
+});
+
+test("a misspelt key gets a warning, and other programs' keys get none", () => {
+  const { roles, problems } = load({ "user/agents/a.md": file("tool: Read\nmode: x\nhooks: x\nmemory: x\ncolor: x") });
+  expect([roles.length, problems]).toEqual([1, [expect.stringMatching(/a.md: unknown key "tool".*"tools"/)]]);
 });
 
 test("the project's role wins, if it is trusted", () => {

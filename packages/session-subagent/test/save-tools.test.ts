@@ -33,6 +33,7 @@ test.each([
 test.each([
   ['{"writeExtra": [', "+db", {}, "tools.json:1: not valid JSON"],
   ['{"writeExtra": "db"}', "+db", {}, "Mend this first"],
+  [Buffer.from("\uFEFF{}", "utf16le"), "+db", {}, "tools.json: it is not UTF-8"],
   ["{}", "+bd", {}, "matches no tool"],
   ["{}", "+edit", { holder: "read" }, "never gets edit"],
   ["{}", "+db", { scope: "project", isProjectTrusted: false }, "does not trust"],

@@ -1,14 +1,14 @@
-import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Type } from "@sinclair/typebox";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { JSON_SCHEMAS, SCHEMAS_FOLDER } from "../../../scripts/schemas.ts";
 import { writeFiles } from "../../../test/support/scratch.ts";
+import { DEFAULT_TOOLS_CONFIG } from "../src/config/defaults.ts";
 import { parseSettings } from "../src/config/parse.ts";
-import { TOOLS_SCHEMA } from "../src/config/schemas.ts";
+import { SUBAGENT_SCHEMA, TOOLS_SCHEMA } from "../src/config/schemas.ts";
 import { loadSettings } from "../src/config/settings.ts";
-import { DEFAULT_TOOLS_CONFIG } from "../src/config/tools-config.ts";
 
 function folders(user = {}, project = {}) {
   const root = mkdtempSync(join(tmpdir(), "settings-"));
@@ -94,7 +94,7 @@ it.each([
   ["a newer version", '{"common": [],\n"version": 2}', /^FILE:2: version 2 is newer/],
   ["deep nesting", "[".repeat(60_000), /^FILE:1: nested more than 20 levels/],
   ["too many bytes", `{"common": []}${" ".repeat(70_000)}`, /^FILE: .*limit of 64 KB/],
-  ["UTF-16", Buffer.from('\uFEFF{"common": []}', "utf16le"), /^FILE: .*utf-8/],
+  ["UTF-16", Buffer.from('\uFEFF{"common": []}', "utf16le"), /^FILE: it is not UTF-8.*UTF-16.*Save it as UTF-8/],
 ])("ignores a file with %s, and says why", (_, content, message) => {
   const { tools, problems } = loadTools(content);
   expect(problems).toEqual([expect.stringMatching(message)]);
@@ -110,12 +110,34 @@ it("shows ten faults of a file, and counts the rest", () => {
   expect(problems.slice(10)).toEqual(["FILE: and 40 more."]);
 });
 
-it("treats nested keys as it does the top ones", () => {
-  const number = Type.Optional(Type.Number());
-  const schema = Type.Object({ limits: Type.Optional(Type.Object({ steps: number, dollars: number })) });
-  const { value, faults } = parseSettings('{"Limits": {"STEPS": 3, "dollars": "x", "stepz": 1}}', schema);
-  expect(value).toEqual({ limits: { steps: 3 } });
-  expect(faults.map(({ cause }) => cause).join()).toMatch(/"limits.dollars" cannot be "x".*key is "limits.steps"/);
+it.each([
+  [{ Limits: { STEPS: 3, dollars: "x" } }, { limits: { steps: 3 } }, '"limits.dollars" cannot be "x"'],
+  [{ limits: { stepz: 1 } }, { limits: {} }, 'key is "limits.steps"'],
+  [{ "limits.steps": 1 }, {}, 'Put "steps" inside "limits"'],
+  [{ masking: false }, {}, 'Put "masking" inside "context"'],
+  [{ context: { readOnly: "auto" } }, { context: {} }, 'Put "readOnly" at the top level'],
+  [
+    { context: { truncate: { Bash: { Keep: "TAIL", char: 2000 }, read: { chars: 3000 } } } },
+    { context: { truncate: { bash: { keep: "tail" }, read: { chars: 3000 } } } },
+    'key is "context.truncate.bash.chars"',
+  ],
+])("treats the nested keys of %j as it does the top ones", (written, held, cause) => {
+  expect(parseSettings(JSON.stringify(written), SUBAGENT_SCHEMA)).toMatchObject({
+    faults: [{ cause: expect.stringContaining(cause) }],
+  });
+  expect(parseSettings(JSON.stringify(written), SUBAGENT_SCHEMA).value).toEqual(held);
+});
+
+it.each(JSON_SCHEMAS)("%s is fresh (npm run schemas), and the manual has each of its keys", (name, schema) => {
+  const text = readFileSync(new URL(name, SCHEMAS_FOLDER), "utf8");
+  expect(JSON.parse(text)).toEqual(JSON.parse(JSON.stringify(schema)));
+
+  const manual = readFileSync(new URL("../../../docs/settings.md", import.meta.url), "utf8");
+  const keysOf = ({ properties = {}, patternProperties = {} }) => [
+    ...Object.keys(properties),
+    ...Object.values({ ...properties, ...patternProperties }).flatMap(keysOf),
+  ];
+  expect(keysOf(schema).filter((key) => !manual.includes(`${key}\``))).toEqual([]);
 });
 
 it("keeps a key or reports it, whatever its value", () => {

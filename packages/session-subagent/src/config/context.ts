@@ -13,8 +13,15 @@ const KEEPS = ["head", "tail", "ends", "failures", "all"] as const;
 export type Keep = (typeof KEEPS)[number];
 
 const CUT_RULE = Type.Object(
-  { chars: Type.Optional(Type.Integer({ minimum: 1000 })), keep: Type.Optional(Type.Unsafe<Keep>(Type.Enum(KEEPS))) },
-  { additionalProperties: false },
+  {
+    chars: Type.Optional(
+      Type.Integer({ minimum: 1000, description: "The characters to keep of a result, from 1000." }),
+    ),
+    keep: Type.Optional(
+      Type.Unsafe<Keep>({ type: "string", enum: KEEPS, description: `The part to keep: ${KEEPS.join(", ")}.` }),
+    ),
+  },
+  { additionalProperties: false, description: 'An object with "chars", "keep" or both.' },
 );
 
 const KEYS = {
@@ -22,6 +29,7 @@ const KEYS = {
   keepSteps: size("The number of newest steps that masking leaves whole", 8, 1),
   truncation: flag("whether long tool results are cut as they are stored"),
   truncate: Type.Record(Type.String(), CUT_RULE, {
+    default: {},
     description: `For each tool's name, or "*": an object with "chars" (1000 or more) and "keep" (${KEEPS.join(", ")}).`,
   }),
   compaction: flag("whether to compact early, and inside a run"),

@@ -41,7 +41,12 @@ export function readText(file: string): string | undefined {
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Error("it is not a regular file");
   if (stats.size > MAX_KILOBYTES * 1024) throw new Error(`it is larger than the limit of ${MAX_KILOBYTES} KB`);
-  return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  const bytes = readFileSync(file);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error("it is not UTF-8 (Windows PowerShell's > writes UTF-16). Save it as UTF-8");
+  }
 }
 
 export function describeFaults(file: string, text: string, faults: Fault[]): string[] {

@@ -4,7 +4,9 @@ import { type Static, type TObject, type TSchema, Type } from "@sinclair/typebox
 import { Value } from "@sinclair/typebox/value";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { nearest } from "./nearest.ts";
-import { SETTINGS_VERSION } from "./schemas.ts";
+
+/** A file with no `version` is of version 1. */
+export const SETTINGS_VERSION = 1;
 
 const MAX_DEPTH = 20;
 const MAX_QUOTED = 80;
@@ -14,6 +16,12 @@ const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
 export interface Fault {
   offset: number;
   cause: string;
+}
+
+/** The schema of the whole file, and the faults found so far. */
+interface Reading {
+  file: TObject;
+  faults: Fault[];
 }
 
 interface Member {
@@ -57,15 +65,19 @@ function describeSyntax(text: string, { error, offset, length }: ParseError): st
 }
 
 /** Returns undefined for a value that does not hold. */
-function readValue(node: Node, schema: TSchema, path: string, faults: Fault[]): unknown {
-  if (Type.IsObject(schema) && node.type === "object") return readObject(node, schema, `${path}.`, faults);
+function readValue(node: Node, schema: TSchema, path: string, reading: Reading): unknown {
+  const keys = node.type === "object" && keysOf(schema, membersOf(node));
+  if (keys) return readObject(membersOf(node), keys, `${path}.`, reading);
   const value: unknown = getNodeValue(node);
   if (Value.Check(schema, value)) return value;
   if ("enum" in schema && typeof value === "string" && Value.Check(schema, fold(value))) return fold(value);
   const item = Type.IsArray(schema) && node.type === "array" && findBadItem(node, schema.items);
   const fault = item ? `hold ${quote(getNodeValue(item))}` : `be ${quote(value)}`;
   const expected = "description" in schema ? ` Expected: ${schema.description}` : "";
-  faults.push({ offset: (item || node).offset, cause: `"${path}" cannot ${fault}, so it is ignored.${expected}` });
+  reading.faults.push({
+    offset: (item || node).offset,
+    cause: `${quote(path)} cannot ${fault}, so it is ignored.${expected}`,
+  });
   return undefined;
 }
 
@@ -73,30 +85,54 @@ function findBadItem(list: Node, schema: TSchema): Node | undefined {
   return list.children?.find((item) => !Value.Check(schema, getNodeValue(item)));
 }
 
-function readObject(object: Node, schema: TObject, prefix: string, faults: Fault[]): Record<string, unknown> {
-  const members = membersOf(object);
-  const known = Object.keys(schema.properties);
-  for (const { key, offset } of members) {
-    if (known.some((name) => fold(name) === fold(key))) continue;
-    const hint = `The nearest known key is "${prefix}${nearest(key.slice(0, MAX_QUOTED), known)}".`;
-    faults.push({ offset, cause: `unknown key ${quote(prefix + key)} is ignored. ${hint}` });
+/** A record takes any key. Its keys are names, so they are kept in lower case. */
+function keysOf(schema: TSchema, members: Member[]): Record<string, TSchema> | undefined {
+  if (Type.IsObject(schema)) return schema.properties;
+  if (!Type.IsRecord(schema)) return undefined;
+  return Object.fromEntries(members.map(({ key }) => [fold(key), Type.RecordValue(schema)]));
+}
+
+function pathsOf(schema: TSchema): string[][] {
+  const keys = Type.IsObject(schema) ? Object.entries(schema.properties) : [];
+  return keys.flatMap(([key, inner]) => [[key], ...pathsOf(inner).map((path) => [key, ...path])]);
+}
+
+/** A known key at the wrong depth, or written with dots, is nearer than any spelling. */
+function suggest(key: string, known: string[], prefix: string, file: TObject): string {
+  const last = fold(key).split(".").at(-1);
+  const [name, parent] =
+    pathsOf(file)
+      .find((path) => fold(path.at(-1) ?? "") === last)
+      ?.reverse() ?? [];
+  if (name) return `Put "${name}" ${parent ? `inside "${parent}": { }` : "at the top level"}.`;
+  return `The nearest known key is ${quote(prefix + nearest(key.slice(0, MAX_QUOTED), known))}.`;
+}
+
+function readObject(members: Member[], keys: Record<string, TSchema>, prefix: string, reading: Reading): object {
+  const known = Object.keys(keys);
+  const byName = new Map(known.map((name): [string, Member[]] => [fold(name), []]));
+  for (const member of members) {
+    const { key, offset } = member;
+    if (byName.get(fold(key))?.push(member)) continue;
+    const cause = `unknown key ${quote(prefix + key)} is ignored. ${suggest(key, known, prefix, reading.file)}`;
+    reading.faults.push({ offset, cause });
   }
 
-  const result: Record<string, unknown> = {};
-  for (const [name, keySchema] of Object.entries(schema.properties)) {
-    const [first, ...repeats] = members.filter(({ key }) => fold(key) === fold(name));
+  const held: [string, unknown][] = [];
+  for (const [name, keySchema] of Object.entries(keys)) {
+    const [first, ...repeats] = byName.get(fold(name)) ?? [];
     if (!first) continue;
     const written: unknown = getNodeValue(first.node);
     const rival = repeats.find(({ node }) => !isDeepStrictEqual(getNodeValue(node), written));
     if (rival) {
-      const cause = `"${prefix}${name}" is set twice, to different values, so it is ignored. Keep one.`;
-      faults.push({ offset: rival.offset, cause });
+      const cause = `${quote(prefix + name)} is set twice, to different values, so it is ignored. Keep one.`;
+      reading.faults.push({ offset: rival.offset, cause });
       continue;
     }
-    const value = readValue(first.node, keySchema, prefix + name, faults);
-    if (value !== undefined) result[name] = value;
+    const value = readValue(first.node, keySchema, prefix + name, reading);
+    if (value !== undefined) held.push([name, value]);
   }
-  return result;
+  return Object.fromEntries(held);
 }
 
 /** Every key of `schema`, at any depth, must be optional: a bad one is left out, and the rest hold. */
@@ -118,6 +154,6 @@ export function parseSettings<Schema extends TObject>(
   }
   const faults: Fault[] = [];
   // Each key that is left has passed its own schema.
-  const value = readObject(root, schema, "", faults) as Static<Schema>;
+  const value = readObject(membersOf(root), schema.properties, "", { file: schema, faults }) as Static<Schema>;
   return { value, faults: faults.sort((a, b) => a.offset - b.offset) };
 }

@@ -1,13 +1,15 @@
 // From the text of a role file, as pi's sub-agent example and Claude Code write them, to a role.
 import { parseFrontmatter } from "@mariozechner/pi-coding-agent";
 import type { Role } from "../contract.ts";
+import { editDistance } from "./nearest.ts";
 
+const KEYS = ["name", "description", "tools", "disallowedTools", "model"];
 const MAX_NAME_LENGTH = 64;
 const DESCRIPTION_LENGTH = 160;
 
 /** A description, up to the next key. The examples in Claude Code's have lines that only look like keys. */
 const DESCRIPTION =
-  /^description:(.*(?:\n(?!---|.{0,20}tools *:|(?!context:|user:|assistant:|examples?:)[\w-]+ *:).*)*)/im;
+  /^description:(.*(?:\n(?!---|.{0,20}tools\s*[:：]|(?!context:|user:|assistant:|examples?:)[\w-]+[^\S\n]*[:：]).*)*)/im;
 
 /** A name, perhaps with a rule in brackets, which may hold commas and spaces. */
 const TOOL_ENTRY = /[^\s,，、(]+(?: ?\([^)]*\)?)?/g;
@@ -34,20 +36,30 @@ function readKeys(frontmatter: unknown): Map<string, unknown> {
   }
   const keys = new Map<string, unknown>();
   for (const [written, value] of Object.entries(frontmatter)) {
-    const key = written.toLowerCase().replace(/[-_ ]|^allowed/g, "");
+    const key = written.toLowerCase().replace(/[-_\s]|^allowed/g, "");
     if (keys.has(key)) throw new Error(`${JSON.stringify(written)} is set twice`);
     if (value !== null && value !== "") keys.set(key, value);
   }
   return keys;
 }
 
-/** Throws, with the cause. Keys that it does not know, such as Claude Code's `color`, are passed over. */
-export function parseRole(source: string, defaultName: string): Role {
+/** Other programs' keys, such as `color`, `hooks` and `mode`, are no mistake. */
+function findMisspelt(key: string): string | undefined {
+  if (key === "mode") return undefined;
+  return KEYS.find((known) => known[0] === key[0] && [1, 2].includes(editDistance(key, known.toLowerCase())));
+}
+
+/** Throws, with the cause. Keys that it does not know are passed over, with a warning if they look misspelt. */
+export function parseRole(source: string, defaultName: string, warn?: (problem: string) => void): Role {
   const text = source.trimStart().replace(/\r\n?/g, "\n");
   if (!/^---[ \t]*\n(?:.*\n)?---/s.test(text))
     throw new Error("it must start with front matter, between two --- lines");
   const { frontmatter, body } = parseLeniently(text);
   const keys = readKeys(frontmatter);
+  for (const key of keys.keys()) {
+    const meant = findMisspelt(key);
+    if (meant) warn?.(`unknown key ${JSON.stringify(key)} is ignored. The nearest known key is "${meant}".`);
+  }
 
   function readText(key: string): string | undefined {
     const value = keys.get(key);

@@ -10,12 +10,14 @@ const MAX_FILES = 200;
 const ROLE_FILE = /^(?!\.|readme\.md$).+\.md$/i;
 
 function readFolder(folder: string, problems: string[]): Role[] {
+  const report = (path: string, problem: string): void =>
+    void problems.push(`${path}: ${problem}`.replace(/\p{Cc}/gu, "?"));
+
   function attempt<T>(path: string, read: () => T[]): T[] {
     try {
       return read();
     } catch (error) {
-      const problem = `${path}: ${error instanceof Error ? error.message : error}. It is ignored.`;
-      problems.push(problem.replace(/\p{Cc}/gu, "?"));
+      report(path, `${error instanceof Error ? error.message : error}. It is ignored.`);
       return [];
     }
   }
@@ -30,7 +32,7 @@ function readFolder(folder: string, problems: string[]): Role[] {
     attempt(join(folder, file), () => {
       const text = readText(join(folder, file));
       if (text === undefined) throw new Error("it is a link to nothing");
-      const role = parseRole(text, file.slice(0, -".md".length));
+      const role = parseRole(text, file.slice(0, -".md".length), (problem) => report(join(folder, file), problem));
       if (owners.has(role.name)) throw new Error(`${owners.get(role.name)} has the name "${role.name}" too`);
       owners.set(role.name, file);
       return [role];

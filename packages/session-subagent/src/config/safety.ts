@@ -1,11 +1,9 @@
 // The settings that guard the user. A project's file comes with a clone, so it may only tighten them.
 import type { Static } from "@sinclair/typebox";
 import type { Limits, Settings } from "../contract.ts";
+import { DEFAULT_LIMITS } from "./defaults.ts";
 import type { Layer } from "./loader.ts";
 import type { SUBAGENT_SCHEMA } from "./schemas.ts";
-
-/** Long real prompts take 150 steps and an hour. */
-export const DEFAULT_LIMITS: Limits = { steps: 400, dollars: 50, minutes: 180, parallel: 8, silence: 10 };
 
 type Safety = Pick<Settings, "limits" | "readOnly" | "sandboxNetwork" | "excludeExtensions">;
 

@@ -4,7 +4,7 @@ import { isProjectTrusted, notify } from "../host/pi.ts";
 import type { Places } from "./loader.ts";
 import { loadRoles } from "./roles.ts";
 import { type AllSettings, loadSettings } from "./settings.ts";
-import { findUnmatched } from "./tools-config.ts";
+import { findUnknownRules, findUnmatched } from "./tools-config.ts";
 
 export interface SettingsStore {
   (ctx: ExtensionContext): AllSettings;
@@ -49,7 +49,10 @@ export function createSettingsStore(pi: ExtensionAPI): SettingsStore {
   }
 
   const registered = (): string[] => pi.getAllTools().map(({ name }) => name);
-  const unmatched = (ctx: ExtensionContext): string[] => findUnmatched(settings(ctx).tools, registered());
+  const unmatched = (ctx: ExtensionContext): string[] => [
+    ...findUnmatched(settings(ctx).tools, registered()),
+    ...findUnknownRules(settings(ctx).context.truncate, registered()),
+  ];
 
   async function saveTools(grants: Grant[], scope: SettingsScope, ctx: ExtensionContext): Promise<Saved> {
     const saved = (await import("./save-tools.ts")).saveTools(grants, scope, findPlaces(ctx), registered());

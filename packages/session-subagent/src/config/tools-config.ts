@@ -11,19 +11,11 @@ import {
 } from "../contract.ts";
 import { DISCOVERY_TOOLS } from "../host/hidden-tools.ts";
 import { BUILT_IN_TOOLS } from "../host/launch.ts";
+import { DEFAULT_TOOLS_CONFIG, SEARCH_TOOLS } from "./defaults.ts";
 import type { Layer } from "./loader.ts";
-
-/** They come from another package, which need not be installed. */
-const SEARCH_TOOLS = ["semble_search", "semble_find_related"];
+import { nearest } from "./nearest.ts";
 
 export const EXTRA_LIST = { trunk: "mainExtra", read: "readExtra", write: "writeExtra" } as const;
-
-export const DEFAULT_TOOLS_CONFIG: Readonly<Record<ToolList, readonly string[]>> = {
-  common: ["read", "scratchpad", "task", "git_read", "diff", ...SEARCH_TOOLS],
-  readExtra: ["bash"],
-  writeExtra: ["bash", "edit", "write"],
-  mainExtra: [SPAWN_TOOLS.read, SPAWN_TOOLS.write],
-};
 
 const OUR_TOOLS = [...DEFAULT_TOOLS_CONFIG.common, ...Object.values(SPAWN_TOOLS), ...GATEWAY_TOOLS, "get_skill_detail"];
 const DIRECT_TOOLS = new Set([...OUR_TOOLS, ...BUILT_IN_TOOLS, ...DISCOVERY_TOOLS]);
@@ -102,4 +94,14 @@ export function findUnmatched(tools: Record<ToolList, MergedList>, registered: s
     warnings.set(key, `${file}: "${name}" in readExtra has no effect: a read worker never gets it.`);
   }
   return [...warnings.values()];
+}
+
+/** One warning for each key of `context.truncate` that is no tool's name. */
+export function findUnknownRules(rules: object, registered: string[]): string[] {
+  const known = ["*", ...registered, ...SEARCH_TOOLS, "get_skill_detail"].map((name) => name.toLowerCase());
+  const explain = (name: string): string =>
+    `subagent.json: ${JSON.stringify(name)} in context.truncate is no tool's name. The nearest is ${nearest(name, known)}.`;
+  return Object.keys(rules)
+    .filter((name) => !known.includes(name))
+    .map(explain);
 }
