@@ -1,12 +1,7 @@
-// The screen of `/orchestrator tools`: a list of tools to search, and under each, who has it.
+// The screen of `/orchestrator tools`: a table of tools to search, with a column for each holder.
 import { stripVTControlCharacters } from "node:util";
-import {
-  DynamicBorder,
-  type ExtensionAPI,
-  type ExtensionContext,
-  getSettingsListTheme,
-} from "@mariozechner/pi-coding-agent";
-import { Container, type SettingItem, SettingsList, Text, truncateToWidth } from "@mariozechner/pi-tui";
+import type { ExtensionAPI, ExtensionContext, Theme } from "@mariozechner/pi-coding-agent";
+import { Input, type KeyId, matchesKey, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import {
   type Grant,
   HOLDERS,
@@ -15,49 +10,105 @@ import {
   type Services,
 } from "../../session-subagent/src/contract.ts";
 
-const LABELS: Record<Holder, string> = { trunk: "The trunk", read: "Read workers", write: "Write workers" };
 const ROWS = 10;
-/** With the three marks, it fits in 60 columns. */
-const NAME_WIDTH = 50;
-const NAME_HEAD = 16;
-const DESCRIPTION_WIDTH = 200;
+const DETAIL_LINES = 3;
+const CELL_WIDTH = 7;
+const MIN_NAME_WIDTH = 12;
+const MAX_TEXT_LENGTH = 1000;
+const HINT = "Type to search · ←→ who · Enter change · Esc finish";
+
+interface Tool {
+  name: string;
+  /** The name and the description, safe to print. */
+  label: string;
+  description: string;
+  holders: Set<Holder>;
+}
+
+interface View {
+  tools: Tool[];
+  /** Those that the search matches. */
+  found: Tool[];
+  search: Input;
+  row: number;
+  column: number;
+}
 
 /** A server wrote the text, so it must not reach the terminal as commands. */
-function fit(text: string): string {
-  const plain = stripVTControlCharacters(text.slice(0, 4 * DESCRIPTION_WIDTH)).replace(/[\s\p{Cc}]+/gu, " ");
-  // pi puts a colour reset around the ellipsis.
-  return stripVTControlCharacters(truncateToWidth(plain, DESCRIPTION_WIDTH, "…"));
-}
+const clean = (text: string): string =>
+  stripVTControlCharacters(text.slice(0, MAX_TEXT_LENGTH)).replace(/[\s\p{Cc}]+/gu, " ");
+
+const isBarred = ({ name }: Tool, holder: Holder): boolean => holder === "read" && NEVER_FOR_READERS.includes(name);
 
 /** The start names the server, and the end tells its tools apart. */
-const shorten = (name: string): string =>
-  name.length > NAME_WIDTH ? `${name.slice(0, NAME_HEAD)}…${name.slice(NAME_HEAD + 1 - NAME_WIDTH)}` : name;
-
-/** `holders` changes as the user chooses. */
-function createRow(name: string, description: string, holders: Set<Holder>): SettingItem {
-  const marks = (): string => HOLDERS.map((holder) => (holders.has(holder) ? holder[0]?.toUpperCase() : "·")).join(" ");
-  const createSwitch = (holder: Holder): SettingItem => {
-    const row = { id: holder, label: LABELS[holder], description: fit(name) };
-    if (holder === "read" && NEVER_FOR_READERS.includes(name)) return { ...row, currentValue: "never" };
-    return { ...row, currentValue: holders.has(holder) ? "yes" : "no", values: ["yes", "no"] };
-  };
-  function flip(id: string, value: string): void {
-    for (const holder of HOLDERS.filter((one) => one === id)) holders[value === "yes" ? "add" : "delete"](holder);
-  }
-  return {
-    id: name,
-    label: shorten(fit(name)),
-    description: fit(description),
-    currentValue: marks(),
-    submenu: (_value, done) =>
-      new SettingsList(HOLDERS.map(createSwitch), ROWS, createTheme("go back"), flip, () => done(marks())),
-  };
+function fitName(name: string, width: number): string {
+  const head = Math.floor(width * 0.4);
+  const short = name.length > width ? `${name.slice(0, head)}…${name.slice(head + 1 - width)}` : name;
+  return truncateToWidth(short, width, "…", true);
 }
 
-/** pi's hint says that Esc cancels. Here it keeps what was chosen. */
-function createTheme(escaping: string): ReturnType<typeof getSettingsListTheme> {
-  const theme = getSettingsListTheme();
-  return { ...theme, hint: (text) => theme.hint(text.replace(/(\/ctrl\+c)? to cancel/, ` to ${escaping}`)) };
+/** Every word must occur. Matches in the name come first. */
+function findTools(tools: Tool[], query: string): Tool[] {
+  const words = query.toLowerCase().split(/\s+/);
+  const hasAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  const described = tools.filter(({ label, description }) => hasAll(`${label} ${description}`));
+  return [...new Set([...tools.filter(({ label }) => hasAll(label)), ...described])];
+}
+
+function drawRow(tool: Tool, nameWidth: number, column: number | undefined, theme: Theme): string {
+  const cells = HOLDERS.map((holder, index) => {
+    const mark = isBarred(tool, holder) ? "never" : tool.holders.has(holder) ? "yes" : "·";
+    if (index === column) return theme.fg("accent", `[${mark}]`.padEnd(CELL_WIDTH));
+    return theme.fg(mark === "yes" ? "success" : "dim", ` ${mark}`.padEnd(CELL_WIDTH));
+  });
+  const name = fitName(tool.label, nameWidth);
+  return `${column === undefined ? `  ${name}` : theme.fg("accent", `→ ${name}`)} ${cells.join("")}`;
+}
+
+/** Always as many lines, so that the screen holds still. */
+function draw({ tools, found, search, row, column }: View, width: number, theme: Theme): string[] {
+  const room = width - 3 - HOLDERS.length * CELL_WIDTH;
+  const nameWidth = Math.max(MIN_NAME_WIDTH, Math.min(room, Math.max(...tools.map((one) => visibleWidth(one.label)))));
+  const top = Math.max(0, Math.min(row - ROWS / 2, found.length - ROWS));
+  const rows = found
+    .slice(top, top + ROWS)
+    .map((tool, index) => drawRow(tool, nameWidth, top + index === row ? column : undefined, theme));
+  const chosen = found[row];
+  const about = chosen ? [chosen.label, chosen.description] : ["No tool matches."];
+  const details = about.flatMap((text) => wrapTextWithAnsi(text, Math.max(MIN_NAME_WIDTH, width - 4)));
+  if (details.length > DETAIL_LINES) details[DETAIL_LINES - 1] += "…";
+  const fill = (lines: string[], length: number): string[] => Array.from({ length }, (_, index) => lines[index] ?? "");
+  const title = chosen ? `Tools ${row + 1}/${found.length}` : "Tools";
+  const border = theme.fg("border", "─".repeat(width));
+  return [
+    border,
+    ...search.render(width),
+    theme.bold(
+      `  ${title.padEnd(nameWidth)}  ${HOLDERS.map((holder) => holder.padEnd(CELL_WIDTH)).join("")}`.trimEnd(),
+    ),
+    ...fill(rows, ROWS),
+    "",
+    ...fill(details, DETAIL_LINES).map((line) => theme.fg("muted", `  ${line}`)),
+    theme.fg("dim", `  ${HINT}`),
+    border,
+  ].map((line) => truncateToWidth(line, width, "…"));
+}
+
+function press(view: View, data: string): void {
+  const is = (...keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
+  const { found, row, column, search } = view;
+  const [tool, holder] = [found[row], HOLDERS[column]];
+  const clamp = (index: number, length: number): number => Math.max(0, Math.min(index, length - 1));
+  if (is("up", "down")) view.row = clamp(row + (is("up") ? -1 : 1), found.length);
+  else if (is("pageUp", "pageDown")) view.row = clamp(row + (is("pageUp") ? -ROWS : ROWS), found.length);
+  else if (is("left", "right")) view.column = clamp(column + (is("left") ? -1 : 1), HOLDERS.length);
+  else if (!is("enter")) {
+    const query = search.getValue();
+    search.handleInput(data);
+    if (search.getValue() !== query) Object.assign(view, { found: findTools(view.tools, search.getValue()), row: 0 });
+  } else if (tool && holder && !isBarred(tool, holder)) {
+    tool.holders[tool.holders.has(holder) ? "delete" : "add"](holder);
+  }
 }
 
 /** What the user changed, or undefined in a mode that cannot show the picker. */
@@ -71,29 +122,27 @@ export async function pickTools(
   const descriptions = new Map(pi.getAllTools().map(({ name, description }) => [name, description]));
   const tools = services
     .toolsOf("full", ctx)
-    .sort()
-    .map((name) => ({ name, holders: new Set(HOLDERS.filter((holder) => had(holder, name))) }));
+    .sort(new Intl.Collator("en", { numeric: true }).compare)
+    .map((name) => ({
+      name,
+      label: clean(name),
+      description: clean(descriptions.get(name) ?? ""),
+      holders: new Set(HOLDERS.filter((holder) => had(holder, name))),
+    }));
 
   const wasShown = await ctx.ui.custom<boolean>((tui, theme, _keys, done) => {
-    const rows = tools.map(({ name, holders }) => createRow(name, descriptions.get(name) ?? "", holders));
-    const list = new SettingsList(
-      rows,
-      ROWS,
-      createTheme("finish"),
-      () => {},
-      () => done(true),
-      { enableSearch: true },
-    );
-    const title = `${theme.bold("Tools")}  ${theme.fg("muted", "T trunk · R read workers · W write workers")}`;
-    const createBorder = (): DynamicBorder => new DynamicBorder((line) => theme.fg("border", line));
-    const screen = new Container();
-    for (const part of [createBorder(), new Text(title, 1, 0), list, createBorder()]) screen.addChild(part);
-    return Object.assign(screen, {
-      handleInput(data: string): void {
-        list.handleInput(data);
+    const view: View = { tools, found: tools, search: new Input(), row: 0, column: HOLDERS.indexOf("write") };
+    // This also puts an input method's window at the cursor.
+    view.search.focused = true;
+    return {
+      render: (width) => draw(view, width, theme),
+      handleInput(data) {
+        if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) return done(true);
+        press(view, data);
         tui.requestRender();
       },
-    });
+      invalidate() {},
+    };
   });
   if (!wasShown) return undefined;
   return tools.flatMap(({ name, holders }) =>
