@@ -12,6 +12,8 @@ import { clip, describeCall, drawSizes, drawTree, flatten } from "./tree.ts";
 const NOTICE = `Demo: a scripted model drives the real pi and its real tools, in a scratch copy
 of demo/sample. No provider is called, and the prices on screen are made up.`;
 const PAUSE_MS = 900;
+/** The terminal's colours, and how Windows finds programs. pi looks for Git Bash in the last two. */
+const PASSED_ON = ["TERM", "COLORTERM", "PATHEXT", "ComSpec", "ProgramFiles", "ProgramFiles(x86)"];
 
 /** Plays the demo, and returns whether it turned a failing test into a passing one. */
 export async function runDemo(host: Host): Promise<boolean> {
@@ -21,8 +23,10 @@ export async function runDemo(host: Host): Promise<boolean> {
     models: [model("scripted-model")],
     extensions: onTerminal ? [ROOT, join(ROOT, "demo/screen.ts")] : [ROOT],
     settings: { quietStartup: true },
-    env: { TERM: process.env.TERM ?? "", COLORTERM: process.env.COLORTERM ?? "" },
+    env: Object.fromEntries(PASSED_ON.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
   });
+  // Windows' name for the home folder.
+  pi.env.USERPROFILE = pi.env.HOME;
   process.once("exit", pi.dispose);
   process.once("SIGINT", () => process.exit(130));
   cpSync(join(ROOT, "demo/sample"), pi.cwd, { recursive: true });

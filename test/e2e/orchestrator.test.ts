@@ -184,7 +184,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
   });
 
   it.each([
-    ["the sub-agent package is missing", [PACKAGES.orchestrator], [], "pi install npm:pi-extension-session-subagent"],
+    ["the sub-agent package is missing", [PACKAGES.orchestrator], [], "needs pi-extension-session-subagent"],
     ["there is no spawn tool", [ROOT], ["--tools", "read,bash"], "no spawn tool"],
   ])("leaves pi as it was when %s", async (_, extensions, args, notice) => {
     const pi = await setUp(host, { script: play({ trunk: [bash("echo plain")] }), extensions });

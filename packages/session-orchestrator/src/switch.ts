@@ -5,7 +5,7 @@ import { findTrunkTools, notify, OFF_FLAG, type Session, saveState } from "./ses
 import { readState } from "./state.ts";
 
 const NO_PACKAGE =
-  "The orchestrator is off: it needs the sub-agent package. Install it with: pi install npm:pi-extension-session-subagent";
+  "The orchestrator is off: it needs pi-extension-session-subagent. Install that from where you got this package.";
 const NO_SPAWN_TOOL =
   'The orchestrator is off: this session would have no spawn tool. Check --tools, and "mainExtra" in tools.json.';
 

@@ -5,7 +5,7 @@ import { execaSync } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Locks } from "../src/worker/files/locks.ts";
 import { fileCaveats } from "../src/worker/files/log.ts";
-import { lockKey, targetOf } from "../src/worker/files/paths.ts";
+import { lockKey, targetOf, withDrive } from "../src/worker/files/paths.ts";
 import { Timeline } from "../src/worker/files/timeline.ts";
 
 vi.stubEnv("GIT_CONFIG_GLOBAL", "/dev/null");
@@ -132,6 +132,7 @@ test("every spelling of a file is one lock", () => {
   expect(targetOf("~/no-such-file", root)).toBe(join(realpathSync(homedir()), "no-such-file"));
   expect(targetOf("loop", root)).toBe(join(root, "loop"));
   expect(["darwin", "win32", "linux"].map((os) => lockKey("/A", os))).toEqual(["/a", "/a", "/A"]);
+  expect(["/c/a", "/mnt/d/a", "/cygdrive/e", "/cd/a"].map(withDrive)).toEqual(["c:/a", "d:/a", "e:/", "/cd/a"]);
 });
 
 test("a child may edit what its parent holds, but not what its sibling does", () => {

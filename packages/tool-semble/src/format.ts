@@ -6,8 +6,9 @@ import { NO_MATCH, OUTPUT_CUT } from "./prompts.ts";
 
 export function formatHits(hits: Hit[], cwd: string): string {
   if (hits.length === 0) return NO_MATCH;
-  // Hits have real paths, and the working folder may lie behind a symlink.
-  const base = realpathSync(cwd);
+  // Hits have real paths, and the working folder may lie behind a symlink. Only `native` also settles letter case
+  // and Windows' short names, as `locate` does.
+  const base = realpathSync.native(cwd);
   const blocks = hits.map(
     ({ file, start, end, code }) => `${relative(base, file).replaceAll(sep, "/")}:${start}-${end}\n${code.trimEnd()}`,
   );

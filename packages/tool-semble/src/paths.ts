@@ -7,7 +7,9 @@ import type { Target } from "./engines/engine.ts";
 /** Finds what a path argument names. As in pi's own tools, it may start with `@` or `~`. */
 export async function locate(path: string, cwd: string): Promise<Target> {
   const expanded = path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir());
-  const found = [resolve(cwd, path), resolve(cwd, expanded)].find((candidate) => existsSync(candidate));
+  // Git Bash prints `C:/src` as `/c/src`.
+  const native = process.platform === "win32" ? expanded.replace(/^\/([a-z])(?:\/|$)/i, "$1:/") : expanded;
+  const found = [path, expanded, native].map((name) => resolve(cwd, name)).find((candidate) => existsSync(candidate));
   if (!found) throw new Error(`No such file or folder: ${path}`);
   const stats = await stat(found);
   // Reading a pipe or a device may never end.

@@ -3,6 +3,7 @@ import { readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { newHost } from "../../host/pi.ts";
 
 const MAX_LINKS = 40;
 
@@ -30,6 +31,11 @@ export function realPath(path: string, links = 0): string {
   );
 }
 
+/** Git Bash, Cygwin and WSL print `C:/src` as `/c/src`, `/cygdrive/c/src` and `/mnt/c/src`. */
+export function withDrive(path: string): string {
+  return path.includes("\\") ? path : path.replace(/^(?:\/mnt|\/cygdrive)?\/([a-z])(?:\/|$)/i, "$1:/");
+}
+
 /** The file that pi's `edit` and `write` take `path` to mean. pi does not export its own resolver. */
 export function targetOf(path: string, cwd: string): string {
   const plain = path
@@ -38,7 +44,7 @@ export function targetOf(path: string, cwd: string): string {
     .replace(/^~(?=$|[/\\])/, () => homedir());
   const local = orElse(
     () => fileURLToPath(plain),
-    () => plain,
+    () => (newHost && process.platform === "win32" ? withDrive(plain) : plain),
   );
   return realPath(resolve(cwd, local));
 }

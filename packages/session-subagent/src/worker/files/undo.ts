@@ -3,7 +3,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
-import { execa } from "execa";
 import type { FileChange, FileVersion } from "../../branch/format.ts";
 import { listFiles } from "../report.ts";
 import { isKept } from "./patch.ts";
@@ -23,6 +22,7 @@ function refuse(reason: string, changes: FileChange[]): void {
 
 async function gitBytes(args: string[], cwd: string): Promise<Buffer | undefined> {
   const options = { cwd, encoding: "buffer", stripFinalNewline: false, reject: false, stdin: "ignore" } as const;
+  const { execa } = await import("execa");
   const { failed, stdout } = await execa("git", args, options);
   return failed ? undefined : Buffer.from(stdout);
 }
