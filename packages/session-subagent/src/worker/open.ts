@@ -5,6 +5,7 @@ import { OUR_PREFIX } from "../branch/format.ts";
 import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
 import { gatewayToolsOf } from "../gateway/offer.ts";
+import { mendHistory } from "../host/history-mends.ts";
 import { unstoredPlanMode } from "../host/plan-mode.ts";
 import { loadResources } from "../host/resources.ts";
 import { createSession } from "../host/session.ts";
@@ -29,6 +30,7 @@ async function seed({ cwd, trunk }: Worker, history: Message[]): Promise<Session
 }
 
 function equip(pi: ExtensionAPI, crew: Crew, worker: Worker): void {
+  mendHistory(pi);
   crew.equip(pi, worker);
   if (worker.start.kind === "read") enforceReadOnly(pi, crew.settings(worker.trunk));
   watchFiles(pi, crew, worker);
