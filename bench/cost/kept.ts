@@ -11,7 +11,8 @@ import type { Workload } from "./workload.ts";
 const FOLDER = join(ROOT, ".cache/cost-bench");
 const SOURCES = [
   ...["meter", "model", "project", "replay", "sight", "spawn-tools", "text"].map((name) => `bench/cost/${name}.ts`),
-  ...["bench/cost/clock.cjs", "test/provider/server.ts", "test/provider/request.ts", "test/support/scratch.ts"],
+  ...["server", "anthropic", "request"].map((name) => `test/provider/${name}.ts`),
+  ...["bench/cost/clock.cjs", "test/support/scratch.ts"],
 ].map((path) => readFileSync(join(ROOT, path), "utf8"));
 
 export async function replayOrRecall(workload: Workload, row: Row, host: Host, fresh: boolean): Promise<Charge[]> {

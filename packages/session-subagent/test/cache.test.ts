@@ -88,6 +88,10 @@ test.each([
   ["Anthropic", (tools, system, turn) => ({ tools, system, messages: [turn] })],
   ["OpenAI chat", (tools, content, turn) => ({ tools, messages: [{ role: "system", content }, turn] })],
   ["OpenAI responses", (tools, content, turn) => ({ tools, input: [{ role: "developer", content }, turn] })],
+  [
+    "GPT-6",
+    (tools, content, turn) => ({ input: [{ role: "developer", tools }, { role: "developer", content }, turn] }),
+  ],
   ["Codex", (tools, instructions, turn) => ({ tools, instructions, input: [turn] })],
   ["Google", (tools, systemInstruction, turn) => ({ config: { tools, systemInstruction }, contents: [turn] })],
   ["Bedrock", (tools, system, turn) => ({ toolConfig: { tools }, system, messages: [turn] })],
@@ -124,6 +128,7 @@ test.each([
   ["a prompt that had been too short to cache", [reply(3000, 0, 0)], WRITTEN],
   ["what lay beyond the last mark", [reply(5000, 0, 10_000)], reply(6000, 10_000, 0)],
   ["a provider's rounding", [reply(100, 9900, 0)], reply(500, 9984, 0)],
+  ["a cache that grows in steps of 2,048", [reply(1900, 8192, 0)], reply(2000, 8192, 0)],
   ["a refused request", [WRITTEN], reply(0, 0, 0)],
 ])("%s is no miss", (_name, past, next) => {
   expect(missAfter(past, next)).toBeUndefined();
