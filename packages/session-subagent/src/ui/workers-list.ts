@@ -1,5 +1,5 @@
 // What /workers knows of each worker, and its row in the list.
-import type { ExtensionCommandContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { ExtensionCommandContext, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
 import { launchedIn, outcomeIn, startIn, undoneRounds } from "../branch/reader.ts";
 import { BACKGROUND_TEXT } from "../config/wording.ts";
@@ -7,7 +7,9 @@ import type { Progress } from "../contract.ts";
 import type { Crew } from "../worker/crew.ts";
 import { progressOf } from "../worker/progress.ts";
 import { count, dollars, plainLine } from "./text.ts";
-import type { Tell } from "./workers.ts";
+
+/** Tells the trunk what the user did. */
+export type Tell = (ctx: ExtensionContext, text: string) => void;
 
 export interface Desk {
   crew: Crew;

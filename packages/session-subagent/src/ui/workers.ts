@@ -8,11 +8,10 @@ import { textOf } from "../history/content.ts";
 import { isAtRest } from "../host/wake.ts";
 import type { Crew } from "../worker/crew.ts";
 import { plain } from "./text.ts";
+import type { Tell } from "./workers-list.ts";
 
 const VERBS = ["stop", "send", "undo", "jump"];
 const POLL_MS = 50;
-
-export type Tell = (ctx: ExtensionContext, text: string) => void;
 
 /** A notice waits for a tool result or for the run's end, since at any other time it would prolong the run. */
 function createTell(pi: ExtensionAPI): Tell {

@@ -10,7 +10,6 @@ import type { Placement, Progress } from "../contract.ts";
 import type { Resources } from "../host/resources.ts";
 import type { SharedState } from "../tools/shared-state.ts";
 import type { Budget } from "./budget.ts";
-import type { CrewFiles } from "./files/watch.ts";
 import type { Inbox } from "./inbox.ts";
 
 /** A worker's own history, without what it inherited. */
@@ -33,7 +32,6 @@ export interface Crew {
   lastNumber: number;
   /** Holds the workers beyond `limits.parallel`. */
   queue?: LimitFunction;
-  files?: CrewFiles;
   resources?: Promise<Resources>;
   /** Sets this extension up inside a worker. */
   equip(pi: ExtensionAPI, worker: Worker): void;

@@ -13,11 +13,13 @@ const HARMLESS = new Set([
   ...["get_skill_detail", "search_tools", "describe_tools", "execute_tool", "tool_search", "codemode"],
 ]);
 
-export interface CrewFiles {
+interface CrewFiles {
   locks: Locks;
   /** By working folder. */
   timelines: Map<string, Timeline>;
 }
+
+const filesByCrew = new WeakMap<Crew, CrewFiles>();
 
 function mayWrite(crew: Crew, { start, trunk }: Worker, tool: string): boolean {
   if (HARMLESS.has(tool) || isSpawnTool(tool)) return false;
@@ -26,8 +28,9 @@ function mayWrite(crew: Crew, { start, trunk }: Worker, tool: string): boolean {
 }
 
 export function filesOf(crew: Crew, cwd: string): { locks: Locks; timeline: Timeline } {
-  crew.files ??= { locks: new Locks(), timelines: new Map() };
-  const { locks, timelines } = crew.files;
+  const files: CrewFiles = filesByCrew.get(crew) ?? { locks: new Locks(), timelines: new Map() };
+  filesByCrew.set(crew, files);
+  const { locks, timelines } = files;
   const timeline = timelines.get(cwd) ?? new Timeline();
   timelines.set(cwd, timeline);
   return { locks, timeline };
@@ -76,7 +79,13 @@ export function watchFiles(pi: ExtensionAPI, crew: Crew, worker: Worker): void {
 }
 
 /** Call it when the worker ends. Its locks outlive each of its sessions. */
-export function releaseFiles({ files }: Crew, worker: Worker): void {
+export function releaseFiles(crew: Crew, worker: Worker): void {
+  const files = filesByCrew.get(crew);
   files?.locks.release(worker);
   files?.timelines.get(worker.cwd)?.leave(worker);
+}
+
+/** Call it when a worktree is removed. */
+export function forgetFolder(crew: Crew, cwd: string): void {
+  filesByCrew.get(crew)?.timelines.delete(cwd);
 }

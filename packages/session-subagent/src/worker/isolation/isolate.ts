@@ -6,7 +6,7 @@ import { ISOLATION_TEXT } from "../../config/wording.ts";
 import type { Crew, Isolation, Verdict, Worker } from "../crew.ts";
 import { realPath } from "../files/paths.ts";
 import { findRepository } from "../files/snapshots.ts";
-import { filesOf, releaseFiles } from "../files/watch.ts";
+import { filesOf, forgetFolder, releaseFiles } from "../files/watch.ts";
 import { listFiles } from "../report.ts";
 import { applyWork, fileAt } from "./apply.ts";
 import { pathWithin, redirectPaths } from "./redirect.ts";
@@ -20,7 +20,7 @@ const inTurn = pLimit(1);
 function moveOut(crew: Crew, worker: Worker, { folder }: Worktree, home: string): string[] {
   const { activity, cwd } = worker;
   releaseFiles(crew, worker);
-  crew.files?.timelines.delete(cwd);
+  forgetFolder(crew, cwd);
   worker.cwd = home;
   const all = (activity.fileLog?.changes ?? []).map((change) => ({ ...change, path: resolve(cwd, change.path) }));
   const changes = all

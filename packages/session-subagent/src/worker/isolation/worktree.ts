@@ -10,7 +10,7 @@ import { changesBetween, commit, gitIn, markedIn, merge, withFiles } from "./tre
 
 const BASE_MESSAGE = "Your files when the isolated worker started";
 const WORK_MESSAGE = "The isolated worker's changes";
-export const SUBMODULE = "160000";
+const SUBMODULE = "160000";
 
 export interface Worktree {
   user: Repository;
