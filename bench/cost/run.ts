@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { HOSTS } from "../../test/support/hosts.ts";
+import { drawChart } from "./chart.ts";
 import { replayOrRecall } from "./kept.ts";
 import { installPeers } from "./peers.ts";
 import { compare, formatDetails, formatProfile, formatSummary, type Result } from "./report.ts";
@@ -16,6 +17,7 @@ const HELP = `npm run bench -- [options]
   --context JSON    more settings for "context" in subagent.json
   --profile         also show where the dollars go
   --json FILE       write the totals and every request's tokens
+  --chart FILE      draw plain pi, the peers and ours, as SVG
   --jobs N          replays at a time (default: 2)
   --fresh           replay even the rows that are kept in .cache/`;
 
@@ -41,6 +43,7 @@ async function main(): Promise<void> {
       context: { type: "string", default: "{}" },
       profile: { type: "boolean" },
       json: { type: "string" },
+      chart: { type: "string" },
       jobs: { type: "string", default: "2" },
       fresh: { type: "boolean", default: false },
       help: { type: "boolean" },
@@ -85,6 +88,7 @@ async function main(): Promise<void> {
   ];
   const notes = rows.flatMap(({ name, note }) => (note ? `${name}: ${note}` : []));
   console.log([...tables, ...notes, CAVEAT].join("\n\n"));
+  if (options.chart) writeFileSync(options.chart, drawChart(results));
   if (options.json) {
     const lines = compare(results).map((line, index) => ({ ...line, charges: results[index].charges }));
     writeFileSync(options.json, JSON.stringify({ host: host.name, context, results: lines }));
