@@ -44,6 +44,20 @@ describe.each(HOSTS)("settings on the $name host", (host) => {
     expect(stderr).toContain(`${join(pi.agentDir, "tools.json")}: "db_qeury" matches no tool`);
   });
 
+  it("never advises handing out a tool that the user took away", async () => {
+    const pi = await setUp(host, {
+      agent: {
+        "extensions/database.ts": DATABASE_EXTENSION.replace(
+          '["db_query", "db_drop"]',
+          '["mcp__db__get", "mcp__db__drop"]',
+        ),
+        "tools.json": { writeExtra: ["-*drop"] },
+      },
+      script: play({}),
+    });
+    expect((await pi.run("Go")).stderr.match(/"writeExtra".*/g)).toEqual(['"writeExtra": ["+mcp__db__get"]']);
+  });
+
   it.runIf(hasTmux)(
     "finds a tool by its description in the picker, and saves the choice in a Notepad file",
     async () => {

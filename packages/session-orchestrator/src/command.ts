@@ -56,7 +56,7 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
 
 function describeTools(session: Session, services: Services, ctx: ExtensionContext): string[] {
   const trunk = services.toolsOf("trunk", ctx);
-  const orphans = abbreviateTools(findOrphans(session, ctx));
+  const orphans = abbreviateTools(findOrphans(session, ctx), session);
   const { tools } = services.settings(ctx);
   return [
     "\nTools",

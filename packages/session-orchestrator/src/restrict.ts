@@ -91,9 +91,11 @@ export function findOrphans({ pi, state, services }: Session, ctx: ExtensionCont
   return without([...withheld, ...listIndirectTools(pi)], [...trunk, ...workers, ...plumbing]);
 }
 
-/** One glob stands for all the tools of an MCP server, which can have dozens. */
-export function abbreviateTools(names: string[]): string[] {
-  return [...new Set(names.map((name) => name.replace(MCP_TOOL, "$1*")))];
+/** One glob stands for all the tools of an MCP server, which can have dozens, if `names` has them all. */
+export function abbreviateTools(names: string[], { pi }: Session): string[] {
+  const globOf = (name: string): string => name.replace(MCP_TOOL, "$1*");
+  const partial = new Set(pi.getAllTools().flatMap(({ name }) => (names.includes(name) ? [] : globOf(name))));
+  return [...new Set(names.map((name) => (partial.has(globOf(name)) ? name : globOf(name))))];
 }
 
 function announceOrphans(session: Session, ctx: ExtensionContext): void {
@@ -101,7 +103,9 @@ function announceOrphans(session: Session, ctx: ExtensionContext): void {
   const orphans = without(findOrphans(session, ctx), told);
   if (orphans.length === 0) return;
   saveState(session, { told: [...told, ...orphans] });
-  const names = abbreviateTools(orphans);
+  const forgotten = orphans.filter((name) => !session.services?.isTakenAway(name, ctx));
+  if (forgotten.length === 0) return;
+  const names = abbreviateTools(forgotten, session);
   const line = `"writeExtra": [${names.map((name) => JSON.stringify(`+${name}`)).join(", ")}]`;
   const advice = `Hand them out with /orchestrator tools. Or, for write workers, add this line to ${join(getAgentDir(), "tools.json")}:`;
   notify(

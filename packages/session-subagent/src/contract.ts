@@ -117,6 +117,8 @@ export interface Services {
   settings(ctx: ExtensionContext): Settings;
   /** The names of the registered tools that the trunk, or a kind of worker, may have. */
   toolsOf(holder: "trunk" | Kind, ctx: ExtensionContext): string[];
+  /** Whether a `-name` in `tools.json` matches the tool. */
+  isTakenAway(tool: string, ctx: ExtensionContext): boolean;
   /** Edits `tools.json`, with effect at once. If it rejects, the file is as it was. */
   saveTools(grants: Grant[], scope: SettingsScope, ctx: ExtensionContext): Promise<Saved>;
   forkWorkspace(ctx: ExtensionContext): Workspace;

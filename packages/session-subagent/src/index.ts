@@ -4,6 +4,7 @@ import { messagesWithWorkers, roundOf } from "./branch/reader.ts";
 import { supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
 import { createSettingsStore } from "./config/store.ts";
+import { isTakenAway } from "./config/tools-config.ts";
 import { BRIEF_TEXT, ROLE_TEXT } from "./config/wording.ts";
 import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
 import { createMeter, meterSession } from "./cost/meter.ts";
@@ -103,6 +104,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   const services: Services = {
     settings: crew.settings,
     toolsOf: (holder, ctx) => grantedTools(crew, holder, ctx),
+    isTakenAway: (tool, ctx) => isTakenAway(tool, crew.settings(ctx).tools),
     saveTools: crew.settings.saveTools,
     forkWorkspace,
     describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, crew.settings(ctx)),

@@ -78,6 +78,11 @@ export function toolsOf(holder: "trunk" | Kind, tools: Settings["tools"], regist
   return registered.filter((tool) => held.has(tool));
 }
 
+export function isTakenAway(tool: string, tools: Settings["tools"]): boolean {
+  const entries = TOOL_LISTS.flatMap((list) => tools[list].value);
+  return entries.some((entry) => entry.startsWith("-") && matcherOf(nameOf(entry))(tool));
+}
+
 /** One warning for each name in a file that matches no tool, or that asks for what a read worker never gets. */
 export function findUnmatched(tools: Record<ToolList, MergedList>, registered: string[]): string[] {
   const known = [...registered, ...SEARCH_TOOLS, "get_skill_detail"];
