@@ -8,19 +8,19 @@ const ENTRY = "src/index.ts";
 function declareEntry(): void {
   const { outputText, diagnostics = [] } = ts.transpileDeclaration(readFileSync(ENTRY, "utf8"), {});
   if (diagnostics[0]) throw new Error(ts.flattenDiagnosticMessageText(diagnostics[0].messageText, "\n"));
-  // The bundle sets `module.exports` to the function itself.
-  writeFileSync("dist/index.d.ts", outputText.replace(/export default (function (\w+).*)/, "declare $1\nexport = $2;"));
+  writeFileSync("dist/index.d.mts", outputText);
 }
 
-// CommonJS, because Node would resolve an ES module's imports itself, and so pass by the modules that pi supplies.
+// An ES module named .js, in a package with no "type", which pi's loader treats as it does the source. With .mjs or
+// "type": "module", Node would resolve the imports itself, and pass by the modules that pi supplies. CommonJS cannot
+// require pi before Node 20.19.
 export default defineConfig({
   entry: [ENTRY],
-  format: "cjs",
+  format: "esm",
+  outExtension: () => ({ js: ".js" }),
+  splitting: false,
   target: "node20",
   tsconfig: "../../tsconfig.json",
-  // This has Rollup write the imports, and `import.meta.url`. Under pi's loader, esbuild's own lose a CommonJS module's
-  // default export, and tsup's `shims` misread a path with "#" or "%" in it.
-  treeshake: true,
   clean: true,
   onSuccess: async () => declareEntry(),
 });

@@ -60,7 +60,7 @@ test("each tarball has its README, licence, keyword and working types", async ()
     expect(read("README.md")).toContain(`# ${name}\n`);
     expect(read("README.md")).not.toMatch(/\]\((?!https:)/);
     // A static import anywhere in a package would load these at every start of pi.
-    expect(read("dist/index.js").match(/require\('(execa|gpt-tokenizer).*/g)).toBeNull();
+    expect(read("dist/index.js").match(/from "(execa|gpt-tokenizer).*/g)).toBeNull();
     if (key === "subagent")
       expect(JSON.parse(read("schemas/subagent.schema.json"))).toHaveProperty("properties.limits");
     writeFiles(cwd, {
