@@ -33,7 +33,9 @@ export function listRows(context: object): Row[] {
     extensions: [ROOT],
     agent: { "subagent.json": { context: { ...context, ...changes } }, ...files },
   });
-  const switches = Object.entries(mergeContext([context])).filter(([, value]) => typeof value === "boolean");
+  // The replay speaks Anthropic's protocol.
+  const { openAiCache: _, ...settings } = mergeContext([context]);
+  const switches = Object.entries(settings).filter(([, value]) => typeof value === "boolean");
   const routing = { high: "scripted/main", medium: "scripted/medium", low: "scripted/low" };
   return [
     { name: "plain", extensions: [] },

@@ -131,6 +131,7 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
       agent: {
         "model-routing.json": { high: highName, medium: mediumName, low: lowName },
         "tools.json": { writeExtra: ["+db_query"] },
+        "subagent.json": { context: { openAiCache: true } },
         "extensions/extra.ts": EXTENSION,
       },
     });
@@ -222,5 +223,19 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
 
     const billed = report.models.map(({ id, cost }) => [id.split("/")[1], expect.closeTo(cost, 9)]);
     expect(cache.bills).toEqual(Object.fromEntries(billed));
+  });
+
+  test("by default, a request to OpenAI has pi's own key and no mark", async () => {
+    const [api, { step, ...gpt }] = providers.responses;
+    const pi = await setUp(host, {
+      script: play({ trunk: [spawn("read", "One"), spawn("read", "Two")] }),
+      settings: { defaultProvider: "gpt", defaultModel: gpt.id },
+    });
+    const served = { gpt: { baseUrl: pi.provider.url, api, apiKey: "key", models: [gpt] } };
+    writeFiles(pi.agentDir, { "models.json": { providers: served } });
+    await pi.run("Go.");
+    const bodies = ["trunk", "w1", "w2"].map((session) => pi.requests(session)[0].sent);
+    expect(new Set(bodies.map((body) => body.prompt_cache_key)).size).toBe(3);
+    expect(JSON.stringify(bodies)).not.toMatch(/prompt_cache_breakpoint|cache_control/);
   });
 });

@@ -37,6 +37,7 @@ const KEYS = {
   tokenizer: flag("whether a real tokenizer counts near a threshold"),
   toolOrder: flag("whether tools are sent in one fixed order"),
   breakpoints: flag("whether to mark the end of stable history for Anthropic's cache"),
+  openAiCache: flag("whether workers share keys to OpenAI's cache, and requests to it get marks", false),
   shortPiDocs: flag("whether the guide to pi's manual in the system prompt is cut to one line"),
   markdownLists: flag("whether pi's XML list of skills is sent as Markdown"),
   dedupeContextFiles: flag("whether a paragraph that context files repeat is sent once"),

@@ -1,4 +1,5 @@
 // Lets a worker read what an earlier one, or its own last round, left in OpenAI's cache.
+// It is off by default: it edits the request, and has met only scripted servers.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { BRIEF_TEXT } from "../config/wording.ts";
 import type { Scope } from "../history/scope.ts";
@@ -30,7 +31,7 @@ export function shareOpenAiCache(pi: ExtensionAPI, scope: Scope, worker?: Sharer
   pi.on("before_provider_request", (event, ctx) => {
     const { model } = ctx;
     const payload = asOpenAiPayload(event.payload, model);
-    if (!model || !payload || !scope.settings(ctx).breakpoints) return undefined;
+    if (!model || !payload || !scope.settings(ctx).openAiCache) return undefined;
     // OpenAI keeps the caches of different keys apart, and pi's key is the session's id, which is new in every round.
     if (worker && payload.prompt_cache_key === ctx.sessionManager.getSessionId()) {
       const key = `${worker.start.lane ?? 0}-${worker.trunk.sessionManager.getSessionId()}`;
