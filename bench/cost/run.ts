@@ -1,4 +1,4 @@
-// npm run bench. docs/cost-benchmark.md has the method.
+// npm run bench. docs/reference/cost-benchmark.md has the method.
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";

@@ -8,7 +8,7 @@ const PARTS = new Map(Object.entries({ quality, ablation, speed, scale, tokens }
 const [checkouts, labels, list, ...chosen] = process.argv.slice(2);
 if (!list || chosen.some((name) => !PARTS.has(name))) {
   console.error(`Usage: npm run bench:search -- CHECKOUTS LABELS LIST [${[...PARTS.keys()].join("] [")}]`);
-  console.error("docs/search-benchmarks.md describes the arguments.");
+  console.error("docs/reference/search-benchmarks.md describes the arguments.");
   process.exit(2);
 }
 

@@ -1,4 +1,4 @@
-/** The weight of each signal; 0 turns it off. Each has its row in docs/search-benchmarks.md. */
+/** The weight of each signal; 0 turns it off. Each has its row in docs/reference/search-benchmarks.md. */
 export const SIGNALS = {
   /** Forms of one word match each other. On or off. */
   stemming: 1,
