@@ -18,6 +18,7 @@ const TASKS_PATH = /bench[\\/]+live[\\/]+tasks/;
 
 export interface Setup {
   model: string;
+  hint: string;
   minutes: number;
   requests: number;
   /** Emptied for each run. The path is in the system prompt, so a new one would cost each run its cache. */
@@ -78,7 +79,8 @@ export async function attempt(task: Task, side: Side, dollars: number | undefine
   const allowance: Allowance = { sessionFile, stopFile: join(scratch, "stop"), dollars, requests };
   const extensions = [join(ROOT, "bench/live/guard.ts"), ...(side === "ours" ? [ROOT] : [])];
   const flags = ["--model", setup.model, "--session", sessionFile, "--no-skills", "--no-context-files"];
-  const args = [NEW.cli, ...extensions.flatMap((path) => ["-e", path]), ...flags, "-p", task.prompt];
+  const prompt = `${task.prompt}\n\n${setup.hint}`.trim();
+  const args = [NEW.cli, ...extensions.flatMap((path) => ["-e", path]), ...flags, "-p", prompt];
   const pi = await execa(NEW.node, args, {
     ...options,
     env: { ...options.env, [ALLOWANCE]: JSON.stringify(allowance) },

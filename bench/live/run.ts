@@ -16,6 +16,7 @@ const HELP = `npm run bench:live -- --model PROVIDER/ID --cap DOLLARS [options]
   --tasks a,b           the tasks to run (default: all)
   --minutes N           the time limit of one task on one side (default: 10)
   --requests N          its limit of requests, workers included (default: 100)
+  --hint TEXT           added to every task on both sides, for a model that needs it
   --out FOLDER          where the sessions go (default: a new folder in .cache/live/)
 The model runs commands as you, with no sandbox.`;
 
@@ -56,6 +57,7 @@ async function main(): Promise<void> {
       tasks: { type: "string" },
       minutes: { type: "string", default: "10" },
       requests: { type: "string", default: "100" },
+      hint: { type: "string", default: "" },
       out: { type: "string" },
       help: { type: "boolean" },
     },
@@ -74,7 +76,8 @@ async function main(): Promise<void> {
   const interrupt = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort());
   const temp = realpathSync(mkdtempSync(join(tmpdir(), "pi-live-")));
-  const setup = { model: options.model, minutes, requests, scratch: join(temp, "run"), out, signal: interrupt.signal };
+  const { model, hint } = options;
+  const setup = { model, hint, minutes, requests, scratch: join(temp, "run"), out, signal: interrupt.signal };
   const attempts: Attempt[] = [];
   console.log(HEADER);
   try {
@@ -82,7 +85,7 @@ async function main(): Promise<void> {
     if (cutOff) throw new Error(cutOff);
   } finally {
     console.log(`\n${formatTotals(attempts)}\nSessions and results.json: ${out}`);
-    writeFiles(out, { "results.json": { model: options.model, cap, minutes, requests, attempts } });
+    writeFiles(out, { "results.json": { model, hint, cap, minutes, requests, attempts } });
     rmSync(temp, { recursive: true, force: true });
   }
 }
