@@ -44,6 +44,8 @@ export async function startProvider(script: Script, { keepRequests = true } = {}
       sendError(response, protocol, 400, String(error));
     }
   });
+  // On a busy machine, closing an idle connection can cross with pi's next request on it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { url, requests, problems, close: () => server.close().closeAllConnections() };

@@ -4,8 +4,9 @@ import { releaseTrunk, restrictTrunk } from "./restrict.ts";
 import { findTrunkTools, notify, OFF_FLAG, type Session, saveState } from "./session.ts";
 import { readState } from "./state.ts";
 
-const NO_PACKAGE =
-  "The orchestrator is off: it needs pi-extension-session-subagent. Install that from where you got this package.";
+const NO_PACKAGE = `The orchestrator is off: it needs pi-extension-session-subagent. Install that from where you got this package:
+  in a clone:         pi install ./packages/session-subagent
+  from your registry: pi install npm:pi-extension-session-subagent`;
 const NO_SPAWN_TOOL =
   'The orchestrator is off: this session would have no spawn tool. Check --tools, and "mainExtra" in tools.json.';
 
