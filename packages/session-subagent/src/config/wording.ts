@@ -202,7 +202,7 @@ export const WORKERS_TEXT = {
 export const RESUME_TEXT = {
   running: (worker: string): string => `${worker} is still running. Wait for its report.`,
   unknown: (worker: string, known: string[]): string =>
-    `There is no worker ${JSON.stringify(worker)}. The latest are: ${known.join(", ") || "none"}.`,
+    `There is no worker ${JSON.stringify(worker)}. ${known.length > 0 ? `The latest are: ${known.join(", ")}. ` : ""}For a new worker, leave resume out.`,
   fileGone: (worker: string, file: string): string =>
     `${worker}'s transcript was in ${file}, which this session was forked from, and that is gone. Spawn a new worker.`,
   notStored: (worker: string): string =>

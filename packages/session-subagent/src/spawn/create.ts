@@ -22,6 +22,9 @@ import type { SpawnCall } from "./call.ts";
 import { findResumed, type Resumed } from "./resume.ts";
 import { findRole, placeRole, toolsForRole } from "./role.ts";
 
+/** Small models fill in every optional argument. */
+const NO_WORKER = /^\s*(none|null|false)?\s*$/i;
+
 function place(crew: Crew, { args, ctx, parent }: SpawnCall): Placement {
   if (parent) {
     const { route } = parent.placement;
@@ -101,7 +104,8 @@ export function createWorker(crew: Crew, call: SpawnCall): Worker {
   const entries = [...trunk.sessionManager.getEntries(), ...crew.ownTree.getEntries()];
   const { sessionManager: tree } = ctx;
   const history = applyMasks(historyAt(tree.getEntries(), tree.getLeafId()), masksOn(tree));
-  const resumed = args.resume?.trim() ? findResumed(crew, trunk, args.resume, call.kind) : undefined;
+  const resumed =
+    args.resume && !NO_WORKER.test(args.resume) ? findResumed(crew, trunk, args.resume, call.kind) : undefined;
   const role = findRole(crew, call, resumed?.start);
   const start = resumed
     ? { ...resumed.start, task: args.task, round: (resumed.start.round ?? 1) + 1 }
