@@ -64,6 +64,25 @@ test.each([
   expect(cause).toMatch(/conflict/);
 });
 
+test.each([
+  "sparse-checkout set elsewhere",
+  "sparse-checkout set --sparse-index elsewhere",
+  "config core.ignoreStat true",
+])("all the work arrives after git %s", async (command) => {
+  git(...command.split(" "));
+  writeFiles(root, { "own/file": "mine" });
+  const work = { a: "A", "new/c": "C", "sub/b": "B" };
+  expect((await round((cwd) => writeFiles(cwd, work))).files).toEqual(Object.keys(work));
+  expect([...Object.keys(work), "own/file"].map(read)).toEqual([...Object.values(work), "mine"]);
+});
+
+test("inside a git hook it is refused, and stages nothing", async () => {
+  writeFiles(root, { a: "unsaved" });
+  vi.stubEnv("GIT_INDEX_FILE", join(root, ".git/index"));
+  await expect(round(() => {})).rejects.toThrow("while GIT_INDEX_FILE is set");
+  expect(git("status", "--short")).toBe(" M a");
+});
+
 test("a checkout that fails half-way is taken back", async () => {
   git("config", "filter.broken.clean", "cat");
   git("config", "filter.broken.smudge", "false");

@@ -72,6 +72,7 @@ export const ISOLATION_TEXT = {
   resolve: (files: string): string => `Your earlier work conflicts with the user's. Resolve the markers in: ${files}`,
   movedOut: (cwd: string): string => `The worktree that you were in is no longer yours. You now work in ${cwd}.`,
   needsGit: "isolate needs a folder that git tracks. Spawn a new worker without it",
+  pinned: (variable: string): string => `isolate cannot work while ${variable} is set. Spawn a new worker without it`,
   conflict: (files: string): string => `conflict in ${files}`,
   held: (file: string, holder: string): string => `${holder} holds ${file} until it ends`,
   inner: (path: string): string => `it changed ${path}, which is a repository of its own`,

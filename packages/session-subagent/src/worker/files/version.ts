@@ -8,8 +8,8 @@ import { git } from "../../host/git.ts";
 const MAX_FILE_BYTES = 10_000_000;
 const GIT_TIMEOUT_MS = 30_000;
 
-/** Writing an index would run the user's hooks, and a split one would be written inside `.git`. */
-const SETTINGS = ["hooksPath=/dev/null", "fsmonitor=false", "splitIndex=false", "safecrlf=false"];
+/** Writing an index would run the user's hooks, put a split one inside `.git`, or mark files as never changing. */
+const SETTINGS = ["hooksPath=/dev/null", "fsmonitor=false", "splitIndex=false", "ignoreStat=false", "safecrlf=false"];
 export const QUIET = SETTINGS.flatMap((setting) => ["-c", `core.${setting}`]);
 
 export function quietGit(args: string[], cwd: string, env?: Record<string, string>, input?: string): Promise<string> {

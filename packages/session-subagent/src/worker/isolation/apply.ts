@@ -77,7 +77,7 @@ export async function applyWork(
     }
     const lineEnds = changes.map(({ path }) => lineEndOf(join(root, path)));
     try {
-      await run(["read-tree", "-m", "-u", "--no-recurse-submodules", files, tree]);
+      await run(["read-tree", "-m", "-u", "--no-recurse-submodules", "--no-sparse-checkout", files, tree]);
     } catch (error) {
       await rollBack(root, run, files, changes);
       throw error;

@@ -15,6 +15,8 @@ import { openWorktree, removeBranch, removeFolder, saveWork, type Worktree } fro
 
 /** git stumbles over a worktree that is half made or half removed. */
 const inTurn = pLimit(1);
+/** git sets them for its hooks. They would turn every command in the worktree on the user's own index and HEAD. */
+const PINNING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
 /** Leaves in the worker's log only what it wrote outside the worktree, and returns the files that it wrote inside. */
 function moveOut(crew: Crew, worker: Worker, { folder }: Worktree, home: string): string[] {
@@ -69,6 +71,8 @@ async function finish(crew: Crew, worker: Worker, worktree: Worktree, home: stri
 }
 
 export async function isolate(crew: Crew, worker: Worker, name: string): Promise<Isolation> {
+  const pinned = PINNING_VARIABLES.find((variable) => process.env[variable]);
+  if (pinned) throw new Error(ISOLATION_TEXT.pinned(pinned));
   const home = worker.cwd;
   const user = await findRepository(home);
   if (!user) throw new Error(ISOLATION_TEXT.needsGit);

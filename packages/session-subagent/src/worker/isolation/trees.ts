@@ -34,7 +34,8 @@ export async function withFiles<T>(
   try {
     copyIndex(index, join(folder, "index"));
     const run = gitIn(root, { GIT_INDEX_FILE: join(folder, "index") });
-    await run(["add", "--all"]);
+    // Without the option, a sparse checkout refuses or skips the files outside its folders.
+    await run(["add", "--all", "--sparse"]);
     if (alsoIgnored.length > 0) await run(["update-index", "--add", "-z", "--stdin"], alsoIgnored);
     return await use(await run(["write-tree"]), run);
   } finally {
