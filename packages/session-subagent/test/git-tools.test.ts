@@ -48,6 +48,23 @@ test("in a subfolder, paths are relative to it and nothing above it is hidden", 
   await expect(run(gitReadTool, src, { action: "show", path: "[id].tsx" })).rejects.toThrow("does not exist");
 });
 
+test("the user's settings hide and colour nothing, and a path may be a mention", async () => {
+  const { cwd, git } = createRepository({ top: "one\n", "src/a": "", "src/@b": "scoped", "src/b": "" });
+  git("commit", "-m", "Start");
+  for (const setting of ["diff.relative true", "log.showRoot false", "blame.coloring highlightRecent"]) {
+    git("config", ...setting.split(" "));
+  }
+  vi.stubEnv("GIT_LITERAL_PATHSPECS", "1");
+  writeFiles(cwd, { top: "two\n", new: "", "src/a": "three\n" });
+  const src = join(cwd, "src");
+  expect(await run(gitReadTool, src, { action: "show" })).toContain("+one");
+  expect(await run(gitReadTool, cwd, { action: "blame", path: "top" })).not.toContain("\x1b");
+  expect(await run(diffTool, src, {})).toMatch(/\.\.\/new\n.*\+two/s);
+  expect(await run(diffTool, src, { path: "@a" })).toContain("+three");
+  expect(await run(gitReadTool, src, { action: "log", path: "@a" })).toContain("Start");
+  expect(await run(gitReadTool, src, { action: "show", path: "@b" })).toBe("scoped");
+});
+
 test("a long log goes on from its offset, and a merge shows what it brought", async () => {
   const { cwd, git } = createRepository({ a: "one\n" });
   for (let index = 1; index <= 41; index++) git("commit", "--allow-empty", "-m", `Step ${index}`);

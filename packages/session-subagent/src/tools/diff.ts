@@ -13,6 +13,7 @@ import {
   listCaveats,
   openReader,
   PATCH_FLAGS,
+  plainPath,
   requireTracked,
 } from "./git-reader.ts";
 import { cutPage } from "./page.ts";
@@ -73,7 +74,7 @@ async function compare(git: GitReader, args: Args): Promise<string> {
   // Outside a repository, `git diff` would print its usage in place of the cause.
   await git.read(["rev-parse", "--git-dir"]);
   const revisions = await chooseRevisions(git, args);
-  const flags = [...PATCH_FLAGS, "--no-relative", ...(staged ? ["--cached"] : [])];
+  const flags = [...PATCH_FLAGS, ...(staged ? ["--cached"] : [])];
   const patch = await git.read(["diff", ...flags, ...revisions, ...limitTo(path)]);
   const readsWorkTree = !staged && !to && !from?.includes("..");
   const untracked = readsWorkTree ? await listUntracked(git, path) : "";
@@ -92,7 +93,7 @@ export const diffTool: ToolDefinition<typeof parameters, undefined> = {
   parameters,
   prepareArguments: dropBlanks(parameters),
   async execute(_id, args, signal, _onUpdate, ctx) {
-    const output = await compare(await openReader(ctx.cwd, signal), args);
+    const output = await compare(await openReader(ctx.cwd, signal), { ...args, path: plainPath(args.path, ctx.cwd) });
     return { content: [{ type: "text", text: cutPage(output, args.offset) }], details: undefined };
   },
 };

@@ -11,6 +11,7 @@ import {
   listCaveats,
   openReader,
   PATCH_FLAGS,
+  plainPath,
   requireTracked,
   SKIP_SUBMODULE_FILES,
 } from "./git-reader.ts";
@@ -75,7 +76,8 @@ export const gitReadTool: ToolDefinition<typeof parameters, undefined> = {
   prepareArguments: dropBlanks(parameters),
   async execute(_id, args, signal, _onUpdate, ctx) {
     if (args.rev) checkRevision(args.rev);
-    const output = await ACTIONS[args.action](await openReader(ctx.cwd, signal), args);
+    const path = plainPath(args.path, ctx.cwd);
+    const output = await ACTIONS[args.action](await openReader(ctx.cwd, signal), { ...args, path });
     const text = cutPage(output, args.offset, args.action === "log" ? LOG_PAGE : undefined);
     return { content: [{ type: "text", text }], details: undefined };
   },

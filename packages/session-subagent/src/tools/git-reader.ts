@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { type GitResult, outputOf, tryGit } from "../host/git.ts";
 
 /** Git in one folder, with every setting that would write or start a program turned off. */
@@ -16,6 +16,8 @@ const ENV = {
   // A partial clone fetches what it lacks. Older git knows only the second way to stop that.
   GIT_NO_LAZY_FETCH: "1",
   GIT_ALLOW_PROTOCOL: "",
+  // `git --literal-pathspecs` passes it to its hooks, where ":/" would then name a file.
+  GIT_LITERAL_PATHSPECS: "0",
   PI_GIT_EMPTY: "",
 };
 
@@ -29,7 +31,10 @@ const SETTINGS = [
   "log.showSignature=false",
   // "remerge" runs merge drivers.
   "log.diffMerges=separate",
+  "log.showRoot=true",
+  "diff.relative=false",
   "color.status=false",
+  "blame.coloring=none",
 ];
 
 const GLOBAL_FLAGS = ["--no-pager", "--no-optional-locks", ...SETTINGS.flatMap((setting) => ["-c", setting])];
@@ -65,6 +70,12 @@ export function checkRevision(revision: string): string {
 export async function isRevision(git: GitReader, name: string): Promise<boolean> {
   if (name.startsWith("-")) return false;
   return (await git.attempt(["rev-parse", "--verify", "--quiet", name])).exitCode === 0;
+}
+
+/** As pi's own tools do, drops the `@` that a model copies from a mention, but only if that finds a file. */
+export function plainPath(path: string | undefined, cwd: string): string | undefined {
+  const isMention = path?.startsWith("@") && !existsSync(resolve(cwd, path)) && existsSync(resolve(cwd, path.slice(1)));
+  return isMention ? path?.slice(1) : path;
 }
 
 /** Ends a command's revisions, so that git never has to guess which argument is a path. */
