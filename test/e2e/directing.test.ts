@@ -8,7 +8,7 @@ import { model } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
 import { setUp } from "../support/setup.ts";
 
-const background = (task) => spawn("write", task, { background: true });
+const background = (task, isolate?) => spawn("write", task, { background: true, isolate });
 const count = (text, part) => text.split(part).length - 1;
 
 /** A response that waits until the test lets it go. */
@@ -22,7 +22,7 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     const [spawning, working] = [held(together(spawn("write", "A"), spawn("write", "B"))), held(bash("true"))];
     const pi = await setUp(host, {
       agent: { "subagent.json": { limits: { parallel: 1 } } },
-      script: play({ trunk: [spawning.step], w1: [working.step] }),
+      script: play({ trunk: [spawning.step, spawn("read", "C")], w1: [working.step] }),
     });
     const rpc = startRpc(pi);
     const run = rpc.prompt("Go.");
@@ -36,7 +36,8 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     await run;
 
     expect(pi.requests("w1")[0].text).toContain("The user says: Early word");
-    for (const { text } of [pi.requests("w1")[1], pi.requests("w2")[0]]) {
+    // The trunk has read only the first of the two messages when it spawns w3.
+    for (const { text } of [pi.requests("w1")[1], pi.requests("w2")[0], pi.requests("w3")[0]]) {
       expect([count(text, "Early word"), count(text, "Stop, wrong file"), count(text, "Afterwards")]).toEqual([
         1, 1, 0,
       ]);
@@ -69,6 +70,7 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     await pi.run("Original request.");
     const rpc = startRpc(pi, ["--continue"]);
     await rpc.prompt("Never use red.");
+    await rpc.command("/cost json");
     await rpc.prompt("Fork here.");
     const original = readSession(pi.agentDir);
     await rpc.send("fork", { entryId: (await rpc.send("get_fork_messages")).messages.at(-1).entryId });
@@ -102,9 +104,13 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
       expect.stringContaining("forked from, and that is gone"),
     ]);
     const { workers } = JSON.parse(rpc.notices().at(-1));
-    const dollars = workers.filter(({ id }) => id === "w1").reduce((sum, { cost }) => sum + cost, 0);
+    const [{ cost: dollars }, ...twins] = workers.filter(({ id }) => id === "w1");
+    expect(twins).toEqual([]);
     expect(dollars).toBeGreaterThan(0.1);
     expect(dollars).toBeLessThan(0.2);
+    // The second prompt pays for its own two requests, and for the round that it started.
+    const { prompts } = JSON.parse(rpc.notices().find((text) => text.startsWith("{")));
+    expect(prompts[1].requests).toBe(3);
   });
 
   test("a background report comes once and wakes the trunk, with the same prompt; Esc stops without waking", async () => {
@@ -121,7 +127,7 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
           { fault: "stall" },
         ],
         w1: [working.step],
-        w2: [bash("sleep 100")],
+        w2: [bash("sleep 100"), { fault: "stall" }],
       }),
     });
     const rpc = startRpc(pi);
@@ -143,13 +149,33 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     expect(findBreaks(pi.requests())).toEqual([]);
     const { text } = pi.requests()[7];
     expect([count(text, "Slow result."), count(text, "[w2 stopped: by the user")]).toEqual([1, 1]);
+
+    // A round that the user started is reported after a kill too, and a fork gets the report that its parent had.
+    await rpc.command("/workers send w2 Again");
+    await until(() => pi.requests("w2")[1]);
+    rpc.child.kill("SIGKILL");
+    await rpc.child;
+    const again = startRpc(pi, ["--continue"]);
+    await again.prompt("And?");
+    expect(pi.requests()[8].text).toContain("[w2 stopped: its session ended first");
+    await again.send("fork", { entryId: (await again.send("get_fork_messages")).messages[1].entryId });
+    await again.prompt("Forked.");
+    expect(pi.requests()[9].text).toMatch(/Started.\n# Report of w1.*\nSlow result.\n\n\[w1 done/);
   });
 
   test("pi -p waits for background workers, and one that was killed is reported at the next start", async () => {
     const afterTrunk = (requests, reply) => () => until(() => pi.requests()[requests]).then(() => reply);
     const pi = await setUp(host, {
+      git: true,
       script: play({
-        trunk: [together(background("A"), background("B")), "Started.", "One.", "Both.", background("C"), "Started."],
+        trunk: [
+          together(background("A"), background("B")),
+          "Started.",
+          "One.",
+          "Both.",
+          background("C", true),
+          "Started.",
+        ],
         w1: [afterTrunk(1, call("scratchpad", { action: "set", key: "k", value: "v" })), "A done."],
         w2: [afterTrunk(2, { text: "B done." })],
         w3: [{ fault: "stall" }],
@@ -166,5 +192,6 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     expect(["A done.", "B done.", "[w3 stopped: its session ended first"].map((part) => count(text, part))).toEqual([
       1, 1, 1,
     ]);
+    expect(text).toMatch(/Nothing was applied. The work is in .*worktrees.w3-/);
   });
 });

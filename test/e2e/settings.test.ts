@@ -68,8 +68,15 @@ describe.each(HOSTS)("settings on the $name host", (host) => {
         },
         script: play({}),
       });
-      const terminal = openTerminal(pi, 60, 30, ["/orchestrator tools"]);
+      const terminal = openTerminal(pi, 60, 30, ["/orchestrator on"]);
       onTestFinished(terminal.close);
+      await terminal.shows(/The orchestrator is on/);
+      terminal.type("/orchestrator t");
+      await terminal.shows(/Hand tools/);
+      terminal.type("ools");
+      // A completion that stayed open would swallow the Enter.
+      await terminal.shows(/^(?!.*Hand tools).*\/orchestrator tools/s);
+      terminal.press("Enter");
       await terminal.shows(/trunk +read +write/);
       terminal.type("订单");
       await terminal.shows(/Tools 1\/2 /);

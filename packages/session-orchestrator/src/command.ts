@@ -19,7 +19,9 @@ const ROW_LINE = /\S.{0,59}(?= |$)|\S+/g;
 export function registerCommand(session: Session): void {
   session.pi.registerCommand("orchestrator", {
     description: "Show the tool sets and model tiers, hand out tools, or switch the orchestrator on or off",
-    getArgumentCompletions: (prefix) => SWITCHES.filter(({ value }) => value.startsWith(prefix.toLowerCase())),
+    // With a whole word typed, Enter must run it, not complete it.
+    getArgumentCompletions: (prefix) =>
+      SWITCHES.filter(({ value }) => value !== prefix.toLowerCase() && value.startsWith(prefix.toLowerCase())),
     handler: (args, ctx) => runCommand(session, args.trim(), ctx),
   });
 }

@@ -26,7 +26,7 @@ export const ENTRY = {
   cache: "subagent-cache",
   /** The custom entry that records an undo. Data: `Undo`. */
   undo: "subagent-undo",
-  /** The custom message that tells the trunk what the user did in /workers. */
+  /** The custom message that tells the trunk what the user did in /workers. Details: `Notice`. */
   notice: "subagent-notice",
 } as const;
 
@@ -56,6 +56,12 @@ export interface Start {
 /** The details of a spawn call that returned at once. */
 export interface Launched {
   background: Start;
+}
+
+export interface Notice {
+  version: number;
+  /** The rounds that the user started, whose reports the trunk now expects. */
+  launched?: Start[];
 }
 
 /** A `partial` worker reported, but because a limit was near or its answer ran out of room. */

@@ -7,6 +7,7 @@ import {
   ENTRY,
   FORMAT_VERSION,
   type MaskBatch,
+  type Notice,
   type Outcome,
   type Start,
   type Undo,
@@ -32,6 +33,10 @@ export const roundOf = ({ worker, round = 1 }: Pick<Start, "worker" | "round">):
 export function launchedIn(entry: SessionEntry): Start | undefined {
   const result = entry.type === "message" && entry.message.role === "toolResult" ? entry.message : undefined;
   return result && isSpawnTool(result.toolName) ? readStored(result.details?.background) : undefined;
+}
+
+export function noticeIn(entry: SessionEntry): Notice | undefined {
+  return entry.type === "custom_message" && entry.customType === ENTRY.notice ? readStored(entry.details) : undefined;
 }
 
 export function maskIn(entry: SessionEntry): MaskBatch | undefined {

@@ -1,8 +1,8 @@
 // Brings each background worker's report to the trunk, once.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { ENTRY, type Outcome, type Start } from "../branch/format.ts";
-import { launchedIn, outcomeIn, roundOf } from "../branch/reader.ts";
+import { ENTRY, type Outcome } from "../branch/format.ts";
+import { launchedIn, noticeIn, outcomeIn, roundOf } from "../branch/reader.ts";
 import { BACKGROUND_TEXT, BY_THE_USER } from "../config/wording.ts";
 import { saverFor } from "../history/outputs.ts";
 import { beforeRunEnds, isAtRest, preparePrompt } from "../host/wake.ts";
@@ -11,33 +11,17 @@ import { resultText } from "../worker/shorten.ts";
 
 const POLL_MS = 50;
 
-function interrupted({ version, worker, kind, task, round }: Start): Outcome {
-  const nothing = { model: "", steps: 0, cost: 0, files: [], denied: [], notes: [BACKGROUND_TEXT.unknown] };
-  return {
-    version,
-    worker,
-    kind,
-    task,
-    round,
-    status: "stopped",
-    cause: BACKGROUND_TEXT.interrupted,
-    report: "",
-    ...nothing,
-  };
-}
-
 /** The outcomes that the trunk was still waiting for when pi was killed, or the session was forked. */
-function findUndelivered({ sessionManager: tree }: ExtensionContext): Outcome[] {
-  const awaited = new Map<string, Outcome>();
-  for (const start of tree.getBranch().flatMap((entry) => launchedIn(entry) ?? []))
-    awaited.set(roundOf(start), interrupted(start));
+async function findUndelivered({ sessionManager: tree }: ExtensionContext): Promise<Outcome[]> {
+  const starts = tree.getBranch().flatMap((entry) => launchedIn(entry) ?? noticeIn(entry)?.launched ?? []);
+  const awaited = new Map(starts.map((start) => [roundOf(start), start]));
   for (const entry of awaited.size > 0 ? tree.getEntries() : []) {
-    const outcome = outcomeIn(entry);
-    if (!outcome || !awaited.has(roundOf(outcome))) continue;
-    if (entry.type === "custom_message") awaited.delete(roundOf(outcome));
-    else awaited.set(roundOf(outcome), outcome);
+    const report = entry.type === "custom_message" && outcomeIn(entry);
+    if (report) awaited.delete(roundOf(report));
   }
-  return [...awaited.values()];
+  if (awaited.size === 0) return [];
+  const { recoverOutcome } = await import("./recover.ts");
+  return [...awaited.values()].map((start) => recoverOutcome(start, tree));
 }
 
 export function deliverReports(pi: ExtensionAPI, crew: Crew): void {
@@ -81,8 +65,8 @@ export function deliverReports(pi: ExtensionAPI, crew: Crew): void {
       for (const worker of inBackground()) worker.stop(BY_THE_USER);
     });
   });
-  pi.on("session_start", (_event, ctx) => {
-    due.push(...findUndelivered(ctx));
+  pi.on("session_start", async (_event, ctx) => {
+    due.push(...(await findUndelivered(ctx)));
     send(ctx, () => ({ triggerTurn: false }));
   });
   pi.on("session_shutdown", (_event, ctx) => {

@@ -51,8 +51,9 @@ function planChangesOf(entries: SessionEntry[]): (entry: SessionEntry) => Change
 function itemize(charges: Charge[], place: Place, spawned?: LiveWorker["start"]): Item[] {
   return charges.map((charge) => {
     if (!charge.worker || !spawned) return { ...place, charge };
-    const label = charge.worker === spawned.worker ? spawned.task : `(for ${spawned.worker})`;
-    return { ...place, charge, worker: { key: `${spawned.worker} ${charge.worker}`, id: charge.worker, label } };
+    const id = charge.worker;
+    const nested = { key: `${spawned.worker} ${id}`, id, label: `(for ${spawned.worker})` };
+    return { ...place, charge, worker: id === spawned.worker ? { id, label: spawned.task } : nested };
   });
 }
 
@@ -70,9 +71,10 @@ export function buildReport(
   const placeAt = (id: string | null): Place => ({ stretch: beginStretch({ inProgress: [] }), ...places.get(id) });
   let [prompts, unrecordedSummaries] = [0, 0];
 
-  for (const entry of entries) {
-    const place = placeAt(entry.parentId);
+  for (const [index, entry] of entries.entries()) {
     const start = startIn(entry);
+    // A resumed round hangs from the one before, but is for what the trunk, which has the line before, does now.
+    const place = placeAt(start?.round ? (entries[index - 1]?.id ?? null) : entry.parentId);
     if (start) place.worker = { id: start.worker, label: start.task };
     else if (startsVisit(entry) || endsBranch(entry)) delete place.worker;
     if (entry.type === "message" && entry.message.role === "user") {

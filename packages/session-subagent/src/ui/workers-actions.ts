@@ -54,8 +54,13 @@ async function send(desk: Desk, row: Row, text: string): Promise<string> {
   }
   // `pi -p` would end before a report came from the background.
   const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(desk, row) };
-  const result = textOf((await spawnWorker(crew, { kind, args, ctx })).content);
-  tell(ctx, `${WORKERS_TEXT.messaged(worker, text)}\n${result}`);
+  const { content, details } = await spawnWorker(crew, { kind, args, ctx });
+  const result = textOf(content);
+  tell(
+    ctx,
+    `${WORKERS_TEXT.messaged(worker, text)}\n${result}`,
+    "background" in details ? details.background : undefined,
+  );
   return ctx.hasUI ? `${worker} goes on, in the background.` : result;
 }
 

@@ -8,8 +8,8 @@ import type { Crew } from "../worker/crew.ts";
 import { progressOf } from "../worker/progress.ts";
 import { count, dollars, plainLine } from "./text.ts";
 
-/** Tells the trunk what the user did. */
-export type Tell = (ctx: ExtensionContext, text: string) => void;
+/** Tells the trunk what the user did. `launched` is a round whose report the text promises. */
+export type Tell = (ctx: ExtensionContext, text: string, launched?: Start) => void;
 
 export interface Desk {
   crew: Crew;

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
-import { ENTRY, FORMAT_VERSION } from "../branch/format.ts";
+import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../branch/format.ts";
 import { outcomesIn } from "../branch/reader.ts";
 import { textOf } from "../history/content.ts";
 import { isAtRest } from "../host/wake.ts";
@@ -16,15 +16,18 @@ const POLL_MS = 50;
 /** A notice waits for a tool result or for the run's end, since at any other time it would prolong the run. */
 function createTell(pi: ExtensionAPI): Tell {
   const due: string[] = [];
+  const launched: Start[] = [];
   function flush(): void {
     const content = due.splice(0).join("\n");
-    const message = { customType: ENTRY.notice, content, display: true, details: { version: FORMAT_VERSION } };
+    const details: Notice = { version: FORMAT_VERSION, launched: launched.splice(0) };
+    const message = { customType: ENTRY.notice, content, display: true, details };
     if (content) pi.sendMessage(message, { triggerTurn: false });
   }
   pi.on("tool_result", (_event, ctx) => (ctx.signal?.aborted ? undefined : flush()));
   pi.on("session_shutdown", flush);
-  return async (ctx, text) => {
+  return async (ctx, text, start) => {
     due.push(text);
+    if (start) launched.push(start);
     while (due.length > 0 && !isAtRest(ctx)) await sleep(POLL_MS);
     flush();
   };

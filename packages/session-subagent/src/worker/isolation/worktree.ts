@@ -22,6 +22,8 @@ export interface Worktree {
   conflicts: string[];
 }
 
+export const worktreeFolder = (name: string): string => realPath(join(getAgentDir(), "worktrees", name));
+
 /** Moves earlier work onto the user's current files, unless a conflict is one that markers cannot show. */
 async function carryOver(user: Repository, files: string, oldBase: string, branch: string) {
   const { tree, conflicts } = await merge(user.root, oldBase, files, branch);
@@ -32,7 +34,7 @@ async function carryOver(user: Repository, files: string, oldBase: string, branc
 /** Goes on from the folder or the branch that an earlier round left under `name`, if there is one. */
 export async function openWorktree(user: Repository, name: string): Promise<Worktree> {
   const run = gitIn(user.root);
-  const [folder, branch] = [realPath(join(getAgentDir(), "worktrees", name)), `pi/${name}`];
+  const [folder, branch] = [worktreeFolder(name), `pi/${name}`];
   const oldBase = await run(["rev-list", "-1", "--ignore-missing", `--grep=^${BASE_MESSAGE}`, branch, "--"]);
   const worktree: Worktree = { user, folder, branch, base: oldBase, conflicts: [] };
   if (existsSync(folder)) {
