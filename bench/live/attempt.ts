@@ -60,6 +60,7 @@ function environmentIn(scratch: string): NodeJS.ProcessEnv {
     GIT_CONFIG_GLOBAL: join(scratch, "gitconfig"),
     PI_CODING_AGENT_DIR: join(scratch, "agent"),
     PI_OFFLINE: "1",
+    PI_PACKAGE_DIR: join(scratch, "pi"),
     PI_SEMBLE_ENGINE: "embedded",
   };
 }
@@ -71,6 +72,8 @@ export async function attempt(task: Task, side: Side, dollars: number | undefine
   rmSync(scratch, { recursive: true, force: true });
   writeFiles(scratch, { gitconfig: "[user]\nname = bench\nemail = bench@example.invalid\n" });
   lendCredentials(join(scratch, "agent"));
+  // The system prompt names pi's folder. Its real path would lead the model into the checkout, and to the tests.
+  symlinkSync(NEW.dir, join(scratch, "pi"), "junction");
   writeProject(cwd, task);
   for (const args of [["init"], ["add", "--all"], ["commit", "--message", "Start"]]) await execa("git", args, options);
 

@@ -67,6 +67,7 @@ test("the bench bills workers, stops them at the cap, compares only whole tasks,
   expect(stdout).toMatch(/^total +plain +0\/1 +1\.0000 +\d+ +1 .*\ntotal +ours +1\/1 +4\.0000 +\d+ +4 /m);
   expect(stdout).toContain("Spent in all: $8.0000. The totals leave out off-by-one on both sides.");
   expect(JSON.stringify(pi.provider.requests)).not.toMatch(/LEAKED|clamp\(-3/);
+  expect(pi.provider.requests.filter(({ system }) => system.includes(ROOT))).toEqual([]);
   expect(pi.provider.requests[0].tools).toEqual(["read", "bash", "edit", "write"]);
   expect(readFileSync(join(pi.agentDir, "auth.json"), "utf8")).toContain("from-auth");
   expect(existsSync(join(pi.agentDir, "sessions"))).toBe(false);
