@@ -114,8 +114,13 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
   });
 
   test("a background report comes once and wakes the trunk, with the same prompt; Esc stops without waking", async () => {
-    const working = held({ text: "Slow result." });
+    const working = held({ text: "Nearly." });
     const pi = await setUp(host, {
+      // RPC has no /tree.
+      agent: {
+        "extensions/go.ts": `export default (pi) =>
+          pi.registerCommand("go", { handler: async (id, ctx) => void (await ctx.navigateTree(id)) });`,
+      },
       script: play({
         trunk: [
           background("Slow"),
@@ -126,7 +131,7 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
           "Started.",
           { fault: "stall" },
         ],
-        w1: [working.step],
+        w1: [bash("true"), working.step, "Slow result."],
         w2: [bash("sleep 100"), { fault: "stall" }],
       }),
     });
@@ -134,9 +139,16 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     await rpc.prompt("Go.");
     await rpc.prompt("Meanwhile?");
     expect(pi.results()[0].text).toContain("w1 runs in the background");
+    // A look at a branch stops nothing, and what is for the trunk waits until the user is back.
+    await until(() => pi.requests("w1")[1]);
+    const session = readSession(pi.agentDir);
+    await rpc.command(`/go ${session.branch("w1").findLast(({ message }) => message).id}`);
+    await rpc.command("/workers send w1 Hurry");
     working.isOpen = true;
+    await until(() => rpc.events.some(({ worker, status }) => worker === "w1" && status === "done"));
+    await rpc.command(`/go ${session.trunk.findLast(({ message }) => message).id}`);
     await until(() => rpc.finishedRuns() === 3);
-    expect(pi.requests()[3].text).toMatch(/Chatting.\n# Report of w1.*\nSlow result.\n\n\[w1 done/);
+    expect(pi.requests()[3].text).toMatch(/Chatting.\n.*Hurry\n# Report of w1.*\nSlow result.\n\n\[w1 done/);
 
     await rpc.prompt("Another.");
     const stalled = rpc.prompt("Stall.");

@@ -16,6 +16,9 @@ const workersPart = foldPath(
   },
 );
 
+/** The user is on a worker's branch, and has said nothing there. News for the trunk would be lost on it. */
+export const isLookingAtBranch = (ctx: ExtensionContext): boolean => workersPart(ctx.sessionManager).isWorkers;
+
 /** Makes a history that runs into workers' branches fit to send. Their responses are known by `times`. */
 function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
   return messages.flatMap((message, index): AgentMessage[] => {

@@ -15,6 +15,9 @@ export async function abortRun(ctx: ExtensionContext): Promise<void> {
 /** With no session file, the old host forks by emptying the live tree, before it says that the session ends. */
 export const forksInPlace = (ctx: ExtensionContext): boolean => !newHost && !ctx.sessionManager.getSessionFile();
 
+/** The new host refuses to move in the tree during a run, and never calls itself idle while it moves. */
+export const movesMidRun = (ctx: ExtensionContext): boolean => !newHost && !ctx.isIdle();
+
 /** Calls `stop` on a signal that would end pi with no `session_shutdown`. Returns the way to undo that. */
 export function stopBeforeDying(ctx: ExtensionContext, stop: () => Promise<void>): () => void {
   // Headless, pi ignores Ctrl+C and so dies of it, while commands, in their own process groups, run on.

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type Outcome } from "../branch/format.ts";
 import { launchedIn, noticeIn, outcomeIn, roundOf } from "../branch/reader.ts";
+import { isLookingAtBranch } from "../branch/visit.ts";
 import { BACKGROUND_TEXT, BY_THE_USER } from "../config/wording.ts";
 import { saverFor } from "../history/outputs.ts";
 import { beforeRunEnds, isAtRest, preparePrompt } from "../host/wake.ts";
@@ -10,6 +11,8 @@ import type { Crew, Worker } from "../worker/crew.ts";
 import { resultText } from "../worker/shorten.ts";
 
 const POLL_MS = 50;
+
+const canReceive = (ctx: ExtensionContext): boolean => isAtRest(ctx) && !isLookingAtBranch(ctx);
 
 /** The outcomes that the trunk was still waiting for when pi was killed, or the session was forked. */
 async function findUndelivered({ sessionManager: tree }: ExtensionContext): Promise<Outcome[]> {
@@ -40,10 +43,10 @@ export function deliverReports(pi: ExtensionAPI, crew: Crew): void {
 
   async function sendWhenAtRest(ctx: ExtensionContext): Promise<void> {
     const isWaiting = (): boolean => !isClosed && due.length > 0;
-    while (isWaiting() && !isAtRest(ctx)) await sleep(POLL_MS);
+    while (isWaiting() && !canReceive(ctx)) await sleep(POLL_MS);
     if (isWaiting() && wantsAnswer()) await preparePrompt(ctx, BACKGROUND_TEXT.heading(due[0]?.worker ?? ""));
     if (!isWaiting()) return;
-    if (!isAtRest(ctx)) return sendWhenAtRest(ctx);
+    if (!canReceive(ctx)) return sendWhenAtRest(ctx);
     const wakes = wantsAnswer();
     send(ctx, (isLast) => ({ triggerTurn: wakes && isLast }));
   }
@@ -71,7 +74,7 @@ export function deliverReports(pi: ExtensionAPI, crew: Crew): void {
   });
   pi.on("session_shutdown", (_event, ctx) => {
     // What cannot be stored now is found when the session is next opened.
-    if (isAtRest(ctx)) send(ctx, () => ({ triggerTurn: false }));
+    if (canReceive(ctx)) send(ctx, () => ({ triggerTurn: false }));
     isClosed = true;
   });
 }

@@ -1,7 +1,7 @@
 // Stops the workers before the trunk's session ends or moves, so that their branches and results are stored whole.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { BY_THE_USER } from "../config/wording.ts";
-import { abortRun, forksInPlace, stopBeforeDying } from "../host/run.ts";
+import { abortRun, forksInPlace, movesMidRun, stopBeforeDying } from "../host/run.ts";
 import type { Crew } from "../worker/crew.ts";
 
 /** Another extension's tool may ignore the abort, and must not keep pi from quitting. */
@@ -46,5 +46,5 @@ export function stopWorkersWithSession(pi: ExtensionAPI, crew: Crew): void {
     file && file === ctx.sessionManager.getSessionFile() ? stop(ctx) : undefined,
   );
   // The old host moves during a run, and would store the results at the new place, where no call matches them.
-  pi.on("session_before_tree", (_event, ctx) => (ctx.isIdle() ? undefined : stop(ctx)));
+  pi.on("session_before_tree", (_event, ctx) => (movesMidRun(ctx) ? stop(ctx) : undefined));
 }

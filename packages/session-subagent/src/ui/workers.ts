@@ -4,6 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-age
 import { Text } from "@mariozechner/pi-tui";
 import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../branch/format.ts";
 import { outcomesIn } from "../branch/reader.ts";
+import { isLookingAtBranch } from "../branch/visit.ts";
 import { textOf } from "../history/content.ts";
 import { isAtRest } from "../host/wake.ts";
 import type { Crew } from "../worker/crew.ts";
@@ -24,11 +25,13 @@ function createTell(pi: ExtensionAPI): Tell {
     if (content) pi.sendMessage(message, { triggerTurn: false });
   }
   pi.on("tool_result", (_event, ctx) => (ctx.signal?.aborted ? undefined : flush()));
+  // Before a report that has also waited for the user's return starts a run.
+  pi.on("session_tree", (_event, ctx) => (isLookingAtBranch(ctx) ? undefined : flush()));
   pi.on("session_shutdown", flush);
   return async (ctx, text, start) => {
     due.push(text);
     if (start) launched.push(start);
-    while (due.length > 0 && !isAtRest(ctx)) await sleep(POLL_MS);
+    while (due.length > 0 && (!isAtRest(ctx) || isLookingAtBranch(ctx))) await sleep(POLL_MS);
     flush();
   };
 }
