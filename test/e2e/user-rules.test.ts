@@ -3,7 +3,8 @@ import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, ROOT } from "../support/hosts.ts";
+import { HOSTS, NEW, ROOT } from "../support/hosts.ts";
+import { mcpServer } from "../support/mcp.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
@@ -170,6 +171,22 @@ describe.each(HOSTS)("the user's rules on the $name host", (host) => {
     expect(existsSync(join(pi.env.HOME, "log"))).toBe(false);
   });
 
+  test("pi's tools that the user switched off stay off, but not an extension's of the same name", async () => {
+    const pi = await setUp(host, {
+      agent: {
+        "extensions/own.ts": extension(
+          'pi.registerTool({ name: "edit", description: "Own", parameters: { type: "object", properties: {} } });',
+        ),
+      },
+      settings: { defaultTools: ["read"] },
+      script: play({ trunk: [spawn("write", "Work")], w1: [] }),
+    });
+    const { stderr } = await pi.run("Go.", ...(host === NEW ? ["--tools", "+write"] : ["--no-builtin-tools"]));
+
+    const held = ["read", "bash", "edit", "write"].filter((name) => pi.requests("w1")[0].tools.includes(name));
+    expect(held, stderr).toEqual(host === NEW ? ["read", "edit", "write"] : ["edit"]);
+  });
+
   test("plan mode holds in workers while it is on, and only the trunk asks what next", async () => {
     const pi = await setUp(host, {
       extensions: [ROOT, example("plan-mode")],
@@ -219,4 +236,33 @@ describe.each(HOSTS)("the user's rules on the $name host", (host) => {
       expect(effects, stderr).toEqual(Array(5).fill(flag === "--approve"));
     },
   );
+});
+
+test("a worker waits for the MCP servers that it is given, and reaches no others", async () => {
+  const server = mcpServer("codemode");
+  const code = server.args[1].replace("{ tools: {} }", "{ tools: {}, resources: {} }");
+  const startingIf = (condition) => ({
+    ...server,
+    args: ["-e", `const timer = setInterval(() => { if (${condition}) { clearInterval(timer); ${code} } }, 20);`],
+  });
+  const late = startingIf('require("node:fs").existsSync(process.env.HOME + "/log")');
+  const pi = await setUp(NEW, {
+    agent: {
+      "extensions/mark.ts": extension('pi.on("tool_call", () => log("spawning"));'),
+      "mcp.json": { mcpServers: { late, never: startingIf(false) } },
+      "tools.json": { writeExtra: ["+mcp__late__p*"], readExtra: ["+codemode", "+read_mcp_resource"] },
+    },
+    script: play({
+      trunk: [spawn("write", "Ping"), spawn("read", "Ping")],
+      w1: [call("mcp__late__ping", {})],
+      w2: [call("codemode", { code: "return await tools.mcp__late__ping({})" })],
+    }),
+  });
+  const { stderr } = await pi.run("Go.");
+
+  expect(pi.results("w1"), stderr).toEqual([{ text: "pong", isError: false }]);
+  expect(pi.results()[0].text).not.toContain("did not connect");
+  expect(pi.requests("w2")[0].tools).toContain("read_mcp_resource");
+  expect(pi.results("w2")[0]).toMatchObject({ isError: true, text: expect.stringContaining("mcp__late__ping") });
+  expect(stderr).not.toContain("matches no tool");
 });

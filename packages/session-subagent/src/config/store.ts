@@ -67,7 +67,7 @@ export function createSettingsStore(pi: ExtensionAPI): SettingsStore {
   });
   // Extensions may register tools as late as their own `session_start`, and MCP servers connect later still.
   pi.on("before_agent_start", (_event, ctx) => {
-    const isAboutMcp = (warning: string): boolean => warning.includes('"mcp__');
+    const isAboutMcp = (warning: string): boolean => /"(mcp__|\w*_mcp_resource)/.test(warning);
     tell(
       ctx,
       unmatched(ctx).filter((warning) => !isAboutMcp(warning)),

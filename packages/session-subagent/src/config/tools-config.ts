@@ -78,6 +78,16 @@ export function toolsOf(holder: "trunk" | Kind, tools: Settings["tools"], regist
   return registered.filter((tool) => held.has(tool));
 }
 
+/** Whether `kind` may get a tool that is not registered yet, and whose name starts with `prefix`. */
+export function mayGetTool(kind: Kind, tools: Settings["tools"], prefix: string): boolean {
+  if (kind === "full") return true;
+  const start = prefix.toLowerCase();
+  return [...tools.common.value, ...tools[EXTRA_LIST[kind]].value].some((entry) => {
+    const [literal = ""] = entry.toLowerCase().split(/[*?[{(]/);
+    return literal.startsWith(start) || start.startsWith(literal);
+  });
+}
+
 export function isTakenAway(tool: string, tools: Settings["tools"]): boolean {
   const entries = TOOL_LISTS.flatMap((list) => tools[list].value);
   return entries.some((entry) => entry.startsWith("-") && matcherOf(nameOf(entry))(tool));

@@ -121,6 +121,7 @@ export const LIMIT_TEXT = {
 export const REPORT_TEXT = {
   fellBack: (model: string, cause: string): string => `Fell back from ${model}: ${cause}`,
   unread: (text: string): string => `It ended before it could read the user's "${text}".`,
+  unconnected: (names: string): string => `It ran without these, as MCP did not connect: ${names}`,
   blind: "None of its models can see images.",
   shortened: (path: string): string =>
     `[Shortened. The user can read it whole; point to it, do not retype it: ${path}]`,

@@ -1,7 +1,12 @@
 // How the user started pi. A resource loader knows nothing of the command line, so workers need it passed on.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { AgentSession, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import {
+  type AgentSession,
+  type ExtensionAPI,
+  type ExtensionContext,
+  SettingsManager,
+} from "@mariozechner/pi-coding-agent";
 import { capturedSession } from "./capture.ts";
 import { newHost } from "./pi.ts";
 
@@ -12,8 +17,6 @@ export interface Launch {
   noSkills: boolean;
   prompt: { noContextFiles?: boolean; systemPrompt?: string; appendSystemPrompt?: string[] };
   flags: Map<string, boolean | string>;
-  /** Tools that pi still has, but that the user switched off. */
-  withheldTools: string[];
 }
 
 const DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
@@ -27,8 +30,7 @@ export function readLaunch(ctx: ExtensionContext): Launch {
 
 function readArguments(): Launch {
   const args = newHost?.parseArgs(process.argv.slice(2));
-  const { noContextFiles, systemPrompt, appendSystemPrompt, tools = [] } = args ?? {};
-  const isNamed = (name: string): boolean => tools.includes(name) || tools.includes(`+${name}`);
+  const { noContextFiles, systemPrompt, appendSystemPrompt } = args ?? {};
   const absolute = (source: string): string => (existsSync(source) ? resolve(source) : source);
   return {
     extensions: args?.extensions?.map(absolute) ?? [],
@@ -37,10 +39,6 @@ function readArguments(): Launch {
     noSkills: args?.noSkills ?? false,
     prompt: { noContextFiles, systemPrompt, appendSystemPrompt },
     flags: args?.unknownFlags ?? new Map(),
-    withheldTools: [
-      ...(args?.noBuiltinTools ? BUILT_IN_TOOLS.filter((name) => !isNamed(name)) : []),
-      ...tools.filter((name) => name.startsWith("-")).map((name) => name.slice(1)),
-    ],
   };
 }
 
@@ -59,7 +57,7 @@ interface OldSession {
 }
 
 function readOldSession(session: AgentSession): Launch {
-  const { resourceLoader: loader, _initialActiveToolNames: initialTools } = session as unknown as OldSession;
+  const { resourceLoader: loader } = session as unknown as OldSession;
   return {
     extensions: loader.additionalExtensionPaths ?? [],
     noExtensions: loader.noExtensions ?? false,
@@ -71,6 +69,26 @@ function readOldSession(session: AgentSession): Launch {
       appendSystemPrompt: loader.appendSystemPromptSource,
     },
     flags: session.resourceLoader.getExtensions().runtime.flagValues,
-    withheldTools: initialTools?.length === 0 ? BUILT_IN_TOOLS : [],
   };
+}
+
+/** Undefined unless pi's `defaultTools` is set. Only the new host has that setting, and these two methods. */
+function readDefaultTools(pi: ExtensionAPI): string[] | undefined {
+  const settings = SettingsManager.inMemory((pi as { getSettings?(): object }).getSettings?.());
+  return (settings as { getDefaultTools?(): string[] | undefined }).getDefaultTools?.();
+}
+
+/** The tools that pi has and the user has not switched off. */
+export function availableTools(pi: ExtensionAPI, ctx: ExtensionContext): string[] {
+  const { tools = [], noBuiltinTools } = newHost?.parseArgs(process.argv.slice(2)) ?? {};
+  const old = capturedSession(ctx) as OldSession | undefined;
+  const initial = old?._initialActiveToolNames ?? (noBuiltinTools ? [] : (readDefaultTools(pi) ?? DEFAULT_TOOLS));
+  // Plain names override the rest, and pi then registers no other tool.
+  const isListed = tools.some((name) => !/^[+-]/.test(name));
+  const isOff = (name: string): boolean =>
+    !isListed && !initial.includes(name) && (initial.length === 0 ? BUILT_IN_TOOLS : DEFAULT_TOOLS).includes(name);
+  return pi.getAllTools().flatMap(({ name, sourceInfo }) => {
+    const isWithheld = sourceInfo.source === "builtin" && isOff(name) && !tools.includes(`+${name}`);
+    return isWithheld || tools.includes(`-${name}`) ? [] : [name];
+  });
 }

@@ -10,6 +10,7 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import { type Launch, readLaunch } from "./launch.ts";
+import { isMcpTool } from "./mcp.ts";
 import { isProjectTrusted, newHost } from "./pi.ts";
 
 export interface Resources {
@@ -58,8 +59,6 @@ export async function findResources(ctx: ExtensionContext): Promise<Resources> {
     ],
   };
 }
-
-export const isMcpTool = (name: string): boolean => /^mcp__|^(list|read)_mcp_resource/.test(name);
 
 /** The MCP extension lists its servers in the prompt, and says to reach them through tools that a worker may lack. */
 const dropMcpAdvice: ExtensionFactory = (pi) => {

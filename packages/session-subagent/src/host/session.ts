@@ -10,9 +10,8 @@ import {
   type ToolCallEventResult,
 } from "@mariozechner/pi-coding-agent";
 import { newHost } from "./pi.ts";
-import { copyPiSettings, isMcpTool } from "./resources.ts";
+import { copyPiSettings } from "./resources.ts";
 
-const MCP_WAIT_MS = 10_000;
 const WIND_DOWN_MS = 2000;
 const SHUTDOWN_MS = 10_000;
 /** The old host goes on from a timer, 100 ms after it has compacted an overflow away. */
@@ -28,7 +27,10 @@ export async function createSession(
   const models = newHost
     ? { modelRuntime: (modelRegistry as unknown as { runtime: unknown }).runtime }
     : { modelRegistry, authStorage: modelRegistry.authStorage };
-  const { session } = await createAgentSession({ ...options, ...models, settingsManager: copyPiSettings(trunk) });
+  // The new host lets `codemode` reach every MCP tool unless some name in the list starts like theirs.
+  const tools = options.tools && [...options.tools, "mcp__"];
+  const settingsManager = copyPiSettings(trunk);
+  const { session } = await createAgentSession({ ...options, ...models, tools, settingsManager });
   return session;
 }
 
@@ -41,15 +43,6 @@ export async function startExtensions(
   // Only the new host tells extensions which mode pi is in.
   const mode = { mode: (trunk as { mode?: string }).mode };
   await session.bindExtensions({ ...bindings, ...mode });
-}
-
-/** MCP servers connect in the background, and pi leaves their tools undeclared unless the user said otherwise. */
-export async function activateMcpTools(session: AgentSession, tools: string[], signal: AbortSignal): Promise<void> {
-  const wanted = tools.filter(isMcpTool);
-  if (wanted.length === 0) return;
-  const isConnected = (): boolean => wanted.every((name) => session.getToolDefinition(name));
-  for (let waited = 0; !isConnected() && waited < MCP_WAIT_MS; waited += 20) await sleep(20, undefined, { signal });
-  session.setActiveToolsByName([...new Set([...session.getActiveToolNames(), ...wanted])]);
 }
 
 /** Sends `text`, and resolves once retries and overflow recovery are over and every message is stored. */

@@ -17,10 +17,9 @@ import type { Crew, Worker } from "../worker/crew.ts";
 import { Inbox } from "../worker/inbox.ts";
 import { retellRequests } from "../worker/inherit.ts";
 import { nameOf } from "../worker/models.ts";
-import { workerTools } from "../worker/toolset.ts";
 import type { SpawnCall } from "./call.ts";
 import { findResumed, type Resumed } from "./resume.ts";
-import { findRole, placeRole, toolsForRole } from "./role.ts";
+import { findRole, placeRole } from "./role.ts";
 
 /** Small models fill in every optional argument. */
 const NO_WORKER = /^\s*(none|null|false)?\s*$/i;
@@ -134,7 +133,7 @@ export function createWorker(crew: Crew, call: SpawnCall): Worker {
     past: resumed?.past,
     // A worker's parent has to wait for it: nothing could wake it later.
     isBackground: args.background === true && !parent,
-    tools: toolsForRole(crew, start, trunk, workerTools(crew, start.kind, trunk, parent), notes),
+    tools: [],
     branch: new BranchWriter(placement.workspace, start, prompt, resumed?.originId),
     activity: { model: "", steps: 0, cost: 0, files: [], denied: [], notes },
     inbox: new Inbox(),

@@ -2,20 +2,37 @@
 import type { AgentToolResult } from "@mariozechner/pi-agent-core";
 import pLimit from "p-limit";
 import type { Launched } from "../branch/format.ts";
-import { BACKGROUND_TEXT, LIMIT_TEXT } from "../config/wording.ts";
+import { mayGetTool } from "../config/tools-config.ts";
+import { BACKGROUND_TEXT, LIMIT_TEXT, REPORT_TEXT } from "../config/wording.ts";
 import { saverFor } from "../history/outputs.ts";
+import { awaitServers } from "../host/mcp.ts";
 import { findNear } from "../worker/budget.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
 import { runWorker, type SpawnDetails } from "../worker/run.ts";
 import { resultText } from "../worker/shorten.ts";
+import { workerTools } from "../worker/toolset.ts";
 import { announce } from "./announce.ts";
 import type { SpawnCall } from "./call.ts";
 import { createWorker } from "./create.ts";
 import { runQueued } from "./queue.ts";
+import { toolsForRole } from "./role.ts";
+
+async function chooseTools(crew: Crew, worker: Worker): Promise<void> {
+  const { start, trunk, parent, signal, activity } = worker;
+  const late = await awaitServers(
+    crew.pi,
+    (prefix) => mayGetTool(start.kind, crew.settings(trunk).tools, prefix),
+    signal,
+  );
+  // The session may be gone.
+  if (signal.aborted) return;
+  if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
+  worker.tools = toolsForRole(crew, start, trunk, workerTools(crew, start.kind, trunk, parent), activity.notes);
+}
 
 function start(crew: Crew, worker: Worker): Promise<SpawnDetails> {
   const { budget, signal, parent } = worker;
-  const run = (): Promise<SpawnDetails> => runWorker(crew, worker);
+  const run = (): Promise<SpawnDetails> => chooseTools(crew, worker).then(() => runWorker(crew, worker));
   crew.running.set(worker.start.worker, worker);
   crew.events.emit("spawn", worker);
   crew.queue ??= pLimit(budget.limits.parallel);

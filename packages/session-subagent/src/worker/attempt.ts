@@ -2,15 +2,18 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage, Message } from "@mariozechner/pi-ai";
 import { type AgentSession, convertToLlm } from "@mariozechner/pi-coding-agent";
+import { REPORT_TEXT } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
 import { textOf } from "../history/content.ts";
+import { activateMcpTools } from "../host/mcp.ts";
 import { notify } from "../host/pi.ts";
-import { activateMcpTools, closeSession, promptToEnd, startExtensions, untilAborted } from "../host/session.ts";
+import { closeSession, promptToEnd, startExtensions, untilAborted } from "../host/session.ts";
 import { historyAt, watchEntries } from "../host/tree.ts";
 import { countEntry, watchCalls } from "./activity.ts";
 import type { Crew, Past, Worker } from "./crew.ts";
 import { createWorkerUi } from "./dialogs.ts";
 import { openSession } from "./open.ts";
+import { listFiles } from "./report.ts";
 import { supervise } from "./supervise.ts";
 
 export interface Attempt {
@@ -27,7 +30,8 @@ async function converse(worker: Worker, session: AgentSession, prompt: string, s
     uiContext: createWorkerUi(worker),
     onError: ({ extensionPath, error }) => notify(trunk, `${start.worker}: ${extensionPath}: ${error}`, "warning"),
   });
-  await activateMcpTools(session, worker.tools, signal);
+  const missing = await activateMcpTools(session, worker.tools, signal);
+  if (missing.length > 0) worker.activity.notes.push(REPORT_TEXT.unconnected(listFiles(missing)));
   await promptToEnd(session, prompt, signal);
 }
 

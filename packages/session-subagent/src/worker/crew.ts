@@ -65,6 +65,7 @@ export interface Worker {
   past?: Past;
   isBackground: boolean;
   inbox: Inbox;
+  /** Chosen when it leaves the queue. */
   tools: string[];
   branch: BranchWriter;
   activity: Activity;

@@ -3,7 +3,7 @@ import { isSpawnTool } from "../branch/reader.ts";
 import { toolsOf } from "../config/tools-config.ts";
 import type { Kind } from "../contract.ts";
 import { gatewayToolsOf } from "../gateway/offer.ts";
-import { readLaunch } from "../host/launch.ts";
+import { availableTools } from "../host/launch.ts";
 import { withSkillTool } from "../prompt/skills/tool.ts";
 import type { Crew, Worker } from "./crew.ts";
 
@@ -13,8 +13,7 @@ const granted: Record<string, { key: string; tools: object; names: string[] }> =
 /** What `tools.json` gives `holder`, of the tools that the user started pi with. */
 export function grantedTools(crew: Crew, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
   // The gateway is no grant: it comes with every session, and reaches only what is granted.
-  const withheldTools = [...readLaunch(trunk).withheldTools, ...gatewayToolsOf(crew.pi)];
-  const available = crew.pi.getAllTools().flatMap(({ name }) => (withheldTools.includes(name) ? [] : [name]));
+  const available = availableTools(crew.pi, trunk).filter((name) => !gatewayToolsOf(crew.pi).includes(name));
   const { tools } = crew.settings(trunk);
   const key = available.join();
   if (granted[holder]?.key !== key || granted[holder].tools !== tools) {
