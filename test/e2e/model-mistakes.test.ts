@@ -1,17 +1,22 @@
 // What a small model really sent, in runs of the live benchmark.
 import { expect, test } from "vitest";
-import { play, spawn } from "../provider/script.ts";
+import { call, play, spawn } from "../provider/script.ts";
 import { HOSTS } from "../support/hosts.ts";
 import { setUp } from "../support/setup.ts";
 
-test.each(HOSTS)("a small model's mistakes do not end the work on the $name host", async (host) => {
+test.each(HOSTS)("a small model's mistakes are forgiven or shown on the $name host", async (host) => {
   const pi = await setUp(host, {
-    script: play({ trunk: [spawn("write", "A", { resume: "w1" }), spawn("write", "A", { resume: "none" })] }),
+    script: play({
+      trunk: [spawn("write", "A", { resume: "w1" }), spawn("write", "A", { resume: "none" }), spawn("write", "B")],
+      w1: [call("edit", { path: "gone.json", edits: [{ oldText: "a", newText: "b" }] }), "It is changed."],
+      w2: [call("edit", {}), call("write", { path: "a.json", content: "{}" })],
+    }),
   });
   await pi.run("Go.");
 
   expect(pi.results().map(({ text }) => text)).toEqual([
     'There is no worker "w1". For a new worker, leave resume out.',
-    expect.stringContaining("[w1 done"),
+    expect.stringMatching(/\[w1 done.*\nLast change failed: edit gone.json$/),
+    expect.stringMatching(/\[w2 done.*\nChanged: a.json$/),
   ]);
 });

@@ -164,6 +164,8 @@ export interface Activity {
   denied: Denial[];
   /** Its last shell command, if that failed. */
   failedCommand?: { command: string; exit: string };
+  /** Its last `edit` or `write` call, if that failed. */
+  failedEdit?: string;
   /** Why it did not run on its first model, and the like. */
   notes: string[];
   fileLog?: FileLog;

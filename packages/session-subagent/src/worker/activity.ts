@@ -9,6 +9,7 @@ import { watchRefusals } from "../host/session.ts";
 import { lineage, type Worker } from "./crew.ts";
 import { oneLine } from "./report.ts";
 
+const EDITORS = ["edit", "write"];
 /** The arguments that say most about a call, best first. */
 const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
 const CALL_LENGTH = 120;
@@ -33,9 +34,10 @@ function describeCall(tool: string, args: Record<string, unknown>): string {
   return oneLine(`${tool} ${subject}`, CALL_LENGTH);
 }
 
-/** Notes the latest call, those that were denied, and how the last command ended. */
+/** Notes the latest call, those that were denied, and how the last command and the last edit ended. */
 export function watchCalls(session: AgentSession, worker: Worker): void {
   const commands = new Map<string, string>();
+  const edits = new Map<string, string>();
 
   function deny(tool: string, input: Record<string, unknown>, reason: string): void {
     const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
@@ -44,6 +46,7 @@ export function watchCalls(session: AgentSession, worker: Worker): void {
 
   watchRefusals(session, ({ toolCallId, toolName, input }, reason) => {
     commands.delete(toolCallId);
+    edits.delete(toolCallId);
     deny(toolName, input, reason);
   });
   session.agent.subscribe((event) => {
@@ -55,9 +58,12 @@ export function watchCalls(session: AgentSession, worker: Worker): void {
       if (!active.includes(toolName)) deny(toolName, args ?? {}, LIMIT_TEXT.notItsTool);
       else if (!active.includes(reached)) deny(reached, Object(args.params), LIMIT_TEXT.notItsTool);
       else if (SHELLS.includes(toolName)) commands.set(toolCallId, oneLine(String(args?.command), CALL_LENGTH));
+      else if (EDITORS.includes(toolName)) edits.set(toolCallId, worker.step);
     }
     if (event.type !== "message_end" || event.message.role !== "toolResult") return;
     const { toolCallId, isError, content } = event.message;
+    if (edits.has(toolCallId)) worker.activity.failedEdit = isError ? edits.get(toolCallId) : undefined;
+    edits.delete(toolCallId);
     const command = commands.get(toolCallId);
     if (!command) return;
     commands.delete(toolCallId);

@@ -55,7 +55,7 @@ function listDenials(denied: Denial[]): string[] {
 
 /** Written by the code, from what happened. The model has no say in it. */
 export function footerOf(outcome: Outcome): string {
-  const { worker, status, cause, model, steps, cost, files, denied, failedCommand, notes } = outcome;
+  const { worker, status, cause, model, steps, cost, files, denied, failedCommand, failedEdit, notes } = outcome;
   const state = cause ? `${status}: ${oneLine(cause, CAUSE_LENGTH)}` : status;
   const facts = [`${worker} ${state}`, model, `${steps} ${steps === 1 ? "step" : "steps"}`, `$${cost.toFixed(3)}`];
   return [
@@ -64,6 +64,7 @@ export function footerOf(outcome: Outcome): string {
     ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : []),
     ...fileCaveats(outcome, listFiles),
     ...listDenials(denied),
+    ...(failedEdit ? [`Last change failed: ${failedEdit}`] : []),
     ...(failedCommand ? [`Last command ${failedCommand.exit}: ${failedCommand.command}`] : []),
   ].join("\n");
 }
