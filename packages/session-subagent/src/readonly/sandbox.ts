@@ -8,10 +8,12 @@ import { socketFilter } from "./seccomp.ts";
 
 const PROBE_SECONDS = 10;
 
-function bubblewrap(temp: string, network: boolean): string[] {
+function bubblewrap(temp: string, network: boolean, cwd: string): string[] {
   return [
     ..."bwrap --ro-bind / / --dev /dev --proc /proc --remount-ro /proc".split(" "),
     ...["--bind", temp, temp],
+    // Unasked, it moves to the home folder without a word if it cannot see this one, as under /dev/shm.
+    ...["--chdir", cwd],
     // Root would otherwise keep the right to mount again. A new session has no terminal to type into.
     ..."--unshare-all --cap-drop ALL --new-session --die-with-parent --seccomp 3".split(" "),
     ...(network ? ["--share-net"] : []),
@@ -47,12 +49,12 @@ export function createSandbox({ network, shellPath }: { network: boolean; shellP
   const [temp, filterFile] = [join(root, "tmp"), join(root, "filter")];
   mkdirSync(temp);
   writeFileSync(filterFile, filter);
-  const wrapper = (isLinux ? bubblewrap : seatbelt)(temp, network);
 
   return {
     // pi starts the process, so that abort, timeouts and quitting end it like any other command. It takes only a
     // script, so the arguments travel in variables, and no shell outside the sandbox ever parses them.
     exec(command, cwd, options) {
+      const wrapper = isLinux ? bubblewrap(temp, network, cwd) : seatbelt(temp, network);
       const variables = [...wrapper, shell, ...args, command].map((value, at) => [`PI_ARG_${at}`, value]);
       const names = variables.map(([name]) => name);
       const script = `set -- ${names.map((name) => `"$${name}"`).join(" ")}
