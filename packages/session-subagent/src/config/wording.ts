@@ -228,6 +228,8 @@ export const ROLE_TEXT = {
 };
 
 export const BACKGROUND_TEXT = {
+  twin: (worker: string): string =>
+    `${worker} is already on this task, and its report will come by itself. A second worker needs another task.`,
   started: (worker: string): string => `${worker} runs in the background. Its report will come by itself: do not wait.`,
   heading: (worker: string): string => `# Report of ${worker}, from the background`,
   interrupted: "its session ended first",

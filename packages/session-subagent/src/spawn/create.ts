@@ -22,7 +22,8 @@ import { findResumed, type Resumed } from "./resume.ts";
 import { findRole, placeRole } from "./role.ts";
 
 /** Small models fill in every optional argument. */
-const NO_WORKER = /^\s*(none|null|false)?\s*$/i;
+export const workerToResume = ({ resume }: SpawnCall["args"]): string | undefined =>
+  /^\s*(none|null|false)?\s*$/i.test(resume ?? "") ? undefined : resume;
 
 function place(crew: Crew, { args, ctx, parent }: SpawnCall): Placement {
   if (parent) {
@@ -103,8 +104,8 @@ export function createWorker(crew: Crew, call: SpawnCall): Worker {
   const entries = [...trunk.sessionManager.getEntries(), ...crew.ownTree.getEntries()];
   const { sessionManager: tree } = ctx;
   const history = applyMasks(historyAt(tree.getEntries(), tree.getLeafId()), masksOn(tree));
-  const resumed =
-    args.resume && !NO_WORKER.test(args.resume) ? findResumed(crew, trunk, args.resume, call.kind) : undefined;
+  const name = workerToResume(args);
+  const resumed = name ? findResumed(crew, trunk, name, call.kind) : undefined;
   const role = findRole(crew, call, resumed?.start);
   const start = resumed
     ? { ...resumed.start, task: args.task, round: (resumed.start.round ?? 1) + 1 }

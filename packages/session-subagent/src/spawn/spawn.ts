@@ -2,6 +2,7 @@
 import type { AgentToolResult } from "@mariozechner/pi-agent-core";
 import pLimit from "p-limit";
 import type { Launched } from "../branch/format.ts";
+import { foldName } from "../config/roles-parse.ts";
 import { mayGetTool } from "../config/tools-config.ts";
 import { BACKGROUND_TEXT, LIMIT_TEXT, REPORT_TEXT } from "../config/wording.ts";
 import { saverFor } from "../history/outputs.ts";
@@ -13,7 +14,7 @@ import { resultText } from "../worker/shorten.ts";
 import { workerTools } from "../worker/toolset.ts";
 import { announce } from "./announce.ts";
 import type { SpawnCall } from "./call.ts";
-import { createWorker } from "./create.ts";
+import { createWorker, workerToResume } from "./create.ts";
 import { runQueued } from "./queue.ts";
 import { toolsForRole } from "./role.ts";
 
@@ -50,11 +51,26 @@ function start(crew: Crew, worker: Worker): Promise<SpawnDetails> {
   return ended;
 }
 
+/** A model that gets no report at once may repeat its call, again and again. */
+function findTwin(crew: Crew, { kind, args, parent }: SpawnCall): Worker | undefined {
+  if (parent || workerToResume(args)) return undefined;
+  return [...crew.running.values()].find(
+    ({ start, isBackground, signal }) =>
+      isBackground &&
+      !signal.aborted &&
+      start.kind === kind &&
+      start.task === args.task &&
+      (start.role?.name ?? "") === foldName(args.role ?? ""),
+  );
+}
+
 export async function spawnWorker(crew: Crew, call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> {
   const { args, parent } = call;
   if (!args.task.trim()) throw new Error("task is empty. Say what the worker should do.");
   const near = parent && findNear(parent.budget.spent, parent.budget.limits);
   if (near) throw new Error(LIMIT_TEXT.reportNow(near));
+  const twin = findTwin(crew, call);
+  if (twin) throw new Error(BACKGROUND_TEXT.twin(twin.start.worker));
 
   const worker = createWorker(crew, call);
   const announceEnd = announce(crew, worker, call.onUpdate);
