@@ -35,7 +35,16 @@ async function carryOver(user: Repository, files: string, oldBase: string, branc
 export async function openWorktree(user: Repository, name: string): Promise<Worktree> {
   const run = gitIn(user.root);
   const [folder, branch] = [worktreeFolder(name), `pi/${name}`];
-  const oldBase = await run(["rev-list", "-1", "--ignore-missing", `--grep=^${BASE_MESSAGE}`, branch, "--"]);
+  // git searches a message after turning it into the user's `i18n.logOutputEncoding`.
+  const oldBase = await run([
+    "rev-list",
+    "-1",
+    "--encoding=UTF-8",
+    "--ignore-missing",
+    `--grep=^${BASE_MESSAGE}`,
+    branch,
+    "--",
+  ]);
   const worktree: Worktree = { user, folder, branch, base: oldBase, conflicts: [] };
   if (existsSync(folder)) {
     // git writes the index last. Without it, files that were never checked out would pass for deleted.
