@@ -1,4 +1,4 @@
-// npm run bench:live. docs/live-benchmark.md has the method.
+// npm run bench:live. docs/reference/live-benchmark.md has the method.
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
