@@ -75,7 +75,7 @@ describe("the published bundles", () => {
   beforeAll(async () => {
     writeFiles(dir, { "package.json": {} });
     for (const cwd of Object.values(PACKAGES)) {
-      await execa("npm", ["run", "build", "--", "--no-dts", "--out-dir", outDir(cwd)], { cwd });
+      await execa("npm", ["run", "build", "--", "--out-dir", outDir(cwd)], { cwd });
     }
   });
   afterAll(() => rmSync(dir, { recursive: true, force: true }));
