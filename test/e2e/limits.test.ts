@@ -48,7 +48,9 @@ describe.each(HOSTS)("on the $name host", (host) => {
       failure(/\[w3 failed: \w/),
       failure(/^\[w4 failed: the model gave an empty answer .*\]$/),
       success(/^## Conclusion\nShort.\n## Findings\na finding.*## Risks\nThe last risk.\n\[Shortened/s),
-      success(/^Done.\n\n\[w6 done \| scripted\/main \| 1 step \| \$[\d.]+\]$/),
+      success(
+        /^Done.\n\n\[w6 done \| scripted\/main \| 1 step \| \$[\d.]+\]\nIt called no tool, so it changed nothing.$/,
+      ),
       success(/Denied: write b.txt \(not one of its tools\)$/),
     ]);
     expect(results[4].text.length).toBeLessThan(9000);

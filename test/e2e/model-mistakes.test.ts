@@ -15,10 +15,12 @@ test.each(HOSTS)("a small model's mistakes are forgiven or shown on the $name ho
         spawn("write", "B"),
         later,
         later,
+        spawn("write", "D"),
       ],
       w1: [call("edit", { path: "gone.json", edits: [{ oldText: "a", newText: "b" }] }), "It is changed."],
       w2: [call("edit", {}), call("write", { path: "a.json", content: "{}" })],
       w3: [() => until(() => pi.results()[4]).then(() => ({ text: "Seen." }))],
+      w4: ["{'name': 'edit', 'arguments': {'path': 'a.json'}}"],
     }),
   });
   await pi.run("Go.");
@@ -29,5 +31,6 @@ test.each(HOSTS)("a small model's mistakes are forgiven or shown on the $name ho
     expect.stringMatching(/\[w2 done.*\nChanged: a.json$/),
     expect.stringContaining("w3 runs in the background"),
     expect.stringContaining("w3 is already on this task"),
+    expect.stringMatching(/\[w4 done.*\nIt called no tool, so it changed nothing.$/),
   ]);
 });

@@ -58,10 +58,13 @@ export function footerOf(outcome: Outcome): string {
   const { worker, status, cause, model, steps, cost, files, denied, failedCommand, failedEdit, notes } = outcome;
   const state = cause ? `${status}: ${oneLine(cause, CAUSE_LENGTH)}` : status;
   const facts = [`${worker} ${state}`, model, `${steps} ${steps === 1 ? "step" : "steps"}`, `$${cost.toFixed(3)}`];
+  // A weak model writes its call as text, and the trunk takes that for a change.
+  const onlyTalked = outcome.kind !== "read" && status === "done" && steps === 1 && files.length === 0;
   return [
     `[${facts.filter(Boolean).join(" | ")}]`,
     ...notes,
     ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : []),
+    ...(onlyTalked ? ["It called no tool, so it changed nothing."] : []),
     ...fileCaveats(outcome, listFiles),
     ...listDenials(denied),
     ...(failedEdit ? [`Last change failed: ${failedEdit}`] : []),
