@@ -3,6 +3,7 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { BRIEF_TEXT } from "../config/wording.ts";
 import { writableTree } from "../host/tree.ts";
+import { isAtRest } from "../host/wake.ts";
 import { ENTRY } from "./format.ts";
 import { currentPath, foldPath } from "./path.ts";
 import { isSpawnTool, startIn, startsVisit } from "./reader.ts";
@@ -18,6 +19,9 @@ const workersPart = foldPath(
 
 /** The user is on a worker's branch, and has said nothing there. News for the trunk would be lost on it. */
 export const isLookingAtBranch = (ctx: ExtensionContext): boolean => workersPart(ctx.sessionManager).isWorkers;
+
+/** Whether news for the trunk can be stored now. */
+export const canReceive = (ctx: ExtensionContext): boolean => isAtRest(ctx) && !isLookingAtBranch(ctx);
 
 /** Makes a history that runs into workers' branches fit to send. Their responses are known by `times`. */
 function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {

@@ -20,8 +20,12 @@ export interface Launch {
 }
 
 const DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
+export const EDITORS = ["edit", "write"];
 export const SHELLS = ["bash", "powershell"];
 export const BUILT_IN_TOOLS = [...DEFAULT_TOOLS, "grep", "find", "ls", "powershell"];
+
+/** Undefined on the old host. */
+const args = newHost?.parseArgs(process.argv.slice(2));
 
 export function readLaunch(ctx: ExtensionContext): Launch {
   const session = capturedSession(ctx);
@@ -29,7 +33,6 @@ export function readLaunch(ctx: ExtensionContext): Launch {
 }
 
 function readArguments(): Launch {
-  const args = newHost?.parseArgs(process.argv.slice(2));
   const { noContextFiles, systemPrompt, appendSystemPrompt } = args ?? {};
   const absolute = (source: string): string => (existsSync(source) ? resolve(source) : source);
   return {
@@ -80,7 +83,7 @@ function readDefaultTools(pi: ExtensionAPI): string[] | undefined {
 
 /** The tools that pi has and the user has not switched off. */
 export function availableTools(pi: ExtensionAPI, ctx: ExtensionContext): string[] {
-  const { tools = [], noBuiltinTools } = newHost?.parseArgs(process.argv.slice(2)) ?? {};
+  const { tools = [], noBuiltinTools } = args ?? {};
   const old = capturedSession(ctx) as OldSession | undefined;
   const initial = old?._initialActiveToolNames ?? (noBuiltinTools ? [] : (readDefaultTools(pi) ?? DEFAULT_TOOLS));
   // Plain names override the rest, and pi then registers no other tool.

@@ -3,16 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type Outcome } from "../branch/format.ts";
 import { launchedIn, noticeIn, outcomeIn, roundOf } from "../branch/reader.ts";
-import { isLookingAtBranch } from "../branch/visit.ts";
+import { canReceive } from "../branch/visit.ts";
 import { BACKGROUND_TEXT, BY_THE_USER } from "../config/wording.ts";
 import { saverFor } from "../history/outputs.ts";
-import { beforeRunEnds, isAtRest, preparePrompt } from "../host/wake.ts";
+import { beforeRunEnds, preparePrompt } from "../host/wake.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
 import { resultText } from "../worker/shorten.ts";
 
 const POLL_MS = 50;
-
-const canReceive = (ctx: ExtensionContext): boolean => isAtRest(ctx) && !isLookingAtBranch(ctx);
 
 /** The outcomes that the trunk was still waiting for when pi was killed, or the session was forked. */
 async function findUndelivered({ sessionManager: tree }: ExtensionContext): Promise<Outcome[]> {

@@ -4,9 +4,8 @@ import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-age
 import { Text } from "@mariozechner/pi-tui";
 import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../branch/format.ts";
 import { outcomesIn } from "../branch/reader.ts";
-import { isLookingAtBranch } from "../branch/visit.ts";
+import { canReceive, isLookingAtBranch } from "../branch/visit.ts";
 import { textOf } from "../history/content.ts";
-import { isAtRest } from "../host/wake.ts";
 import type { Crew } from "../worker/crew.ts";
 import { plain } from "./text.ts";
 import type { Tell } from "./workers-list.ts";
@@ -31,7 +30,7 @@ function createTell(pi: ExtensionAPI): Tell {
   return async (ctx, text, start) => {
     due.push(text);
     if (start) launched.push(start);
-    while (due.length > 0 && (!isAtRest(ctx) || isLookingAtBranch(ctx))) await sleep(POLL_MS);
+    while (due.length > 0 && !canReceive(ctx)) await sleep(POLL_MS);
     flush();
   };
 }

@@ -4,12 +4,11 @@ import type { AgentSession, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { LIMIT_TEXT } from "../config/wording.ts";
 import { addToBill, chargeOf } from "../cost/charge.ts";
 import { textOf } from "../history/content.ts";
-import { SHELLS } from "../host/launch.ts";
+import { EDITORS, SHELLS } from "../host/launch.ts";
 import { watchRefusals } from "../host/session.ts";
 import { lineage, type Worker } from "./crew.ts";
 import { oneLine } from "./report.ts";
 
-const EDITORS = ["edit", "write"];
 /** The arguments that say most about a call, best first. */
 const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
 const CALL_LENGTH = 120;

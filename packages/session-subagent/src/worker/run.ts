@@ -11,7 +11,7 @@ import { lazy } from "../host/lazy.ts";
 import { handOverSkills } from "../prompt/skills/handover.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
 import { attempt } from "./attempt.ts";
-import type { Crew, Worker } from "./crew.ts";
+import type { Crew, Verdict, Worker } from "./crew.ts";
 import { releaseFiles } from "./files/watch.ts";
 import { inherit } from "./inherit.ts";
 import { findSighted, involvesImage, lacksAccess, nameOf } from "./models.ts";
@@ -77,7 +77,7 @@ async function work(crew: Crew, worker: Worker, messages: AgentMessage[]) {
   return failure;
 }
 
-function judge(worker: Worker, failure: string | undefined, isCut: boolean): Pick<Outcome, "status" | "cause"> {
+function judge(worker: Worker, failure: string | undefined, isCut: boolean): Verdict {
   const { aborted, reason } = worker.signal;
   // pi's own signal, which Esc aborts, gives no cause.
   if (failure && aborted) return { status: "stopped", cause: typeof reason === "string" ? reason : BY_THE_USER };

@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { EDITORS } from "../../host/launch.ts";
 import { targetOf } from "../files/paths.ts";
 import type { Worktree } from "./worktree.ts";
 
-const WRITERS = ["edit", "write"];
 const READERS = ["read", "grep", "find", "ls", "semble_search", "git_read", "diff"];
 
 /** The way from `folder` to `file`, if that is inside it. */
@@ -16,11 +16,11 @@ export function pathWithin(folder: string, file: string): string | undefined {
 
 export function redirectPaths(pi: ExtensionAPI, { user, folder }: Worktree): void {
   pi.on("tool_call", ({ toolName, input }, { cwd }) => {
-    if (![...WRITERS, ...READERS].includes(toolName) || !("path" in input) || typeof input.path !== "string") return;
+    if (![...EDITORS, ...READERS].includes(toolName) || !("path" in input) || typeof input.path !== "string") return;
     const file = targetOf(input.path, cwd);
     const path = pathWithin(folder, file) === undefined ? pathWithin(user.root, file) : undefined;
     if (path === undefined) return;
     // What only the user has, such as dependencies, can still be read.
-    if (WRITERS.includes(toolName) || existsSync(join(folder, path))) input.path = join(folder, path);
+    if (EDITORS.includes(toolName) || existsSync(join(folder, path))) input.path = join(folder, path);
   });
 }
