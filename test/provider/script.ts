@@ -18,6 +18,11 @@ export function spawn(kind: "read" | "write" | "full", task: string, options: ob
   return call(`spawn_${kind}_sub_agent`, { task, ...options });
 }
 
+/** The call that a model makes for a request that one worker can do. */
+export function handOff(kind: "read" | "write" = "write", options: object = {}): Reply {
+  return call(`spawn_${kind}_sub_agent`, { final: true, resume: "auto", ...options });
+}
+
 /**
  * Plays each session's steps in order. The keys are `trunk` and worker numbers (`w1`).
  * A session that has run out of steps says "Done."

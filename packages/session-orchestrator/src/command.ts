@@ -1,16 +1,30 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { type Services, TIERS, type Tier, TOOL_LISTS } from "../../session-subagent/src/contract.ts";
+import {
+  ORCHESTRATOR_MODES,
+  type OrchestratorMode,
+  type Services,
+  TIERS,
+  type Tier,
+  TOOL_LISTS,
+} from "../../session-subagent/src/contract.ts";
 import { abbreviateTools, findOrphans } from "./restrict.ts";
 import { nameModel, type TierModels } from "./routing.ts";
-import { findSpawnableKinds, notify, type Session } from "./session.ts";
+import { findSpawnableKinds, listTrunkTools, modeOf, notify, type Session } from "./session.ts";
+import { delegates } from "./state.ts";
 import { reportObstacle, switchMode } from "./switch.ts";
 import { readTiers } from "./workspace.ts";
 
-const SWITCHES = [
-  { value: "on", label: "on", description: "Plan here, and let workers do the work" },
-  { value: "off", label: "off", description: "Plain pi, with bash, edit and write" },
-  { value: "tools", label: "tools", description: "Hand tools to the trunk or to workers" },
-];
+const MODES: Record<OrchestratorMode, string> = {
+  strict: "This session plans, and workers do the work",
+  light: "This session does small work itself, and delegates the rest",
+  off: "This session has its own tools, with search, workers and smaller prompts",
+  plain: "All three packages are off: requests are plain pi's",
+};
+const SWITCHES = Object.entries({
+  ...MODES,
+  on: "The same as strict",
+  tools: "Hand tools to the trunk or to workers",
+}).map(([value, description]) => ({ value, label: value, description }));
 const DETECTED = { name: "detected by name", price: "detected by price", trunk: "this session's model" };
 const LABEL_WIDTH = 14;
 /** As many words as fit beside a label in 80 columns. A longer word stays whole. */
@@ -18,7 +32,7 @@ const ROW_LINE = /\S.{0,59}(?= |$)|\S+/g;
 
 export function registerCommand(session: Session): void {
   session.pi.registerCommand("orchestrator", {
-    description: "Show the tool sets and model tiers, hand out tools, or switch the orchestrator on or off",
+    description: "Show the tool sets and model tiers, hand out tools, or choose a mode",
     // With a whole word typed, Enter must run it, not complete it.
     getArgumentCompletions: (prefix) =>
       SWITCHES.filter(({ value }) => value !== prefix.toLowerCase() && value.startsWith(prefix.toLowerCase())),
@@ -32,24 +46,22 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
     const { handOutTools } = await import("./hand-out.ts");
     return handOutTools(session, args.slice("tools".length).trim(), ctx);
   }
-  if (!["", "on", "off"].includes(word)) {
-    return notify(
-      ctx,
-      `Unknown argument ${JSON.stringify(args)}. Use /orchestrator, alone or with on, off or tools.`,
-      "error",
-    );
+  const wanted = word === "on" ? "strict" : ORCHESTRATOR_MODES.find((mode) => mode === word);
+  if (word && !wanted) {
+    const usage = `Use /orchestrator, alone or with ${ORCHESTRATOR_MODES.join(", ")} or tools.`;
+    return notify(ctx, `Unknown argument ${JSON.stringify(args)}. ${usage}`, "error");
   }
-  if (word) {
+  if (wanted) {
     // A run keeps the prompt that it started with, so its tools must not change under it.
-    if (!ctx.isIdle()) notify(ctx, `The orchestrator switches ${word} when this run ends.`, "info");
+    if (!ctx.isIdle()) notify(ctx, `The orchestrator switches to ${wanted} when this run ends.`, "info");
     await ctx.waitForIdle();
-    switchMode(session, word === "on", ctx);
+    switchMode(session, wanted, ctx);
   }
   if (reportObstacle(session, ctx)) return;
-  const headline =
-    session.state.enabled === false
-      ? "The orchestrator is off: this is plain pi. /orchestrator on switches it on."
-      : "The orchestrator is on. /orchestrator off gives plain pi.";
+  const mode = modeOf(session, ctx);
+  const others = ORCHESTRATOR_MODES.filter((other) => other !== mode).join(", ");
+  const state = delegates(mode) ? `on (${mode})` : mode === "off" ? "off" : "off (plain)";
+  const headline = `The orchestrator is ${state}. ${MODES[mode]}.\nOther modes: ${others}.`;
   const { services } = session;
   const details = services && !word ? [...describeTools(session, services, ctx), ...describeTiers(services, ctx)] : [];
   if (services && !word) details.push(...(await describeReadOnly(services, ctx)));
@@ -57,7 +69,7 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
 }
 
 function describeTools(session: Session, services: Services, ctx: ExtensionContext): string[] {
-  const trunk = services.toolsOf("trunk", ctx);
+  const trunk = listTrunkTools(session, ctx);
   const orphans = abbreviateTools(findOrphans(session, ctx), session);
   const { tools } = services.settings(ctx);
   return [

@@ -92,7 +92,7 @@ function stepDown(from: Model<Api>, models: Model<Api>[]): Model<Api> | undefine
 }
 
 /** A router lists a negative price where it has none. */
-function sumPrice(model: Model<Api>): number {
+export function sumPrice(model: Model<Api>): number {
   return Math.max(0, model.cost.input + model.cost.output);
 }
 

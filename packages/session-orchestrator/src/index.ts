@@ -1,18 +1,30 @@
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import { REUSABLE_CHANNEL, type ReusableExtension } from "../../session-subagent/src/contract.ts";
+import {
+  MODE_CHANNEL,
+  type ModeQuery,
+  REUSABLE_CHANNEL,
+  type ReusableExtension,
+} from "../../session-subagent/src/contract.ts";
 import { registerCommand } from "./command.ts";
 import { prepareRun, refuseOutsider, restrictTrunk } from "./restrict.ts";
 import { createSession, OFF_FLAG } from "./session.ts";
-import { applyMode, startSession } from "./switch.ts";
+import { answerModeQuery, applyMode, startSession } from "./switch.ts";
 import { placeWorker } from "./workspace.ts";
 
 export default function orchestrator(pi: ExtensionAPI): void {
   const session = createSession(pi);
 
-  pi.registerFlag(OFF_FLAG, { type: "boolean", description: "Run plain pi, with bash, edit and write" });
+  pi.registerFlag(OFF_FLAG, {
+    type: "boolean",
+    description: "Start with the orchestrator off: the session has bash, edit and write",
+  });
   registerCommand(session);
   // With no factory, workers leave this extension out.
   pi.events.on(REUSABLE_CHANNEL, (list) => (list as ReusableExtension[]).push({ url: import.meta.url }));
+
+  const withdraw = pi.events.on(MODE_CHANNEL, (query) => answerModeQuery(session, query as ModeQuery));
+  // The old host keeps listeners through /reload.
+  pi.on("session_shutdown", withdraw);
 
   pi.on("session_start", (event, ctx) => startSession(session, event, ctx));
   // The new host brings back the tools that were active at the point moved to.

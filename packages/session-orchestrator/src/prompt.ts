@@ -1,29 +1,39 @@
 // Every word that this package sends to a model. Each request pays for it, so it is short.
-import { SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
+import { SPAWN_TOOLS, TIERS } from "../../session-subagent/src/contract.ts";
+import { sumPrice } from "./detect.ts";
+import type { Tiers } from "./routing.ts";
 import { findSpawnableKinds } from "./session.ts";
 
-/** Depends on the trunk's tools alone, so that it stays cached. */
-export function writeOrchestratorPrompt(tools: string[]): string {
+const TIER_USES = { low: "look-ups", medium: "ordinary work", high: "hard work" };
+
+function describeTiers(tiers: Tiers): string {
+  const firsts = TIERS.flatMap((tier) => tiers[tier].choices.slice(0, 1).map((choice) => ({ tier, ...choice })));
+  const distinct = new Set(firsts.map(({ model, thinkingLevel }) => `${model.provider}/${model.id}:${thinkingLevel}`));
+  if (distinct.size <= 1) return "All tiers are one model at one price: leave tier out.";
+  const top = Math.max(...firsts.map(({ model }) => sumPrice(model)));
+  const prices = firsts.map(({ tier, model }) => {
+    const price = top > 0 ? `, price ${Number((sumPrice(model) / top).toPrecision(2))}` : "";
+    return `${tier} (${TIER_USES[tier]}${price})`;
+  });
+  return `Set the cheapest tier that fits: ${prices.join(", ")}. The default is medium, or by the task's words ("fix": high, "find": low). Retry failed work one tier up.`;
+}
+
+/** Depends on the trunk's tools and the tiers alone, so that it stays cached. */
+export function writeOrchestratorPrompt(tools: string[], tiers: Tiers): string {
   const has = (name: string): boolean => tools.includes(name);
   const kinds = findSpawnableKinds(tools);
-  const changer = kinds.find((kind) => kind !== "read");
-  const looks = [has("read") && "read", ["semble_search", "grep"].some(has) && "search"].filter(Boolean);
-  const steps = [
-    "understand",
-    has("task") && "plan with `task`",
-    kinds.includes("read") && `a read worker investigates${changer ? " (skip if you know enough)" : ""}`,
-    changer && `a ${changer} worker edits and tests`,
-    "sum up",
+  const own = [
+    ["edit", "write"].some(has) && "make a small, certain edit yourself",
+    has("bash") && "run a quick command yourself",
   ];
   const rules = [
-    looks.length > 0 && `When you know where to look, ${looks.join(" and ")} directly.`,
-    ["edit", "write"].some(has) && "Make a small, certain edit yourself.",
-    has("bash") && "Run a quick command yourself.",
-    `Steps: ${steps.filter(Boolean).join("; ")}.`,
-    "For a one-step request, spawn at once with no plan.",
-    "In a report, read Risks and Open Questions first, then Findings, then Next Steps.",
-    "Retry failed or doubtful work one tier up.",
-    "Resume a worker to answer it, question it or extend its work; spawn a new one for other files.",
+    own.some(Boolean) &&
+      `Where that is all it takes, ${own.filter(Boolean).join(", and ")}. Delegate what is uncertain or long.`,
+    'Hand off any request that one worker can do, at once, with no text and no look at the code: one spawn, {"final":true,"resume":"auto"}.',
+    kinds.includes("read") && kinds.length > 1 && "Questions go to a read worker; changes, tests and git to one that writes.",
+    "Answer yourself only what you already know.",
+    `Split large work with independent parts: ${has("task") ? "plan with `task`, " : ""}spawn in parallel, each with its own task, then sum up. In reports, heed Risks and Open Questions.`,
+    describeTiers(tiers),
   ];
   return ["[ORCHESTRATOR MODE]\nYou plan and delegate; workers do the work.", ...rules.filter(Boolean)].join("\n- ");
 }

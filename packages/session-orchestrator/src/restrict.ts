@@ -12,7 +12,16 @@ import { SETTLE_TOOLS, SPAWN_TOOLS } from "../../session-subagent/src/contract.t
 import { amendPrompt } from "./host/system-prompt.ts";
 import { DISCOVERY_TOOLS, listGatewayTools, listIndirectTools } from "./host/tools.ts";
 import { writeOrchestratorPrompt, writeRefusal } from "./prompt.ts";
-import { findSpawnableKinds, findTrunkTools, notify, type Session, saveState } from "./session.ts";
+import {
+  findSpawnableKinds,
+  findTrunkTools,
+  listTrunkTools,
+  modeOf,
+  notify,
+  type Session,
+  saveState,
+} from "./session.ts";
+import { readTiers } from "./workspace.ts";
 
 interface Restriction {
   tools: string[];
@@ -49,10 +58,12 @@ export function prepareRun(
   event: BeforeAgentStartEvent,
   ctx: ExtensionContext,
 ): BeforeAgentStartEventResult | undefined {
+  // A tool of ours can register as late as the prompt.
+  withdrawOwnTools(session, ctx);
   const restriction = restrictTrunk(session, ctx);
-  if (!restriction) return undefined;
+  if (!restriction || !session.services) return undefined;
   return amendPrompt(event, {
-    text: writeOrchestratorPrompt(restriction.tools),
+    text: writeOrchestratorPrompt(restriction.tools, readTiers(session.services, ctx)),
     livePrompt: restriction.changed ? session.readLivePrompt() : undefined,
     settleTools() {
       restrictTrunk(session, ctx);
@@ -65,6 +76,22 @@ export function releaseTrunk({ pi, state }: Session): void {
   const active = pi.getActiveTools();
   const plain = without([...active, ...state.withheld], state.lent);
   if (!isDeepStrictEqual(active, plain)) pi.setActiveTools(plain);
+}
+
+/** In plain mode, switches our packages' tools off, and remembers which were on. */
+export function withdrawOwnTools(session: Session, ctx: ExtensionContext): void {
+  if (modeOf(session, ctx) !== "plain") return;
+  const { pi, state, services } = session;
+  const active = pi.getActiveTools();
+  const plain = without(active, services?.ownTools() ?? []);
+  if (plain.length === active.length) return;
+  saveState(session, { withheld: [...new Set([...state.withheld, ...without(active, plain)])] });
+  pi.setActiveTools(plain);
+}
+
+export function restoreOwnTools({ pi, state, services }: Session): void {
+  const withdrawn = state.withheld.filter((name) => services?.ownTools().includes(name));
+  pi.setActiveTools([...new Set([...pi.getActiveTools(), ...withdrawn])]);
 }
 
 /** The active set is no enforcement, since any extension can change it. */
@@ -82,9 +109,10 @@ export function refuseOutsider(
 }
 
 /** The tools that plain pi could use, and that neither the trunk nor any worker it can spawn has. */
-export function findOrphans({ pi, state, services }: Session, ctx: ExtensionContext): string[] {
+export function findOrphans(session: Session, ctx: ExtensionContext): string[] {
+  const { pi, state, services } = session;
   if (!services) return [];
-  const trunk = services.toolsOf("trunk", ctx);
+  const trunk = listTrunkTools(session, ctx);
   const workers = findSpawnableKinds(trunk).flatMap((kind) => services.toolsOf(kind, ctx));
   const withheld = pi.getAllTools().flatMap(({ name }) => (state.withheld.includes(name) ? [name] : []));
   const plumbing = [...Object.values(SPAWN_TOOLS), ...DISCOVERY_TOOLS];

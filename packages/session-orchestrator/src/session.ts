@@ -1,14 +1,25 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { KINDS, type Kind, type Services, SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
-import { readState, STATE_ENTRY, type State } from "./state.ts";
+import {
+  KINDS,
+  type Kind,
+  type OrchestratorMode,
+  type Services,
+  SPAWN_TOOLS,
+} from "../../session-subagent/src/contract.ts";
+import { chosenMode, delegates, readState, STATE_ENTRY, type State } from "./state.ts";
 
 export const OFF_FLAG = "no-orchestrator";
+
+/** What the trunk gains in light mode. */
+const WORKING_TOOLS = ["bash", "edit", "write"];
 
 /** What the hooks and the command share. */
 export interface Session {
   pi: ExtensionAPI;
   state: State;
+  /** Whether `state` and `services` have been read. */
+  isOpen?: boolean;
   /** Unset while the sub-agent package is missing. */
   services?: Services;
   /** The system prompt as pi holds it now, which `before_agent_start` does not show on the old host. */
@@ -32,11 +43,21 @@ export function findSpawnableKinds(tools: string[]): Kind[] {
   return KINDS.filter((kind) => tools.includes(SPAWN_TOOLS[kind]));
 }
 
-/** The trunk's tools, or nothing while pi is to be left plain. Asked each time, since tools can register late. */
-export function findTrunkTools({ services, state }: Session, ctx: ExtensionContext): string[] | undefined {
-  if (!services || state.enabled === false) return undefined;
-  const tools = services.toolsOf("trunk", ctx);
+export function modeOf({ state, services }: Session, ctx: ExtensionContext): OrchestratorMode {
+  return chosenMode(state) ?? services?.settings(ctx).orchestrator ?? "strict";
+}
+
+/** The trunk's tools, or nothing while it is not restricted. Asked each time, since tools can register late. */
+export function findTrunkTools(session: Session, ctx: ExtensionContext): string[] | undefined {
+  const tools = delegates(modeOf(session, ctx)) ? listTrunkTools(session, ctx) : [];
   return findSpawnableKinds(tools).length > 0 ? tools : undefined;
+}
+
+export function listTrunkTools(session: Session, ctx: ExtensionContext): string[] {
+  const { services } = session;
+  if (!services) return [];
+  const available = modeOf(session, ctx) === "light" ? services.toolsOf("full", ctx) : [];
+  return [...new Set([...services.toolsOf("trunk", ctx), ...available.filter((name) => WORKING_TOOLS.includes(name))])];
 }
 
 export function notify(ctx: ExtensionContext, message: string, level: "info" | "warning" | "error"): void {

@@ -1,4 +1,5 @@
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { OrchestratorMode } from "../../session-subagent/src/contract.ts";
 
 export const STATE_ENTRY = "orchestrator-state";
 
@@ -6,6 +7,8 @@ export const STATE_ENTRY = "orchestrator-state";
 export interface State {
   version: 1;
   /** Unset until the user chooses. */
+  mode?: OrchestratorMode;
+  /** Whether `mode` delegates. In sessions from 0.1.0 it stands alone, for `strict` or `off`. */
   enabled?: boolean;
   /** Tools that were active until the trunk was restricted. */
   withheld: string[];
@@ -21,4 +24,10 @@ export function readState(entries: SessionEntry[]): State {
     entry.type === "custom" && entry.customType === STATE_ENTRY ? [entry.data as State | undefined] : [],
   );
   return states.findLast((state) => state?.version === 1) ?? { version: 1, withheld: [], lent: [], told: [] };
+}
+
+export const delegates = (mode: OrchestratorMode): boolean => mode === "strict" || mode === "light";
+
+export function chosenMode({ mode, enabled }: State): OrchestratorMode | undefined {
+  return mode ?? (enabled === undefined ? undefined : enabled ? "strict" : "off");
 }

@@ -1,8 +1,14 @@
 import type { ExtensionContext, SessionStartEvent } from "@mariozechner/pi-coding-agent";
-import { SERVICES_CHANNEL, type Services } from "../../session-subagent/src/contract.ts";
-import { releaseTrunk, restrictTrunk } from "./restrict.ts";
-import { findTrunkTools, notify, OFF_FLAG, type Session, saveState } from "./session.ts";
-import { readState } from "./state.ts";
+import {
+  type ModeQuery,
+  type OrchestratorMode,
+  SERVICES_CHANNEL,
+  type Services,
+} from "../../session-subagent/src/contract.ts";
+import { restoreToolOrder } from "./host/tools.ts";
+import { releaseTrunk, restoreOwnTools, restrictTrunk, withdrawOwnTools } from "./restrict.ts";
+import { findTrunkTools, modeOf, notify, OFF_FLAG, type Session, saveState } from "./session.ts";
+import { chosenMode, delegates, readState } from "./state.ts";
 
 const NO_PACKAGE = `The orchestrator is off: it needs pi-extension-session-subagent. Install that from where you got this package:
   in a clone:         pi install ./packages/session-subagent
@@ -10,15 +16,28 @@ const NO_PACKAGE = `The orchestrator is off: it needs pi-extension-session-subag
 const NO_SPAWN_TOOL =
   'The orchestrator is off: this session would have no spawn tool. Check --tools, and "mainExtra" in tools.json.';
 
-export function startSession(session: Session, event: SessionStartEvent, ctx: ExtensionContext): void {
+const STATUS_KEY = "orchestrator";
+
+/** The other packages may ask for the mode before our own `session_start`. */
+function open(session: Session, ctx: ExtensionContext): void {
+  session.isOpen = true;
   session.state = readState(ctx.sessionManager.getEntries());
-  session.readLivePrompt = () => ctx.getSystemPrompt();
   session.pi.events.emit(SERVICES_CHANNEL, (services: Services) => {
     session.services = services;
   });
+}
+
+export function answerModeQuery(session: Session, query: ModeQuery): void {
+  if (!session.isOpen) open(session, query.ctx);
+  query.mode = modeOf(session, query.ctx);
+}
+
+export function startSession(session: Session, event: SessionStartEvent, ctx: ExtensionContext): void {
+  open(session, ctx);
+  session.readLivePrompt = () => ctx.getSystemPrompt();
   // The flag stays set through /reload and /resume, where a choice made since then wins.
-  const flagDecides = event.reason === "startup" || session.state.enabled === undefined;
-  if (flagDecides && session.pi.getFlag(OFF_FLAG)) saveState(session, { enabled: false });
+  const flagDecides = event.reason === "startup" || chosenMode(session.state) === undefined;
+  if (flagDecides && session.pi.getFlag(OFF_FLAG)) saveState(session, { mode: "off", enabled: false });
   applyMode(session, ctx);
   reportObstacle(session, ctx);
   if (event.reason === "startup") reportLostPrompt(ctx);
@@ -31,20 +50,28 @@ function reportLostPrompt(ctx: ExtensionContext): void {
   if (lost) notify(ctx, `pi dropped ${JSON.stringify(lost)}. Put the prompt before ${flag}.`, "error");
 }
 
-export function switchMode(session: Session, enabled: boolean, ctx: ExtensionContext): void {
-  // While off, the active tools are plain pi's own, so older notes on them no longer hold.
-  const afresh = enabled && session.state.enabled === false ? { withheld: [], lent: [] } : {};
-  saveState(session, { enabled, ...afresh });
+export function switchMode(session: Session, mode: OrchestratorMode, ctx: ExtensionContext): void {
+  const before = modeOf(session, ctx);
+  saveState(session, { mode, enabled: delegates(mode) });
+  if (before === "plain") restoreOwnTools(session);
+  // The active tools have been pi's own, so older notes on them no longer hold.
+  if (delegates(mode) && !delegates(before)) saveState(session, { withheld: [], lent: [] });
   applyMode(session, ctx);
+  if (mode === "plain") restoreToolOrder(session.pi);
 }
 
 export function applyMode(session: Session, ctx: ExtensionContext): void {
-  if (!restrictTrunk(session, ctx)) releaseTrunk(session);
+  const mode = modeOf(session, ctx);
+  const isRestricted = restrictTrunk(session, ctx) !== undefined;
+  if (!isRestricted) releaseTrunk(session);
+  withdrawOwnTools(session, ctx);
+  const shown = isRestricted || !delegates(mode) ? mode : "off";
+  if (ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, ctx.ui.theme.fg("dim", `orchestrator: ${shown}`));
 }
 
 /** Says why the orchestrator cannot run though it is wanted, and returns whether that is so. */
 export function reportObstacle(session: Session, ctx: ExtensionContext): boolean {
-  if (session.state.enabled === false || findTrunkTools(session, ctx)) return false;
+  if (!delegates(modeOf(session, ctx)) || findTrunkTools(session, ctx)) return false;
   if (session.services) notify(ctx, NO_SPAWN_TOOL, "warning");
   else notify(ctx, NO_PACKAGE, "error");
   return true;

@@ -20,9 +20,9 @@ export function placeWorker(session: Session, event: ToolCallEvent, ctx: Extensi
   reportProblems(session, tiers, ctx);
   announceDearerModels(session, tiers, ctx);
   // pi has checked the arguments against the spawn tool's schema.
-  const input = event.input as { task: string; tier?: Tier; [PLACEMENT]?: Placement };
+  const input = event.input as { task?: string; tier?: Tier; [PLACEMENT]?: Placement };
   const route = createRouter(tiers, ctx.model);
-  input[PLACEMENT] = { models: route(input.task, input.tier), workspace: services.forkWorkspace(ctx), route };
+  input[PLACEMENT] = { models: route(input.task ?? "", input.tier), workspace: services.forkWorkspace(ctx), route };
 }
 
 export function readTiers(services: Services, ctx: ExtensionContext): Tiers {

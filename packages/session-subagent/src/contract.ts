@@ -65,6 +65,18 @@ export interface Sourced<T> {
 export const READ_ONLY_MODES = ["auto", "sandbox", "commands", "prompt"] as const;
 export type ReadOnlyMode = (typeof READ_ONLY_MODES)[number];
 
+/** `strict`: the trunk only delegates. `light`: it works too. `off`: no orchestrator. `plain`: none of our packages. */
+export const ORCHESTRATOR_MODES = ["strict", "light", "off", "plain"] as const;
+export type OrchestratorMode = (typeof ORCHESTRATOR_MODES)[number];
+
+/** Emit a `ModeQuery` on this channel of the trunk's `pi.events`. The orchestrator fills in `mode`, at once. */
+export const MODE_CHANNEL = "pi-subagent:mode";
+
+export interface ModeQuery {
+  ctx: ExtensionContext;
+  mode?: OrchestratorMode;
+}
+
 export interface Limits {
   steps: number;
   dollars: number;
@@ -84,6 +96,8 @@ export interface Settings {
   readOnly: Sourced<ReadOnlyMode[]>;
   sandboxNetwork: boolean;
   excludeExtensions: string[];
+  /** The mode that a session starts in. */
+  orchestrator?: OrchestratorMode;
 }
 
 export interface ModelChoice {
@@ -117,6 +131,8 @@ export interface Services {
   settings(ctx: ExtensionContext): Settings;
   /** The names of the registered tools that the trunk, or a kind of worker, may have. */
   toolsOf(holder: "trunk" | Kind, ctx: ExtensionContext): string[];
+  /** The names of the tools that the sub-agent and search packages bring. */
+  ownTools(): string[];
   /** Whether a `-name` in `tools.json` matches the tool. */
   isTakenAway(tool: string, ctx: ExtensionContext): boolean;
   /** Edits `tools.json`, with effect at once. If it rejects, the file is as it was. */

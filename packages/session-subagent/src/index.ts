@@ -1,22 +1,24 @@
 import { EventEmitter } from "node:events";
 import { type ExtensionAPI, type ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
-import { messagesWithWorkers, roundOf } from "./branch/reader.ts";
+import { messagesWithWorkers, outcomesIn, roundOf } from "./branch/reader.ts";
 import { supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
 import { createSettingsStore } from "./config/store.ts";
-import { isTakenAway } from "./config/tools-config.ts";
+import { isTakenAway, OUR_TOOLS } from "./config/tools-config.ts";
 import { BRIEF_TEXT, ROLE_TEXT } from "./config/wording.ts";
-import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
+import { MODE_CHANNEL, type ModeQuery, REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
 import { createMeter, meterSession } from "./cost/meter.ts";
 import { watchMisses } from "./cost/misses-watch.ts";
-import { offerToolsOnDemand } from "./gateway/offer.ts";
+import { gatewayToolsOf, offerToolsOnDemand } from "./gateway/offer.ts";
 import { compactEarly } from "./history/compaction.ts";
+import { checkContinuity } from "./history/continuity.ts";
 import { maskHistory } from "./history/masking/hook.ts";
 import { saverFor } from "./history/outputs.ts";
 import type { Scope } from "./history/scope.ts";
 import { truncateResults } from "./history/truncation.ts";
 import { priceHourWrites } from "./host/cache.ts";
 import { captureSessions } from "./host/capture.ts";
+import { switchable } from "./host/pi.ts";
 import { shareScreen } from "./host/screen.ts";
 import { markStableHistory } from "./prompt/breakpoints.ts";
 import { shareOpenAiCache } from "./prompt/openai-cache.ts";
@@ -24,6 +26,7 @@ import { serveSkills } from "./prompt/skills/hook.ts";
 import { shrinkSystemPrompt } from "./prompt/system.ts";
 import { fixToolOrder } from "./prompt/tool-order.ts";
 import { deliverReports } from "./spawn/background.ts";
+import { findAnswers, handOff } from "./spawn/hand-off.ts";
 import { stopWorkersWithSession } from "./spawn/shutdown.ts";
 import { forwardSteering } from "./spawn/steering.ts";
 import { registerSpawnTools } from "./spawn/tools.ts";
@@ -49,21 +52,26 @@ function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
   registerSpawnTools(pi, crew, spawnLook, worker);
   const scope: Scope = {
     isWorker: worker !== undefined,
+    isPlain: (ctx) => !worker && crew.isPlain(ctx),
+    isAnswered: (messages) => !worker && findAnswers(messages).length > 0,
     settings: (ctx) => crew.settings(worker?.trunk ?? ctx).context,
     saver: (ctx) => saverFor(worker?.trunk ?? ctx),
   };
+  const unlessPlain = switchable(pi, scope.isPlain);
+  if (!worker) handOff(unlessPlain);
   offerToolsOnDemand(pi, scope);
-  truncateResults(pi, scope);
+  truncateResults(unlessPlain, scope);
   const task = worker && ROLE_TEXT.before(BRIEF_TEXT.task(worker.start.worker, worker.start.task), worker.start.role);
-  compactEarly(pi, scope, { task, hasPlan: () => crew.state.plan().length > 0 });
-  serveSkills(pi, scope, crew.pi, worker?.trunk);
+  compactEarly(unlessPlain, scope, { task, hasPlan: () => crew.state.plan().length > 0 });
+  serveSkills(unlessPlain, scope, crew.pi, worker?.trunk);
+  if (worker) checkContinuity(pi, outcomesIn(worker.past).get(worker.start.worker)?.sent, worker.activity);
   maskHistory(pi, scope);
-  markStableHistory(pi, scope);
-  shareOpenAiCache(pi, scope, worker);
+  markStableHistory(unlessPlain, scope);
+  shareOpenAiCache(unlessPlain, scope, worker);
   fixToolOrder(pi, scope);
   priceHourWrites(pi);
   watchMisses(pi, worker);
-  shrinkSystemPrompt(pi, scope);
+  shrinkSystemPrompt(unlessPlain, scope);
 }
 
 export default function subagentExtension(pi: ExtensionAPI): void {
@@ -77,6 +85,11 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     running: new Map(),
     events: new EventEmitter(),
     lastNumber: 0,
+    isPlain(ctx) {
+      const query: ModeQuery = { ctx };
+      pi.events.emit(MODE_CHANNEL, query);
+      return query.mode === "plain";
+    },
     equip(workerPi, worker) {
       equipSession(workerPi, crew, worker);
       meterSession(workerPi, meter);
@@ -104,6 +117,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   const services: Services = {
     settings: crew.settings,
     toolsOf: (holder, ctx) => grantedTools(crew, holder, ctx),
+    ownTools: () => [...OUR_TOOLS, ...gatewayToolsOf(pi)],
     isTakenAway: (tool, ctx) => isTakenAway(tool, crew.settings(ctx).tools),
     saveTools: crew.settings.saveTools,
     forkWorkspace,

@@ -19,3 +19,10 @@ export function listGatewayTools(pi: ExtensionAPI): string[] {
     GATEWAY_TOOLS.includes(name) && sourceInfo.path === ourPath ? name : [],
   );
 }
+
+/** Plain pi lists tools as they were registered. The new host keeps active tools in their places, so they leave first. */
+export function restoreToolOrder(pi: ExtensionAPI): void {
+  const active = pi.getActiveTools();
+  pi.setActiveTools([]);
+  pi.setActiveTools(pi.getAllTools().flatMap(({ name }) => (active.includes(name) ? name : [])));
+}

@@ -36,6 +36,7 @@ export type Mode = Exclude<(typeof MODES)[number], "auto">;
 export interface Start {
   version: number;
   worker: string;
+  /** Of this round. The worker's own is the highest of its rounds'. */
   kind: Kind;
   task: string;
   mode: Mode;
@@ -51,6 +52,25 @@ export interface Start {
   isGuest?: boolean;
   /** Workers that run one after another share a lane, and so a key to OpenAI's cache. */
   lane?: number;
+  /** The id of its pi session in every round. Providers find its cache by that. */
+  session?: string;
+  /** The trunk's entry at which it was first spawned. */
+  from?: string;
+  /** This round's report is written for the user. */
+  final?: boolean;
+  /** This round is shown the tools of both kinds, so that read and write rounds share one cache. */
+  isShared?: boolean;
+}
+
+/** A digest of a round's last request, up to its `messages`-th message. */
+export interface Sent {
+  messages: number;
+  digest: string;
+}
+
+/** On a response of the trunk that no model wrote: it is the report of these workers. */
+export interface HandedOff {
+  handedOffBy?: string[];
 }
 
 /** The details of a spawn call that returned at once. */
@@ -173,6 +193,7 @@ export interface Activity {
   bill?: Charge[];
   /** Those of the workers that it spawned too. */
   misses?: Miss[];
+  sent?: Sent;
 }
 
 /** How a worker ended. It is also the `details` of the spawn's tool result. */
@@ -182,6 +203,7 @@ export interface Outcome extends Activity {
   kind: Kind;
   task: string;
   round?: number;
+  final?: boolean;
   status: Status;
   /** Why it is not done. */
   cause?: string;

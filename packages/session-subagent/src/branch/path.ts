@@ -24,3 +24,11 @@ export const currentPath = foldPath<SessionEntry[]>(
   () => [],
   (path, entry) => path.push(entry),
 );
+
+/** The entries from the root to `id`, of a session that need not be open. */
+export function pathTo(entries: SessionEntry[], id: string): SessionEntry[] {
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const path: SessionEntry[] = [];
+  for (let entry = byId.get(id); entry; entry = byId.get(entry.parentId ?? "")) path.push(entry);
+  return path.reverse();
+}

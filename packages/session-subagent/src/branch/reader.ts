@@ -1,11 +1,12 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { SPAWN_TOOLS } from "../contract.ts";
+import { KINDS, type Kind, SPAWN_TOOLS } from "../contract.ts";
 import {
   type Bill,
   type CacheNote,
   ENTRY,
   FORMAT_VERSION,
+  type HandedOff,
   type MaskBatch,
   type Notice,
   type Outcome,
@@ -29,6 +30,11 @@ export const endsBranch = (entry?: SessionEntry): boolean => entry?.type === "cu
 
 /** Tells a worker's rounds apart. */
 export const roundOf = ({ worker, round = 1 }: Pick<Start, "worker" | "round">): string => `${worker}#${round}`;
+
+export const higherKind = (a: Kind, b: Kind): Kind => (KINDS.indexOf(b) > KINDS.indexOf(a) ? b : a);
+
+/** The workers whose report this response of the trunk is. Undefined if a model wrote it. */
+export const handedOffBy = (message?: AgentMessage & HandedOff): string[] | undefined => message?.handedOffBy;
 
 export function launchedIn(entry: SessionEntry): Start | undefined {
   const result = entry.type === "message" && entry.message.role === "toolResult" ? entry.message : undefined;

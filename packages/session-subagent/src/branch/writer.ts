@@ -1,3 +1,4 @@
+import type { UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
 import type { Workspace } from "../contract.ts";
 import { appendAside, copyEntry, isSystemMessage, isUsageEntry, writableTree } from "../host/tree.ts";
@@ -25,23 +26,29 @@ function belongsOnBranch(entry: SessionEntry): boolean {
 
 /** Writes one worker's transcript, through the trunk's own manager, so that `/tree` sees it at once. */
 export class BranchWriter {
+  /** The id on the branch of each entry of the worker's own session. */
+  readonly copies = new Map<string, string>();
+  /** This round so far. */
+  readonly entries: SessionEntry[] = [];
   private readonly tree: SessionManager;
+  private readonly taskId: string;
   private readonly firstId: string;
-  private readonly copies = new Map<string, string>();
   private tip: string | null;
   private hasSeenTask = false;
   private hasEnded = false;
 
   /** `originId` is the first entry of a resumed worker's first round. */
-  constructor({ tree, forkId }: Workspace, start: Start, prompt: string, originId?: string) {
+  constructor({ tree, forkId }: Workspace, start: Start, prompt: UserMessage["content"], originId?: string) {
     this.tree = tree;
     this.tip = forkId;
-    let firstId = "";
+    let taskId = "";
     this.append(() => {
-      firstId = tree.appendCustomMessageEntry(ENTRY.task, prompt, true, start);
-      tree.appendLabelChange(firstId, labelOf(start));
+      taskId = tree.appendCustomMessageEntry(ENTRY.task, prompt, true, start);
+      tree.appendLabelChange(taskId, labelOf(start));
     });
-    this.firstId = originId ?? firstId;
+    this.entries = [tree.getEntry(taskId) ?? []].flat();
+    this.taskId = taskId;
+    this.firstId = originId ?? taskId;
   }
 
   /** Where the branch of a worker that this one spawns would start. */
@@ -62,6 +69,7 @@ export class BranchWriter {
       this.copies.set(entry.id, copy);
     } else {
       this.hasSeenTask = true;
+      this.copies.set(entry.id, this.taskId);
     }
   }
 
@@ -72,6 +80,23 @@ export class BranchWriter {
 
   private append(write: () => void): string {
     this.tip = appendAside(this.tree, this.tip, ENTRY.marker, write);
+    this.entries.push(...[this.tree.getEntry(this.tip) ?? []].flat());
     return this.tip;
   }
+}
+
+/**
+ * Stores what it cost to keep a worker's cache warm after its round. The entry hangs beside the round's end, so that
+ * it is billed to that worker, or off the trunk's path if the branch is kept elsewhere.
+ */
+export function recordWarming(
+  trunk: ExtensionContext,
+  worker: string,
+  round: SessionEntry[],
+  entry: SessionEntry,
+): void {
+  const tree = writableTree(trunk);
+  const lastStep = tree.getEntry(round.at(-1)?.parentId ?? "");
+  const noted = { ...entry, note: worker };
+  appendAside(tree, lastStep?.id ?? tree.getLeafId(), ENTRY.marker, () => copyEntry(tree, noted, String));
 }

@@ -1,7 +1,14 @@
 // The settings files. Editors show a description, and so does the message after a bad value.
 // After a change, `npm run schemas` writes the JSON Schemas again.
 import { type TProperties, Type } from "@sinclair/typebox";
-import { type Limits, READ_ONLY_MODES, type ReadOnlyMode, type ToolList } from "../contract.ts";
+import {
+  type Limits,
+  ORCHESTRATOR_MODES,
+  type OrchestratorMode,
+  READ_ONLY_MODES,
+  type ReadOnlyMode,
+  type ToolList,
+} from "../contract.ts";
 import { CONTEXT_SCHEMA } from "./context.ts";
 import { DEFAULT_LIMITS, DEFAULT_TOOLS_CONFIG } from "./defaults.ts";
 import { SETTINGS_VERSION } from "./parse.ts";
@@ -61,6 +68,14 @@ function group<Keys extends TProperties>(description: string, keys: Keys) {
 }
 
 export const SUBAGENT_SCHEMA = settingsFile("What workers may spend and do.", {
+  orchestrator: Type.Optional(
+    Type.Unsafe<OrchestratorMode>({
+      type: "string",
+      enum: ORCHESTRATOR_MODES,
+      default: "strict",
+      description: `The mode that a session starts in: ${ORCHESTRATOR_MODES.join(", ")}.`,
+    }),
+  ),
   limits: group("An object of limits. A project can only lower them.", {
     steps: count("steps", "The number of responses that a worker may take"),
     dollars: Type.Optional(

@@ -25,8 +25,15 @@ export function loadSettings(places: Places): { settings: AllSettings; problems:
   const subagent = loadLayers("subagent.json", SUBAGENT_SCHEMA, places);
   const { safety, problems } = mergeSafety(subagent.layers);
   const context = mergeContext(subagent.layers.map(({ value }) => value.context));
+  const orchestrator = subagent.layers.findLast(({ value }) => value.orchestrator)?.value.orchestrator;
   return {
-    settings: { tools: mergeTools(tools.layers), routing: mergeRouting(routing.layers), ...safety, context },
+    settings: {
+      tools: mergeTools(tools.layers),
+      routing: mergeRouting(routing.layers),
+      ...safety,
+      orchestrator,
+      context,
+    },
     problems: [...tools.problems, ...routing.problems, ...subagent.problems, ...problems],
   };
 }

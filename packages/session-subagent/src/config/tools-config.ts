@@ -17,8 +17,13 @@ import { nearest } from "./nearest.ts";
 
 export const EXTRA_LIST = { trunk: "mainExtra", read: "readExtra", write: "writeExtra" } as const;
 
-const OUR_TOOLS = [...DEFAULT_TOOLS_CONFIG.common, ...Object.values(SPAWN_TOOLS), ...GATEWAY_TOOLS, "get_skill_detail"];
-const DIRECT_TOOLS = new Set([...OUR_TOOLS, ...BUILT_IN_TOOLS, ...DISCOVERY_TOOLS]);
+/** Less the gateway's, whose names another extension may have taken. */
+export const OUR_TOOLS = [
+  ...DEFAULT_TOOLS_CONFIG.common.filter((name) => !BUILT_IN_TOOLS.includes(name)),
+  ...Object.values(SPAWN_TOOLS),
+  "get_skill_detail",
+];
+const DIRECT_TOOLS = new Set([...OUR_TOOLS, ...GATEWAY_TOOLS, ...BUILT_IN_TOOLS, ...DISCOVERY_TOOLS]);
 
 /** Neither ours nor pi's, so it may be offered on demand. */
 export const isExtraTool = (name: string): boolean => !DIRECT_TOOLS.has(name);

@@ -34,28 +34,43 @@ export const GATEWAY_TEXT = {
 
 export const SPAWN_TEXT = {
   read: {
-    description:
-      "Run a worker that investigates, changes nothing, and reports. It sees the conversation's text (mode fresh: nothing; fork_full: tool results too) and the report of any worker that task names (w1). Calls in one response run in parallel. resume: w1 goes on with w1's history. background: the report comes later.",
-    promptSnippet: "Delegate investigation",
+    description: `Run a worker that investigates and changes nothing. Calls in one response run in parallel. All arguments are optional:
+task: default is the user's latest request, word for word. Name a worker (w1) to attach its report.
+final: its report is your answer; you get a turn only if it has trouble.
+resume: "auto" reuses the last worker if that is cheaper; "w1" goes on with w1.
+tier: its model's strength.
+mode: what it sees of this chat: fork (default) the text, fork_full tool results too, fresh nothing.
+role: a preset, if any are listed.
+background: the report comes later.`,
+    promptSnippet: "Delegate a question",
   },
   write: {
-    description: "Run a worker that edits files and runs commands. isolate: in a git worktree, merged when done.",
-    promptSnippet: "Delegate changes",
+    description: "Run a worker that edits files and runs commands. Same arguments, and isolate: in a git worktree, merged when done.",
+    promptSnippet: "Delegate work",
   },
   full: { description: "Run a worker that has every tool.", promptSnippet: "Delegate anything" },
 };
 
 export const SUB_AGENT_OUTPUT_GUIDELINES = `# You are a worker
-Do only your task. Your last message is your report, and all that the main session sees. Keep it short, with paths and lines, and claim only what you checked. Sections:
-## Conclusion
-## Findings
-## Risks
-## Open Questions
-## Next Steps
-If you need a decision, stop and ask under Open Questions.`;
+Do only your task. Steps and tokens cost money: read just the lines you need, keep changes and tests small, and batch calls, which run in their order (an edit, then its test). Your last message is your report, and all that is passed on: a few plain lines, with paths. Never claim a check that you did not run. If you need a decision, stop and ask.
+Unless it is for the user, use these ## headings, leaving out empty ones: Conclusion, Findings, Risks, Open Questions, Next Steps.`;
 
 export const READ_AGENT_CONSTRAINTS = `# Read only
 Use the shell only to look: ls, cat, grep, find, git log and the like. Never write, move, delete, install, redirect to a file or change git's state. Put any change under Next Steps.`;
+
+/** What differs from round to round goes with the task, so that the system prompt stays cached. */
+export const ROUND_TEXT = {
+  forUser: "Your report goes to the user, as the answer.",
+  forTrunk: "This report is for the main session.",
+  readOnly: "This task is read only: whatever changes files is refused.",
+  mayWrite: "You may now change files.",
+  notNow: (tool: string): string => `${tool} is not for this task. Say in your report what is needed.`,
+};
+
+export const HAND_OFF_TEXT = {
+  answered: (worker: string): string => `[${worker} answered the user]`,
+  unseen: "[The user has not seen this report.]",
+};
 
 export const FILE_TEXT = {
   held: (path: string, holder: string): string =>
@@ -97,19 +112,28 @@ export const BRIEF_TEXT = {
   leftOut: (count: number, path: string): string => `[${count} of its messages are left out. All of it: ${path}]`,
   resultsLeftOut: "[The tool calls and results up to here are left out, to fit your window.]",
   fromUser: "The user says: ",
-  since: "# The user has said since",
+  since: "# Background since your last task",
+  ownWork: (calls: string): string => `[It ran: ${calls}]`,
   goOn: "Go on with your task.",
   task: (worker: string, task: string): string => `# Task for ${worker}\n${task}`,
 };
 
 export const CUT_TEXT = {
   gap: (from: number, to: number, total: number, path: string): string =>
-    `[Cut in lines ${from}-${to} of ${total}. Full output: ${path}]`,
+    `[Cut in lines ${from}-${to} of ${total}. For those, read with offset=${from} limit=${to - from + 1}. Full output: ${path}]`,
   failures: "[Possible failures in the cut:]",
   moreFailures: "[More possible failures did not fit: search the file.]",
   gapEnd: "[End of cut]",
   readOn: (shown: number, total: number, path: string): string =>
     `[Lines 1-${shown} of ${total} in ${path}. Use offset=${shown + 1} to continue.]`,
+};
+
+/** In place of pi's own words on its limits, which no longer hold. */
+export const DESCRIPTION_TEXT = {
+  shell: (asked: number, log: number): string =>
+    `Output over ${asked} characters${log === asked ? "" : ` (a log: ${log})`} is cut, and saved whole to a file.`,
+  read: (chars: number, limits: string): string =>
+    `output is truncated to ${chars} characters or, with offset/limit, ${limits}.`,
 };
 
 export const LIMIT_TEXT = {
@@ -122,6 +146,7 @@ export const REPORT_TEXT = {
   fellBack: (model: string, cause: string): string => `Fell back from ${model}: ${cause}`,
   unread: (text: string): string => `It ended before it could read the user's "${text}".`,
   unconnected: (names: string): string => `It ran without these, as MCP did not connect: ${names}`,
+  cutToFit: "Its window could not hold all of the latest messages. It got the path of their full text.",
   blind: "None of its models can see images.",
   shortened: (path: string): string =>
     `[Shortened. The user can read it whole; point to it, do not retype it: ${path}]`,
@@ -147,6 +172,9 @@ export const READ_ONLY_TEXT = {
 export const MASK_TEXT = {
   read: (lines: number): string => `[Masked: ${lines} lines. Read it again if you need it.]`,
   saved: (lines: number, path: string): string => `[Masked: ${lines} lines, saved in ${path}]`,
+  report: (worker: string, about: string, path: string): string =>
+    `[Masked report of ${worker}, saved in ${path}] ${about}`,
+  oldText: "[Masked]",
   argument: (path: string): string => `[Masked argument: ${path}]`,
   isArgument: /\[Masked argument: [^\]]*\d{15}\.txt\]/,
   copied: "That is a placeholder from old history. Send the real text.",

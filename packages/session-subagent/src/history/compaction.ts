@@ -25,7 +25,7 @@ export interface Essentials {
   hasPlan(): boolean;
 }
 
-function fixedText(pi: ExtensionAPI, ctx: ExtensionContext): string {
+export function fixedText(pi: ExtensionAPI, ctx: ExtensionContext): string {
   const active = pi.getActiveTools();
   const tools = pi.getAllTools().filter(({ name }) => active.includes(name));
   return ctx.getSystemPrompt() + JSON.stringify(tools.map((tool) => [tool.name, tool.description, tool.parameters]));
@@ -40,7 +40,7 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope, { task, hasPlan }: 
   async function compactIfDue(messages: AgentMessage[], freshFrom: number, ctx: ExtensionContext) {
     const { model } = ctx;
     const { compaction, compactAt, tokenizer } = scope.settings(ctx);
-    if (!compaction || !model?.contextWindow) return undefined;
+    if (!compaction || !model?.contextWindow || scope.isAnswered(messages)) return undefined;
     const threshold = (model.contextWindow * compactAt) / 100;
     const margin = threshold * MARGIN_SHARE;
     const firstResponse = messages.find(({ role }, index) => index >= freshFrom && role === "assistant");

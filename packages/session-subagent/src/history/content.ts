@@ -17,3 +17,8 @@ export function textOf(content: string | Block[]): string {
 export function sliceText(text: string, start: number, end?: number): string {
   return text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
 }
+
+export function oneLine(text: string, length: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > length ? `${sliceText(line, 0, length)}…` : line;
+}

@@ -13,6 +13,8 @@ type Chunks = Iterable<string> | AsyncIterable<string>;
 export interface Cut {
   keep: Exclude<Keep, "all">;
   chars: number;
+  /** Source code is mixed into the text. */
+  hasSource?: boolean;
   /** The file that holds the whole text. */
   path: string;
 }
@@ -54,15 +56,15 @@ function tailOf(text: string, room: number): string {
 }
 
 /** The result is at most `chars` long, its notes included. */
-export async function cutText(chunks: Chunks, { keep, chars, path }: Cut): Promise<string> {
-  const big = Number.MAX_SAFE_INTEGER;
-  const notes = [CUT_TEXT.gap(big, big, big, path), CUT_TEXT.failures, CUT_TEXT.moreFailures, CUT_TEXT.gapEnd];
+export async function cutText(chunks: Chunks, { keep, chars, hasSource, path }: Cut): Promise<string> {
+  const big = 999_999_999;
+  const notes = [CUT_TEXT.gap(big, 2 * big, big, path), CUT_TEXT.failures, CUT_TEXT.moreFailures, CUT_TEXT.gapEnd];
   const room = Math.max(0, chars - notes.join("\n\n").length);
   const headRoom = (ends: number): number => Math.floor(ends * HEAD_SHARE[keep]);
   const tailRoom = (ends: number): number => Math.floor(ends) - headRoom(ends);
 
   // Failures may take half of the room. The head keeps this much however it is rounded to lines.
-  const finder = new FailureFinder();
+  const finder = new FailureFinder(hasSource);
   const surelyHead = headRoom(room / 2) / 2 - 1;
   const { first, last, length, lastLine } = await scan(chunks, chars, (piece, line, start) => {
     if (keep === "failures" && start + piece.length > surelyHead) finder.add(piece, line, start);

@@ -21,6 +21,15 @@ const SIGNS = [
   { pattern: ERROR, first: 1, repeat: 5 },
   { pattern: MENTION, first: 4, repeat: undefined },
 ];
+/** Among source code, only what a runner or a compiler starts a line with. */
+const SIGNS_AMONG_SOURCE = [
+  {
+    pattern:
+      /^(?:-* ?FAIL(?:ED)?[ :]|\s*(?:not ok\b|[✗✘✕✖×❌●] )|E {2,}|panic:|Traceback |error(?:\[E\d+\])?: |\S+[:(]\d+[\d:,]*\)?: (?:fatal )?error[: ])|\.\.\. FAILED$/,
+    first: 0,
+    repeat: 3,
+  },
+];
 const DETAIL_RANK = 2;
 
 export interface Failure {
@@ -37,7 +46,12 @@ export class FailureFinder {
   firstDropped = Number.POSITIVE_INFINITY;
   private readonly counts = new Map<number, number>();
   private readonly shapes = new Set<string>();
+  private readonly signs: typeof SIGNS;
   private detailsLeft = 0;
+
+  constructor(hasSource = false) {
+    this.signs = hasSource ? SIGNS_AMONG_SOURCE : SIGNS;
+  }
 
   add(raw: string, lineNumber: number, start: number): void {
     const line = stripVTControlCharacters(raw).trimEnd();
@@ -48,7 +62,7 @@ export class FailureFinder {
       this.detailsLeft = 0;
       return;
     }
-    const sign = SIGNS.find(({ pattern }) => pattern.test(line));
+    const sign = this.signs.find(({ pattern }) => pattern.test(line));
     const isDetail = this.detailsLeft-- > 0;
     if (!sign && !isDetail) return;
 

@@ -1,4 +1,5 @@
 // Anthropic can bind a thinking block's signature to all that came before it, and refuse it once any of that changes.
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
 
 const BINDING_APIS = ["anthropic-messages", "bedrock-converse-stream"];
@@ -35,3 +36,6 @@ export const disown = (message: AssistantMessage): AssistantMessage => ({
 });
 
 export const isInherited = ({ model }: AssistantMessage): boolean => model.endsWith(INHERITED);
+
+export const refusesSignature = (message?: AgentMessage): boolean =>
+  message?.role === "assistant" && /signature/i.test(message.errorMessage ?? "");

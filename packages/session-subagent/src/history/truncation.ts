@@ -6,9 +6,10 @@ import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import type { ContextSettings, Keep } from "../config/context.ts";
-import { CUT_TEXT } from "../config/wording.ts";
+import { CUT_TEXT, DESCRIPTION_TEXT } from "../config/wording.ts";
 import { SHELLS } from "../host/launch.ts";
 import { lazy } from "../host/lazy.ts";
+import { editDescriptions } from "../host/payload.ts";
 import { textOf } from "./content.ts";
 import type { Cut } from "./cut.ts";
 import type { SaveText } from "./outputs.ts";
@@ -22,6 +23,14 @@ const SHELL_STATUS = /\n\nCommand (?:exited|timed out|aborted|terminated).{0,300
 const SHELL_NOTE = /\n\n\[Showing .{1,100}\. Full output: (.{1,1000}[\\/]pi-[\w-]+\.log)\]$/;
 const READ_NOTE = /\n\n\[Showing lines 1-\d+ of (\d+).{1,100}\]$/;
 
+const SHELL_LIMITS = /Output is truncated to last \d+ lines or \d+KB .*? saved to a temp file\./;
+const READ_LIMITS = /output is truncated to (\d+ lines or \d+KB) \(whichever is hit first\)\./;
+
+const LOG_CHARS = 8000;
+/** A model that misses the middle of what it asked to see pays for a whole step more. */
+const ASKED_CHARS = 20_000;
+
+const shellReader = lazy(() => import("./shell-output.ts"));
 const cutter = lazy(() => import("./cut.ts"));
 const cutText = async (chunks: Iterable<string> | AsyncIterable<string>, cut: Cut): Promise<string> =>
   (await cutter()).cutText(chunks, cut);
@@ -30,11 +39,33 @@ type Input = Record<string, unknown>;
 
 export function ruleFor(tool: string, rules: ContextSettings["truncate"]): { keep: Keep; chars: number } {
   const own = rules[tool.toLowerCase()];
-  if (SHELLS.includes(tool)) return { keep: "failures", chars: 8000, ...own };
+  if (SHELLS.includes(tool)) return { keep: "failures", chars: LOG_CHARS, ...own };
   // Generous, because a model that needs the rest pays for a whole step more.
   if (tool === "read") return { keep: "head", chars: 32_000, ...own };
   if (LEFT_ALONE.test(tool)) return { keep: own ? "ends" : "all", chars: 16_000, ...own };
   return { keep: "ends", chars: 16_000, ...rules["*"], ...own };
+}
+
+/** Lines of source code that mention an error are no failures. What the user set holds for every command. */
+async function shellRuleFor(
+  command: string,
+  own: ContextSettings["truncate"][string] = {},
+): Promise<Omit<Cut, "path">> {
+  const { isAsked, hasSource, hasLog } = (await shellReader()).describeOutput(command);
+  const keep = own.keep === "all" ? undefined : own.keep;
+  return {
+    keep: keep ?? (hasLog ? "failures" : "ends"),
+    chars: own.chars ?? (isAsked ? ASKED_CHARS : LOG_CHARS),
+    hasSource,
+  };
+}
+
+export function describeLimits(tool: string, description: string, rules: ContextSettings["truncate"]): string {
+  const { keep, chars } = ruleFor(tool, rules);
+  if (keep === "all") return description;
+  if (tool === "read") return description.replace(READ_LIMITS, (_all, limits) => DESCRIPTION_TEXT.read(chars, limits));
+  if (!SHELLS.includes(tool)) return description;
+  return description.replace(SHELL_LIMITS, DESCRIPTION_TEXT.shell(rules[tool]?.chars ?? ASKED_CHARS, chars));
 }
 
 /** Whether a file has this text at that end. If not, another extension made or edited the result, and its text stands. */
@@ -56,15 +87,15 @@ async function cutRead(text: string, path: string, chars: number): Promise<strin
   if (await fileHas(path, head, "start")) return `${head}\n\n${CUT_TEXT.readOn(head.split("\n").length, total, path)}`;
 }
 
-async function cutShell(text: string, { keep, chars }: Omit<Cut, "path">, save: SaveText): Promise<string> {
+async function cutShell(text: string, rule: Omit<Cut, "path">, save: SaveText): Promise<string> {
   const status = SHELL_STATUS.exec(text)?.[0] ?? "";
   const output = text.slice(0, text.length - status.length);
-  const cut = { keep, chars: chars - status.length };
+  const cut = { ...rule, chars: rule.chars - status.length };
   const note = SHELL_NOTE.exec(output);
   if (note?.[1] && (await fileHas(note[1], output.slice(0, note.index), "end"))) {
     return (await cutText(createReadStream(note[1], "utf8"), { ...cut, path: note[1] })) + status;
   }
-  return text.length > chars ? (await cutText([output], { ...cut, path: save(output) })) + status : text;
+  return text.length > rule.chars ? (await cutText([output], { ...cut, path: save(output) })) + status : text;
 }
 
 /** A call through the gateway follows the rule of the tool that it reaches. */
@@ -73,6 +104,12 @@ function reached(tool: string, input: Input): { tool: string; input: Input } {
 }
 
 export function truncateResults(pi: ExtensionAPI, scope: Scope): void {
+  pi.on("before_provider_request", ({ payload }, ctx) => {
+    const { truncation, truncate } = scope.settings(ctx);
+    if (truncation)
+      editDescriptions(payload, (tool, description) => describeLimits(tool.toLowerCase(), description, truncate));
+    return payload;
+  });
   pi.on("tool_result", async (event, ctx) => {
     const { truncation, truncate } = scope.settings(ctx);
     // A script reads such a result, and the model does not.
@@ -85,7 +122,9 @@ export function truncateResults(pi: ExtensionAPI, scope: Scope): void {
     const save = scope.saver(ctx);
 
     const shorten = async (): Promise<string> => {
-      if (SHELLS.includes(tool)) return cutShell(whole, { keep, chars }, save);
+      if (whole.length <= chars && !whole.includes("Full output: ")) return whole;
+      if (SHELLS.includes(tool))
+        return cutShell(whole, await shellRuleFor(String(input.command), truncate[tool]), save);
       if (whole.length <= chars) return whole;
       if (tool === "read") {
         const path = resolve(ctx.cwd, String(input.path));

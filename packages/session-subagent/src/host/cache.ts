@@ -56,6 +56,21 @@ export function pricesOf(model: Model<Api>): Model<Api>["cost"] {
     : cost;
 }
 
+/** Anthropic's ratios, at next to nothing, stand in for a model with no prices. */
+const UNPRICED: Rates = { read: 0.1e-6, write: 1.25e-6, output: 5e-6 };
+
+/** The dollars for a million tokens that are sent again, sent for the first time, or written by the model. */
+export interface Rates {
+  read: number;
+  write: number;
+  output: number;
+}
+
+export function ratesOf(model: Model<Api>): Rates {
+  const { input, output, cacheRead, cacheWrite } = pricesOf(model);
+  return input > 0 ? { read: cacheRead || input, write: Math.max(cacheWrite, input), output } : UNPRICED;
+}
+
 /** The old host bills a write that lasts an hour at the price of five minutes. */
 export function priceHourWrites(pi: ExtensionAPI): void {
   if (newHost) return;
@@ -73,4 +88,9 @@ export function priceHourWrites(pi: ExtensionAPI): void {
 /** The new host stores each request that kept the cache warm, in an entry that the old types lack. */
 export function isWarming(entry: SessionEntry): boolean {
   return (entry as { kind?: string }).kind === "cache_warm";
+}
+
+/** The latest refresh of a worker's cache between its rounds. Such an entry has the worker's name for its note. */
+export function findWarming(entries: SessionEntry[], worker: string): SessionEntry | undefined {
+  return entries.findLast((entry) => isWarming(entry) && (entry as { note?: string }).note === worker);
 }

@@ -1,4 +1,4 @@
-// The old host gives an extension no way to its own session. It will not change again, so patching it is safe.
+// pi gives an extension no way to its own session, so two public methods are wrapped to learn of it.
 import { AgentSession, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { newHost } from "./pi.ts";
 
@@ -8,7 +8,7 @@ const SESSIONS = Symbol.for("pi-subagent.sessions");
 const prototype = AgentSession.prototype as AgentSession & { [SESSIONS]?: WeakMap<object, AgentSession> };
 
 export function captureSessions(): void {
-  if (newHost || prototype[SESSIONS]) return;
+  if (prototype[SESSIONS]) return;
   const sessions = new WeakMap<object, AgentSession>();
   prototype[SESSIONS] = sessions;
   // Loaded by `/reload`, we have missed `bindExtensions`, but a prompt comes before any spawn.
@@ -21,10 +21,12 @@ export function captureSessions(): void {
   }
 }
 
+export const sessionOf = (ctx: ExtensionContext): AgentSession | undefined =>
+  prototype[SESSIONS]?.get(ctx.sessionManager);
+
 /** Undefined on the new host. */
-export function capturedSession(ctx: ExtensionContext): AgentSession | undefined {
-  return prototype[SESSIONS]?.get(ctx.sessionManager);
-}
+export const capturedSession = (ctx: ExtensionContext): AgentSession | undefined =>
+  newHost ? undefined : sessionOf(ctx);
 
 /** The old host stores messages from a private queue, which can be a step behind the run. */
 export async function untilStored(ctx: ExtensionContext): Promise<void> {

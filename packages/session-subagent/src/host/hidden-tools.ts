@@ -58,7 +58,11 @@ export function viewOnOldHost(ctx: ExtensionContext, view: View): () => void {
     const shown = tools.filter(({ name }) => !hidden.has(name));
     return {
       ...context,
-      tools: shown.map((tool) => ({ ...tool, description: descriptions[tool.name] ?? tool.description })),
+      // The others stay the session's own objects, which a worker marks as it runs.
+      tools: shown.map((tool) => {
+        const description = descriptions[tool.name];
+        return description ? { ...tool, description } : tool;
+      }),
     };
   };
   return () => {

@@ -65,6 +65,18 @@ export function headOf(payload: unknown): { tools: unknown; system: unknown } {
   };
 }
 
+/** Passes the description of each tool in a request to any provider through `edit`. */
+export function editDescriptions(payload: unknown, edit: (tool: string, description: string) => string): void {
+  function visit(node: unknown): void {
+    if (typeof node !== "object" || !node) return;
+    const tool = node as { name?: unknown; description?: unknown };
+    if (typeof tool.name === "string" && typeof tool.description === "string") {
+      tool.description = edit(tool.name, tool.description);
+    } else for (const inner of Object.values(node)) visit(inner);
+  }
+  visit(headOf(payload).tools);
+}
+
 type Listeners = WeakMap<object, (payload: unknown) => void>;
 
 const LISTENERS = Symbol.for("pi-subagent.payload-listeners");

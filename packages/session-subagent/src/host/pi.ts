@@ -39,3 +39,19 @@ export function notify(ctx: pi.ExtensionContext, message: string, level: "info" 
 export function storeCallsBeforeTheyRun(api: pi.ExtensionAPI): void {
   if (!newHost) api.on("tool_call", () => undefined);
 }
+
+/** The events by which an extension changes what a model is sent. */
+const SHAPING_EVENTS = ["before_agent_start", "context", "before_provider_request", "tool_call", "tool_result"];
+
+/** `api`, but handlers that shape requests are passed over while `isOff` holds. */
+export function switchable(api: pi.ExtensionAPI, isOff: (ctx: pi.ExtensionContext) => boolean): pi.ExtensionAPI {
+  type Handler = (event: unknown, ctx: pi.ExtensionContext) => unknown;
+  // `on` has an overload for each event, and none for any event.
+  const register = api.on.bind(api) as (event: string, handler: Handler) => void;
+  const on = (event: string, handler: Handler): void =>
+    register(
+      event,
+      SHAPING_EVENTS.includes(event) ? (data, ctx) => (isOff(ctx) ? undefined : handler(data, ctx)) : handler,
+    );
+  return Object.assign(Object.create(api), { on });
+}

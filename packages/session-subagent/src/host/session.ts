@@ -1,5 +1,6 @@
 // A worker's pi session, from its start to its end.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { ImageContent } from "@mariozechner/pi-ai";
 import {
   type AgentSession,
   type CreateAgentSessionOptions,
@@ -45,8 +46,13 @@ export async function startExtensions(
   await session.bindExtensions({ ...bindings, ...mode });
 }
 
-/** Sends `text`, and resolves once retries and overflow recovery are over and every message is stored. */
-export async function promptToEnd(session: AgentSession, text: string, signal: AbortSignal): Promise<void> {
+export interface Prompt {
+  text: string;
+  images: ImageContent[];
+}
+
+/** Sends the prompt, and resolves once retries and overflow recovery are over and every message is stored. */
+export async function promptToEnd(session: AgentSession, { text, images }: Prompt, signal: AbortSignal): Promise<void> {
   signal.throwIfAborted();
   const abort = (): void => {
     session.abortCompaction();
@@ -60,7 +66,7 @@ export async function promptToEnd(session: AgentSession, text: string, signal: A
     if (event.type === "compaction_end") willRestart = event.willRetry;
   });
   try {
-    await session.prompt(text, { expandPromptTemplates: false, source: "extension" });
+    await session.prompt(text, { images, expandPromptTemplates: false, source: "extension" });
     // The old host's `prompt` does not wait for its private queue of events, from which it stores and compacts.
     const old = session as unknown as { _agentEventQueue: Promise<void>; waitForRetry(): Promise<void> };
     while (!newHost) {
@@ -110,12 +116,11 @@ export function watchRefusals(session: AgentSession, listener: (call: ToolCallEv
   };
 }
 
-export async function closeSession(session: AgentSession): Promise<void> {
+export async function stopExtensions(session: AgentSession): Promise<void> {
   const patience = new AbortController();
   const timer = setTimeout(() => patience.abort(), SHUTDOWN_MS - WIND_DOWN_MS);
   const shutdown = session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
   // pi reports a handler that throws. One that hangs must not hold up the report.
   await untilAborted(shutdown, patience.signal).catch(() => {});
   clearTimeout(timer);
-  session.dispose();
 }

@@ -13,7 +13,7 @@ export function orderTools(names: string[]): string[] {
 export function fixToolOrder(pi: ExtensionAPI, scope: Scope): void {
   pi.on("session_start", (_event, ctx) => {
     if (!scope.settings(ctx).toolOrder) return;
-    arrangeTools(ctx, orderTools);
+    arrangeTools(ctx, (names) => (scope.isPlain(ctx) ? names : orderTools(names)));
     pi.setActiveTools(pi.getActiveTools());
   });
   pi.on("session_shutdown", (_event, ctx) => arrangeTools(ctx, undefined));

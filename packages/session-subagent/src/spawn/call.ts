@@ -5,7 +5,9 @@ import type { Kind, PLACEMENT, Placement, Progress, Tier } from "../contract.ts"
 import type { Worker } from "../worker/crew.ts";
 
 export interface SpawnArgs {
+  /** Empty only if there is no request to stand in for it. */
   task: string;
+  final?: boolean;
   mode?: (typeof MODES)[number];
   tier?: Tier;
   role?: string;

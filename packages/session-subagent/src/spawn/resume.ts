@@ -1,37 +1,28 @@
-// Rebuilds a worker's history from its branch, so that it can go on.
-import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import { convertToLlm, type ExtensionContext, type SessionEntry } from "@mariozechner/pi-coding-agent";
+// Finds a worker's earlier rounds on its branch, so that it can go on.
+import type { AssistantMessage } from "@mariozechner/pi-ai";
+import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Start } from "../branch/format.ts";
-import { outcomesIn } from "../branch/reader.ts";
+import { pathTo } from "../branch/path.ts";
+import { higherKind, outcomesIn } from "../branch/reader.ts";
 import { findTranscript, type Round } from "../branch/transcript.ts";
 import { RESUME_TEXT } from "../config/wording.ts";
-import { KINDS, type Kind, SPAWN_TOOLS } from "../contract.ts";
-import { applyMasks, masksIn } from "../history/masking/apply.ts";
-import { bindsThinking, isOnlyThinking, unsign } from "../history/thinking.ts";
-import { historyAt } from "../host/tree.ts";
-import type { Crew, Past } from "../worker/crew.ts";
+import { type Kind, SPAWN_TOOLS } from "../contract.ts";
+import { findWarming } from "../host/cache.ts";
+import type { Crew } from "../worker/crew.ts";
 
 export interface Resumed {
-  /** Of its latest round. */
+  /** Of its first round, and of its latest. */
+  first: Start;
   start: Start;
-  past: Past;
-  /** The history that it inherited, if its branch hangs from that. */
-  history?: AgentMessage[];
-  /** `provider/id` of the model that it last ran on. */
-  model?: string;
-  originId: string;
+  kind: Kind;
+  /** All its rounds, and then the latest refresh of its cache, if one came after them. */
+  past: SessionEntry[];
+  /** The path from which it was first spawned. Empty if that is gone. */
+  origin: SessionEntry[];
+  /** When it got its latest task. */
+  lastTaskAt: string;
+  lastResponse?: AssistantMessage;
   tip: SessionEntry;
-}
-
-function pastOf(entries: SessionEntry[]): Past {
-  // Rounds need not hang from each other: they may be in different files.
-  const chain = entries.map((entry, index) => ({ ...entry, parentId: entries[index - 1]?.id ?? null }));
-  const masked = applyMasks(historyAt(chain, chain.at(-1)?.id ?? null), masksIn(entries));
-  // The prompt may have changed since it thought, and a signature would then be refused.
-  const own = masked.map((message) =>
-    message.role === "assistant" && (bindsThinking(message) || isOnlyThinking(message)) ? unsign(message) : message,
-  );
-  return { own: convertToLlm(own), isCompacted: entries.some(({ type }) => type === "compaction") };
 }
 
 function findRounds(crew: Crew, trunk: ExtensionContext, worker: string): Round[] {
@@ -43,29 +34,37 @@ function findRounds(crew: Crew, trunk: ExtensionContext, worker: string): Round[
   throw new Error(missingFile ? RESUME_TEXT.fileGone(worker, missingFile) : RESUME_TEXT.notStored(worker));
 }
 
-/** Throws, with the reason, if `name` cannot be resumed through the spawn tool of `kind`. */
-export function findResumed(crew: Crew, trunk: ExtensionContext, name: string, kind: Kind): Resumed {
-  const rounds = findRounds(crew, trunk, name.trim().toLowerCase());
+/** `rounds` must start with a worker's first. */
+export function readRounds(rounds: Round[], trunk: ExtensionContext): Resumed {
   const entries = rounds.flatMap((round) => round.entries);
-  const [first, last, origin, tip] = [rounds[0], rounds.at(-1), entries[0], entries.at(-1)] as [
+  const [first, last, task, tip] = [rounds[0], rounds.at(-1), entries[0], entries.at(-1)] as [
     Round,
     Round,
     SessionEntry,
     SessionEntry,
   ];
-  const { start } = last;
-  // Or a read tool would get past a gate on the tools that write.
-  if (KINDS.indexOf(start.kind) > KINDS.indexOf(kind)) {
-    throw new Error(RESUME_TEXT.otherKind(start.worker, SPAWN_TOOLS[start.kind]));
-  }
-  const past = pastOf(entries);
-  const response = past.own.findLast((message) => message.role === "assistant");
+  const stored = trunk.sessionManager.getEntries();
+  const warming = findWarming(stored, first.start.worker);
   return {
-    start,
-    past,
-    history: origin.parentId ? historyAt(first.session, origin.parentId) : undefined,
-    model: response && `${response.provider}/${response.model}`,
-    originId: origin.id,
+    first: first.start,
+    start: last.start,
+    kind: rounds.map(({ start }) => start.kind).reduce(higherKind),
+    past: warming && warming.timestamp > tip.timestamp ? [...entries, warming] : entries,
+    origin: task.parentId ? pathTo(first.session, task.parentId) : pathTo(stored, first.start.from ?? ""),
+    lastTaskAt: last.entries[0]?.timestamp ?? "",
+    lastResponse: entries
+      .flatMap((entry) => (entry.type === "message" ? entry.message : []))
+      .findLast((message) => message.role === "assistant"),
     tip,
   };
+}
+
+/** Throws, with the reason, if `name` cannot be resumed through the spawn tool of `kind`. */
+export function findResumed(crew: Crew, trunk: ExtensionContext, name: string, kind: Kind): Resumed {
+  const resumed = readRounds(findRounds(crew, trunk, name.trim().toLowerCase()), trunk);
+  // Or a read tool would get past a gate on the tools that write.
+  if (higherKind(kind, resumed.kind) !== kind) {
+    throw new Error(RESUME_TEXT.otherKind(resumed.start.worker, SPAWN_TOOLS[resumed.kind]));
+  }
+  return resumed;
 }

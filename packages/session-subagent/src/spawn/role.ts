@@ -8,9 +8,9 @@ import { findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/roles-to
 import { toolsOf } from "../config/tools-config.ts";
 import { ROLE_TEXT } from "../config/wording.ts";
 import type { Kind, Placement, Role } from "../contract.ts";
+import { oneLine } from "../history/content.ts";
 import type { Crew } from "../worker/crew.ts";
 import { nameOf } from "../worker/models.ts";
-import { oneLine } from "../worker/report.ts";
 import { grantedTools } from "../worker/toolset.ts";
 import type { SpawnCall } from "./call.ts";
 

@@ -36,8 +36,10 @@ export function stopWorkersWithSession(pi: ExtensionAPI, crew: Crew): void {
   });
   pi.on("session_shutdown", async (_event, ctx) => {
     await stop(ctx);
+    crew.stopWarming?.();
     releaseSignals?.();
   });
+  pi.on("session_tree", () => crew.stopWarming?.());
 
   // A later extension can still cancel these three, so they stop workers only where the shutdown would come too late.
   pi.on("session_before_fork", (_event, ctx) => (forksInPlace(ctx) ? stop(ctx) : undefined));

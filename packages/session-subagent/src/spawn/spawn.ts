@@ -5,6 +5,7 @@ import type { Launched } from "../branch/format.ts";
 import { foldName } from "../config/roles-parse.ts";
 import { mayGetTool } from "../config/tools-config.ts";
 import { BACKGROUND_TEXT, LIMIT_TEXT, REPORT_TEXT } from "../config/wording.ts";
+import type { Kind } from "../contract.ts";
 import { saverFor } from "../history/outputs.ts";
 import { awaitServers } from "../host/mcp.ts";
 import { findNear } from "../worker/budget.ts";
@@ -20,20 +21,26 @@ import { toolsForRole } from "./role.ts";
 
 async function chooseTools(crew: Crew, worker: Worker): Promise<void> {
   const { start, trunk, parent, signal, activity } = worker;
+  const kinds: Kind[] = start.isShared ? ["read", "write"] : [start.kind];
   const late = await awaitServers(
     crew.pi,
-    (prefix) => mayGetTool(start.kind, crew.settings(trunk).tools, prefix),
+    (prefix) => kinds.some((kind) => mayGetTool(kind, crew.settings(trunk).tools, prefix)),
     signal,
   );
   // The session may be gone.
   if (signal.aborted) return;
   if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
-  worker.tools = toolsForRole(crew, start, trunk, workerTools(crew, start.kind, trunk, parent), activity.notes);
+  const toolsOf = (kind: Kind, notes: string[]): string[] =>
+    toolsForRole(crew, { ...start, kind }, trunk, workerTools(crew, kind, trunk, parent), notes);
+  const own = toolsOf(start.kind, activity.notes);
+  worker.tools = start.isShared ? [...new Set(kinds.flatMap((kind) => toolsOf(kind, [])))] : own;
+  worker.barred = worker.tools.filter((tool) => !own.includes(tool));
 }
 
 function start(crew: Crew, worker: Worker): Promise<SpawnDetails> {
   const { budget, signal, parent } = worker;
   const run = (): Promise<SpawnDetails> => chooseTools(crew, worker).then(() => runWorker(crew, worker));
+  if (!parent) crew.stopWarming?.();
   crew.running.set(worker.start.worker, worker);
   crew.events.emit("spawn", worker);
   crew.queue ??= pLimit(budget.limits.parallel);

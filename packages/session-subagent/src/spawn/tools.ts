@@ -1,10 +1,13 @@
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { StringEnum } from "@mariozechner/pi-ai";
-import type { ExtensionAPI, ToolDefinition } from "@mariozechner/pi-coding-agent";
-import { Type } from "@sinclair/typebox";
+import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@mariozechner/pi-coding-agent";
+import { type Static, Type } from "@sinclair/typebox";
 import { MODES } from "../branch/format.ts";
 import { isSpawnTool, outcomeOfResult } from "../branch/reader.ts";
 import { ROLE_TEXT, SPAWN_TEXT } from "../config/wording.ts";
 import { KINDS, type Kind, SPAWN_TOOLS, TIERS } from "../contract.ts";
+import { findRequest } from "../history/request.ts";
+import { sessionOf } from "../host/capture.ts";
 import { lazy } from "../host/lazy.ts";
 import { storeCallsBeforeTheyRun } from "../host/pi.ts";
 import { addSection } from "../host/system-prompt.ts";
@@ -12,7 +15,8 @@ import { dropBlanks } from "../tools/blanks.ts";
 import type { Crew, Worker } from "../worker/crew.ts";
 
 const parameters = Type.Object({
-  task: Type.String(),
+  task: Type.Optional(Type.String()),
+  final: Type.Optional(Type.Boolean()),
   mode: Type.Optional(StringEnum(MODES)),
   tier: Type.Optional(StringEnum(TIERS)),
   role: Type.Optional(Type.String()),
@@ -27,20 +31,43 @@ export type SpawnLook = (kind: Kind) => Pick<ToolDefinition, "renderCall" | "ren
 /** Loaded once, so that calls made together go on in their order. */
 const spawner = lazy(() => import("./spawn.ts"));
 
+/** The old host may not have stored the request yet, and a compaction may have taken it from the agent. */
+function latestRequest(ctx: ExtensionContext): string | undefined {
+  const stored = (): AgentMessage[] =>
+    ctx.sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  return (findRequest(sessionOf(ctx)?.agent.state.messages ?? []) ?? findRequest(stored()))?.text;
+}
+
 /** `parent` is the worker whose session `pi` is, if it is not the trunk's. */
 export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook, parent?: Worker): void {
   storeCallsBeforeTheyRun(pi);
+  let session: ExtensionContext | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    session = ctx;
+  });
+  /** Filled in before any hook runs, so that routing and other extensions' gates read the real task. */
+  function withTask(args: unknown): Static<typeof parameters> {
+    const given = dropBlanks(parameters)(args);
+    return { ...given, task: given.task ?? parent?.start.task ?? (session && latestRequest(session)) };
+  }
   for (const kind of KINDS) {
     pi.registerTool({
       name: SPAWN_TOOLS[kind],
       label: `Spawn ${kind} worker`,
       ...SPAWN_TEXT[kind],
       parameters: kind === "read" ? parameters : writerParameters,
-      prepareArguments: dropBlanks(parameters),
+      prepareArguments: withTask,
       ...look(kind),
       async execute(_id, args, signal, onUpdate, ctx) {
         const { spawnWorker } = await spawner();
-        return spawnWorker(crew, { kind, args, ctx, parent, signal, onUpdate });
+        return spawnWorker(crew, {
+          kind,
+          args: Object.assign(args, { task: args.task ?? "" }),
+          ctx,
+          parent,
+          signal,
+          onUpdate,
+        });
       },
     });
   }

@@ -9,7 +9,7 @@ import type { Kind, Progress } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { lazy } from "../host/lazy.ts";
 import type { SpawnLook } from "../spawn/tools.ts";
-import { conclusionOf, footerOf } from "../worker/report.ts";
+import { conclusionOf, footerOf, isAnswer } from "../worker/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./render-rows.ts";
 import { plain, plainLine } from "./text.ts";
 
@@ -64,11 +64,11 @@ function drawOutcome(outcome: Outcome, isExpanded: boolean, theme: Theme, cwd: s
   // What the trunk is told, less the first line, which the status has.
   const footer = paint(footerOf(outcome), "muted", theme).slice(1);
   if (!isExpanded) {
-    const conclusion = report ? paint(conclusionOf(outcome), "toolOutput", theme) : [];
-    const hint =
-      report || files.length > 0
-        ? [expandHint(files.length > 0 ? "the report and the diff" : "the report", theme)]
-        : [];
+    // An answer follows whole, and no one else tells the user of its footer.
+    const isHandedOff = isAnswer(outcome);
+    const conclusion = report && !isHandedOff ? paint(conclusionOf(outcome), "toolOutput", theme) : [];
+    const hidden = [...(conclusion.length > 0 ? ["the report"] : []), ...(files.length > 0 ? ["the diff"] : [])];
+    const hint = hidden.length > 0 ? [expandHint(hidden.join(" and "), theme)] : [];
     return rows((width) => {
       const lines = wrap(conclusion, width);
       // The last line takes the rest, so that it is cut with an ellipsis.
@@ -77,7 +77,7 @@ function drawOutcome(outcome: Outcome, isExpanded: boolean, theme: Theme, cwd: s
         ...head,
         ...lines,
         ...(rest ? [rest] : []),
-        ...fold(footer, FOOTER_LINES, false, theme).render(width),
+        ...fold(footer, FOOTER_LINES, isHandedOff, theme).render(width),
         ...hint,
       ];
     });

@@ -1,7 +1,7 @@
 // What /workers knows of each worker, and its row in the list.
 import type { ExtensionCommandContext, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
-import { launchedIn, outcomeIn, startIn, undoneRounds } from "../branch/reader.ts";
+import { higherKind, launchedIn, outcomeIn, startIn, undoneRounds } from "../branch/reader.ts";
 import { BACKGROUND_TEXT } from "../config/wording.ts";
 import type { Progress } from "../contract.ts";
 import type { Crew } from "../worker/crew.ts";
@@ -38,6 +38,7 @@ function gather(entries: SessionEntry[]): Map<string, Row> {
     const { worker, kind, task, round = 1 } = seen;
     const blank = { status: "killed" as const, model: "", steps: 0, cost: 0, outcomes: [], undone: 0 };
     const row: Row = rows.get(worker) ?? { worker, kind, task, ...blank };
+    row.kind = higherKind(row.kind, kind);
     while (row.outcomes.length < round) row.outcomes.push(undefined);
     // A report that stands in for a lost outcome has no model.
     if (outcome && (outcome.model || outcome.cause !== BACKGROUND_TEXT.interrupted)) row.outcomes[round - 1] = outcome;

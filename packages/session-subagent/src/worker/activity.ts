@@ -3,11 +3,10 @@
 import type { AgentSession, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { LIMIT_TEXT } from "../config/wording.ts";
 import { addToBill, chargeOf } from "../cost/charge.ts";
-import { textOf } from "../history/content.ts";
+import { oneLine, textOf } from "../history/content.ts";
 import { EDITORS, SHELLS } from "../host/launch.ts";
 import { watchRefusals } from "../host/session.ts";
 import { lineage, type Worker } from "./crew.ts";
-import { oneLine } from "./report.ts";
 
 /** The arguments that say most about a call, best first. */
 const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
@@ -28,7 +27,7 @@ export function countEntry(worker: Worker, entry: SessionEntry): void {
   }
 }
 
-function describeCall(tool: string, args: Record<string, unknown>): string {
+export function describeCall(tool: string, args: Record<string, unknown>): string {
   const subject = SUBJECTS.map((key) => args[key]).find((value) => typeof value === "string") ?? "";
   return oneLine(`${tool} ${subject}`, CALL_LENGTH);
 }

@@ -1,30 +1,34 @@
 // One session of a worker, on one model, from its first request until it is shut down.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { AssistantMessage, Message } from "@mariozechner/pi-ai";
-import { type AgentSession, convertToLlm } from "@mariozechner/pi-coding-agent";
+import type { AssistantMessage } from "@mariozechner/pi-ai";
+import type { AgentSession } from "@mariozechner/pi-coding-agent";
+import { isSpawnTool } from "../branch/reader.ts";
 import { REPORT_TEXT } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
 import { textOf } from "../history/content.ts";
 import { activateMcpTools } from "../host/mcp.ts";
 import { notify } from "../host/pi.ts";
-import { closeSession, promptToEnd, startExtensions, untilAborted } from "../host/session.ts";
-import { historyAt, watchEntries } from "../host/tree.ts";
+import { type Prompt, promptToEnd, startExtensions, stopExtensions, untilAborted } from "../host/session.ts";
+import { watchEntries } from "../host/tree.ts";
 import { countEntry, watchCalls } from "./activity.ts";
-import type { Crew, Past, Worker } from "./crew.ts";
+import type { Crew, Worker } from "./crew.ts";
 import { createWorkerUi } from "./dialogs.ts";
 import { openSession } from "./open.ts";
 import { listFiles } from "./report.ts";
+import type { Seed } from "./seed.ts";
 import { supervise } from "./supervise.ts";
+import { closeOrKeepWarm } from "./warmth.ts";
+
+/** Calls of these may overlap. */
+const LOOKING = /^(?:read|grep|find|ls|git_read|diff|semble_\w+|get_skill_detail|search_tools|describe_tools)$/;
 
 export interface Attempt {
   /** What this session added. */
   messages: AgentMessage[];
-  /** Where another session would go on from. */
-  past: Past;
   failure?: string;
 }
 
-async function converse(worker: Worker, session: AgentSession, prompt: string, signal: AbortSignal) {
+async function converse(worker: Worker, session: AgentSession, prompt: Prompt, signal: AbortSignal) {
   const { start, trunk } = worker;
   await startExtensions(session, trunk, {
     uiContext: createWorkerUi(worker),
@@ -35,10 +39,13 @@ async function converse(worker: Worker, session: AgentSession, prompt: string, s
   await promptToEnd(session, prompt, signal);
 }
 
-function pastOf({ sessionManager }: AgentSession, inherited: Message[]): Past {
-  const messages = convertToLlm(historyAt(sessionManager.getEntries(), sessionManager.getLeafId()));
-  const isCompacted = inherited.length === 0 || sessionManager.getBranch().some(({ type }) => type === "compaction");
-  return { isCompacted, own: isCompacted ? messages : messages.slice(inherited.length) };
+/** pi runs the calls of a response at once, unless one of their tools is marked. It may make its tools anew at any turn. */
+function keepCallsInOrder({ agent }: AgentSession): void {
+  agent.subscribe(({ type }) => {
+    for (const tool of type === "turn_start" ? agent.state.tools : []) {
+      if (!LOOKING.test(tool.name) && !isSpawnTool(tool.name)) tool.executionMode = "sequential";
+    }
+  });
 }
 
 function findFailure(last: AssistantMessage | undefined, crash: string | undefined): string | undefined {
@@ -54,11 +61,10 @@ export async function attempt(
   crew: Crew,
   worker: Worker,
   choice: ModelChoice,
-  inherited: Message[],
-  own: Message[],
-  prompt: string,
+  history: Omit<Seed, "preface">,
+  prompt: Prompt,
 ): Promise<Attempt> {
-  const opening = openSession(crew, worker, [...inherited, ...own], choice);
+  const opening = openSession(crew, worker, history, choice);
   const session = await untilAborted(opening, worker.signal);
   const messages: AgentMessage[] = [];
   watchEntries(session.sessionManager, (entry) => {
@@ -67,6 +73,7 @@ export async function attempt(
     if (entry.type === "message") messages.push(entry.message);
   });
   watchCalls(session, worker);
+  keepCallsInOrder(session);
   const supervision = supervise(session, worker);
   const signal = AbortSignal.any([worker.signal, supervision.silence]);
   const disconnect = worker.inbox.connect(session.agent);
@@ -77,11 +84,10 @@ export async function attempt(
   );
   supervision.end();
   disconnect();
-  await closeSession(session);
+  await stopExtensions(session);
   const last = messages.findLast((message) => message.role === "assistant");
-  return {
-    messages,
-    past: pastOf(session, inherited),
-    failure: findFailure(last, supervision.silence.reason ?? crash),
-  };
+  const failure = findFailure(last, supervision.silence.reason ?? crash);
+  if (failure) session.dispose();
+  else closeOrKeepWarm(crew, worker, session);
+  return { messages, failure };
 }

@@ -1,14 +1,15 @@
 // What a worker is told of other workers.
 import type { Outcome } from "../branch/format.ts";
 import { BRIEF_TEXT } from "../config/wording.ts";
-import { conclusionOf, footerOf, listFiles } from "./report.ts";
+import { conclusionOf, footerOf, isAnswer, listFiles } from "./report.ts";
 
 const RECENT_WORKERS = 3;
 
 function lineOn(outcome: Outcome): string {
   const { worker, kind, status, files } = outcome;
   const changed = files.length > 0 ? ` Changed: ${listFiles(files)}` : "";
-  return `- ${worker} (${kind}, ${status}): ${conclusionOf(outcome)}${changed}`;
+  // An answer is quoted with the conversation.
+  return `- ${worker} (${kind}, ${status})${isAnswer(outcome) ? "." : `: ${conclusionOf(outcome)}`}${changed}`;
 }
 
 function reportOn(worker: string, outcome: Outcome | undefined): string {

@@ -1,22 +1,25 @@
 import type { EventEmitter } from "node:events";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { Message } from "@mariozechner/pi-ai";
-import type { ExtensionAPI, ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
 import type { LimitFunction } from "p-limit";
 import type { Activity, Outcome, Start } from "../branch/format.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { SettingsStore } from "../config/store.ts";
 import type { Placement, Progress } from "../contract.ts";
+import type { Invocation } from "../history/skill-block.ts";
 import type { Resources } from "../host/resources.ts";
+import type { Prompt } from "../host/session.ts";
 import type { SharedState } from "../tools/shared-state.ts";
 import type { Budget } from "./budget.ts";
 import type { Inbox } from "./inbox.ts";
 
-/** A worker's own history, without what it inherited. */
-export interface Past {
-  own: Message[];
-  /** A summary, which starts `own`, has taken the place of what was inherited. */
-  isCompacted: boolean;
+/** What a worker's first round started from. Each later round derives the same opening from it, byte for byte. */
+export interface Origin {
+  task: string;
+  /** The history of the session that spawned it. */
+  history: AgentMessage[];
+  /** The skills that the user had invoked. */
+  invoked: Invocation[];
 }
 
 /** What the trunk and all its workers share. */
@@ -33,6 +36,10 @@ export interface Crew {
   /** Holds the workers beyond `limits.parallel`. */
   queue?: LimitFunction;
   resources?: Promise<Resources>;
+  /** The user has switched all three packages off. */
+  isPlain(trunk: ExtensionContext): boolean;
+  /** Closes the session of the last worker, which is left open while pi keeps its cache warm. */
+  stopWarming?(): void;
   /** Sets this extension up inside a worker. */
   equip(pi: ExtensionAPI, worker: Worker): void;
 }
@@ -58,15 +65,18 @@ export interface Worker {
   isolation?: Isolation;
   placement: Placement;
   /** The message that gives it its task. */
-  prompt: string;
-  /** The history of the session that spawned it. */
-  history: AgentMessage[];
-  /** Its earlier rounds, if it is resumed. */
-  past?: Past;
+  prompt: Prompt;
+  origin: Origin;
+  /** The entries of its earlier rounds. */
+  past: SessionEntry[];
+  /** It was spawned with `resume: "auto"`, so the next such spawn may well go on with it. */
+  isAuto: boolean;
   isBackground: boolean;
   inbox: Inbox;
   /** Chosen when it leaves the queue. */
   tools: string[];
+  /** Those of `tools` that it is only shown, for the sake of its cache. */
+  barred: string[];
   branch: BranchWriter;
   activity: Activity;
   /** When it left the queue. */

@@ -1,32 +1,26 @@
 // Builds a worker's session: its history, the user's extensions and ours, its tools and its prompt.
-import type { Message } from "@mariozechner/pi-ai";
-import { type AgentSession, type ExtensionAPI, SessionManager } from "@mariozechner/pi-coding-agent";
-import { OUR_PREFIX } from "../branch/format.ts";
-import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "../config/wording.ts";
+import type { AgentSession, ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { READ_AGENT_CONSTRAINTS, ROUND_TEXT, SUB_AGENT_OUTPUT_GUIDELINES } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
 import { gatewayToolsOf } from "../gateway/offer.ts";
 import { mendHistory } from "../host/history-mends.ts";
-import { unstoredPlanMode } from "../host/plan-mode.ts";
 import { loadResources } from "../host/resources.ts";
 import { createSession } from "../host/session.ts";
-import { withRelevantSections } from "../prompt/context-files/relevant.ts";
+import { prefaceWithSections } from "../prompt/context-files/relevant.ts";
 import { enforceReadOnly } from "../readonly/enforce.ts";
 import type { Crew, Worker } from "./crew.ts";
 import { dismissDialogsAfterRun } from "./dialogs.ts";
 import { reusableExtensions, toolsKeptOut, workerResources } from "./extensions.ts";
 import { watchFiles } from "./files/watch.ts";
+import { type Seed, seedSession } from "./seed.ts";
+import { obeyWarmingSetting } from "./warmth.ts";
 
-/** Extensions restore themselves from their entries, so a mode that the user switched on holds in the worker too. */
-async function seed({ cwd, trunk }: Worker, history: Message[]): Promise<SessionManager> {
-  const manager = SessionManager.inMemory(cwd);
-  const stored = trunk.sessionManager.getBranch().filter((entry) => entry.type === "custom");
-  for (const { customType, data } of [...stored, ...(await unstoredPlanMode(trunk))]) {
-    // A copy, as if read from the file: an extension may change what it restored.
-    if (!customType.startsWith(OUR_PREFIX))
-      manager.appendCustomEntry(customType, JSON.parse(JSON.stringify({ data })).data);
-  }
-  for (const message of history) manager.appendMessage(message);
-  return manager;
+/** It comes before the user's gates, so that they ask about no call that is refused anyway. */
+function guard(pi: ExtensionAPI, worker: Worker): void {
+  dismissDialogsAfterRun(pi, worker);
+  pi.on("tool_call", ({ toolName }) =>
+    worker.barred.includes(toolName) ? { block: true, reason: ROUND_TEXT.notNow(toolName) } : undefined,
+  );
 }
 
 function equip(pi: ExtensionAPI, crew: Crew, worker: Worker): void {
@@ -34,12 +28,13 @@ function equip(pi: ExtensionAPI, crew: Crew, worker: Worker): void {
   crew.equip(pi, worker);
   if (worker.start.kind === "read") enforceReadOnly(pi, crew.settings(worker.trunk));
   watchFiles(pi, crew, worker);
+  obeyWarmingSetting(pi, crew, worker);
 }
 
 export async function openSession(
   crew: Crew,
   worker: Worker,
-  history: Message[],
+  history: Omit<Seed, "preface">,
   choice: ModelChoice,
 ): Promise<AgentSession> {
   const resources = await workerResources(crew, worker.trunk);
@@ -53,7 +48,7 @@ export async function openSession(
   const resourceLoader = await loadResources(trunk, resources, {
     cwd,
     builtInTools: tools.filter(isBuiltIn),
-    first: (pi) => dismissDialogsAfterRun(pi, worker),
+    first: (pi) => guard(pi, worker),
     factories: [
       ...(worker.isolation ? [worker.isolation.redirect] : []),
       ...reusable.flatMap(({ factory }) => factory ?? []),
@@ -61,17 +56,17 @@ export async function openSession(
     ],
     instructions: [
       SUB_AGENT_OUTPUT_GUIDELINES,
-      ...(worker.start.kind === "read" ? [READ_AGENT_CONSTRAINTS] : []),
+      ...(worker.start.kind === "read" && !worker.start.isShared ? [READ_AGENT_CONSTRAINTS] : []),
       ...(worker.isolation?.instructions ?? []),
     ],
   });
   const { agentsFiles } = resourceLoader.getAgentsFiles();
-  const messages = withRelevantSections(history, agentsFiles, crew.settings(trunk).context, worker.start.task);
+  const preface = prefaceWithSections(agentsFiles, crew.settings(trunk).context);
   return createSession(trunk, {
     cwd,
     tools: [...tools, ...gatewayToolsOf(crew.pi)],
     resourceLoader,
-    sessionManager: await seed(worker, messages),
+    sessionManager: await seedSession(worker, { ...history, preface }),
     model: choice.model,
     thinkingLevel: choice.thinkingLevel ?? crew.pi.getThinkingLevel(),
   });

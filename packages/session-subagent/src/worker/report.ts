@@ -1,6 +1,6 @@
 // Turns an outcome into the words that the trunk reads.
 import type { Denial, Outcome } from "../branch/format.ts";
-import { sliceText } from "../history/content.ts";
+import { oneLine } from "../history/content.ts";
 import { fileCaveats } from "./files/log.ts";
 
 const CONCLUSION_LENGTH = 300;
@@ -26,11 +26,6 @@ export function splitSections(report: string): Section[] {
     body: report.slice(match.index + match[0].length, headings[index + 1]?.index),
   }));
   return [{ name: "", heading: "", body: report.slice(0, headings[0]?.index) }, ...sections];
-}
-
-export function oneLine(text: string, length: number): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > length ? `${sliceText(line, 0, length)}…` : line;
 }
 
 /** The report's conclusion or, if it ignores the format, its start. */
@@ -70,4 +65,12 @@ export function footerOf(outcome: Outcome): string {
     ...(failedEdit ? [`Last change failed: ${failedEdit}`] : []),
     ...(failedCommand ? [`Last command ${failedCommand.exit}: ${failedCommand.command}`] : []),
   ].join("\n");
+}
+
+/** The footer's lines below its first. */
+export const footnotesOf = (outcome: Outcome): string[] => footerOf(outcome).split("\n").slice(1);
+
+/** Whether a report can go to the user with no word from the trunk. */
+export function isAnswer({ final, status, denied, failedEdit, failedCommand }: Outcome): boolean {
+  return final === true && status === "done" && denied.length === 0 && !failedEdit && !failedCommand;
 }

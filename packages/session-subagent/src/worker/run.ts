@@ -4,22 +4,18 @@ import type { Message } from "@mariozechner/pi-ai";
 import { FORMAT_VERSION, type Outcome } from "../branch/format.ts";
 import { BRIEF_TEXT, BY_THE_USER, REPORT_TEXT } from "../config/wording.ts";
 import type { ModelChoice } from "../contract.ts";
-import { textOf } from "../history/content.ts";
-import { saverFor } from "../history/outputs.ts";
-import { invokedOn } from "../history/skill-block.ts";
+import { oneLine, textOf } from "../history/content.ts";
+import { estimateTokens } from "../history/tokens.ts";
 import { lazy } from "../host/lazy.ts";
 import { handOverSkills } from "../prompt/skills/handover.ts";
 import { type Change, changesIn } from "../tools/shared-state.ts";
 import { attempt } from "./attempt.ts";
 import type { Crew, Verdict, Worker } from "./crew.ts";
 import { releaseFiles } from "./files/watch.ts";
-import { inherit } from "./inherit.ts";
+import { boundsFor, INHERITED_SHARE, inherit, tellOfCut } from "./inherit.ts";
 import { findSighted, involvesImage, lacksAccess, nameOf } from "./models.ts";
 import { secondsOf } from "./progress.ts";
-import { oneLine } from "./report.ts";
 
-/** The rest of a model's window is for the worker's prompt and its own work. */
-const INHERITED_SHARE = 0.5;
 const NOTE_LENGTH = 120;
 
 const isolator = lazy(() => import("./isolation/isolate.ts"));
@@ -29,32 +25,30 @@ export interface SpawnDetails extends Outcome {
   changes: Change[];
 }
 
-function chooseModels({ start, placement, activity, history }: Worker): ModelChoice[] {
-  if (!involvesImage(start.task, start.mode === "fresh" ? [] : history)) return placement.models;
+function chooseModels({ start, placement, activity, origin, prompt }: Worker): ModelChoice[] {
+  const needsEyes = prompt.images.length > 0 || involvesImage(start.task, start.mode === "fresh" ? [] : origin.history);
+  if (!needsEyes) return placement.models;
   const sighted = findSighted(placement, start.task);
   if (sighted.length === 0) activity.notes.push(REPORT_TEXT.blind);
   return sighted.length > 0 ? sighted : placement.models;
 }
 
 function inheritFor(crew: Crew, worker: Worker, { model }: ModelChoice): Message[] {
-  const { start, trunk, parent, history } = worker;
+  const { start, trunk, parent, origin } = worker;
   const isFresh = start.mode === "fresh" || parent?.start.mode === "fresh";
-  const invoked = isFresh ? [] : invokedOn(trunk.sessionManager);
-  const { skills, rest, room } = handOverSkills(history, invoked, model.contextWindow * INHERITED_SHARE);
-  const { inheritance, inheritTokens } = crew.settings(trunk).context;
+  // A skill that is part of the task need not come twice.
+  const invoked = isFresh ? [] : origin.invoked.filter(({ block }) => !origin.task.includes(block));
+  const { skills, rest, room } = handOverSkills(origin.history, invoked, model.contextWindow * INHERITED_SHARE);
+  const bounds = boundsFor(crew, trunk, room - estimateTokens(origin.task));
+  const onCut = start.round ? undefined : () => tellOfCut(trunk, start.worker, worker.activity.notes);
   const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
-  return [
-    ...skills,
-    ...inherit(rest, start.mode, { room, budget: inheritance ? inheritTokens : room, save: saverFor(trunk) }),
-    ...briefing,
-  ];
+  return [...skills, ...inherit(rest, start.mode, origin.task, { ...bounds, onCut }), ...briefing];
 }
 
 /** Tries each model until one has credentials and quota. The next goes on where the last left off. */
 async function work(crew: Crew, worker: Worker, messages: AgentMessage[]) {
   const { activity, signal, trunk } = worker;
   let failure: string | undefined = "no model is selected";
-  let { past, prompt } = worker;
   if (worker.start.worktree) {
     signal.throwIfAborted();
     const { isolate } = await isolator();
@@ -66,13 +60,13 @@ async function work(crew: Crew, worker: Worker, messages: AgentMessage[]) {
     activity.model = nameOf(choice);
     failure = "no credentials";
     if (!trunk.modelRegistry.hasConfiguredAuth(choice.model)) continue;
-    const inherited = past?.isCompacted ? [] : inheritFor(crew, worker, choice);
-    const result = await attempt(crew, worker, choice, inherited, past?.own ?? [], prompt);
+    const hasBegun = messages.some(({ role }) => role === "user");
+    const past = [...worker.past, ...(hasBegun ? worker.branch.entries : [])];
+    const prompt = hasBegun ? { text: BRIEF_TEXT.goOn, images: [] } : worker.prompt;
+    const result = await attempt(crew, worker, choice, { inherited: inheritFor(crew, worker, choice), past }, prompt);
     messages.push(...result.messages);
     if (!result.failure || !lacksAccess(result.failure)) return result.failure;
     failure = result.failure;
-    past = result.past;
-    if (result.messages.some(({ role }) => role === "user")) prompt = BRIEF_TEXT.goOn;
   }
   return failure;
 }
@@ -92,7 +86,7 @@ export async function runWorker(crew: Crew, worker: Worker): Promise<SpawnDetail
   const messages: AgentMessage[] = [];
   const failure = await work(crew, worker, messages).catch((error) => String(error?.message ?? error));
   const last = messages.findLast((message) => message.role === "assistant");
-  const { worker: id, kind, task, round } = worker.start;
+  const { worker: id, kind, task, round, final } = worker.start;
   worker.activity.notes.push(...worker.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
   const judged = judge(worker, failure, last?.stopReason === "length");
   const verdict = worker.start.worktree && worker.isolation ? await worker.isolation.finish(judged) : judged;
@@ -102,6 +96,7 @@ export async function runWorker(crew: Crew, worker: Worker): Promise<SpawnDetail
     kind,
     task,
     round,
+    final,
     ...verdict,
     seconds: secondsOf(worker),
     report: textOf(last?.content ?? "").trim(),

@@ -8,7 +8,8 @@ import { locate } from "../paths.ts";
 import type { GrepCommand } from "./grep-command.ts";
 import { summarise, tally } from "./grep-flood.ts";
 
-const FLOOD_CHARS = 8000;
+/** Below this, a model that gets a summary pays more to ask again than the matches cost. */
+const FLOOD_CHARS = 20_000;
 const MAX_BYTES = 50_000_000;
 
 /** Sums up a flood from the whole output. `shown` is what the model would get, which pi may have cut. */

@@ -1,4 +1,9 @@
-import { type ExtensionAPI, isBashToolResult, isToolCallEventType } from "@mariozechner/pi-coding-agent";
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  isBashToolResult,
+  isToolCallEventType,
+} from "@mariozechner/pi-coding-agent";
 import type { Engine } from "../engines/engine.ts";
 import { once } from "../engines/once.ts";
 import { GREP_LABELS } from "../prompts.ts";
@@ -19,16 +24,23 @@ const MAX_WAIT_SECONDS = 20;
 /** Lets the embedded engine take over from a CLI that has run out of time. */
 const TAKEOVER_SECONDS = 5;
 
+/** Whether the orchestrator, if it is installed, has switched this package off. */
+function isPlain(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
+  const query: { ctx: ExtensionContext; mode?: string } = { ctx };
+  pi.events.emit("pi-subagent:mode", query);
+  return query.mode === "plain";
+}
+
 /** The command is never changed, so gates and sandboxes see what the model wrote, whatever the load order. */
 export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: SearchTracker, settings: Settings): void {
   // Keyed by the call's input, so that a blocked call, which has no result, leaves nothing behind.
   const recognised = new WeakMap<object, { command: string; grep: GrepCommand }>();
   const waitMs = Math.min(settings.timeoutSeconds + TAKEOVER_SECONDS, MAX_WAIT_SECONDS) * 1000;
 
-  pi.on("tool_call", async (event) => {
+  pi.on("tool_call", async (event, ctx) => {
     if (!isToolCallEventType("bash", event)) return;
     const { command } = event.input;
-    if (!/^\s*(?:grep|rg)\s/.test(command) || !isLocalCall(pi, event)) return;
+    if (!/^\s*(?:grep|rg)\s/.test(command) || !isLocalCall(pi, event) || isPlain(pi, ctx)) return;
     const grep = (await parser()).parseGrep(command);
     if (grep) recognised.set(event.input, { command, grep });
   });

@@ -8,6 +8,7 @@ import { MASK_TEXT } from "../../config/wording.ts";
 import { cacheLifetimeMs, isWarming } from "../../host/cache.ts";
 import { lazy } from "../../host/lazy.ts";
 import type { Scope } from "../scope.ts";
+import { refusesSignature } from "../thinking.ts";
 import { applyMasks, masksOn } from "./apply.ts";
 
 const planner = lazy(() => import("./plan.ts"));
@@ -27,7 +28,7 @@ async function findBatch(
   scope: Scope,
 ): Promise<MaskBatch | undefined> {
   const { model, sessionManager } = ctx;
-  if (!model || !sent.some(({ role }) => role === "assistant")) return undefined;
+  if (!model || !sent.some(({ role }) => role === "assistant") || scope.isAnswered(stored)) return undefined;
   const { planBatch } = await planner();
   const isCold = (last: AssistantMessage): boolean => {
     const { compactedAt, warmedAt } = cacheEvents(sessionManager);
@@ -36,7 +37,17 @@ async function findBatch(
   };
   const masks = masksOn(sessionManager);
   try {
-    return planBatch({ stored, sent, masks, model, isCold, settings: scope.settings(ctx), save: scope.saver(ctx) });
+    const settings = { ...scope.settings(ctx), ...(scope.isPlain(ctx) && { masking: false }) };
+    return planBatch({
+      stored,
+      sent,
+      masks,
+      model,
+      isCold,
+      settings,
+      isWorker: scope.isWorker,
+      save: scope.saver(ctx),
+    });
   } catch {
     // What cannot be saved to a file is not masked. Earlier batches must still apply.
     return undefined;
@@ -45,6 +56,8 @@ async function findBatch(
 
 export function maskHistory(pi: ExtensionAPI, scope: Scope): void {
   pi.on("context", async ({ messages: stored }, ctx) => {
+    // Even plain pi must get past a refused signature.
+    if (scope.isPlain(ctx) && !stored.some(refusesSignature)) return undefined;
     const masks = masksOn(ctx.sessionManager);
     const sent = masks.latest ? applyMasks(stored, masks) : stored;
     const batch = await findBatch(stored, sent, ctx, scope);
@@ -53,7 +66,9 @@ export function maskHistory(pi: ExtensionAPI, scope: Scope): void {
     return { messages: applyMasks(stored, masksOn(ctx.sessionManager)) };
   });
   // A model can take its own masked calls for the way to write one.
-  pi.on("tool_call", ({ input }) =>
-    MASK_TEXT.isArgument.test(JSON.stringify(input)) ? { block: true, reason: MASK_TEXT.copied } : undefined,
+  pi.on("tool_call", ({ input }, ctx) =>
+    !scope.isPlain(ctx) && MASK_TEXT.isArgument.test(JSON.stringify(input))
+      ? { block: true, reason: MASK_TEXT.copied }
+      : undefined,
   );
 }

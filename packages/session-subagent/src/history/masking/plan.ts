@@ -3,19 +3,23 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, AssistantMessage, Model } from "@mariozechner/pi-ai";
 import { convertToLlm } from "@mariozechner/pi-coding-agent";
 import type { MaskBatch } from "../../branch/format.ts";
+import { handedOffBy } from "../../branch/reader.ts";
 import type { ContextSettings } from "../../config/context.ts";
-import { cachesOnlyAtMarks, pricesOf } from "../../host/cache.ts";
+import { cachesOnlyAtMarks, type Rates, ratesOf } from "../../host/cache.ts";
 import type { SaveText } from "../outputs.ts";
-import { isInherited } from "../thinking.ts";
+import { isInherited, refusesSignature } from "../thinking.ts";
 import { sizeOf } from "../tokens.ts";
 import { keyOf, type Masks } from "./apply.ts";
-import { findCandidates, hasThinking, makeBatch } from "./select.ts";
+import { findCandidates, hasThinking, makeBatch, unsignAll } from "./select.ts";
 
 const MIN_STEPS_APART = 10;
 /** This close to compaction, in percent of the window, masking as much is the cheaper way to make room. */
 const COMPACTION_MARGIN = 10;
-/** Anthropic's, against the input price. They stand in for a model with no prices. */
-const DEFAULT_RATIOS = { read: 0.1, write: 1.25 };
+/** A run that has taken many steps tends to take many more: this share of them, by the recorded sessions. */
+const STEPS_TO_COME = Number(process.env.T_SHARE ?? 0.7);
+/** The share of what is masked that a model asks for again. */
+const READ_AGAIN = Number(process.env.T_AGAIN ?? 0.05);
+const GRACE = Number(process.env.T_GRACE ?? 0);
 
 export interface Situation {
   stored: AgentMessage[];
@@ -24,31 +28,49 @@ export interface Situation {
   masks: Masks;
   model: Model<Api>;
   settings: ContextSettings;
+  isWorker: boolean;
   /** Whether the provider holds nothing of the request that got this response. */
   isCold(last: AssistantMessage): boolean;
   save: SaveText;
 }
 
-/** Whether taking `saving` tokens out earns back the caching of `rewrite` tokens before the next batch can come. */
-export function paysToMask(saving: number, rewrite: number, prices: Model<Api>["cost"]): boolean {
-  const { input, cacheRead, cacheWrite } = prices;
-  const { read, write } = input > 0 ? { read: cacheRead || input, write: Math.max(cacheWrite, input) } : DEFAULT_RATIOS;
-  return saving * read * MIN_STEPS_APART >= rewrite * (write - read);
+/** Whether taking `saving` tokens out of `steps` more requests earns back the caching of `rewrite` tokens. */
+export function paysToMask(saving: number, rewrite: number, steps: number, { read, write }: Rates): boolean {
+  return saving * (read * steps - write * READ_AGAIN) >= rewrite * (write - read);
 }
 
-/** The last `count` responses, the newest first. pi does not send one that failed. */
+/** pi does not send a response that failed, and no request was made for one that was handed off. */
+const isStep = (message?: AgentMessage): message is AssistantMessage =>
+  message?.role === "assistant" &&
+  message.stopReason !== "error" &&
+  message.stopReason !== "aborted" &&
+  !handedOffBy(message);
+
+/** A worker's history may end with its round, and the trunk's lasts as long as the session. */
+export function estimateStepsToCome(messages: AgentMessage[], isWorker: boolean): number {
+  const lastReport = isWorker
+    ? messages.findLastIndex((message) => isStep(message) && message.stopReason === "stop")
+    : -1;
+  const taken = messages.slice(lastReport + 1).filter((message) => isStep(message) && !isInherited(message));
+  return (taken.length - GRACE) * STEPS_TO_COME;
+}
+
+/** The last `count` steps, the newest first. */
 function findSteps(messages: AgentMessage[], count: number): { index: number; response: AssistantMessage }[] {
   const steps = [];
   for (let index = messages.length - 1; index >= 0 && steps.length < count; index--) {
     const response = messages[index];
-    if (response?.role !== "assistant" || response.stopReason === "error" || response.stopReason === "aborted")
-      continue;
-    steps.push({ index, response });
+    if (isStep(response)) steps.push({ index, response });
   }
   return steps;
 }
 
-function isWorthIt({ sent, model, settings }: Situation, last: AssistantMessage, from: number, saving: number) {
+function isWorthIt(
+  { sent, model, settings, isWorker }: Situation,
+  last: AssistantMessage,
+  from: number,
+  saving: number,
+) {
   const percent = model.contextWindow / 100;
   const isCrowded = last.usage.totalTokens > (settings.compactAt - COMPACTION_MARGIN) * percent;
   if (isCrowded && saving > COMPACTION_MARGIN * percent) return true;
@@ -56,13 +78,13 @@ function isWorthIt({ sent, model, settings }: Situation, last: AssistantMessage,
   const isMarked = settings.breakpoints && model.api === "anthropic-messages";
   const changed = isMarked || !cachesOnlyAtMarks(model) ? sent.slice(from) : sent;
   const size = convertToLlm(changed).reduce((sum, message) => sum + sizeOf(message), 0);
-  return paysToMask(saving, size - saving, pricesOf(model));
+  return paysToMask(saving, size - saving, estimateStepsToCome(sent, isWorker), ratesOf(model));
 }
 
 /** Something else changed the prompt. Left signed, the same thinking would be refused on every later try. */
 function wasSignatureRefused(messages: AgentMessage[]): boolean {
   const newest = messages.findLast((message) => message.role === "assistant");
-  return /signature/i.test(newest?.errorMessage ?? "") && messages.some(hasThinking);
+  return refusesSignature(newest) && messages.some(hasThinking);
 }
 
 export function planBatch(situation: Situation): MaskBatch | undefined {
@@ -72,7 +94,7 @@ export function planBatch(situation: Situation): MaskBatch | undefined {
   const [last, kept] = [steps[0]?.response, steps[settings.keepSteps - 1]];
   if (!last) return undefined;
   const madeAfter = keyOf(last);
-  if (wasSignatureRefused(sent)) return makeBatch(sent, [], { madeAfter, boundary: "", changedAt: 0 }, save);
+  if (wasSignatureRefused(sent)) return unsignAll(sent);
   if (!settings.masking || !kept || isInherited(last) || latest?.madeAfter === madeAfter) return undefined;
 
   const isCold = situation.isCold(last);

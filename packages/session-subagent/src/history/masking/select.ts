@@ -2,9 +2,9 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage, ToolCall, ToolResultMessage } from "@mariozechner/pi-ai";
 import { FORMAT_VERSION, type MaskBatch } from "../../branch/format.ts";
-import { isSpawnTool } from "../../branch/reader.ts";
+import { isSpawnTool, outcomeOfResult } from "../../branch/reader.ts";
 import { MASK_TEXT } from "../../config/wording.ts";
-import { sliceText, textOf } from "../content.ts";
+import { oneLine, sliceText, textOf } from "../content.ts";
 import type { SaveText } from "../outputs.ts";
 import { bindsThinking } from "../thinking.ts";
 import { estimateTokens, sizeOf } from "../tokens.ts";
@@ -13,6 +13,7 @@ import { isMasked, keyOf, type Masks } from "./apply.ts";
 /** About the size of a placeholder with a path. Text under twice that is not worth the risk of a second look. */
 const PLACEHOLDER_TOKENS = 30;
 const OPENING_LENGTH = 60;
+const ABOUT_LENGTH = 100;
 const BULK_ARGUMENTS = new Map([
   ["write", "content"],
   ["edit", "edits"],
@@ -56,6 +57,12 @@ function resultCandidate(message: ToolResultMessage, call: ToolCall | undefined)
   if (KEPT_TOOLS.includes(message.toolName) || /\bSKILL\.md\b/i.test(source)) return [];
   if (message.toolName === "read")
     return outputCandidate(message, sizeOf(message), () => MASK_TEXT.read(linesOf(text)));
+  const outcome = outcomeOfResult(message);
+  if (outcome) {
+    const about = oneLine(outcome.task, ABOUT_LENGTH);
+    const size = sizeOf(message) - estimateTokens(about);
+    return outputCandidate(message, size, (save) => MASK_TEXT.report(outcome.worker, about, save(text)));
+  }
   // Another tool's image could not be had again.
   if (message.content.some(({ type }) => type === "image")) return [];
   return outputCandidate(message, sizeOf(message), (save) => MASK_TEXT.saved(linesOf(text), save(text)));
@@ -76,7 +83,8 @@ function textOfBulk(call: ToolCall): string {
 function shortenArguments(call: ToolCall, save: SaveText): Record<string, unknown> {
   const text = textOfBulk(call);
   const placeholder = MASK_TEXT.argument(save(text));
-  if (call.name === "edit") return { ...call.arguments, edits: [{ oldText: placeholder, newText: "" }] };
+  // Models take an empty `newText` for a deletion.
+  if (call.name === "edit") return { ...call.arguments, edits: [{ oldText: MASK_TEXT.oldText, newText: placeholder }] };
   // A path says what a write was for. Only its opening says so of a command or a task.
   const opening = call.name === "write" ? "" : sliceText(text, 0, OPENING_LENGTH);
   return { ...call.arguments, [bulkOf(call) ?? ""]: opening + placeholder };
@@ -136,4 +144,10 @@ export function makeBatch(
     batch.responses[keyOf(message)] = { thinking: "text" };
   for (const { mask } of candidates) mask(batch, save);
   return batch;
+}
+
+/** A batch that masks nothing, for a history whose signatures no longer hold. */
+export function unsignAll(messages: AgentMessage[]): MaskBatch {
+  const last = messages.findLast((message) => message.role === "assistant");
+  return makeBatch(messages, [], { madeAfter: last ? keyOf(last) : "", boundary: "", changedAt: 0 }, String);
 }

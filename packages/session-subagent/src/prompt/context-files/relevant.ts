@@ -1,7 +1,6 @@
 // The sections of shortened context files that a worker gets in full.
 import type { Message } from "@mariozechner/pi-ai";
 import { PROMPT_TEXT } from "../../config/wording.ts";
-import { textOf as textIn } from "../../history/content.ts";
 import { estimateTokens } from "../../history/tokens.ts";
 import type { ContextFile } from "../../host/system-prompt.ts";
 import { type Fitted, type Fitting, fitContextFiles } from "./fit.ts";
@@ -52,15 +51,15 @@ export function relevantSections(files: Fitted[], task: string): string[] {
   return sections.filter((section) => chosen.has(section)).map(({ text }) => text);
 }
 
-/** They follow the history, whose start is cached. A worker that goes on with another model has them already. */
-export function withRelevantSections(
-  history: Message[],
-  files: ContextFile[],
-  fitting: Fitting,
-  task: string,
-): Message[] {
-  const sections = relevantSections(fitContextFiles(files, fitting), task);
-  const content = [PROMPT_TEXT.excerpts, ...sections].join("\n\n");
-  if (sections.length === 0 || history.some((message) => textIn(message.content) === content)) return history;
-  return [...history, { role: "user", content, timestamp: 0 }];
+/** Makes a function that gives a message with a task's sections, less those that it has given before. */
+export function prefaceWithSections(files: ContextFile[], fitting: Fitting): (task: string) => Message[] {
+  const fitted = fitContextFiles(files, fitting);
+  const given = new Set<string>();
+  return (task) => {
+    const sections = relevantSections(fitted, task).filter((section) => !given.has(section));
+    for (const section of sections) given.add(section);
+    return sections.length > 0
+      ? [{ role: "user", content: [PROMPT_TEXT.excerpts, ...sections].join("\n\n"), timestamp: 0 }]
+      : [];
+  };
 }

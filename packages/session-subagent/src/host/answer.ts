@@ -1,0 +1,98 @@
+// Gives the trunk a response without a request. A tool result's `terminate` would leave `-p` and `/copy` with no text.
+import type { Agent, AgentMessage, StreamFn } from "@mariozechner/pi-agent-core";
+import { type AssistantMessage, createAssistantMessageEventStream, type Usage } from "@mariozechner/pi-ai";
+import { type ExtensionAPI, type ExtensionContext, estimateTokens } from "@mariozechner/pi-coding-agent";
+import { sessionOf } from "./capture.ts";
+import { newHost } from "./pi.ts";
+
+export const NO_USAGE: Usage = {
+  input: 0,
+  output: 0,
+  cacheRead: 0,
+  cacheWrite: 0,
+  totalTokens: 0,
+  cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
+};
+
+export interface Answer {
+  text: string;
+  /** Stored on the response. */
+  marks: object;
+}
+
+/** The hosts give the member different names. */
+const STREAM = (newHost ? "streamFunction" : "streamFn") as "streamFn";
+
+/** The old host takes the last response's `totalTokens` for the size of the context, even if that is 0. It bills by the rest. */
+function usageOf(answer: AssistantMessage, history: AgentMessage[]): Usage {
+  const before = history.findLast((message) => message.role === "assistant")?.usage.totalTokens ?? 0;
+  return { ...NO_USAGE, totalTokens: newHost ? 0 : before + estimateTokens(answer) };
+}
+
+function streamOf(message: AssistantMessage, text: string): ReturnType<StreamFn> {
+  const stream = createAssistantMessageEventStream();
+  const part = { contentIndex: 0, partial: message };
+  stream.push({ type: "start", partial: { ...message, content: [] } });
+  // Clients of JSON and RPC mode draw an answer from its deltas.
+  stream.push({ type: "text_start", ...part, partial: { ...message, content: [{ type: "text", text: "" }] } });
+  stream.push({ type: "text_delta", delta: text, ...part });
+  stream.push({ type: "text_end", content: text, ...part });
+  stream.push({ type: "done", reason: "stop", message });
+  return stream;
+}
+
+/**
+ * A run takes its stream function as it starts, so ours stands in only for that moment. Summaries use the same member,
+ * and the new host authenticates them by its identity. Returns the undoing.
+ */
+function intercept(agent: Agent, find: (history: AgentMessage[]) => Answer | undefined): () => void {
+  const answering =
+    (ask: StreamFn): StreamFn =>
+    (model, context, options) => {
+      const history = agent.state.messages;
+      const answer = options?.signal?.aborted ? undefined : find(history);
+      if (!answer) return ask(model, context, options);
+      const message: AssistantMessage = {
+        role: "assistant",
+        content: [{ type: "text", text: answer.text }],
+        api: model.api,
+        provider: model.provider,
+        model: model.id,
+        usage: NO_USAGE,
+        stopReason: "stop",
+        timestamp: Date.now(),
+        ...answer.marks,
+      };
+      return streamOf({ ...message, usage: usageOf(message, history) }, answer.text);
+    };
+  const originals = { prompt: agent.prompt, continue: agent.continue };
+  for (const [name, run] of Object.entries(originals)) {
+    function runAnswering(...args: unknown[]): unknown {
+      const ask = agent[STREAM];
+      agent[STREAM] = answering(ask);
+      try {
+        return Reflect.apply(run, agent, args);
+      } finally {
+        agent[STREAM] = ask;
+      }
+    }
+    Object.assign(agent, { [name]: runAnswering });
+  }
+  return () => void Object.assign(agent, originals);
+}
+
+/** Before each request of the session, `find` may give the response in the provider's place. */
+export function answerInPlace(
+  pi: ExtensionAPI,
+  find: (history: AgentMessage[], ctx: ExtensionContext) => Answer | undefined,
+): void {
+  let undo: (() => void) | undefined;
+  function install(_event: unknown, ctx: ExtensionContext): undefined {
+    const agent = sessionOf(ctx)?.agent;
+    undo ??= agent && intercept(agent, (history) => find(history, ctx));
+  }
+  pi.on("session_start", install);
+  // After the `/reload` that first loads us, the session is known only from its first prompt on.
+  pi.on("before_agent_start", install);
+  pi.on("session_shutdown", () => undo?.());
+}
