@@ -5,7 +5,7 @@ import { delimiter, join, resolve } from "node:path";
 import { execa } from "execa";
 import { NEW, ROOT } from "../../test/support/hosts.ts";
 import { writeFiles } from "../../test/support/scratch.ts";
-import { passesTest, writeProject } from "./project.ts";
+import { runChecks } from "./project.ts";
 import { ALLOWANCE, type Allowance, type Charge, chargesIn, readTranscript, type Stop } from "./spending.ts";
 import type { Task } from "./tasks/task.ts";
 
@@ -19,6 +19,7 @@ const TASKS_PATH = /bench[\\/]+live[\\/]+tasks/;
 export interface Setup {
   model: string;
   hint: string;
+  /** The limits for each prompt. The prompts of a task share their sum. */
   minutes: number;
   requests: number;
   /** Emptied for each run. The path is in the system prompt, so a new one would cost each run its cache. */
@@ -32,6 +33,8 @@ export interface Attempt {
   task: string;
   side: Side;
   isSolved: boolean;
+  /** Whether each of the task's checks passed. */
+  checks: boolean[];
   /** Missing if pi ended by itself. */
   ending?: Stop | "time limit" | "interrupted" | "error" | "saw the tests";
   error?: string;
@@ -65,37 +68,48 @@ function environmentIn(scratch: string): NodeJS.ProcessEnv {
   };
 }
 
+/** Only a whole path counts: a clone at /src/click is not the project's src/click. */
+function namesFolder(transcript: string, folder: string): boolean {
+  const path = JSON.stringify(folder)
+    .slice(1, -1)
+    .replace(/[^\w/]/g, "\\$&");
+  return new RegExp(String.raw`(?<=[\s"'=(]|\\[nt])${path}(?![\w.-])`).test(transcript);
+}
+
 export async function attempt(task: Task, side: Side, dollars: number | undefined, setup: Setup): Promise<Attempt> {
-  const { scratch, requests } = setup;
+  const { scratch } = setup;
   const cwd = join(scratch, "project");
-  const options = { cwd, env: environmentIn(scratch), extendEnv: false, stdin: "ignore" } as const;
+  const inherited = environmentIn(scratch);
+  const env = { ...inherited, ...task.environment?.(cwd, inherited) };
+  const options = { cwd, env, extendEnv: false, stdin: "ignore" } as const;
   rmSync(scratch, { recursive: true, force: true });
   writeFiles(scratch, { gitconfig: "[user]\nname = bench\nemail = bench@example.invalid\n" });
   lendCredentials(join(scratch, "agent"));
   // The system prompt names pi's folder. Its real path would lead the model into the checkout, and to the tests.
   symlinkSync(NEW.dir, join(scratch, "pi"), "junction");
-  writeProject(cwd, task);
+  writeFiles(cwd, task.files);
   for (const args of [["init"], ["add", "--all"], ["commit", "--message", "Start"]]) await execa("git", args, options);
 
   // Not yet in `out`: pi tells the model this path, and the other side's solution lies there.
   const sessionFile = join(scratch, "session.jsonl");
+  const requests = setup.requests * task.prompts.length;
   const allowance: Allowance = { sessionFile, stopFile: join(scratch, "stop"), dollars, requests };
   const extensions = [join(ROOT, "bench/live/guard.ts"), ...(side === "ours" ? [ROOT] : [])];
   const flags = ["--model", setup.model, "--session", sessionFile, "--no-skills", "--no-context-files"];
-  const prompt = `${task.prompt}\n\n${setup.hint}`.trim();
-  const args = [NEW.cli, ...extensions.flatMap((path) => ["-e", path]), ...flags, "-p", prompt];
+  const prompts = task.prompts.map((prompt) => `${prompt}\n\n${setup.hint}`.trim());
+  const args = [NEW.cli, ...extensions.flatMap((path) => ["-e", path]), ...flags, "-p", ...prompts];
   const pi = await execa(NEW.node, args, {
     ...options,
-    env: { ...options.env, [ALLOWANCE]: JSON.stringify(allowance) },
+    env: { ...env, [ALLOWANCE]: JSON.stringify(allowance) },
     reject: false,
-    timeout: Math.ceil(setup.minutes * 60_000),
+    timeout: Math.ceil(setup.minutes * prompts.length * 60_000),
     cancelSignal: setup.signal,
     forceKillAfterDelay: SHUTDOWN_MS,
   });
 
   const transcript = readTranscript(sessionFile);
   writeFiles(setup.out, { [`${task.name}.${side}.jsonl`]: transcript });
-  const sawTests = TASKS_PATH.test(transcript);
+  const sawTests = TASKS_PATH.test(transcript) || (task.source !== undefined && namesFolder(transcript, task.source));
   const endings: (Attempt["ending"] | false | "")[] = [
     setup.signal.aborted && "interrupted",
     readTranscript(allowance.stopFile) as Stop | "",
@@ -104,10 +118,12 @@ export async function attempt(task: Task, side: Side, dollars: number | undefine
     pi.failed && "error",
   ];
   const ending = endings.find(Boolean) || undefined;
+  const checks = sawTests ? task.checks.map(() => false) : await runChecks(cwd, task, env);
   return {
     task: task.name,
     side,
-    isSolved: !sawTests && (await passesTest(cwd, task)),
+    isSolved: checks.every(Boolean),
+    checks,
     ending,
     error: ending === "error" ? pi.stderr.trim() || pi.shortMessage : undefined,
     seconds: pi.durationMs / 1000,

@@ -1,20 +1,50 @@
-// A task's project on disk, and its hidden test.
-import { randomUUID } from "node:crypto";
+// A task's project: where its files come from, and its hidden tests.
 import { execa } from "execa";
-import { writeFiles } from "../../test/support/scratch.ts";
-import type { Task } from "./tasks/task.ts";
+import { type Files, writeFiles } from "../../test/support/scratch.ts";
+import type { Check, Task } from "./tasks/task.ts";
 
 const TEST_TIMEOUT_MS = 30_000;
 
-export function writeProject(cwd: string, task: Task): void {
-  writeFiles(cwd, { "package.json": '{ "type": "module" }\n', ...task.files });
+/** A commit's files, or those at `paths`. It changes nothing in the clone. */
+export async function readCommit(clone: string, commit: string, ...paths: string[]): Promise<Files> {
+  async function git(args: string[], problem: string): Promise<Buffer> {
+    // A partial clone would download what it lacks.
+    const options = { env: { GIT_ALLOW_PROTOCOL: "" }, encoding: "buffer", stripFinalNewline: false } as const;
+    const { stdout, stderr, failed, message } = await execa("git", ["-C", clone, ...args], {
+      ...options,
+      reject: false,
+    });
+    if (failed)
+      throw new Error(
+        `${clone} ${problem}\n${
+          Buffer.from(stderr ?? [])
+            .toString()
+            .trim() || message
+        }`,
+      );
+    return Buffer.from(stdout);
+  }
+
+  await git(["rev-parse", "--git-dir"], "is not a git repository.");
+  const lacks = `lacks commit ${commit}. It must be a full clone of the right repository, and up to date.`;
+  const names = await git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", ...paths], lacks);
+  const files: Files = {};
+  for (const name of names.toString().split("\0").filter(Boolean)) {
+    files[name] = await git(["cat-file", "blob", `${commit}:${name}`], lacks);
+  }
+  return files;
 }
 
-/** The test goes in through stdin, so it is never in the project. Code that exits early does not pass. */
-export async function passesTest(cwd: string, task: Task): Promise<boolean> {
-  const proof = randomUUID();
-  const input = `import assert from "node:assert/strict";\n${task.test}\nconsole.log("${proof}");`;
-  const options = { cwd, input, extendEnv: false, reject: false, timeout: TEST_TIMEOUT_MS };
-  const { stdout, failed } = await execa(process.execPath, ["--input-type=module"], options);
-  return !failed && stdout.includes(proof);
+async function passes(check: Check, cwd: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  const [program, ...args] = check.command;
+  writeFiles(cwd, check.files ?? {});
+  const options = { cwd, env, extendEnv: false, input: check.input ?? "", timeout: TEST_TIMEOUT_MS };
+  return check.proof.test((await execa(program, args, options)).stdout);
+}
+
+/** Whether each check passes. One that cannot even be written into the project fails. */
+export async function runChecks(cwd: string, task: Task, env = process.env): Promise<boolean[]> {
+  const results: boolean[] = [];
+  for (const check of task.checks) results.push(await passes(check, cwd, env).catch(() => false));
+  return results;
 }

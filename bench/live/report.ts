@@ -30,9 +30,14 @@ function figuresOf(attempts: Attempt[]): (string | number)[] {
 
 export const HEADER = formatRow(["task", "side", "solved", "dollars", "seconds", "requests", "tokens"]);
 
+function formatSolved({ isSolved, checks }: Attempt): string {
+  if (checks.length > 1) return `${checks.filter(Boolean).length}/${checks.length}`;
+  return isSolved ? "yes" : "no";
+}
+
 export function formatAttempt(attempt: Attempt): string {
-  const { task, side, isSolved, ending } = attempt;
-  return formatRow([task, side, isSolved ? "yes" : "no", ...figuresOf([attempt])], ending);
+  const { task, side, ending } = attempt;
+  return formatRow([task, side, formatSolved(attempt), ...figuresOf([attempt])], ending);
 }
 
 /** Sums only the tasks that both sides ran without being cut off. */

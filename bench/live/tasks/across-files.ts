@@ -1,7 +1,7 @@
 // Tasks that take more than one file to understand or to do.
-import { file, type Task } from "./task.ts";
+import { type Exercise, file } from "./task.ts";
 
-export const ACROSS_FILES: Task[] = [
+export const ACROSS_FILES: Exercise[] = [
   {
     name: "rename",
     prompt: "Rename the function fmt to formatPrice, everywhere in src/. Keep no alias.",

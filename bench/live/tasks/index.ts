@@ -1,5 +1,5 @@
-// The tasks, their tests and their solutions are model-written.
+// The exercises, their tests and their solutions are model-written.
 import { ACROSS_FILES } from "./across-files.ts";
 import { ONE_FILE } from "./one-file.ts";
 
-export const TASKS = [...ONE_FILE, ...ACROSS_FILES];
+export const EXERCISES = [...ONE_FILE, ...ACROSS_FILES];

@@ -1,7 +1,7 @@
 // Tasks whose prompt names the one file to change.
-import { file, type Task } from "./task.ts";
+import { type Exercise, file } from "./task.ts";
 
-export const ONE_FILE: Task[] = [
+export const ONE_FILE: Exercise[] = [
   {
     name: "new-file",
     prompt:
