@@ -4,13 +4,19 @@ import type { Block, Body, Reply } from "../../test/provider/types.ts";
 import { tokensOf } from "./text.ts";
 
 const LIFETIME_SECONDS = 300;
-const MIN_CACHED_TOKENS = 1024;
+const MIN_CACHED_TOKENS = 512;
 const LOOK_BACK_BLOCKS = 20;
 
 /** Prices, against that of plain input. */
-export const RATES = { input: 1, read: 0.1, write: 1.25, output: 5 };
+export const RATES = { input: 1, read: 0.05, write: 1.25, output: 5 };
 
 export type Tokens = Record<keyof typeof RATES, number>;
+
+/** The same prices as pi wants them, for a model at `price` dollars per million input tokens. */
+export function costAt(price: number) {
+  const { input, read, write, output } = RATES;
+  return { input: price * input, output: price * output, cacheRead: price * read, cacheWrite: price * write };
+}
 
 interface Piece {
   /** What tells it from other pieces with the same text. It is not billed. */

@@ -1,15 +1,22 @@
 // The scripted model. Each `yield` is one response, and gives back the next request.
 import type { Reply, Request } from "../../test/provider/types.ts";
-import type { Action, Project } from "./project.ts";
-import { countShown, everythingIn, findNamedFile } from "./sight.ts";
-import { findSpawn } from "./spawn-tools.ts";
+import type { Action, Job, Project, Source } from "./project.ts";
+import { countShown, everythingIn, findNamedFile, hasToolResults } from "./sight.ts";
+import { findHandOff, findSpawn } from "./spawn-tools.ts";
 import { createWriter } from "./text.ts";
-import type { Prompt } from "./workload.ts";
 
-const TASK_TOKENS = 100;
+const TASK_TOKENS = 170;
+/** What a report has besides the closing text. */
+const REPORT_TOKENS = 100;
 const FULL_READ_EVERY = 4;
 
-export const PENALTIES = ["blocked or cut read", "cut shell output", "edit's needs"] as const;
+export const PENALTIES = [
+  "blocked or cut read",
+  "cut shell output",
+  "edit's needs",
+  "worker's bearings",
+  "trunk's check",
+] as const;
 type Penalty = (typeof PENALTIES)[number];
 
 export interface Turn {
@@ -24,7 +31,7 @@ type Play<Result> = Generator<Turn, Result, Request>;
 
 /** A file to read, from line `from` (counted from 0) to the end of the action's text. */
 interface Reading {
-  action: Action;
+  action: Source;
   path: string;
   from: number;
   why: Penalty;
@@ -33,26 +40,38 @@ interface Reading {
 export function createModel({ actions }: Project) {
   const writer = createWriter(2);
   /** The pieces in which the model was shown a text that it did not get in one. */
-  const pieces = new Map<Action, string[]>();
+  const pieces = new Map<Source, string[]>();
   let cutOutputs = 0;
 
-  function* playPrompt(prompt: Prompt<Action>, request: Request): Play<Turn> {
-    const onlyReads = prompt.steps.every(({ calls }) => calls.every(({ tool }) => tool === "read"));
-    const spawn = onlyReads ? undefined : findSpawn(request.tools);
-    if (!spawn) return yield* work(prompt, request, "trunk");
+  function* playPrompt(prompt: Job, request: Request): Play<Turn> {
+    if (!request.text.includes(prompt.message)) throw new Error(`The prompt is missing: ${request.text.slice(-300)}`);
+    const calls = prompt.steps.flatMap((step) => step.calls);
+    const [handOff, spawn] = [findHandOff(request.body), findSpawn(request.tools)];
+    if (handOff && calls.length > 0) {
+      const first = yield { session: "trunk", kind: "spawn", reply: { calls: [handOff] } };
+      return yield* workAsWorker(prompt, first, `# Task for ${first.worker?.id}\n${prompt.message}`);
+    }
+    if (!spawn || calls.every(({ tool }) => tool === "read")) return yield* work(prompt, request, "trunk");
 
     const task = writer.prose(TASK_TOKENS);
     const first = yield { session: "trunk", kind: "spawn", reply: { calls: [spawn(task)] } };
-    if (!first.text.includes(task)) throw new Error(`No worker started: ${first.text.slice(-500)}`);
-    const closing = yield* work(prompt, first, "worker");
-    const [report] = resultsOf(yield closing, 1);
-    const text = closing.reply.text ?? "";
+    const closing = yield* workAsWorker(prompt, first, task);
+    const { text } = closing.reply;
+    const next = yield { ...closing, reply: { ...closing.reply, text: text + writer.words(REPORT_TOKENS) } };
+    const [report] = resultsOf(next, 1);
     if (report.isError || !report.text.includes(text.slice(0, 40))) throw new Error(`No report: ${report.text}`);
+    if (prompt.changes) yield* read([allOf(prompt.changes, "trunk's check")], next, "trunk");
     return { session: "trunk", kind: "repeat", reply: { text } };
   }
 
+  function* workAsWorker(prompt: Job, first: Request, task: string): Play<Turn> {
+    if (!first.text.includes(task)) throw new Error(`No worker started: ${first.text.slice(-500)}`);
+    const readings = prompt.bearings && !hasToolResults(first) ? [allOf(prompt.bearings, "worker's bearings")] : [];
+    return yield* work(prompt, yield* read(readings, first, "worker"), "worker");
+  }
+
   /** Plays the recorded steps, and returns the closing one. */
-  function* work({ steps }: Prompt<Action>, first: Request, session: Turn["session"]): Play<Turn> {
+  function* work({ steps }: Job, first: Request, session: Turn["session"]): Play<Turn> {
     let request = first;
     for (const [index, step] of steps.entries()) {
       request = yield* read(findLostNeeds(step.calls, request), request, session);
@@ -115,11 +134,25 @@ export function createModel({ actions }: Project) {
     for (const { needs = [] } of edits) {
       if (!needs.some((number) => isAtHand(actions[number]))) lost.add(actions[Math.max(...needs)]);
     }
-    return [...lost].map((action) => ({ action, path: action.path, from: 0, why: "edit's needs" }));
+    return [...lost].map((action) => allOf(action, "edit's needs"));
   }
 
-  return playPrompt;
+  /** Starts on a prompt. `respond` takes each of its requests, and throws on one that follows the answer. */
+  return (prompt: Job) => {
+    let play: Play<Turn> | undefined;
+    let isAnswered = false;
+    function respond(request: Request): Turn {
+      if (isAnswered) throw new Error(`A request came after the closing text: ${request.text.slice(-300)}`);
+      play ??= playPrompt(prompt, request);
+      const { value, done = false } = play.next(request);
+      isAnswered = done;
+      return value;
+    }
+    return { respond, isAnswered: () => isAnswered };
+  };
 }
+
+const allOf = (action: Source, why: Penalty): Reading => ({ action, path: action.path, from: 0, why });
 
 function resultsOf({ results, text }: Request, count: number): Request["results"] {
   if (results.length === count) return results;

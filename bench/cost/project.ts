@@ -11,15 +11,29 @@ export interface Action extends Call {
   path: string;
 }
 
+/** A text, and the file that holds it. */
+export type Source = Pick<Action, "text" | "path">;
+
+export interface Job extends Prompt<Action> {
+  /** What the user writes. */
+  message: string;
+  /** What a worker reads to find its feet. The first prompt has none: plain pi knows as little then. */
+  bearings?: Source;
+  /** What the trunk reads to check a worker's changes, if there are any. */
+  changes?: Source;
+}
+
 export interface Project {
   files: Record<string, string>;
-  prompts: Prompt<Action>[];
+  prompts: Job[];
   actions: Action[];
 }
 
 /** About what pi's edit and write say besides the path. */
 const CONFIRMATION_TOKENS = 12;
 const EDIT_FRAME_TOKENS = 24;
+const BEARINGS_TOKENS = 2500;
+const MAX_CHECKED_TOKENS = 2000;
 
 export function buildProject(workload: Workload): Project {
   const writer = createWriter(1);
@@ -32,10 +46,21 @@ export function buildProject(workload: Workload): Project {
     actions.push(action);
     return action;
   }
-  const prompts = workload.prompts.map(({ user, steps }) => ({
-    user,
-    steps: steps.map((step) => ({ ...step, calls: step.calls.map(add) })),
-  }));
+  function addSource(path: string, tokens: number): Source {
+    files[path] = writer.lines(tokens, undefined, true);
+    return { path, text: files[path] };
+  }
+  const prompts = workload.prompts.map(({ user, steps }, index) => {
+    const edits = steps.flatMap(({ calls }) => calls).filter(({ tool }) => tool === "edit" || tool === "write");
+    const edited = edits.reduce((sum, { args }) => sum + args, 0);
+    return {
+      user,
+      message: writer.prose(Math.max(user, 1)),
+      steps: steps.map((step) => ({ ...step, calls: step.calls.map(add) })),
+      bearings: index > 0 ? addSource(`src/bearings/${index}.ts`, BEARINGS_TOKENS) : undefined,
+      changes: edited > 0 ? addSource(`src/changes/${index}.ts`, Math.min(edited, MAX_CHECKED_TOKENS)) : undefined,
+    };
+  });
   return { files, prompts, actions };
 }
 

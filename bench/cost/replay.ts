@@ -6,7 +6,7 @@ import type { Reply, Request } from "../../test/provider/types.ts";
 import { type Host, ROOT } from "../../test/support/hosts.ts";
 import { startRpc } from "../../test/support/rpc.ts";
 import { createScratch, model } from "../../test/support/scratch.ts";
-import { createMeter, outputTokens, type Tokens } from "./meter.ts";
+import { costAt, createMeter, outputTokens, type Tokens } from "./meter.ts";
 import { createModel, type Turn } from "./model.ts";
 import { buildProject } from "./project.ts";
 import { isOurs, PRICES, type Row } from "./rows.ts";
@@ -27,21 +27,16 @@ export interface Charge extends Tokens, Pick<Turn, "session" | "kind"> {
 
 export async function replay(workload: Workload, row: Row, host: Host): Promise<Charge[]> {
   const project = buildProject(workload);
-  const [playPrompt, meter, writer] = [createModel(project), createMeter(), createWriter(3)];
+  const [startPrompt, meter, writer] = [createModel(project), createMeter(), createWriter(3)];
   const charges: Charge[] = [];
   let [prompt, now, heardAt] = [0, 0, performance.now()];
-  let play: ReturnType<typeof playPrompt> | undefined;
-  let isAnswered = false;
+  let play: ReturnType<typeof startPrompt>;
 
   function nextTurn(request: Request): Turn {
     if (request.tools.length === 0) {
       return { session: "summary", kind: "summary", reply: { text: writer.prose(SUMMARY_TOKENS) } };
     }
-    if (isAnswered) throw new Error(`A request came after the closing text: ${request.text.slice(-300)}`);
-    play ??= playPrompt(project.prompts[prompt], request);
-    const { value, done = false } = play.next(request);
-    isAnswered = done;
-    return value;
+    return play.respond(request);
   }
 
   function script(request: Request): Reply {
@@ -67,7 +62,9 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
     extensions: row.extensions,
     agent: row.agent,
     settings: { cacheWarming: "off" },
-    models: (row.models ?? ["main"]).map((id) => model(id, PRICES[id], { reasoning: true, maxTokens: 64_000 })),
+    models: (row.models ?? ["main"]).map((id) =>
+      model(id, PRICES[id], { cost: costAt(PRICES[id]), reasoning: true, maxTokens: 64_000 }),
+    ),
     env: { ...row.env, NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, "bench/cost/clock.cjs"))}` },
   });
   pi.env.BENCH_CLOCK = join(pi.root, "clock");
@@ -97,12 +94,13 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
 
   try {
     for (; prompt < project.prompts.length; prompt++) {
-      const { user, steps } = project.prompts[prompt];
-      [play, isAnswered, rpc.events.length] = [undefined, false, 0];
+      const { message, steps } = project.prompts[prompt];
+      [play, rpc.events.length] = [startPrompt(project.prompts[prompt]), 0];
       pass(steps[0].gap);
-      rpc.child.stdin.write(`${JSON.stringify({ type: "prompt", message: writer.prose(Math.max(user, 1)) })}\n`);
+      rpc.child.stdin.write(`${JSON.stringify({ type: "prompt", message })}\n`);
       await waitUntil(() => rpc.finishedRuns() > 0);
-      if (!isAnswered) throw new Error(`pi stopped before the last step: ${JSON.stringify(rpc.events).slice(-1000)}`);
+      if (!play.isAnswered())
+        throw new Error(`pi stopped before the last step: ${JSON.stringify(rpc.events).slice(-1000)}`);
       // The old host compacts after a run has ended.
       if (host.name === "old") await waitUntil(async () => !(await rpc.send("get_state")).isCompacting);
     }

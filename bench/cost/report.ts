@@ -2,6 +2,7 @@
 import { RATES, type Tokens } from "./meter.ts";
 import { PENALTIES } from "./model.ts";
 import type { Charge } from "./replay.ts";
+import { isRecorded } from "./workload.ts";
 
 export interface Result {
   row: string;
@@ -38,7 +39,11 @@ export function compare(results: Result[]) {
   return results.map(({ row, workload, baseline, charges }) => {
     const totals = totalsOf(charges);
     const base = totalsOf(results.find((other) => other.row === baseline && other.workload === workload).charges);
-    const ratios = { dollarRatio: totals.dollars / base.dollars, tokenRatio: totals.tokens / base.tokens };
+    const ratios = {
+      dollarRatio: totals.dollars / base.dollars,
+      tokenRatio: totals.tokens / base.tokens,
+      requestRatio: totals.requests / base.requests,
+    };
     return { row, workload, baseline, ...totals, ...ratios };
   });
 }
@@ -54,32 +59,45 @@ export function formatDetails(results: Result[]): string {
     percent(line.hitRate),
     thousands(line.trunkPeak),
     String(line.requests),
+    line.requestRatio.toFixed(3),
   ]);
   return table(
-    ["Row", "Workload", "Dollars", "Ratio", "Tokens", "Ratio", "Cache hits", "Trunk peak", "Requests"],
+    ["Row", "Workload", "Dollars", "Ratio", "Tokens", "Ratio", "Cache hits", "Trunk peak", "Requests", "Ratio"],
     lines,
   );
 }
 
+/** The means are of the recorded workloads. The worst case and the totals are of all. */
 export function formatSummary(results: Result[]): string {
   const compared = compare(results);
+  const totalOf = (row: string) =>
+    totalsOf(results.filter((result) => result.row === row).flatMap(({ charges }) => charges));
   const lines = [...new Set(results.map(({ row }) => row))].map((row) => {
     const own = compared.filter((line) => line.row === row);
+    const recorded = own.filter(({ workload }) => isRecorded(workload));
+    const mean = (ratio: "dollarRatio" | "tokenRatio") =>
+      recorded.length > 0 ? geometricMean(recorded.map((line) => line[ratio])).toFixed(3) : "";
     const worst = own.reduce((a, b) => (b.dollarRatio > a.dollarRatio ? b : a));
-    const all = totalsOf(results.filter((result) => result.row === row).flatMap(({ charges }) => charges));
+    const all = totalOf(row);
     return [
       row,
       worst.baseline,
-      geometricMean(own.map(({ dollarRatio }) => dollarRatio)).toFixed(3),
+      mean("dollarRatio"),
       row === worst.baseline ? "" : `${worst.workload} ${worst.dollarRatio.toFixed(3)}`,
-      geometricMean(own.map(({ tokenRatio }) => tokenRatio)).toFixed(3),
       all.dollars.toFixed(2),
+      String(all.requests),
+      (all.requests / totalOf(worst.baseline).requests).toFixed(3),
+      mean("tokenRatio"),
       percent(all.hitRate),
       thousands(all.trunkPeak),
     ];
   });
+  const workloads = [...new Set(results.map(({ workload }) => workload))];
+  const [ofRecorded, ofAll] = [`mean of ${workloads.filter(isRecorded).length} recorded`, `all ${workloads.length}`];
+  const dollars = [`Dollars (${ofRecorded})`, `Worst (of ${ofAll})`, `Dollars (${ofAll})`];
+  const requests = [`Requests (${ofAll})`, "Ratio"];
   return table(
-    ["Row", "Against", "Dollars (mean)", "Worst", "Tokens (mean)", "Dollars", "Cache hits", "Trunk peak"],
+    ["Row", "Against", ...dollars, ...requests, `Tokens (${ofRecorded})`, "Cache hits", "Trunk peak"],
     lines,
   );
 }

@@ -21,8 +21,8 @@ const HELP = `npm run bench -- [options]
   --jobs N          replays at a time (default: 2)
   --fresh           replay even the rows that are kept in .cache/`;
 
-const CAVEAT = `Means are geometric. A replay shows what the same work costs, not that a real model does the same work:
-a worker that starts without earlier results will explore more than it is charged for here.`;
+const CAVEAT = `Means are geometric, and leave out the relay- workloads.
+A replay shows what the same work costs, not that a real model does the same work.`;
 
 function choose<T extends { name: string }>(all: T[], names: string): T[] {
   return names.split(",").map((name) => {

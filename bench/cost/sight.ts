@@ -10,6 +10,11 @@ export function everythingIn(request: Request): string {
   return [request.text, ...stringsIn(inputs)].join("\n");
 }
 
+/** A masked result counts too. */
+export function hasToolResults({ body }: Request): boolean {
+  return body.messages.some(({ content }) => blocksOf(content).some(({ type }) => type === "tool_result"));
+}
+
 function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return value && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];

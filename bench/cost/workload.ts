@@ -33,6 +33,9 @@ export interface Workload {
   prompts: Prompt[];
 }
 
+/** The others are two runs of one short session, which would count double in a mean. */
+export const isRecorded = (name: string): boolean => !name.startsWith("relay-");
+
 const FOLDER = join(ROOT, "bench/cost/workloads");
 
 export function loadWorkloads(): Workload[] {

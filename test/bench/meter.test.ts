@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createMeter, outputTokens } from "../../bench/cost/meter.ts";
-import { totalsOf } from "../../bench/cost/report.ts";
+import { costAt, createMeter, outputTokens } from "../../bench/cost/meter.ts";
+import { formatSummary, totalsOf } from "../../bench/cost/report.ts";
 
 const text = (tokens, word = " one") => ({ type: "text", text: word.repeat(tokens) });
 const marked = (block) => ({ ...block, cache_control: { type: "ephemeral" } });
@@ -15,9 +15,9 @@ function afterFirst(body, now = 1) {
   return meter(body, now);
 }
 
-test("writes up to the last breakpoint, from 1,024 tokens, and bills the rest as input", () => {
-  expect(createMeter()(ask([marked(text(1024)), text(5)]), 0)).toEqual({ read: 0, write: 1024, input: 5 });
-  expect(createMeter()(ask([marked(text(1023)), text(5)]), 0)).toEqual({ read: 0, write: 0, input: 1028 });
+test("writes up to the last breakpoint, from 512 tokens, and bills the rest as input", () => {
+  expect(createMeter()(ask([marked(text(512)), text(5)]), 0)).toEqual({ read: 0, write: 512, input: 5 });
+  expect(createMeter()(ask([marked(text(511)), text(5)]), 0)).toEqual({ read: 0, write: 0, input: 516 });
 });
 
 test("reads only through a breakpoint, and up to 20 blocks back from it", () => {
@@ -60,9 +60,27 @@ test("a lifetime with no price is refused", () => {
   expect(() => afterFirst(ask([{ ...text(1), cache_control: { type: "ephemeral", ttl: "1h" } }]))).toThrow("1h");
 });
 
-test("a read costs 0.1, a write 1.25 and output 5", () => {
+test("a read costs 0.05, a write 1.25 and output 5, and pi is told the same", () => {
   const none = { session: "trunk", price: 2, input: 0, read: 0, write: 0, output: 0 };
   const dollars = ["input", "read", "write", "output"].map((part) => totalsOf([{ ...none, [part]: 1e6 }]).dollars);
-  expect(dollars).toEqual([2, 0.2, 2.5, 10]);
+  expect(dollars).toEqual([2, 0.1, 2.5, 10]);
+  expect(costAt(2)).toEqual({ input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 });
   expect(outputTokens({ thinking: text(30).text, text: text(4).text })).toBe(34);
+});
+
+test("the summary's mean is of the recorded workloads, and its worst case and requests are of all", () => {
+  const charge = { session: "trunk", price: 1, input: 1e6, read: 0, write: 0, output: 0 };
+  const results = Object.entries({ a: 1, b: 4, "relay-c": 7 }).flatMap(([workload, requests]) => [
+    { row: "plain", baseline: "plain", workload, charges: [charge] },
+    { row: "ours", baseline: "plain", workload, charges: Array(requests).fill(charge) },
+  ]);
+  const [head, , , ours] = formatSummary(results)
+    .split("\n")
+    .map((line) => line.split(/ *\| */));
+  expect(Object.fromEntries(head.map((label, column) => [label, ours[column]]))).toMatchObject({
+    "Dollars (mean of 2 recorded)": "2.000",
+    "Worst (of all 3)": "relay-c 7.000",
+    "Requests (all 3)": "12",
+    Ratio: "4.000",
+  });
 });

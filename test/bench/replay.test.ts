@@ -11,5 +11,5 @@ test("plain pi replays the smallest workload within 5% of the reference, on virt
 
   expect(charges).toHaveLength(steps.length);
   expect(charges.at(-1).at).toBe(steps.reduce((sum, { gap }) => sum + gap, 0));
-  expect(Math.abs(totalsOf(charges).dollars / 0.54 - 1)).toBeLessThan(0.05);
+  expect(Math.abs(totalsOf(charges).dollars / 0.42 - 1)).toBeLessThan(0.05);
 });
