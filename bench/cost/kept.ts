@@ -10,7 +10,9 @@ import type { Workload } from "./workload.ts";
 
 const FOLDER = join(ROOT, ".cache/cost-bench");
 const SOURCES = [
-  ...["meter", "model", "project", "replay", "sight", "spawn-tools", "text"].map((name) => `bench/cost/${name}.ts`),
+  ...["meter", "model", "project", "replay", "sight", "spawn-tools", "text", "time"].map(
+    (name) => `bench/cost/${name}.ts`,
+  ),
   ...["server", "anthropic", "request"].map((name) => `test/provider/${name}.ts`),
   ...["bench/cost/clock.cjs", "test/support/scratch.ts"],
 ].map((path) => readFileSync(join(ROOT, path), "utf8"));

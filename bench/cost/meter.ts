@@ -3,7 +3,7 @@ import { blocksOf, textOf } from "../../test/provider/request.ts";
 import type { Block, Body, Reply } from "../../test/provider/types.ts";
 import { tokensOf } from "./text.ts";
 
-const LIFETIME_SECONDS = 300;
+export const LIFETIME_SECONDS = 300;
 const MIN_CACHED_TOKENS = 512;
 const LOOK_BACK_BLOCKS = 20;
 

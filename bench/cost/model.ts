@@ -21,7 +21,7 @@ type Penalty = (typeof PENALTIES)[number];
 
 export interface Turn {
   session: "trunk" | "worker" | "summary";
-  kind: "recorded" | "spawn" | "repeat" | "summary" | Penalty;
+  kind: "recorded" | "spawn" | "repeat" | "summary" | "refresh" | Penalty;
   reply: Reply;
   /** Seconds until the next request. Only recorded steps take time. */
   wait?: number;

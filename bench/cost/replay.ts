@@ -1,26 +1,29 @@
 // One workload through one real pi, billed request by request.
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Reply, Request } from "../../test/provider/types.ts";
 import { type Host, ROOT } from "../../test/support/hosts.ts";
 import { startRpc } from "../../test/support/rpc.ts";
 import { createScratch, model } from "../../test/support/scratch.ts";
-import { costAt, createMeter, outputTokens, type Tokens } from "./meter.ts";
+import { costAt, createMeter, LIFETIME_SECONDS, outputTokens, type Tokens } from "./meter.ts";
 import { createModel, type Turn } from "./model.ts";
 import { buildProject } from "./project.ts";
 import { isOurs, PRICES, type Row } from "./rows.ts";
 import { createWriter } from "./text.ts";
+import { createClock } from "./time.ts";
 import type { Workload } from "./workload.ts";
 
 const SUMMARY_TOKENS = 1500;
 const WINDOW_TOKENS = 200_000;
 const SILENCE_MS = 120_000;
+/** pi warms only a model that has a cache lifetime, and whose thinking has no budget. */
+const WARMABLE = { promptCache: { short: LIFETIME_SECONDS }, compat: { forceAdaptiveThinking: true } };
 
 export interface Charge extends Tokens, Pick<Turn, "session" | "kind"> {
   /** The prompt's number, from 0, and the virtual time in seconds. */
   prompt: number;
   at: number;
+  model: string;
   /** Dollars per million input tokens. */
   price: number;
 }
@@ -29,24 +32,30 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
   const project = buildProject(workload);
   const [startPrompt, meter, writer] = [createModel(project), createMeter(), createWriter(3)];
   const charges: Charge[] = [];
-  let [prompt, now, heardAt] = [0, 0, performance.now()];
+  let [prompt, heardAt] = [0, performance.now()];
   let play: ReturnType<typeof startPrompt>;
 
   function nextTurn(request: Request): Turn {
+    if (request.sent.max_tokens === 1) {
+      if (!row.warms) throw new Error("A cache was refreshed, though warming is off");
+      return { session: request.worker ? "worker" : "trunk", kind: "refresh", reply: { text: "id" } };
+    }
     if (request.tools.length === 0) {
       return { session: "summary", kind: "summary", reply: { text: writer.prose(SUMMARY_TOKENS) } };
     }
     return play.respond(request);
   }
 
-  function script(request: Request): Reply {
+  async function script(request: Request): Promise<Reply> {
     heardAt = performance.now();
-    const { input, read, write } = meter(request.body, now);
+    const at = clock.seconds();
+    const { input, read, write } = meter(request.body, at);
     if (input + read + write > WINDOW_TOKENS) throw new Error(`${input + read + write} tokens do not fit the window`);
     const { session, kind, reply, wait = 0 } = nextTurn(request);
-    const output = outputTokens(reply);
-    charges.push({ prompt, at: now, session, kind, price: PRICES[request.model], input, read, write, output });
-    pass(wait);
+    const [output, price] = [outputTokens(reply), PRICES[request.model]];
+    charges.push({ prompt, at, session, kind, model: request.model, price, input, read, write, output });
+    // Only while the response is held back can pi not send its next request too soon.
+    if (wait > 0) await clock.pass(wait, waitUntil);
     const cache = { cache_read_input_tokens: read, cache_creation_input_tokens: write };
     return {
       ...(isOurs(row) ? reply : thinkAloud(reply)),
@@ -61,21 +70,19 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
     keepRequests: false,
     extensions: row.extensions,
     agent: row.agent,
-    settings: { cacheWarming: "off" },
+    settings: { cacheWarming: row.warms ? "idle" : "off" },
     models: (row.models ?? ["main"]).map((id) =>
-      model(id, PRICES[id], { cost: costAt(PRICES[id]), reasoning: true, maxTokens: 64_000 }),
+      model(id, PRICES[id], {
+        cost: costAt(PRICES[id]),
+        reasoning: true,
+        maxTokens: 64_000,
+        ...(row.warms && WARMABLE),
+      }),
     ),
     env: { ...row.env, NODE_OPTIONS: `--require ${JSON.stringify(join(ROOT, "bench/cost/clock.cjs"))}` },
   });
   pi.env.BENCH_CLOCK = join(pi.root, "clock");
-  writeFileSync(pi.env.BENCH_CLOCK, new Float64Array(1));
-
-  /** Where no time passes, nothing expires, for the meter or in pi's eyes. */
-  function pass(seconds: number): void {
-    if (row.neverExpires || seconds === 0) return;
-    now += seconds;
-    writeFileSync(pi.env.BENCH_CLOCK, Float64Array.of(now * 1000), { flag: "r+" });
-  }
+  const clock = createClock(pi.env.BENCH_CLOCK);
 
   const rpc = startRpc(pi);
   async function waitUntil(isReady: () => boolean | Promise<boolean>): Promise<void> {
@@ -96,7 +103,7 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
     for (; prompt < project.prompts.length; prompt++) {
       const { message, steps } = project.prompts[prompt];
       [play, rpc.events.length] = [startPrompt(project.prompts[prompt]), 0];
-      pass(steps[0].gap);
+      await clock.pass(steps[0].gap, waitUntil);
       rpc.child.stdin.write(`${JSON.stringify({ type: "prompt", message })}\n`);
       await waitUntil(() => rpc.finishedRuns() > 0);
       if (!play.isAnswered())
@@ -104,6 +111,7 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
       // The old host compacts after a run has ended.
       if (host.name === "old") await waitUntil(async () => !(await rpc.send("get_state")).isCompacting);
     }
+    if (row.warms && !clock.hasSeenWarmer()) throw new Error("No cache warmer of pi's set a timer");
     return charges;
   } catch (error) {
     throw new Error(`${row.name}, ${workload.name}, prompt ${prompt}: ${(error as Error).message}`);

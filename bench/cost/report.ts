@@ -102,6 +102,17 @@ export function formatSummary(results: Result[]): string {
   );
 }
 
+/** The models that a row's requests really went to. */
+export function formatModels(row: string, results: Result[]): string {
+  const charges = results.filter((result) => result.row === row).flatMap((result) => result.charges);
+  const labelOf = ({ session, model, price }: Charge) => `${session} on ${model}, $${price} per million input tokens`;
+  const lines = [...new Set(charges.map(labelOf))].sort().map((label) => {
+    const own = charges.filter((charge) => labelOf(charge) === label);
+    return [label, dollarsOf(own).toFixed(2), String(own.length)];
+  });
+  return table([`${row}: models`, "Dollars", "Requests"], lines);
+}
+
 /** Where one row's dollars went. The lines down to "all" add up; those below it are other cuts of the same dollars. */
 export function formatProfile(row: string, results: Result[]): string {
   const own = results.filter((result) => result.row === row);
@@ -112,12 +123,15 @@ export function formatProfile(row: string, results: Result[]): string {
   const counted = (label: string, pick: (charge: Charge, earlier: Charge | undefined) => boolean) =>
     line(label, (charges) => {
       const previous = (at: number) =>
-        charges.findLast(({ session }, other) => other < at && session === charges[at].session);
+        charges.findLast(
+          ({ session, kind }, other) => other < at && session === charges[at].session && kind !== "refresh",
+        );
       const picked = charges.filter((charge, at) => pick(charge, previous(at)));
       return `${dollarsOf(picked).toFixed(3)} (${picked.length})`;
     });
   const isFirst = (charge: Charge, earlier?: Charge) =>
     !earlier || (charge.session === "worker" && earlier.prompt !== charge.prompt);
+  const isStep = ({ session, kind }: Charge, name: string) => session === name && kind !== "refresh";
   const sessions = ["trunk", "worker"];
   const lines = [
     ...sessions.flatMap((name) =>
@@ -133,12 +147,13 @@ export function formatProfile(row: string, results: Result[]): string {
     counted("summaries", ({ session }) => session === "summary"),
     counted("all", () => true),
     ...sessions.flatMap((name) => [
-      counted(`${name}: first requests`, (charge, earlier) => charge.session === name && isFirst(charge, earlier)),
+      counted(`${name}: first requests`, (charge, earlier) => isStep(charge, name) && isFirst(charge, earlier)),
       counted(
         `${name}: cache misses`,
         (charge, earlier) =>
-          charge.session === name && !isFirst(charge, earlier) && charge.read < earlier.read + earlier.write,
+          isStep(charge, name) && !isFirst(charge, earlier) && charge.read < earlier.read + earlier.write,
       ),
+      counted(`${name}: refreshes`, ({ session, kind }) => session === name && kind === "refresh"),
     ]),
     ...["spawn", "repeat", ...PENALTIES].map((name) => counted(`steps: ${name}`, ({ kind }) => kind === name)),
   ];

@@ -4,11 +4,14 @@ import { ROOT } from "../../test/support/hosts.ts";
 import type { Files } from "../../test/support/scratch.ts";
 import { PEERS, peerFolder } from "./peers.ts";
 
-/** Dollars per million input tokens. */
-export const PRICES: Record<string, number> = { main: 5, medium: 3, low: 1 };
+/** Named so that the default routing finds them. Their prices stand to each other as the real models' do. */
+const TIERS = { "claude-opus-5-5": 5, "claude-sonnet-5-5": 2.5, "claude-haiku-5-5": 0.125 };
 
-const ROUTING_NOTE = `the trunk and the high tier cost $${PRICES.main} per million input tokens, medium $${PRICES.medium} and low $${PRICES.low}.
-The tasks are filler with no telling word, so each runs on the default tier, medium.`;
+/** Dollars per million input tokens. */
+export const PRICES: Record<string, number> = { main: 5, ...TIERS };
+
+const ROUTING_NOTE = `the default routing, with no model-routing.json. The prompts are filler with no telling word, so every one
+gets the medium tier. Real words such as "fix" pick the high tier, so a real session saves less.`;
 
 export interface Row {
   name: string;
@@ -17,7 +20,8 @@ export interface Row {
   agent?: Files;
   env?: Record<string, string>;
   models?: string[];
-  neverExpires?: boolean;
+  /** pi's own cache warming is on, also while the user is idle. Only the new host has it. */
+  warms?: boolean;
   /** An npm package to install first. Such a row runs only on request. */
   peer?: string;
   /** Printed under the tables. */
@@ -28,23 +32,22 @@ export const isOurs = (row: Row): boolean => row.extensions.includes(ROOT);
 
 /** `context` goes into subagent.json in each of our rows. */
 export function listRows(context: object): Row[] {
-  const ours = (name: string, changes: object = {}, files: Files = {}): Row => ({
+  const ours = (name: string, changes: object = {}): Row => ({
     name,
     extensions: [ROOT],
-    agent: { "subagent.json": { context: { ...context, ...changes } }, ...files },
+    agent: { "subagent.json": { context: { ...context, ...changes } } },
   });
   // The replay speaks Anthropic's protocol.
   const { openAiCache: _, ...settings } = mergeContext([context]);
   const switches = Object.entries(settings).filter(([, value]) => typeof value === "boolean");
-  const routing = { high: "scripted/main", medium: "scripted/medium", low: "scripted/low" };
   return [
     { name: "plain", extensions: [] },
     ours("ours"),
     ...switches.map(([key, isOn]) => ours(`${isOn ? "no" : "with"}-${key}`, { [key]: !isOn })),
     { ...ours("no-read-guard"), env: { PI_SEMBLE_LINE_THRESHOLD: "1000000000" } },
-    { ...ours("routing", {}, { "model-routing.json": routing }), models: Object.keys(PRICES), note: ROUTING_NOTE },
-    { name: "plain-warm", extensions: [], neverExpires: true },
-    { ...ours("ours-warm"), neverExpires: true },
+    { ...ours("routing"), models: Object.keys(TIERS), note: ROUTING_NOTE },
+    { name: "plain-warming", extensions: [], warms: true },
+    { ...ours("ours-warming"), warms: true },
     ...PEERS.map(({ name, version }) => ({ name, extensions: [peerFolder(name)], peer: `${name}@${version}` })),
   ];
 }

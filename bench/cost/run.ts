@@ -6,7 +6,7 @@ import { HOSTS } from "../../test/support/hosts.ts";
 import { drawChart } from "./chart.ts";
 import { replayOrRecall } from "./kept.ts";
 import { installPeers } from "./peers.ts";
-import { compare, formatDetails, formatProfile, formatSummary, type Result } from "./report.ts";
+import { compare, formatDetails, formatModels, formatProfile, formatSummary, type Result } from "./report.ts";
 import { listRows, type Row } from "./rows.ts";
 import { loadWorkloads } from "./workload.ts";
 
@@ -32,7 +32,7 @@ function choose<T extends { name: string }>(all: T[], names: string): T[] {
   });
 }
 
-const baselineOf = (row: Row): string => (row.neverExpires ? "plain-warm" : "plain");
+const baselineOf = (row: Row): string => (row.warms ? "plain-warming" : "plain");
 
 async function main(): Promise<void> {
   const { values: options } = parseArgs({
@@ -54,7 +54,8 @@ async function main(): Promise<void> {
   const workloads = options.workloads ? choose(loadWorkloads(), options.workloads) : loadWorkloads();
   const context = JSON.parse(options.context);
   const known = listRows(context);
-  const asked = options.rows ? choose(known, options.rows) : known.filter(({ peer }) => !peer);
+  const usual = known.filter(({ peer, warms }) => !peer && (!warms || host.name === "new"));
+  const asked = options.rows ? choose(known, options.rows) : usual;
   const rows = known.filter((row) => asked.some((other) => other === row || baselineOf(other) === row.name));
 
   await installPeers(rows.flatMap(({ peer }) => peer ?? []));
@@ -87,7 +88,8 @@ async function main(): Promise<void> {
     formatSummary(results),
   ];
   const notes = rows.flatMap(({ name, note }) => (note ? `${name}: ${note}` : []));
-  console.log([...tables, ...notes, CAVEAT].join("\n\n"));
+  const routed = rows.flatMap(({ name, models }) => (models && isWhole(name) ? formatModels(name, results) : []));
+  console.log([...tables, ...routed, ...notes, CAVEAT].join("\n\n"));
   if (options.chart) writeFileSync(options.chart, drawChart(results));
   if (options.json) {
     const lines = compare(results).map((line, index) => ({ ...line, charges: results[index].charges }));
