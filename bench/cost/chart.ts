@@ -5,8 +5,8 @@ import { compare, type Result } from "./report.ts";
 const ROWS = ["plain", ...PEERS.map(({ name }) => name), "ours"];
 const COLOURS = ["#b8bec6", "#e8b866", "#c48ad1", "#1f77b4"];
 const [WIDTH, LEFT, TOP] = [760, 130, 64];
-/** In pixels: a bar's height, the gap between workloads, and the length of plain pi's bar. */
-const [BAR, GAP, FULL] = [14, 14, 440];
+/** In pixels: a bar's height, the gap between workloads, and the length of the longest bar. */
+const [BAR, GAP, LONGEST] = [14, 14, 520];
 
 const text = (x: number, y: number, words: string, extra = ""): string =>
   `<text x="${Math.round(x)}" y="${y}"${extra}>${words}</text>`;
@@ -17,6 +17,7 @@ export function drawChart(results: Result[]): string {
   const lines = compare(results);
   const rows = ROWS.filter((name) => lines.some(({ row }) => row === name));
   const plain = lines.filter(({ row }) => row === "plain").sort((a, b) => a.dollars - b.dollars);
+  const highest = Math.max(...lines.filter(({ row }) => rows.includes(row)).map(({ dollarRatio }) => dollarRatio));
   const groupHeight = rows.length * BAR + GAP;
   const height = TOP + plain.length * groupHeight;
 
@@ -28,7 +29,7 @@ export function drawChart(results: Result[]): string {
     const top = TOP + group * groupHeight;
     const bars = rows.flatMap((row, index) => {
       const { dollars, dollarRatio } = lines.find((line) => line.row === row && line.workload === workload);
-      const [y, length] = [top + index * BAR, dollarRatio * FULL];
+      const [y, length] = [top + index * BAR, (dollarRatio / highest) * LONGEST];
       const label = `$${dollars.toFixed(2)}${row === "plain" ? "" : ` (${dollarRatio.toFixed(2)})`}`;
       return [box(LEFT, y, length, row), text(LEFT + length + 6, y + 10, label)];
     });

@@ -11,7 +11,7 @@ import { listRows, type Row } from "./rows.ts";
 import { loadWorkloads } from "./workload.ts";
 
 const HELP = `npm run bench -- [options]
-  --rows a,b        the rows to run (default: all but the peers); each one's baseline is added
+  --rows a,b        the rows to run (default: all that the host has, but the peers); each one's baseline is added
   --workloads a,b   the workloads to replay (default: all)
   --host new|old    the pi to run (default: new)
   --context JSON    more settings for "context" in subagent.json
