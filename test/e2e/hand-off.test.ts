@@ -39,7 +39,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
     expect([stdout, stderr.split("\n").at(-1)]).toEqual([long, "w1: Changed: a.txt"]);
     expect(pi.requests()).toHaveLength(1);
     expect(pi.requests("w1")[0].text).toBe(
-      "Your report goes to the user, as the answer.\n\n# Task for w1\nMake a.txt,\nplease.",
+      "Your report goes to the user: answer briefly.\n\n# Task for w1\nMake a.txt,\nplease.",
     );
 
     const events = (await pi.run("--continue", "--mode", "json", "Again.")).stdout

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { bash, call, play, spawn, together } from "../provider/script.ts";
+import { bash, call, handOff, play, spawn, together } from "../provider/script.ts";
 import { HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -62,6 +62,18 @@ describe.each(HOSTS)("seeing workers on the $name host", (host) => {
     const indents = [...tree.matchAll(/^(.*)\[w\d (read|write)\] /gm)].map(([, indent]) => indent.length);
     expect(indents).toHaveLength(7);
     expect(new Set(indents).size).toBe(1);
+  });
+
+  test.skipIf(!hasTmux)("a handed-off answer is drawn once, under the worker's footer and above the mode", async () => {
+    const script = play({
+      trunk: [handOff()],
+      w1: [call("write", { path: "a.txt", content: "x" }), "It is **made**."],
+    });
+    const terminal = openTerminal(await setUp(host, { git: true, script }), 80, 40, ["Make a.txt."]);
+    onTestFinished(terminal.close);
+    const screen = await terminal.shows(/It is made\./);
+    expect(screen).toMatch(/✓ w1 done.*\s+Changed: a\.txt\s+.*for the diff\s+It is made\..*orchestrator: strict/s);
+    expect(screen.split("It is")).toHaveLength(2);
   });
 
   test("RPC gets progress and plan events, background workers included, and the export has 30 branches", async () => {

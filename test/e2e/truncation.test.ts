@@ -37,7 +37,7 @@ describe.each(HOSTS)("truncation on the $name host", (host) => {
       agent: { "extensions/dump.ts": extension },
       script: play({
         trunk: [
-          together(...logs.map((name) => bash(`cat ${name}; exit 3`))),
+          together(...logs.map((name) => bash(`dd status=none if=${name}; exit 3`))),
           together(read("prose.txt"), read("longer.txt"), read("prose.txt", { offset: 1 }), read("skill/SKILL.md")),
           together(GREP, call("dump")),
           spawn("read", "Look"),
@@ -66,6 +66,33 @@ describe.each(HOSTS)("truncation on the $name host", (host) => {
     const stored = messagesOf(readSession(pi.agentDir).trunk).find(({ toolName }) => toolName === "dump");
     expect(stored).toMatchObject({ content: [{ text: dump.text }], details: { rows: 9000 } });
     expect(pi.results("w1")[0].text).toMatch(/^ok 1 .*20000: FAIL case 20000\n.*ok 50000 /s);
+  });
+
+  test("leaves what the model asked to see whole up to 20,000 characters, and says so", async () => {
+    const source = (count) => lines(count, (n) => `    raise AssertionError("error: ${n} failed")`);
+    const pi = await setUp(host, {
+      files: { "a.py": source(210), "b.py": source(900) },
+      script: play({
+        trunk: [spawn("write", "Look")],
+        w1: [
+          together(bash("sed -n 1,210p a.py; cat a.py"), bash("grep -n raise a.py"), bash("cat b.py")),
+          ({ results }) => {
+            const [, offset, limit, path] = /offset=(\d+) limit=(\d+)\. Full output: (.*)\]/.exec(results[2].text);
+            return read(path, { offset: Number(offset), limit: Number(limit) });
+          },
+        ],
+      }),
+    });
+    await pi.run("go");
+
+    const [whole, grep, cut, rest] = pi.results("w1").map(({ text }) => text);
+    expect(whole).toBe(source(210).repeat(2));
+    expect(grep.split("raise")).toHaveLength(211);
+    expect(cut.length).toBeLessThanOrEqual(20_000);
+    expect(cut.replace(/\[Cut.*/, rest.replace(/\n\n\[.*$/, ""))).toBe(source(900));
+    const described = Object.fromEntries(pi.requests("w1")[0].body.tools.map((tool) => [tool.name, tool.description]));
+    expect(described.bash).toMatch(/^(?!.*50KB).*20000 characters \(a log: 8000\)/);
+    expect(described.read).toContain("32000 characters");
   });
 
   test("follows the settings, leaves the search hook no wrong count, and cuts nothing that it cannot save", async () => {

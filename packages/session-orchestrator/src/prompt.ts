@@ -29,10 +29,12 @@ export function writeOrchestratorPrompt(tools: string[], tiers: Tiers): string {
   const rules = [
     own.some(Boolean) &&
       `Where that is all it takes, ${own.filter(Boolean).join(", and ")}. Delegate what is uncertain or long.`,
-    'Hand off any request that one worker can do, at once, with no text and no look at the code: one spawn, {"final":true,"resume":"auto"}.',
-    kinds.includes("read") && kinds.length > 1 && "Questions go to a read worker; changes, tests and git to one that writes.",
+    'Hand off work that one worker can do, at once, with no text and no look at the code: one spawn, {"final":true,"resume":"auto"}.',
+    kinds.includes("read") &&
+      kinds.length > 1 &&
+      "Questions go to a read worker; changes, tests and git to one that writes.",
     "Answer yourself only what you already know.",
-    `Split large work with independent parts: ${has("task") ? "plan with `task`, " : ""}spawn in parallel, each with its own task, then sum up. In reports, heed Risks and Open Questions.`,
+    `Split large work with independent parts: ${has("task") ? "plan with `task`, " : ""}spawn in parallel, each with its own task, then sum up with any Risks and Open Questions.`,
     describeTiers(tiers),
   ];
   return ["[ORCHESTRATOR MODE]\nYou plan and delegate; workers do the work.", ...rules.filter(Boolean)].join("\n- ");

@@ -48,7 +48,17 @@ it("falls back upwards, then to the trunk, with no repeats, and keeps models tha
   expect(tiers.low.problems).toEqual([expect.stringMatching(/^routing\.json: .*"local\/gone" in "low"/)]);
 });
 
-it("words the prompt for the tools that the trunk has", () => {
-  expect(writeOrchestratorPrompt(["spawn_read_sub_agent"])).not.toMatch(/write worker|`task`|directly|yourself/);
-  expect(writeOrchestratorPrompt(["spawn_full_sub_agent", "edit"])).toMatch(/edit yourself.*a full worker/s);
+it("words the prompt for the tools that the trunk has, and for its tiers' prices", () => {
+  const tiersAt = (...prices) => {
+    const [low, medium, high] = prices.map((input) => ({
+      choices: [{ model: { id: input, cost: { input, output: 5 * input } } }],
+    }));
+    return { low, medium, high };
+  };
+  const reader = writeOrchestratorPrompt(["spawn_read_sub_agent"], tiersAt(5, 5, 5));
+  expect(reader).not.toMatch(/writes|`task`|edit|command/);
+  expect(reader).toContain("leave tier out");
+  expect(writeOrchestratorPrompt(["spawn_full_sub_agent", "edit"], tiersAt(0.1, 2, 4))).toMatch(
+    /edit yourself.*low \(.*0\.025\), medium \(.*0\.5\), high \(.* 1\)\. The default is medium/s,
+  );
 });

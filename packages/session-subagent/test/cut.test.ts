@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mergeContext } from "../src/config/context.ts";
 import { cutText } from "../src/history/cut.ts";
+import { describeOutput } from "../src/history/shell-output.ts";
 import { ruleFor } from "../src/history/truncation.ts";
 
 const cut = (text, options = {}) => cutText([text], { keep: "failures", chars: 8000, path: "/full.txt", ...options });
@@ -96,4 +97,29 @@ test("rules merge tool by tool, and * reaches only tools with no rule of their o
     { keep: "head", chars: 32_000 },
     { keep: "ends", chars: 5000 },
   ]);
+});
+
+test.each([
+  ["sed -n 1,200p a.py; cat b.py && git -C x diff", "isAsked hasSource"],
+  ["cd src && echo --- && (rg -A9 x; /bin/cat a) | head -400", "isAsked hasSource"],
+  ['for f in $(python list.py); do nl "$f"; done', "isAsked hasSource"],
+  ["cat build.log", "isAsked hasLog"],
+  ["pytest 2>&1 | tail -300", "isAsked hasLog"],
+  ["pytest; git diff", "isAsked hasSource hasLog"],
+  ["CI=1 npm test -- $(cat files)", "hasLog"],
+  ["git commit -m x", "hasLog"],
+  ["echo 'unclosed", "hasLog"],
+])("the output of %j: %s", (command, traits) => {
+  expect(
+    Object.entries(describeOutput(command))
+      .flatMap(([trait, holds]) => (holds ? trait : []))
+      .join(" "),
+  ).toBe(traits);
+});
+
+test("among source code, only a runner's own lines are possible failures", async () => {
+  const source = (n) => ["    except KeyError:", "    raise AssertionError(error)", "  # FAIL if it fails"][n % 3];
+  const text = await cut(run(source, 900, "FAILED test_a.py::test_b"), { hasSource: true });
+  expect(/Possible failures.*\n(.*)/.exec(text)[1]).toBe("900: FAILED test_a.py::test_b");
+  expect(await cut(run(source), { hasSource: true })).not.toContain("ossible failures");
 });

@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
 import { mergeContext } from "../src/config/context.ts";
 import { applyMasks } from "../src/history/masking/apply.ts";
-import { paysToMask, planBatch } from "../src/history/masking/plan.ts";
+import { estimateStepsToCome, paysToMask, planBatch } from "../src/history/masking/plan.ts";
+import { ratesOf } from "../src/host/cache.ts";
 
 const LONG = "some long output\n".repeat(100);
 const prices = (input, cacheRead, cacheWrite) => ({ input, cacheRead, cacheWrite, output: 0 });
 
 /** What is sent after a batch on a cold cache, for one step of each of `calls`, and then eight more. */
-function maskSteps(calls, { api = "anthropic-messages", content = [{ type: "text", text: LONG }] } = {}) {
+function maskSteps(calls, { api = "anthropic-messages", content = [{ type: "text", text: LONG }], details } = {}) {
   const stored = [...calls, ...Array(8).fill({ name: "ls" })].flatMap((call, timestamp) => [
     {
       role: "assistant",
@@ -19,7 +20,7 @@ function maskSteps(calls, { api = "anthropic-messages", content = [{ type: "text
         { type: "toolCall", id: "same", arguments: {}, ...call },
       ],
     },
-    { role: "toolResult", toolCallId: "same", toolName: call.name, content, timestamp },
+    { role: "toolResult", toolCallId: "same", toolName: call.name, content, details, timestamp },
   ]);
   const masks = { outputs: new Map(), responses: new Map() };
   const settings = mergeContext([]);
@@ -32,13 +33,32 @@ const wholeResults = (sent) =>
   sent.filter(({ role }) => role === "toolResult").map(({ content }) => content[0].text === LONG);
 
 test.each([
-  ["Anthropic's prices", prices(5, 0.5, 6.25), 1150],
+  ["Anthropic's prices", prices(5, 0.25, 6.25), 2400],
   ["no prices", prices(0, 0, 0), 1150],
   ["no charge for writing", prices(2, 0.5, 0), 300],
   ["no cache", prices(2, 0, 0), 0],
-])("with %s, rewriting 1,000 tokens needs a saving of its size", (_name, cost, saving) => {
-  expect(paysToMask(saving + 1, 1000, cost)).toBe(true);
-  expect(paysToMask(saving - 1, 1000, cost)).toBe(false);
+])("with %s and ten steps to come, rewriting 1,000 tokens needs a saving of its size", (_name, cost, saving) => {
+  const rates = ratesOf({ id: "m", cost });
+  expect(paysToMask(saving + 1, 1000, 10, rates)).toBe(true);
+  expect(paysToMask(saving - 1, 1000, 10, rates)).toBe(false);
+});
+
+test("the steps to come grow with a worker's round, or the trunk's session, and answers that were handed off are none", () => {
+  const steps = (count, extra = {}) =>
+    Array(count).fill({ role: "assistant", model: "m", stopReason: "toolUse", ...extra });
+  const history = [...steps(99), ...steps(1, { stopReason: "stop" }), ...steps(10)];
+  expect([true, false].map((isWorker) => estimateStepsToCome(history, isWorker))).toEqual([4, 44]);
+  expect(estimateStepsToCome(steps(50, { stopReason: "stop", handedOffBy: ["w1"] }), false)).toBe(0);
+});
+
+test("a masked edit is no deletion, and a masked report says what it was about", () => {
+  const edit = { name: "edit", arguments: { path: "a", edits: [{ oldText: LONG, newText: "b" }] } };
+  const details = { version: 1, worker: "w1", task: "Find the\nleak" };
+  const sent = maskSteps([edit, ...Array(4).fill({ name: "spawn_read_sub_agent" })], { details });
+  expect(sent[0].content.at(-1).arguments.edits).toEqual([
+    { oldText: "[Masked]", newText: "[Masked argument: /saved]" },
+  ]);
+  expect(sent[3].content[0].text).toBe("[Masked report of w1, saved in /saved] Find the leak");
 });
 
 test("skills, the plan and the three newest reports stay whole", () => {

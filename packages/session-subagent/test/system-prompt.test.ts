@@ -5,7 +5,7 @@ import { mergeContext } from "../src/config/context.ts";
 import { editText } from "../src/host/system-prompt.ts";
 import { fitContextFiles } from "../src/prompt/context-files/fit.ts";
 import { outline } from "../src/prompt/context-files/outline.ts";
-import { relevantSections, withRelevantSections } from "../src/prompt/context-files/relevant.ts";
+import { prefaceWithSections, relevantSections } from "../src/prompt/context-files/relevant.ts";
 import { listSkillsInMarkdown } from "../src/prompt/lists.ts";
 import { shortenPiDocs } from "../src/prompt/pi-docs.ts";
 import { planEdits } from "../src/prompt/system.ts";
@@ -113,8 +113,8 @@ describe("over the budget", () => {
     const tasks = ["Migrate the users table", "Fix the Stripe webhook", "修改部署脚本", "How to rename it"];
     expect(tasks.map(ranges)).toEqual([["1-2"], ["3-4"], ["5-6"], []]);
     expect(relevantSections(fit([file]), tasks[0])).toEqual([]);
-    const add = (history) => withRelevantSections(history, filesOf([file]), settings(0), tasks[0]);
-    expect(add(add([]))).toHaveLength(1);
+    const preface = prefaceWithSections(filesOf([file]), settings(0));
+    expect([tasks[0], tasks[0], tasks[1]].map((task) => preface(task).length)).toEqual([1, 0, 1]);
   });
 });
 

@@ -106,10 +106,10 @@ test.skipIf(process.platform === "win32")("a flood is counted only if every line
     if (answer) rmSync(answer.details.fullOutputPath);
     return answer?.text;
   }
-  const flood = "a:b.ts:1:key: value\n".repeat(900);
+  const flood = "a:b.ts:1:key: value\n".repeat(1900);
 
-  expect(await summary("rg key", `${flood}Binary file x matches\n`)).toMatch(/\na:b.ts: 900\nNot counted: 1 /);
-  expect(await summary("rg -n key lone.ts", "1:key: value\r\n".repeat(900))).toContain("\nlone.ts: 900\n");
+  expect(await summary("rg key", `${flood}Binary file x matches\n`)).toMatch(/\na:b.ts: 1900\nNot counted: 1 /);
+  expect(await summary("rg -n key lone.ts", "1:key: value\r\n".repeat(1900))).toContain("\nlone.ts: 1900\n");
   expect(await summary("rg key", `${flood}[cut]\n`)).toBeUndefined();
   expect(await summary("rg key", `${flood}c:1:key\n`)).toBeUndefined();
   expect(await summary("rg key", flood, { truncation: { content: flood } })).toBeUndefined();

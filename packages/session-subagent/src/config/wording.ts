@@ -45,7 +45,8 @@ background: the report comes later.`,
     promptSnippet: "Delegate a question",
   },
   write: {
-    description: "Run a worker that edits files and runs commands. Same arguments, and isolate: in a git worktree, merged when done.",
+    description:
+      "Run a worker that edits files and runs commands. Same arguments, and isolate: in a git worktree, merged when done.",
     promptSnippet: "Delegate work",
   },
   full: { description: "Run a worker that has every tool.", promptSnippet: "Delegate anything" },
@@ -60,7 +61,7 @@ Use the shell only to look: ls, cat, grep, find, git log and the like. Never wri
 
 /** What differs from round to round goes with the task, so that the system prompt stays cached. */
 export const ROUND_TEXT = {
-  forUser: "Your report goes to the user, as the answer.",
+  forUser: "Your report goes to the user: answer briefly.",
   forTrunk: "This report is for the main session.",
   readOnly: "This task is read only: whatever changes files is refused.",
   mayWrite: "You may now change files.",

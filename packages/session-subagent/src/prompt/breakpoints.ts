@@ -15,12 +15,17 @@ type Messages = AnthropicPayload["messages"];
 const blocksIn = (message?: Messages[number]): PayloadBlock[] =>
   Array.isArray(message?.content) ? message.content : [];
 
+/** The messages before the first response, which masking never touches. */
+function openingOf(messages: Messages): PayloadBlock[][] {
+  const firstResponse = messages.findIndex(({ role }) => role === "assistant");
+  return (firstResponse < 0 ? messages : messages.slice(0, firstResponse)).map(blocksIn);
+}
+
 /** The end of what a worker inherited, which the next worker's history starts with too. */
 function findInherited(messages: Messages): PayloadBlock | undefined {
-  const isIt = (blocks: PayloadBlock[]) => blocks[0]?.text?.startsWith(BRIEF_TEXT.background);
-  const firstResponse = messages.findIndex(({ role }) => role === "assistant");
-  const opening = firstResponse < 0 ? messages : messages.slice(0, firstResponse);
-  return opening.map(blocksIn).find(isIt)?.at(-1);
+  return openingOf(messages)
+    .find((blocks) => blocks[0]?.text?.startsWith(BRIEF_TEXT.background))
+    ?.at(-1);
 }
 
 function findResult(messages: Messages, callId: string | undefined): PayloadBlock | undefined {
@@ -48,6 +53,8 @@ export function addBreakpoints({ tools = [], system, messages }: AnthropicPayloa
   const stable = [
     findOutOfReach(messages),
     ...boundaries.map((id) => findResult(messages, id)),
+    // The first batch reads up to here.
+    boundaries.length < 2 ? openingOf(messages).flat().at(-1) : undefined,
     findInherited(messages),
   ];
   const room = MAX_MARKS - marked.length - Math.min(head.length, 1);

@@ -13,13 +13,14 @@ import { nameOf } from "../worker/models.ts";
 import type { SpawnCall } from "./call.ts";
 import { type Resumed, readRounds } from "./resume.ts";
 
-/** The next two are what a capable model took, on everyday requests. What a new worker reads to find its bearings. */
-const READ_AGAIN_TOKENS = Number(process.env.T_REREAD ?? 2500);
-/** What one step adds. It weighs only between two models. */
+/** What a new worker reads to find its bearings. A capable model took this much, on everyday requests. */
+const READ_AGAIN_TOKENS = 2500;
+/** What one step adds. */
 const STEP = { output: 250, result: 750 };
-/** A session's first rounds say little, so they are averaged with this many steps. */
-const USUAL_STEPS = Number(process.env.T_USUAL ?? 4);
-const AHEAD = Number(process.env.T_AHEAD ?? 1);
+/** A session's first rounds say little, so they are averaged with one of this many steps. */
+const USUAL_STEPS = 4;
+/** The worker that is chosen tends to get the next round too. */
+const ROUNDS_AHEAD = 2;
 /** A worker's tools. Its system prompt is about the size of the trunk's. */
 const TOOL_TOKENS = 900;
 
@@ -79,7 +80,8 @@ export function chooseWorker(
   const warmedAt = Date.parse(last.past.findLast(isWarming)?.timestamp ?? "") || 0;
   const isWarm = Date.now() - Math.max(last.lastResponse?.timestamp ?? 0, warmedAt) < cacheLifetimeMs(own);
 
-  const steps = (AHEAD * outcomes.reduce((sum, outcome) => sum + outcome.steps, USUAL_STEPS)) / (outcomes.length + 1);
+  const steps =
+    (ROUNDS_AHEAD * outcomes.reduce((sum, outcome) => sum + outcome.steps, USUAL_STEPS)) / (outcomes.length + 1);
   const bounds = { ...boundsFor(crew, ctx, wanted.contextWindow * INHERITED_SHARE), save: () => "" };
   const briefing = sizeOfAll(inherit(history, "fork", args.task, bounds)) + READ_AGAIN_TOKENS;
   const sharedHead = isWarm && own === wanted ? head : 0;

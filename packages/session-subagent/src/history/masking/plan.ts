@@ -15,11 +15,8 @@ import { findCandidates, hasThinking, makeBatch, unsignAll } from "./select.ts";
 const MIN_STEPS_APART = 10;
 /** This close to compaction, in percent of the window, masking as much is the cheaper way to make room. */
 const COMPACTION_MARGIN = 10;
-/** A run that has taken many steps tends to take many more: this share of them, by the recorded sessions. */
-const STEPS_TO_COME = Number(process.env.T_SHARE ?? 0.7);
-/** The share of what is masked that a model asks for again. */
-const READ_AGAIN = Number(process.env.T_AGAIN ?? 0.05);
-const GRACE = Number(process.env.T_GRACE ?? 0);
+/** A run that has taken many steps tends to take more. This share of them paid best, over the recorded sessions. */
+const STEPS_TO_COME = 0.4;
 
 export interface Situation {
   stored: AgentMessage[];
@@ -36,7 +33,7 @@ export interface Situation {
 
 /** Whether taking `saving` tokens out of `steps` more requests earns back the caching of `rewrite` tokens. */
 export function paysToMask(saving: number, rewrite: number, steps: number, { read, write }: Rates): boolean {
-  return saving * (read * steps - write * READ_AGAIN) >= rewrite * (write - read);
+  return saving * read * steps >= rewrite * (write - read);
 }
 
 /** pi does not send a response that failed, and no request was made for one that was handed off. */
@@ -52,7 +49,7 @@ export function estimateStepsToCome(messages: AgentMessage[], isWorker: boolean)
     ? messages.findLastIndex((message) => isStep(message) && message.stopReason === "stop")
     : -1;
   const taken = messages.slice(lastReport + 1).filter((message) => isStep(message) && !isInherited(message));
-  return (taken.length - GRACE) * STEPS_TO_COME;
+  return taken.length * STEPS_TO_COME;
 }
 
 /** The last `count` steps, the newest first. */
