@@ -98,6 +98,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
       ...troubles.map((trouble) => expect.stringMatching(new RegExp(`${trouble}.*has not seen this report`, "s"))),
       expect.not.stringContaining("has not seen"),
     ]);
+    expect(pi.requests("w7")[0].text).toContain("- w5 (write, done): Done.");
   });
 
   test("steering reaches the worker and gives the trunk its turn, and a follow-up comes after the answer", async () => {
@@ -163,7 +164,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
     const w1 = pi.requests("w1");
     expect(w1).toHaveLength(6);
     expect(findBreaks(w1)).toEqual([]);
-    expect(w1[0].text).toContain("read only");
+    expect(w1[0].text).toContain("read only: never edit, write");
     expect(w1[1].results[0]).toEqual({ isError: true, text: expect.stringContaining("not for this task") });
     expect(w1[2].text).toMatch(
       /Since your last task.*Which colour\?\nMain session: I say blue\.\n\nYou may now change files.*w1\nMake b.txt.$/s,
@@ -269,7 +270,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
       script: play({
         trunk: [
           long("Step"),
-          "Yes.",
+          "Yes, it is safe. ".repeat(60),
           fresh(),
           "I see.",
           fresh({ task: "Mend it" }),

@@ -103,6 +103,8 @@ test.each([
   ["sed -n 1,200p a.py; cat b.py && git -C x diff", "isAsked hasSource"],
   ["cd src && echo --- && (rg -A9 x; /bin/cat a) | head -400", "isAsked hasSource"],
   ['for f in $(python list.py); do nl "$f"; done', "isAsked hasSource"],
+  ["git ls-files | xargs -n 1 cat; timeout 5 sed -n 1p a; bash -c 'cat a'", "isAsked hasSource"],
+  ["timeout 60 env CI=1 make tail", "hasLog"],
   ["cat build.log", "isAsked hasLog"],
   ["pytest 2>&1 | tail -300", "isAsked hasLog"],
   ["pytest; git diff", "isAsked hasSource hasLog"],

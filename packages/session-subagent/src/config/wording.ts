@@ -63,7 +63,7 @@ Use the shell only to look: ls, cat, grep, find, git log and the like. Never wri
 export const ROUND_TEXT = {
   forUser: "Your report goes to the user: answer briefly.",
   forTrunk: "This report is for the main session.",
-  readOnly: "This task is read only: whatever changes files is refused.",
+  readOnly: "This task is read only: never edit, write, move, delete, install or change git's state.",
   mayWrite: "You may now change files.",
   notNow: (tool: string): string => `${tool} is not for this task. Say in your report what is needed.`,
 };

@@ -8,6 +8,8 @@ const VIEWERS =
 const GIT_VIEWS = ["diff", "show", "log", "blame", "grep", "status", "ls-files", "cat-file"];
 /** They add next to nothing to the output. */
 const QUIET = /^(?:cd|pushd|popd|echo|printf|pwd|export|set|exit|true|test|\[|mkdir|mv|cp|rm|touch)$/;
+/** Programs that run another, with their options, numbers and variables. */
+const WRAPPING = /^(?:xargs|timeout|time|env|sudo|nice|command|(?:ba|z)?sh|-.*|\d+\w?|\{\}|\w+=.*)$/;
 const LOG_FILE = /\.(?:log|out)(?:\.\d+)?$|(?:^|[\\/])outputs[\\/]\d+\.txt$/i;
 
 export interface Output {
@@ -36,8 +38,9 @@ const wordsOf = ({ args }: Command): string[] => args.map((arg) => (arg.type ===
 const programOf = ({ name }: Command): string => basename(name?.value ?? "true");
 
 function isViewer(command: Command): boolean {
-  const program = programOf(command);
-  return program === "git" ? wordsOf(command).some((word) => GIT_VIEWS.includes(word)) : VIEWERS.test(program);
+  const words = [programOf(command), ...wordsOf(command).flatMap((word) => word.split(/\s+/))];
+  const [program = "", ...args] = words.slice(words.findIndex((word) => !WRAPPING.test(word)));
+  return program === "git" ? args.some((word) => GIT_VIEWS.includes(word)) : VIEWERS.test(program);
 }
 
 export function describeOutput(script: string): Output {

@@ -5,7 +5,7 @@ import type { ImageContent } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import { FORMAT_VERSION, type Start } from "../branch/format.ts";
-import { highestWorkerNumber, outcomesIn } from "../branch/reader.ts";
+import { highestWorkerNumber } from "../branch/reader.ts";
 import { BranchWriter } from "../branch/writer.ts";
 import { PLACEMENT, type Placement, SPAWN_TOOLS } from "../contract.ts";
 import { blocksOf } from "../history/content.ts";
@@ -64,12 +64,7 @@ function describe(crew: Crew, { kind, args, ctx }: SpawnCall, entries: SessionEn
   crew.lastNumber = Math.max(crew.lastNumber, highestWorkerNumber(entries)) + 1;
   const { task } = args;
   const mode = !args.mode || args.mode === "auto" ? "fork" : args.mode;
-  const earlier = mode === "fork" ? [...outcomesIn(ctx.sessionManager.getBranch()).values()] : [];
-  const briefing = writeBriefing(
-    task,
-    earlier.flatMap((outcome) => outcome ?? []),
-    outcomesIn(entries),
-  );
+  const briefing = writeBriefing(task, mode === "fork" ? ctx.sessionManager.getBranch() : [], entries);
   return {
     version: FORMAT_VERSION,
     worker: `w${crew.lastNumber}`,

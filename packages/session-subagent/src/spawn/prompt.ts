@@ -2,7 +2,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Start } from "../branch/format.ts";
-import { handedOffBy, outcomesIn, undoneRounds } from "../branch/reader.ts";
+import { handedOffBy, undoneRounds } from "../branch/reader.ts";
 import { BRIEF_TEXT, ISOLATION_TEXT, ROLE_TEXT, ROUND_TEXT, WORKERS_TEXT } from "../config/wording.ts";
 import { textOf } from "../history/content.ts";
 import { findRequest } from "../history/request.ts";
@@ -16,6 +16,7 @@ import type { Resumed } from "./resume.ts";
 
 function messagesIn(entry: SessionEntry): AgentMessage[] {
   if (entry.type === "custom_message") return [{ ...entry, role: "custom", timestamp: 0 }];
+  if (entry.type === "branch_summary") return [{ ...entry, role: "branchSummary", timestamp: 0 }];
   return entry.type === "message" ? [entry.message] : [];
 }
 
@@ -33,17 +34,10 @@ function catchUp(
   // Its own answer still ends an exchange.
   const history = since.flatMap(messagesIn).map((message) => (isOwn(message) ? { ...message, content: [] } : message));
   const blocks = retell(history, args.task, bounds);
-  const [known, recent] = [outcomesIn(entries), outcomesIn(since)];
-  known.delete(start.worker);
-  recent.delete(start.worker);
   const parts = [
     undoneRounds(entries).get(start.worker) === (start.round ?? 1) && WORKERS_TEXT.yoursUndone,
     blocks.length > 0 && `${BRIEF_TEXT.since}\n${textOf(blocks)}`,
-    writeBriefing(
-      args.task,
-      [...recent.values()].flatMap((outcome) => outcome ?? []),
-      known,
-    ),
+    writeBriefing(args.task, since, entries, start.worker),
   ];
   return { text: parts.filter(Boolean).join("\n\n"), images: blocks.filter((block) => block.type === "image") };
 }

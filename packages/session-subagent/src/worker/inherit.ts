@@ -4,6 +4,7 @@ import type { ImageContent, Message, TextContent } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Mode, OUR_PREFIX } from "../branch/format.ts";
 import { BRIEF_TEXT, REPORT_TEXT } from "../config/wording.ts";
+import { SPAWN_TOOLS } from "../contract.ts";
 import { blocksOf, textOf } from "../history/content.ts";
 import { type SaveText, saverFor } from "../history/outputs.ts";
 import { findRequest } from "../history/request.ts";
@@ -21,8 +22,8 @@ type Block = TextContent | ImageContent;
 /** The rest of a model's window is for the worker's prompt and its own work. */
 export const INHERITED_SHARE = 0.5;
 const RETOLD_SHARE = 0.25;
-/** Exchanges that are shorter than this together, such as "Which file?" and "Yes", are about the one before them. */
-const ASIDE_TOKENS = 100;
+/** A plan may be questioned a few times before it is approved. */
+const TALK = { exchanges: 4, tokens: 1500 };
 
 export interface Bounds {
   /** The tokens that the worker's model has room for. */
@@ -66,11 +67,16 @@ function startOfExchange(history: AgentMessage[]): number {
   return start;
 }
 
-/** Where what is being acted on starts: the latest request, and the exchange that it follows up. */
+const isWork = (message: AgentMessage): boolean =>
+  message.role === "toolResult" && [...EDITORS, SPAWN_TOOLS.write, SPAWN_TOOLS.full].includes(message.toolName);
+
+/** Where what is being acted on starts: the latest request, the exchange before it, and what that only talks about. */
 function startOfMatter(history: AgentMessage[]): number {
   const latest = startOfExchange(history);
   let start = latest;
-  while (start > 0 && sizeOfQuotes(history.slice(start, latest).flatMap(quote)) < ASIDE_TOKENS) {
+  for (let exchanges = 0; start > 0 && exchanges < TALK.exchanges; exchanges++) {
+    const since = history.slice(start, latest);
+    if (since.some(isWork) || sizeOfQuotes(since.flatMap(quote)) > TALK.tokens) break;
     start = startOfExchange(history.slice(0, start));
   }
   return start;
