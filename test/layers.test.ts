@@ -7,7 +7,8 @@ import { ROOT } from "./support/hosts.ts";
 /** Each package's files and folders, from the top down. An import may stay in its layer or go down. */
 const LAYERS = {
   "tool-semble": "index tools render hooks format paths engines settings prompts",
-  "session-subagent": "index ui spawn worker readonly tools gateway prompt history cost branch config host contract",
+  "session-subagent":
+    "index ui spawn worker changes readonly tools economy cost cache branch config text host contract",
   "session-orchestrator":
     "index command hand-out picker switch restrict prompt workspace routing detect tier session state host",
 };

@@ -1,5 +1,5 @@
 // The set-ups that are compared.
-import { mergeContext } from "../../packages/session-subagent/src/config/context.ts";
+import { mergeContext } from "../../packages/session-subagent/src/config/schemas.ts";
 import { ROOT } from "../../test/support/hosts.ts";
 import type { Files } from "../../test/support/scratch.ts";
 import { PEERS, peerFolder } from "./peers.ts";

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
 import { setUp } from "../support/setup.ts";
@@ -19,7 +19,7 @@ export default (pi) => {
     execute: async () => { writeFileSync("generated", ""); return { content: [{ type: "text", text: "ok" }] }; } });
 }`;
 
-describe.each(HOSTS)("changed files on the $name host", (host) => {
+describe.each(ANY_HOST)("changed files on the $name host", (host) => {
   test("each worker lists its own, and holds what it edited until it ends", async () => {
     const after = (worker, requests, step) => () => until(() => pi.requests(worker)[requests]).then(() => step);
     const userSaves = () => {

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call, play, spawn } from "../provider/script.ts";
 import { HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 /** Runs `npm start` from the scratch project, with its home folder. */
 function npmStart(pi, args, env = {}) {
@@ -24,7 +24,7 @@ function expectAllThreeExtensions({ tools, system }) {
 }
 
 describe.each(HOSTS)("the checkout on the $name host", (host) => {
-  test("with no credentials, npm start plays the demo and leaves nothing behind", async () => {
+  testOnce(host)("with no credentials, npm start plays the demo and leaves nothing behind", async () => {
     const pi = await setUp(host, { script: play({}), agent: { "models.json": { providers: {} } } });
     const TMPDIR = join(pi.root, "tmp");
     writeFiles(TMPDIR, {});

@@ -5,7 +5,7 @@ import { HOSTS, NEW, PACKAGES } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const GATEWAY = ["describe_tools", "execute_tool", "search_tools"];
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -147,7 +147,7 @@ describe.each(HOSTS)("tools on demand on the $name host", (host) => {
     expect(findBreaks(pi.requests())).toEqual([]);
   });
 
-  test("leave alone another extension's tool of the same name", async () => {
+  testOnce(host)("leave alone another extension's tool of the same name", async () => {
     const theirs = `export default (pi) => pi.registerTool({ name: "search_tools", label: "s", description: "Theirs", parameters: { type: "object", properties: {} }, execute: async () => ({ content: [] }) });`;
     const pi = await setUp(host, {
       agent: { ...EXTENSIONS, "extensions/theirs.ts": theirs, "tools.json": { writeExtra: ["+mcp__*"] } },

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, play, together } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
 
@@ -21,7 +21,7 @@ async function prepare(host, cases, options) {
   return { pi, check };
 }
 
-describe.each(HOSTS)("git tools on the $name host", (host) => {
+describe.each(ANY_HOST)("git tools on the $name host", (host) => {
   test("read a repository, and neither write nor run what its config names", async () => {
     const cases = [
       ["git_read", { action: "status" }, /## main\nMM 说明.txt\n\?\? new.md\n.*filters.*\n说明.txt$/],

@@ -8,7 +8,7 @@ import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const count = (text, part) => text.split(part).length - 1;
@@ -71,7 +71,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
     expect(JSON.parse(rpc.notices().at(-1)).total.requests).toBe(pi.provider.requests.length);
   });
 
-  test("the trunk gets its turn after any trouble, or with something else to read", async () => {
+  testOnce(host)("the trunk gets its turn after any trouble, or with something else to read", async () => {
     const final = (task) => spawn("write", task, { final: true });
     const pi = await setUp(host, {
       agent: {
@@ -101,145 +101,157 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
     expect(pi.requests("w7")[0].text).toContain("- w5 (write, done): Done.");
   });
 
-  test("steering reaches the worker and gives the trunk its turn, and a follow-up comes after the answer", async () => {
-    let isOpen = false;
-    const pi = await setUp(host, {
-      script: play({
-        trunk: [handOff(), "Noted.", handOff(), handOff()],
-        w1: [
-          () => until(() => isOpen).then(() => bash("true")),
-          "First.",
-          () => until(() => !isOpen).then(() => ({ text: "Second." })),
-          "Third.",
-        ],
-      }),
-    });
-    const rpc = startRpc(pi);
-    const run = rpc.prompt("Go.");
-    await until(() => pi.requests("w1")[0]);
-    await rpc.send("prompt", { message: "In blue", streamingBehavior: "steer" });
-    isOpen = true;
-    await run;
-    expect(pi.requests("w1")[1].text).toContain("In blue");
-    expect(pi.requests()[1].text).toMatch(/First\..*has not seen.*In blue$/s);
-
-    const second = rpc.prompt("More.");
-    await until(() => pi.requests("w1")[2]);
-    await rpc.send("prompt", { message: "Then rest", streamingBehavior: "followUp" });
-    isOpen = false;
-    await second;
-    expect(pi.requests()[3].text).toMatch(/\[w1 answered the user\].*Second\.\nThen rest$/s);
-    expect(pi.requests("w1")[3].worker.task).toBe("Then rest");
-  });
-
-  test("a question and a change share one worker and one cache, across a restart, and the question cannot write", async () => {
-    const pi = await setUp(host, {
-      models: thinker,
-      files: { "a.txt": "one" },
-      script: play({
-        trunk: [
-          handOff("read"),
-          "It was done.",
-          "I say blue.",
-          handOff("write"),
-          handOff("read"),
-          spawn("read", "By name", { resume: "w1" }),
-          spawn("read", "Plain"),
-          "Over.",
-          handOff("write", { resume: "w1" }),
-        ],
-        w1: [
-          together(write("no.txt"), bash("touch neither.txt")),
-          "It says one.",
-          write("b.txt"),
-          "Changed.",
-          bash("touch nor.txt; true"),
-          "Looked.",
-        ].map(thoughtful),
-      }),
-    });
-    await pi.run("What does a.txt say?", "Which colour?");
-    await pi.run("--continue", "Make b.txt.", "Look again.");
-
-    const w1 = pi.requests("w1");
-    expect(w1).toHaveLength(6);
-    expect(findBreaks(w1)).toEqual([]);
-    expect(w1[0].text).toContain("read only: never edit, write");
-    expect(w1[1].results[0]).toEqual({ isError: true, text: expect.stringContaining("not for this task") });
-    expect(w1[2].text).toMatch(
-      /Since your last task.*Which colour\?\nMain session: I say blue\.\n\nYou may now change files.*w1\nMake b.txt.$/s,
-    );
-    expect(count(w1[4].text, "Changed.")).toBe(1);
-    expect(["no", "neither", "nor", "b"].map((name) => existsSync(join(pi.cwd, `${name}.txt`)))).toEqual([
-      false,
-      false,
-      false,
-      true,
-    ]);
-
-    // The scripted provider refuses thinking that was signed under another prompt.
-    writeFiles(pi.cwd, { "AGENTS.md": "A new rule." });
-    await pi.run("--continue", "Once more.", "And again.");
-    expect(pi.requests().some(({ text }) => text.includes("w1 keeps its kind"))).toBe(true);
-    expect(pi.requests("w2")[0].tools).not.toContain("write");
-    expect(pi.requests("w1").at(-1).system).toContain("A new rule.");
-  });
-
-  test("going on repeats a masked and compacted history byte for byte, without the orchestrator too", async () => {
-    const reads = Array(30)
-      .fill(call("read", { path: "a.txt" }))
-      .map(thoughtful);
-    for (const context of [{ keepSteps: 1 }, { masking: false, compactAt: 10 }]) {
-      const script = play({
-        trunk: ["Hello.", handOff(), handOff("write", { resume: "w1" }), handOff("write", { resume: "w1" })],
-        w1: [...reads, "One.", ...reads, "Two."],
+  testOnce(host)(
+    "steering reaches the worker and gives the trunk its turn, and a follow-up comes after the answer",
+    async () => {
+      let isOpen = false;
+      const pi = await setUp(host, {
+        script: play({
+          trunk: [handOff(), "Noted.", handOff(), handOff()],
+          w1: [
+            () => until(() => isOpen).then(() => bash("true")),
+            "First.",
+            () => until(() => !isOpen).then(() => ({ text: "Second." })),
+            "Third.",
+          ],
+        }),
       });
+      const rpc = startRpc(pi);
+      const run = rpc.prompt("Go.");
+      await until(() => pi.requests("w1")[0]);
+      await rpc.send("prompt", { message: "In blue", streamingBehavior: "steer" });
+      isOpen = true;
+      await run;
+      expect(pi.requests("w1")[1].text).toContain("In blue");
+      expect(pi.requests()[1].text).toMatch(/First\..*has not seen.*In blue$/s);
+
+      const second = rpc.prompt("More.");
+      await until(() => pi.requests("w1")[2]);
+      await rpc.send("prompt", { message: "Then rest", streamingBehavior: "followUp" });
+      isOpen = false;
+      await second;
+      expect(pi.requests()[3].text).toMatch(/\[w1 answered the user\].*Second\.\nThen rest$/s);
+      expect(pi.requests("w1")[3].worker.task).toBe("Then rest");
+    },
+  );
+
+  testOnce(host)(
+    "a question and a change share one worker and one cache, across a restart, and the question cannot write",
+    async () => {
       const pi = await setUp(host, {
         models: thinker,
-        extensions: [PACKAGES.subagent],
-        files: { "a.txt": lines(150, (n) => `line ${n} of the file`) },
-        agent: { "subagent.json": { context } },
-        script: (request) => (request.tools.length === 0 ? { text: "Summary." } : script(request)),
+        files: { "a.txt": "one" },
+        script: play({
+          trunk: [
+            handOff("read"),
+            "It was done.",
+            "I say blue.",
+            handOff("write"),
+            handOff("read"),
+            spawn("read", "By name", { resume: "w1" }),
+            spawn("read", "Plain"),
+            "Over.",
+            handOff("write", { resume: "w1" }),
+          ],
+          w1: [
+            together(write("no.txt"), bash("touch neither.txt")),
+            "It says one.",
+            write("b.txt"),
+            "Changed.",
+            bash("touch nor.txt; true"),
+            "Looked.",
+          ].map(thoughtful),
+        }),
       });
-      await pi.run("Hi.", "First.", "Second.", "Third.");
-      const w1 = pi.requests("w1").filter(({ tools }) => tools.length > 0);
-      expect(w1[30].text).toContain(context.compactAt ? "Summary." : "[Masked");
-      expect([findBreaks(w1.slice(30, 32)), findBreaks(w1.slice(61))]).toEqual([[], []]);
-    }
-  });
+      await pi.run("What does a.txt say?", "Which colour?");
+      await pi.run("--continue", "Make b.txt.", "Look again.");
 
-  test("a new worker starts when the last is large, on another model, or on another path of the tree", async () => {
-    const large = { text: "Big.", usage: { input_tokens: 90_000, output_tokens: 1 } };
-    const pi = await setUp(host, {
-      models: [model("main"), model("small", 1)],
-      agent: {
-        "model-routing.json": { low: "scripted/small" },
-        "extensions/go.ts": `export default (pi) =>
+      const w1 = pi.requests("w1");
+      expect(w1).toHaveLength(6);
+      expect(findBreaks(w1)).toEqual([]);
+      expect(w1[0].text).toContain("read only: never edit, write");
+      expect(w1[1].results[0]).toEqual({ isError: true, text: expect.stringContaining("not for this task") });
+      expect(w1[2].text).toMatch(
+        /since your last task.*Which colour\?\nMain session: I say blue\.\n\nYou may now change files.*w1\nMake b.txt.$/s,
+      );
+      expect(count(w1[4].text, "Changed.")).toBe(1);
+      expect(["no", "neither", "nor", "b"].map((name) => existsSync(join(pi.cwd, `${name}.txt`)))).toEqual([
+        false,
+        false,
+        false,
+        true,
+      ]);
+
+      // The scripted provider refuses thinking that was signed under another prompt.
+      writeFiles(pi.cwd, { "AGENTS.md": "A new rule." });
+      await pi.run("--continue", "Once more.", "And again.");
+      expect(pi.requests().some(({ text }) => text.includes("w1 keeps its kind"))).toBe(true);
+      expect(pi.requests("w2")[0].tools).not.toContain("write");
+      expect(pi.requests("w1").at(-1).system).toContain("A new rule.");
+    },
+  );
+
+  testOnce(host)(
+    "going on repeats a masked and compacted history byte for byte, without the orchestrator too",
+    async () => {
+      const reads = Array(30)
+        .fill(call("read", { path: "a.txt" }))
+        .map(thoughtful);
+      for (const context of [{ keepSteps: 1 }, { masking: false, compactAt: 10 }]) {
+        const script = play({
+          trunk: ["Hello.", handOff(), handOff("write", { resume: "w1" }), handOff("write", { resume: "w1" })],
+          w1: [...reads, "One.", ...reads, "Two."],
+        });
+        const pi = await setUp(host, {
+          models: thinker,
+          extensions: [PACKAGES.subagent],
+          files: { "a.txt": lines(150, (n) => `line ${n} of the file`) },
+          agent: { "subagent.json": { context } },
+          script: (request) => (request.tools.length === 0 ? { text: "Summary." } : script(request)),
+        });
+        await pi.run("Hi.", "First.", "Second.", "Third.");
+        const w1 = pi.requests("w1").filter(({ tools }) => tools.length > 0);
+        expect(w1[30].text).toContain(context.compactAt ? "Summary." : "[Masked");
+        expect([findBreaks(w1.slice(30, 32)), findBreaks(w1.slice(61))]).toEqual([[], []]);
+      }
+    },
+  );
+
+  testOnce(host)(
+    "a new worker starts when the last is large, on another model, or on another path of the tree",
+    async () => {
+      const large = { text: "Big.", usage: { input_tokens: 90_000, output_tokens: 1 } };
+      const pi = await setUp(host, {
+        models: [model("main"), model("small", 1)],
+        agent: {
+          "model-routing.json": { low: "scripted/small" },
+          "extensions/go.ts": `export default (pi) =>
           pi.registerCommand("go", { handler: async (id, ctx) => void (await ctx.navigateTree(id)) });`,
-      },
-      script: play({
-        trunk: [
-          handOff(),
-          handOff(),
-          handOff("write", { tier: "low" }),
-          handOff(),
-          handOff(),
-          handOff(),
-          together(handOff(), handOff()),
-        ],
-        w1: [large],
-      }),
-    });
-    const rpc = startRpc(pi);
-    for (const prompt of ["One.", "Two.", "Three.", "Four."]) await rpc.prompt(prompt);
-    const fourth = readSession(pi.agentDir).trunk.findLast(({ message }) => message?.role === "assistant");
-    await rpc.prompt("Five.");
-    await rpc.command(`/go ${fourth.id}`);
-    await rpc.prompt("Six.");
-    await rpc.prompt("Seven.");
-    expect(workersOf(pi).sort()).toEqual(["w1", "w2", "w3", "w4", "w4", "w5", "w5", "w6"]);
-    expect(pi.requests("w5")[0].text).not.toContain("Five.");
-  });
+        },
+        script: play({
+          trunk: [
+            handOff(),
+            handOff(),
+            handOff("write", { tier: "low" }),
+            handOff(),
+            handOff(),
+            handOff(),
+            together(handOff(), handOff()),
+          ],
+          w1: [large],
+        }),
+      });
+      const rpc = startRpc(pi);
+      for (const prompt of ["One.", "Two.", "Three.", "Four."]) await rpc.prompt(prompt);
+      const fourth = readSession(pi.agentDir).trunk.findLast(({ message }) => message?.role === "assistant");
+      await rpc.prompt("Five.");
+      await rpc.command(`/go ${fourth.id}`);
+      await rpc.prompt("Six.");
+      await rpc.prompt("Seven.");
+      expect(workersOf(pi).sort()).toEqual(["w1", "w2", "w3", "w4", "w4", "w5", "w5", "w6"]);
+      expect(pi.requests("w5")[0].text).not.toContain("Five.");
+    },
+  );
 
   test("a worker's calls take effect in their order", async () => {
     const pi = await setUp(host, {
@@ -261,42 +273,45 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
     expect(pi.requests("w1")[0].system).toContain("in their order");
   });
 
-  test("what is being acted on arrives whole, and only the window cuts it, with a word to the user", async () => {
-    const long = (word) => lines(400, (n) => `${word} ${n}: some words that make the line a long one`);
-    const fresh = (options) => handOff("write", { resume: undefined, ...options });
-    const pi = await setUp(host, {
-      models: [model("main"), model("small", 1, { contextWindow: 8000, maxTokens: 500 })],
-      agent: { "model-routing.json": { low: "scripted/small" } },
-      script: play({
-        trunk: [
-          long("Step"),
-          "Yes, it is safe. ".repeat(60),
-          fresh(),
-          "I see.",
-          fresh({ task: "Mend it" }),
-          handOff(),
-          fresh(),
-          fresh({ tier: "low" }),
-        ],
-        w2: [long("Told"), long("Said")],
-      }),
-    });
-    const rpc = startRpc(pi);
-    for (const prompt of ["Plan it.", "Sure?", "Go ahead.", long("Frame"), "Well?"]) await rpc.prompt(prompt);
-    expect(pi.requests("w1")[0].text).toContain(long("Step"));
-    expect(pi.requests("w2")[0].text).toContain(long("Frame"));
-    expect(pi.requests("w2")[0].text).not.toContain(long("Step"));
+  testOnce(host)(
+    "what is being acted on arrives whole, and only the window cuts it, with a word to the user",
+    async () => {
+      const long = (word) => lines(400, (n) => `${word} ${n}: some words that make the line a long one`);
+      const fresh = (options) => handOff("write", { resume: undefined, ...options });
+      const pi = await setUp(host, {
+        models: [model("main"), model("small", 1, { contextWindow: 8000, maxTokens: 500 })],
+        agent: { "model-routing.json": { low: "scripted/small" } },
+        script: play({
+          trunk: [
+            long("Step"),
+            "Yes, it is safe. ".repeat(60),
+            fresh(),
+            "I see.",
+            fresh({ task: "Mend it" }),
+            handOff(),
+            fresh(),
+            fresh({ tier: "low" }),
+          ],
+          w2: [long("Told"), long("Said")],
+        }),
+      });
+      const rpc = startRpc(pi);
+      for (const prompt of ["Plan it.", "Sure?", "Go ahead.", long("Frame"), "Well?"]) await rpc.prompt(prompt);
+      expect(pi.requests("w1")[0].text).toContain(long("Step"));
+      expect(pi.requests("w2")[0].text).toContain(long("Frame"));
+      expect(pi.requests("w2")[0].text).not.toContain(long("Step"));
 
-    await rpc.send("bash", { command: "seq -f 'FAILED test_%g - assert left == right, which it is not, sadly' 200" });
-    await rpc.prompt("Mend these.");
-    expect(count(pi.provider.requests.at(-1).text, "FAILED test_")).toBe(201);
-    await rpc.prompt(long("Trace"));
-    expect(pi.provider.requests.at(-1).worker.task).toBe(long("Trace"));
-    expect(rpc.notices().join()).not.toContain("window");
-    await rpc.prompt(long("Again"));
-    expect(pi.provider.requests.at(-1).worker.task).toMatch(/^Again 1:.*Again 400:.*Full text/s);
-    expect(rpc.notices().join()).toContain("Its window could not hold");
-  });
+      await rpc.send("bash", { command: "seq -f 'FAILED test_%g - assert left == right, which it is not, sadly' 200" });
+      await rpc.prompt("Mend these.");
+      expect(count(pi.provider.requests.at(-1).text, "FAILED test_")).toBe(201);
+      await rpc.prompt(long("Trace"));
+      expect(pi.provider.requests.at(-1).worker.task).toBe(long("Trace"));
+      expect(rpc.notices().join()).not.toContain("window");
+      await rpc.prompt(long("Again"));
+      expect(pi.provider.requests.at(-1).worker.task).toMatch(/^Again 1:.*Again 400:.*Full text/s);
+      expect(rpc.notices().join()).toContain("Its window could not hold");
+    },
+  );
 });
 
 test("pi's warmer keeps the last worker's cache, and the trunk's, by its own rule and setting, and is billed", async () => {

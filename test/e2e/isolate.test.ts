@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
@@ -19,7 +19,7 @@ const LINES = "1\n2\n3\n4\n5\n6\n7\n";
 const GATE = `export default (pi) => pi.on("tool_call", ({ input }) =>
   input.content === "denied" ? { block: true, reason: "The gate says no." } : undefined);`;
 
-describe.each(HOSTS)("isolated workers on the $name host", (host) => {
+describe.each(ANY_HOST)("isolated workers on the $name host", (host) => {
   test("work is merged into the user's files, or kept on a branch from which the worker resumes", async () => {
     const userSaves = (files, step) => () => {
       writeFiles(pi.cwd, files);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
@@ -28,7 +28,7 @@ const CLOCK = `export default (pi) => {
   } });
 }`;
 
-describe.each(HOSTS)("masking on the $name host", (host) => {
+describe.each(ANY_HOST)("masking on the $name host", (host) => {
   test("comes in batches, in the trunk and in a worker, keeps what matters, and holds after a restart", async () => {
     const work = [
       call("read", { path: "SKILL.md" }),

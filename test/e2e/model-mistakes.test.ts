@@ -1,11 +1,11 @@
 // What a small model really sent, in runs of the live benchmark.
 import { expect, test } from "vitest";
 import { call, play, spawn } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { until } from "../support/rpc.ts";
 import { setUp } from "../support/setup.ts";
 
-test.each(HOSTS)("a small model's mistakes are forgiven or shown on the $name host", async (host) => {
+test.each(ANY_HOST)("a small model's mistakes are forgiven or shown on the $name host", async (host) => {
   const later = spawn("read", "C", { background: true });
   const pi = await setUp(host, {
     script: play({

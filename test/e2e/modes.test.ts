@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { bash, call, handOff, play, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc } from "../support/rpc.ts";
 import { setUp } from "../support/setup.ts";
 
@@ -37,7 +37,7 @@ const sentBy = (pi) =>
   );
 const statusOf = (rpc) => rpc.events.findLast(({ statusKey }) => statusKey === "orchestrator").statusText;
 
-describe.each(HOSTS)("modes on the $name host", (host) => {
+describe.each(ANY_HOST)("modes on the $name host", (host) => {
   test("in plain mode, set by the file or by the command, requests equal plain pi's", async () => {
     const open = (options) => setUp(host, { ...PROJECT, script: play({ trunk: WORK }), ...options });
     const bare = await open({ extensions: [] });

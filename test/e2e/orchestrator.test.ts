@@ -7,7 +7,7 @@ import { mcpServer } from "../support/mcp.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const MODE = "[ORCHESTRATOR MODE]";
 const COMMON = ["read", "scratchpad", "task", "git_read", "diff", "semble_search", "semble_find_related"];

@@ -6,7 +6,7 @@ import { HOSTS, NEW } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const thinker = (id, price, extra = {}) => model(id, price, { reasoning: true, contextWindow: 50_000, ...extra });
 const freeWrites = (input) => ({ cost: { input, output: input * 8, cacheRead: input / 10, cacheWrite: 0 } });
@@ -225,7 +225,7 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
     expect(cache.bills).toEqual(Object.fromEntries(billed));
   });
 
-  test("by default, a request to OpenAI has pi's own key and no mark", async () => {
+  testOnce(host)("by default, a request to OpenAI has pi's own key and no mark", async () => {
     const [api, { step, ...gpt }] = providers.responses;
     const pi = await setUp(host, {
       script: play({ trunk: [spawn("read", "One"), spawn("read", "Two")] }),

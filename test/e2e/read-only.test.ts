@@ -3,7 +3,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
@@ -36,7 +36,7 @@ function isRunning(marker) {
   return readdirSync("/proc").some((pid) => /^\d+$/.test(pid) && commandOf(pid).startsWith(marker));
 }
 
-describe.each(HOSTS)("a read worker's shell on the $name host", (host) => {
+describe.each(ANY_HOST)("a read worker's shell on the $name host", (host) => {
   test.runIf(process.platform === "linux")("runs in the sandbox by default", async () => {
     const marker = `sleeper-${process.pid}-${host.name}`;
     const sleeper = `setsid bash -c 'exec -a ${marker} sleep 60' & wait`;

@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
@@ -11,7 +11,7 @@ import { setUp } from "../support/setup.ts";
 const role = (head, body) => `---\n${head}\n---\n${body}\n`;
 const count = (text, part) => text.split(part).length - 1;
 
-describe.each(HOSTS)("on the $name host", (host) => {
+describe.each(ANY_HOST)("on the $name host", (host) => {
   test("a role gives instructions, a model and fewer tools, and lasts through a restart and a compaction", async () => {
     const read = call("read", { path: "big.txt", offset: 1, limit: 900 });
     const full = { ...read, usage: { input_tokens: 75_000, output_tokens: 10 } };

@@ -4,7 +4,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
 import { NO_MATCH, RELATED_PROMPT, SEARCH_PROMPT } from "../../packages/tool-semble/src/prompts.ts";
 import { call, play, together } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { needSemble, SEMBLE_ENV } from "../support/semble.ts";
@@ -52,7 +52,7 @@ function isRunning(pid) {
   }
 }
 
-describe.each(HOSTS)("search on the $name host", (host) => {
+describe.each(ANY_HOST)("search on the $name host", (host) => {
   test("the real semble answers both tools", async (context) => {
     needSemble(context);
     const cases = [

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
@@ -44,7 +44,7 @@ function installBrokenSemble(pi) {
 const gate = (word) => `export default (pi) => pi.on("tool_call", ({ input: { command } }) =>
   !command.startsWith("grep ") || command.includes("${word}") ? { block: true, reason: "Denied " + command } : undefined);`;
 
-describe.each(HOSTS)("the search hooks on the $name host", (host) => {
+describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
   test("smart differs from off only for a phrase with no match and for a flood", async () => {
     const exact = [
       ...["-c", "-o", "-l", "-q", "-h", "-v", "-n -C1"].map((flag) => `grep -r ${flag} widget lib`),

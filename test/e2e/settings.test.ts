@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { call, play, spawn } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { setUp } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
@@ -15,7 +15,7 @@ export default function (pi) {
   }
 }`;
 
-describe.each(HOSTS)("settings on the $name host", (host) => {
+describe.each(ANY_HOST)("settings on the $name host", (host) => {
   it("hands out another extension's tools from two levels, and warns once of a name that matches nothing", async () => {
     const pi = await setUp(host, {
       agent: {

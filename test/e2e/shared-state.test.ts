@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { readSession } from "../support/session-file.ts";
 import { setUp } from "../support/setup.ts";
@@ -24,7 +24,7 @@ const PLANNED = ["goal: green", "1. [pending] Look\n2. [pending] Fix"];
 const LOOKED = ["goal: green\ncause: typo", "1. [done] Look\n2. [pending] Fix"];
 const FIXED = ["cause: two typos", "1. [done] Look\n2. [done] Fix"];
 
-describe.each(HOSTS)("notes and the plan on the $name host", (host) => {
+describe.each(ANY_HOST)("notes and the plan on the $name host", (host) => {
   it.each(SETUPS)("are shared, and outlive a branch switch, a compaction and a restart, $label", async (setup) => {
     const trunkSteps = [];
     const workers = play({

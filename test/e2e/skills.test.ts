@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc } from "../support/rpc.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
@@ -24,7 +24,7 @@ const get = (name) => call(TOOL, { name });
 const copies = ({ text }) => text.split(BODY).length - 1;
 const at = (tokens, reply) => ({ ...reply, usage: { input_tokens: tokens, output_tokens: 10 } });
 
-describe.each(HOSTS)("skills on the $name host", (host) => {
+describe.each(ANY_HOST)("skills on the $name host", (host) => {
   test("the trunk gets a digest and its workers the whole, through repeats, a restart and compactions", async () => {
     const filler = call("read", { path: "filler.txt", offset: 1, limit: 1000 });
     const fill = [filler, filler, filler, filler, at(150_000, filler)];

@@ -6,7 +6,7 @@ import { HOSTS, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const COMMON = ["read", "scratchpad", "task", "git_read", "diff", "semble_search", "semble_find_related"];
 const listedTools = (system) => [...system.matchAll(/^- (\w+): /gm)].map((match) => match[1]);
@@ -56,7 +56,7 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
     ]);
   });
 
-  test("ten of 50 steps run side by side, and add ten results to the trunk", async () => {
+  testOnce(host)("ten of 50 steps run side by side, and add ten results to the trunk", async () => {
     const ids = Array.from({ length: 10 }, (_, index) => `w${index + 1}`);
     const steps = [...Array(49).fill(call("read", { path: "a.txt" })), "Read it."];
     // w1 cannot go on until w2 has started.
@@ -78,7 +78,7 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
     for (const id of ids) expect(messagesOf(session.branch(id), "assistant")).toHaveLength(50);
   });
 
-  test("inherit what their mode says", async () => {
+  testOnce(host)("inherit what their mode says", async () => {
     const image = { type: "image", mimeType: "image/png", data: PIXEL };
     const pi = await setUp(host, {
       files: { "a.txt": "file text" },
@@ -118,7 +118,7 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
     expect((await rpc.send("get_fork_messages")).messages).toHaveLength(2);
   });
 
-  test("resume on the trunk, with its model and the next number, after kill -9", async () => {
+  testOnce(host)("resume on the trunk, with its model and the next number, after kill -9", async () => {
     const pi = await setUp(host, {
       models: [model("main"), model("small", 1)],
       agent: { "model-routing.json": { medium: "scripted/small" } },
@@ -173,7 +173,7 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
     expect(readSession(pi.agentDir).workers).toEqual([]);
   });
 
-  test("run with --no-session, whatever order the packages load in", async () => {
+  testOnce(host)("run with --no-session, whatever order the packages load in", async () => {
     const pi = await setUp(host, {
       extensions: [PACKAGES.orchestrator, PACKAGES.subagent],
       script: play({ trunk: [spawn("write", "Go")], w1: [bash("echo ran")] }),

@@ -6,7 +6,7 @@ import { HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 /** RPC has no /tree or /reload. These commands call what the terminal calls. */
 const COMMANDS = {
@@ -124,7 +124,7 @@ describe.each(HOSTS)("stopping on the $name host", (host) => {
     expect(await rpc.quit()).toMatchObject({ exitCode: 0, stderr: "" });
   });
 
-  test("a server that a write worker left in the background outlives it, and pi", async () => {
+  testOnce(host)("a server that a write worker left in the background outlives it, and pi", async () => {
     const [server, command] = [await watchCommands(), await watchCommands()];
     const pi = await setUp(host, {
       script: play({
@@ -142,7 +142,7 @@ describe.each(HOSTS)("stopping on the $name host", (host) => {
     expect(server.alive.size).toBe(1);
   });
 
-  test("a user can go on from a worker's branch, spawn there, and come back", async () => {
+  testOnce(host)("a user can go on from a worker's branch, spawn there, and come back", async () => {
     const note = (key) => call("scratchpad", { action: "set", key, value: "x" });
     const worker = play({ w1: [{ thinking: "Worker thought", ...note("early") }, note("late"), "The report."] });
     const replies = [];

@@ -7,7 +7,7 @@ import { HOSTS, NEW, ROOT } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const extension = (body) => `import { appendFileSync } from "node:fs";
 const log = (line) => appendFileSync(process.env.HOME + "/log", line + "\\n");
@@ -49,7 +49,7 @@ const MEDDLER = extension(`
 describe.each(HOSTS)("the user's rules on the $name host", (host) => {
   const example = (name) => join(host.dir, "examples/extensions", name);
 
-  test("dialogs come one at a time, name their worker, and end with it", async () => {
+  testOnce(host)("dialogs come one at a time, name their worker, and end with it", async () => {
     const pi = await setUp(host, {
       extensions: [ROOT, example("permission-gate.ts")],
       agent: { "extensions/deny.ts": DENY, "extensions/meddler.ts": MEDDLER },
@@ -112,7 +112,7 @@ describe.each(HOSTS)("the user's rules on the $name host", (host) => {
     await rpc.quit();
   });
 
-  test("headless, gates deny, kept-out extensions stay out, and 20 starts have 20 shutdowns", async () => {
+  testOnce(host)("headless, gates deny, kept-out extensions stay out, and 20 starts have 20 shutdowns", async () => {
     const pi = await setUp(host, {
       git: true,
       extensions: [

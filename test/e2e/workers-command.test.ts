@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
@@ -10,7 +10,7 @@ import { setUp } from "../support/setup.ts";
 
 const edit = (path, oldText, newText) => call("edit", { path, edits: [{ oldText, newText }] });
 
-describe.each(HOSTS)("/workers on the $name host", (host) => {
+describe.each(ANY_HOST)("/workers on the $name host", (host) => {
   test("lists, reads, messages, stops, jumps and undoes, while the trunk is busy and after a restart", async () => {
     let release: (reply) => void;
     const held = new Promise((resolve) => {

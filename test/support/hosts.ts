@@ -28,6 +28,9 @@ export const NEW: Host = {
 
 export const HOSTS = [OLD, NEW];
 
+/** For behaviour in which the hosts do not differ. `BOTH_HOSTS=1 npm test` runs that on both too. */
+export const ANY_HOST = process.env.BOTH_HOSTS ? HOSTS : [NEW];
+
 export const PACKAGES = {
   search: join(ROOT, "packages/tool-semble"),
   subagent: join(ROOT, "packages/session-subagent"),

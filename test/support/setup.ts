@@ -1,5 +1,5 @@
-import { expect, onTestFinished } from "vitest";
-import type { Host } from "./hosts.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { ANY_HOST, type Host } from "./hosts.ts";
 import { createScratch, type ScratchOptions } from "./scratch.ts";
 
 /** A scratch set-up for one test, which also fails if pi sent a request that the real API would refuse. */
@@ -11,3 +11,8 @@ export async function setUp(host: Host, options: ScratchOptions) {
   });
   return pi;
 }
+
+const noTest = Object.assign(() => {}, { skipIf: () => noTest });
+
+/** In a suite that runs on both hosts, `test` for behaviour in which they do not differ. */
+export const testOnce = (host: Host) => (ANY_HOST.includes(host) ? test : noTest);

@@ -1,4 +1,5 @@
 // All that the orchestrator may import. Packages share no module instances, so it holds only types and keys.
+
 import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { Api, Model } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
@@ -6,6 +7,9 @@ import type { ExtensionAPI, ExtensionContext, SessionManager } from "@mariozechn
 /** From the cheapest up. */
 export const TIERS = ["low", "medium", "high"] as const;
 export type Tier = (typeof TIERS)[number];
+
+/** pi 0.73 lacks the last. */
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 export const KINDS = ["read", "write", "full"] as const;
 export type Kind = (typeof KINDS)[number];

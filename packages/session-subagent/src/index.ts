@@ -1,83 +1,69 @@
 import { EventEmitter } from "node:events";
 import { type ExtensionAPI, type ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
-import { messagesWithWorkers, outcomesIn, roundOf } from "./branch/reader.ts";
+import { describeNewerFormat, messagesWithWorkers, outcomesIn, roundOf } from "./branch/reader.ts";
+import { createSharedState } from "./branch/shared-state.ts";
 import { supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
-import { createSettingsStore } from "./config/store.ts";
-import { isTakenAway, OUR_TOOLS } from "./config/tools-config.ts";
-import { BRIEF_TEXT, ROLE_TEXT } from "./config/wording.ts";
+import { watchMisses } from "./cache/misses.ts";
+import { createSettingsStore } from "./config/settings.ts";
+import { isTakenAway, OUR_TOOLS } from "./config/tools.ts";
 import { MODE_CHANNEL, type ModeQuery, REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
-import { createMeter, meterSession } from "./cost/meter.ts";
-import { watchMisses } from "./cost/misses-watch.ts";
-import { gatewayToolsOf, offerToolsOnDemand } from "./gateway/offer.ts";
-import { compactEarly } from "./history/compaction.ts";
-import { checkContinuity } from "./history/continuity.ts";
-import { maskHistory } from "./history/masking/hook.ts";
-import { saverFor } from "./history/outputs.ts";
-import type { Scope } from "./history/scope.ts";
-import { truncateResults } from "./history/truncation.ts";
-import { priceHourWrites } from "./host/cache.ts";
-import { captureSessions } from "./host/capture.ts";
-import { switchable } from "./host/pi.ts";
-import { shareScreen } from "./host/screen.ts";
-import { markStableHistory } from "./prompt/breakpoints.ts";
-import { shareOpenAiCache } from "./prompt/openai-cache.ts";
-import { serveSkills } from "./prompt/skills/hook.ts";
-import { shrinkSystemPrompt } from "./prompt/system.ts";
-import { fixToolOrder } from "./prompt/tool-order.ts";
+import { createMeter, meterSession, priceHourWrites } from "./cost/meter.ts";
+import { runPipeline } from "./economy/pipeline.ts";
+import { fixToolOrder } from "./economy/prompt.ts";
+import { type Scope, saverFor } from "./economy/stage.ts";
+import { host, notify, probeHost } from "./host/current.ts";
+import { releaseScreen, shareScreen } from "./host/screen.ts";
 import { deliverReports } from "./spawn/background.ts";
 import { findAnswers, handOff } from "./spawn/hand-off.ts";
-import { stopWorkersWithSession } from "./spawn/shutdown.ts";
-import { forwardSteering } from "./spawn/steering.ts";
-import { registerSpawnTools } from "./spawn/tools.ts";
-import { diffTool } from "./tools/diff.ts";
-import { gitReadTool } from "./tools/git-read.ts";
-import { createScratchpadTool } from "./tools/scratchpad.ts";
-import { createSharedState } from "./tools/shared-state.ts";
-import { createTaskTool } from "./tools/task.ts";
-import { reportCost } from "./ui/cost.ts";
-import { renderMessages, spawnLook } from "./ui/render-spawn.ts";
-import { withLook } from "./ui/render-tools.ts";
-import { showCrew } from "./ui/widget.ts";
-import { registerWorkersCommand } from "./ui/workers.ts";
-import type { Crew, Worker } from "./worker/crew.ts";
+import { forwardSteering, stopWorkersWithSession } from "./spawn/interrupt.ts";
+import { offerRoles, registerSpawnTools } from "./spawn/tools.ts";
+import { gatewayToolsOf, offerToolsOnDemand } from "./tools/gateway.ts";
+import { diffTool, gitReadTool } from "./tools/git.ts";
+import { createScratchpadTool, createTaskTool } from "./tools/notes.ts";
+import { reportCost } from "./ui/cost-command.ts";
+import { renderMessages, spawnLook } from "./ui/spawn-row.ts";
+import { withLook } from "./ui/tool-rows.ts";
+import { showWidget } from "./ui/widget.ts";
+import { registerWorkersCommand } from "./ui/workers-command.ts";
+import type { Round } from "./worker/round.ts";
+import type { Shared } from "./worker/shared.ts";
 import { grantedTools } from "./worker/toolset.ts";
+import { BRIEF_TEXT } from "./worker/wording.ts";
 
 /** What every session has, be it the trunk or a worker. */
-function equipSession(pi: ExtensionAPI, crew: Crew, worker?: Worker): void {
-  pi.registerTool(withLook(createScratchpadTool(crew.state)));
-  pi.registerTool(withLook(createTaskTool(crew.state)));
+function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
+  host.mendSession(pi, round !== undefined);
+  pi.registerTool(withLook(createScratchpadTool(shared.state)));
+  pi.registerTool(withLook(createTaskTool(shared.state)));
   pi.registerTool(withLook(gitReadTool));
   pi.registerTool(withLook(diffTool));
-  registerSpawnTools(pi, crew, spawnLook, worker);
+  registerSpawnTools(pi, shared, spawnLook, round);
   const scope: Scope = {
-    isWorker: worker !== undefined,
-    isPlain: (ctx) => !worker && crew.isPlain(ctx),
-    isAnswered: (messages) => !worker && findAnswers(messages).length > 0,
-    settings: (ctx) => crew.settings(worker?.trunk ?? ctx).context,
-    saver: (ctx) => saverFor(worker?.trunk ?? ctx),
+    trunkPi: shared.pi,
+    round: round && {
+      start: round.start,
+      trunk: round.trunk,
+      activity: round.activity,
+      task: BRIEF_TEXT.role(BRIEF_TEXT.task(round.worker.name, round.start.task), round.start.role),
+      lastSent: outcomesIn(round.worker.past).get(round.worker.name)?.sent,
+    },
+    isPlain: (ctx) => !round && shared.isPlain(ctx),
+    isAnswered: (messages) => !round && findAnswers(messages).length > 0,
+    hasPlan: () => shared.state.plan().length > 0,
+    settings: (ctx) => shared.settings(round?.trunk ?? ctx).context,
+    saver: (ctx) => saverFor(round?.trunk ?? ctx),
   };
-  const unlessPlain = switchable(pi, scope.isPlain);
-  if (!worker) handOff(unlessPlain);
   offerToolsOnDemand(pi, scope);
-  truncateResults(unlessPlain, scope);
-  const task = worker && ROLE_TEXT.before(BRIEF_TEXT.task(worker.start.worker, worker.start.task), worker.start.role);
-  compactEarly(unlessPlain, scope, { task, hasPlan: () => crew.state.plan().length > 0 });
-  serveSkills(unlessPlain, scope, crew.pi, worker?.trunk);
-  if (worker) checkContinuity(pi, outcomesIn(worker.past).get(worker.start.worker)?.sent, worker.activity);
-  maskHistory(pi, scope);
-  markStableHistory(unlessPlain, scope);
-  shareOpenAiCache(unlessPlain, scope, worker);
+  runPipeline(pi, scope, { roles: offerRoles(pi, shared, round), handOff: round ? undefined : handOff(pi) });
   fixToolOrder(pi, scope);
   priceHourWrites(pi);
-  watchMisses(pi, worker);
-  shrinkSystemPrompt(unlessPlain, scope);
+  watchMisses(pi, round);
 }
 
 export default function subagentExtension(pi: ExtensionAPI): void {
-  captureSessions();
   const meter = createMeter(pi);
-  const crew: Crew = {
+  const shared: Shared = {
     pi,
     settings: createSettingsStore(pi),
     state: createSharedState(),
@@ -90,38 +76,44 @@ export default function subagentExtension(pi: ExtensionAPI): void {
       pi.events.emit(MODE_CHANNEL, query);
       return query.mode === "plain";
     },
-    equip(workerPi, worker) {
-      equipSession(workerPi, crew, worker);
+    equip(workerPi, round) {
+      equipSession(workerPi, shared, round);
       meterSession(workerPi, meter);
-      if (!worker.parent) meter.live.set(roundOf(worker.start), { start: worker.start, activity: worker.activity });
+      if (!round.parent) meter.live.set(roundOf(round.start), { start: round.start, activity: round.activity });
     },
   };
-  equipSession(pi, crew);
-  stopWorkersWithSession(pi, crew);
-  forwardSteering(pi, crew);
-  deliverReports(pi, crew);
-  crew.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
+  equipSession(pi, shared);
+  stopWorkersWithSession(pi, shared);
+  forwardSteering(pi, shared);
+  deliverReports(pi, shared);
+  shared.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
   supportVisits(pi);
-  registerWorkersCommand(pi, crew);
+  registerWorkersCommand(pi, shared);
   meterSession(pi, meter);
-  reportCost(pi, meter, crew.state);
-  renderMessages(pi, showCrew(pi, crew));
+  reportCost(pi, meter, shared.state);
+  renderMessages(pi, showWidget(pi, shared));
 
   function rebuildState(_event: unknown, { sessionManager }: ExtensionContext): void {
-    crew.state.rebuild(messagesWithWorkers(sessionManager.getEntries(), sessionManager.getBranch()));
+    shared.state.rebuild(messagesWithWorkers(sessionManager.getEntries(), sessionManager.getBranch()));
   }
-  pi.on("session_start", (_event, ctx) => void (ctx.hasUI && shareScreen(ctx.ui)));
+  pi.on("session_start", (_event, ctx) => {
+    probeHost(ctx);
+    const newer = describeNewerFormat(ctx.sessionManager.getEntries());
+    if (newer) notify(ctx, newer, "warning");
+    if (ctx.hasUI) shareScreen(ctx.ui);
+  });
+  pi.on("session_shutdown", (_event, ctx) => releaseScreen(ctx.ui));
   pi.on("session_start", rebuildState);
   pi.on("session_tree", rebuildState);
 
   const services: Services = {
-    settings: crew.settings,
-    toolsOf: (holder, ctx) => grantedTools(crew, holder, ctx),
+    settings: shared.settings,
+    toolsOf: (holder, ctx) => grantedTools(shared, holder, ctx),
     ownTools: () => [...OUR_TOOLS, ...gatewayToolsOf(pi)],
-    isTakenAway: (tool, ctx) => isTakenAway(tool, crew.settings(ctx).tools),
-    saveTools: crew.settings.saveTools,
+    isTakenAway: (tool, ctx) => isTakenAway(tool, shared.settings(ctx).tools),
+    saveTools: shared.settings.saveTools,
     forkWorkspace,
-    describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, crew.settings(ctx)),
+    describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, shared.settings(ctx)),
   };
   const withdraw = pi.events.on(SERVICES_CHANNEL, (receive) => {
     if (typeof receive === "function") receive(services);

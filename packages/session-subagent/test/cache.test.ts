@@ -2,16 +2,15 @@ import { SessionManager } from "@mariozechner/pi-coding-agent";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { highestWorkerNumber } from "../src/branch/reader.ts";
-import { BRIEF_TEXT } from "../src/config/wording.ts";
-import { findMiss, noteEntry, nothingCached } from "../src/cost/misses.ts";
-import { digestHead } from "../src/cost/misses-watch.ts";
-import { addBreakpoints } from "../src/prompt/breakpoints.ts";
-import { orderTools } from "../src/prompt/tool-order.ts";
+import { addBreakpoints } from "../src/cache/marks.ts";
+import { digestHead, findMiss, noteEntry, nothingCached } from "../src/cache/misses.ts";
+import { buildReport } from "../src/cost/report.ts";
+import { orderTools } from "../src/economy/prompt.ts";
 import { drawReport } from "../src/ui/cost-bars.ts";
-import { buildReport } from "../src/ui/cost-report.ts";
+import { BRIEF_TEXT } from "../src/worker/wording.ts";
 
 const SEED = { seed: 6, numRuns: 300 };
-const MODEL = { id: "m", api: "anthropic-messages", cost: { cacheRead: 1 } };
+const MODEL = { provider: "p", id: "m", api: "anthropic-messages", cost: { cacheRead: 1 } };
 const HEAD = { tools: "t", system: "s" };
 const MINUTE = 60_000;
 
@@ -113,7 +112,7 @@ function reply(input, cacheRead, cacheWrite, fields = {}) {
 function missAfter(past, next, head = HEAD) {
   const cached = { ...nothingCached(), head: HEAD };
   for (const one of past) noteEntry(cached, one.role ? { type: "message", message: one } : one);
-  return findMiss(cached, next, head, MODEL);
+  return findMiss(cached, next, head, { ...MODEL, id: next.model });
 }
 
 const WRITTEN = reply(0, 0, 10_000);

@@ -3,10 +3,9 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Locks } from "../src/worker/files/locks.ts";
-import { fileCaveats } from "../src/worker/files/log.ts";
-import { lockKey, targetOf, withDrive } from "../src/worker/files/paths.ts";
-import { Timeline } from "../src/worker/files/timeline.ts";
+import { lockKey, targetOf, withDrive } from "../src/changes/paths.ts";
+import { Locks, Timeline } from "../src/changes/tracking.ts";
+import { fileCaveats } from "../src/worker/report.ts";
 
 vi.stubEnv("GIT_CONFIG_GLOBAL", "/dev/null");
 const COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm x";
@@ -18,12 +17,12 @@ function project(setup = START, folder = "") {
   sh(setup);
   const timeline = new Timeline();
   onTestFinished(() => {
-    for (const worker of timeline.workers) timeline.leave(worker);
+    for (const worker of timeline.authors) timeline.leave(worker);
     rmSync(root, { recursive: true });
   });
   const hire = (worker, parent?) => ({ start: { worker }, parent, cwd: join(root, folder), activity: { files: [] } });
   async function run(worker, command, file?) {
-    const call = { worker, file: file && join(root, file) };
+    const call = { author: worker, file: file && join(root, file) };
     await timeline.begin(call);
     await (typeof command === "string" ? sh(command) : command());
     await timeline.end(call);

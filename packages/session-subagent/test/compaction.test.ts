@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findCut, findPins } from "../src/history/compaction-cut.ts";
-import { boundedTranscript, fullTranscript } from "../src/history/compaction-transcript.ts";
-import { loadTokenizer, sizeOfAll } from "../src/history/tokenizer.ts";
+import { findCut, findPins } from "../src/economy/compaction.ts";
+import { boundedTranscript, fullTranscript } from "../src/economy/summary.ts";
+import { loadTokenizer, sizeOfAll } from "../src/text/tokens.ts";
 
 let clock = 0;
 const user = (content) => ({ role: "user", content, timestamp: ++clock });

@@ -1,8 +1,8 @@
 import { SessionManager } from "@mariozechner/pi-coding-agent";
 import { visibleWidth } from "@mariozechner/pi-tui";
 import { expect, test } from "vitest";
+import { buildReport } from "../src/cost/report.ts";
 import { drawReport } from "../src/ui/cost-bars.ts";
-import { buildReport } from "../src/ui/cost-report.ts";
 
 const usage = (total) => ({ input: 10, output: 5, cacheRead: 30, cacheWrite: 0, totalTokens: 45, cost: { total } });
 const costsOf = (rows) => rows.map(({ id, cost }) => [id, cost]);

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { summariseKinds } from "../src/gateway/kinds.ts";
-import { rankTools } from "../src/gateway/rank.ts";
+import { rankTools, summariseKinds } from "../src/tools/gateway-search.ts";
 
 const tool = (name, description = "", properties = {}) => ({ name, description, parameters: { properties } });
 const TOOLS = [

@@ -5,8 +5,7 @@ import { pathToFileURL } from "node:url";
 import { execaSync } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
-import { diffTool } from "../src/tools/diff.ts";
-import { gitReadTool } from "../src/tools/git-read.ts";
+import { diffTool, gitReadTool } from "../src/tools/git.ts";
 
 async function run(tool, cwd, args) {
   return (await tool.execute("id", args, undefined, undefined, { cwd })).content[0].text;

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { execaSync } from "execa";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
-import { isolate } from "../src/worker/isolation/isolate.ts";
+import { isolate } from "../src/changes/isolation.ts";
+import { Tracker } from "../src/changes/tracking.ts";
 
 let top: string;
 let root: string;
@@ -29,7 +30,7 @@ afterEach(() => {
 /** One round of a worker in `cwd`, whose work is `act`. */
 async function round(act, cwd = root) {
   const worker = { cwd, start: { worker: "w1" }, activity: { files: [], notes: [] } };
-  const { finish } = await isolate({}, worker, "w1-test");
+  const { finish } = await isolate(new Tracker(), worker, "w1-test");
   act(worker.cwd);
   return { ...(await finish({ status: "done" })), ...worker.activity };
 }
@@ -102,7 +103,7 @@ test("a binary conflict keeps both sides, however often the worker is resumed", 
 test("the command in the report applies the work, and only the work", async () => {
   writeFiles(root, { "sub/b": "unsaved\n" });
   const worker = { cwd: root, start: { worker: "w1" }, activity: { files: [], notes: [] } };
-  const { finish } = await isolate({}, worker, "w1-test");
+  const { finish } = await isolate(new Tracker(), worker, "w1-test");
   writeFiles(worker.cwd, { a: "A" });
   await finish({ status: "stopped" });
   expect(read("a")).toBe("a\n");

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DEFAULT_LIMITS } from "../src/config/defaults.ts";
-import { mergeSafety } from "../src/config/safety.ts";
-import { estimateTokens } from "../src/history/tokens.ts";
-import { boundQuotes, sizeOfQuote } from "../src/worker/bound.ts";
-import { involvesImage, lacksAccess } from "../src/worker/models.ts";
-import { shortenReport } from "../src/worker/shorten.ts";
+import { DEFAULT_LIMITS } from "../src/config/schemas.ts";
+import { mergeSafety } from "../src/config/settings.ts";
+import { estimateTokens } from "../src/text/tokens.ts";
+import { boundQuotes, sizeOfQuote } from "../src/worker/inherit.ts";
+import { shortenReport } from "../src/worker/report.ts";
+import { involvesImage, lacksAccess } from "../src/worker/run.ts";
 
 const SEED = { seed: 4, numRuns: 200 };
 const save = () => "/full.txt";

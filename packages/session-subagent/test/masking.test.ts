@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { mergeContext } from "../src/config/context.ts";
-import { applyMasks } from "../src/history/masking/apply.ts";
-import { estimateStepsToCome, paysToMask, planBatch } from "../src/history/masking/plan.ts";
-import { ratesOf } from "../src/host/cache.ts";
+import { ratesOf } from "../src/cache/profile.ts";
+import { mergeContext } from "../src/config/schemas.ts";
+import { applyMasks } from "../src/economy/masking.ts";
+import { estimateStepsToCome, paysToMask, planBatch } from "../src/economy/masking-plan.ts";
 
 const LONG = "some long output\n".repeat(100);
 const prices = (input, cacheRead, cacheWrite) => ({ input, cacheRead, cacheWrite, output: 0 });

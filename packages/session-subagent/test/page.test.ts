@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cutPage } from "../src/tools/page.ts";
+import { cutPage } from "../src/tools/git.ts";
 
 test.each([
   ["many lines", Array.from({ length: 4500 }, (_, index) => `line ${index}`).join("\n")],

@@ -1,10 +1,10 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { mergeContext } from "../src/config/context.ts";
-import { keyOf } from "../src/history/masking/apply.ts";
-import { planBatch } from "../src/history/masking/plan.ts";
-import { bindsThinking } from "../src/history/thinking.ts";
-import { cacheLifetimeMs } from "../src/host/cache.ts";
-import { addBreakpoints } from "../src/prompt/breakpoints.ts";
+import { keyOf } from "../src/branch/history.ts";
+import { addBreakpoints } from "../src/cache/marks.ts";
+import { cacheLifetimeMs } from "../src/cache/profile.ts";
+import { mergeContext } from "../src/config/schemas.ts";
+import { planBatch } from "../src/economy/masking-plan.ts";
+import { bindsThinking } from "../src/economy/thinking.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 

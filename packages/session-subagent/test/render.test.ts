@@ -4,10 +4,10 @@ import { visibleWidth } from "@mariozechner/pi-tui";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ENTRY } from "../src/branch/format.ts";
-import { paintPatch, rows } from "../src/ui/render-rows.ts";
-import { arrangeTree } from "../src/ui/render-tree.ts";
-import { duration, plain } from "../src/ui/text.ts";
-import { drawCrew } from "../src/ui/widget.ts";
+import { duration, plain } from "../src/text/terminal.ts";
+import { paintPatch, rows } from "../src/ui/drawing.ts";
+import { arrangeTree } from "../src/ui/tree.ts";
+import { drawWidget } from "../src/ui/widget.ts";
 
 const theme = { fg: (_color, text) => `\x1b[31m${text}\x1b[39m`, bold: (text) => text };
 const nasty = fc.string({ unit: fc.constantFrom(..."a 中😀\n\r\t\x1b\x07\x9b\u202e[2J"), maxLength: 300, size: "max" });
@@ -22,7 +22,7 @@ test("the widget fits any width, and passes on no control character", () => {
     fc.property(nasty, fc.integer({ min: 1, max: 200 }), (text, width) => {
       const facts = { kind: "read", task: text, status: "running", model: text, step: text, seconds: 1, cost: 1 };
       const workers = Array.from({ length: 30 }, (_, n) => ({ worker: `w${n}`, ...facts }));
-      const lines = rows(() => drawCrew(Array(50).fill({ text, status: "pending" }), workers, width, theme)).render(
+      const lines = rows(() => drawWidget(Array(50).fill({ text, status: "pending" }), workers, width, theme)).render(
         width,
       );
       expect(lines).toHaveLength(12);

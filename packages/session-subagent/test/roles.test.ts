@@ -4,10 +4,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { HOSTS } from "../../../test/support/hosts.ts";
 import { writeFiles } from "../../../test/support/scratch.ts";
-import { loadRoles } from "../src/config/roles.ts";
-import { resolveRoleModel } from "../src/config/roles-model.ts";
-import { parseRole } from "../src/config/roles-parse.ts";
-import { narrowTools } from "../src/config/roles-tools.ts";
+import { loadRoles, parseRole } from "../src/config/role-files.ts";
+import { narrowTools, resolveRoleModel } from "../src/config/role-grants.ts";
 
 const file = (head, body = "Look.\n\n---\n\nReport.") => `---\n${head}\n---\n\n${body}\n`;
 const SCOUT = file("name: scout\ndescription: Finds things\ntools: Read, Grep\nmodel: haiku");

@@ -5,9 +5,8 @@ import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { JSON_SCHEMAS, SCHEMAS_FOLDER } from "../../../scripts/schemas.ts";
 import { writeFiles } from "../../../test/support/scratch.ts";
-import { DEFAULT_TOOLS_CONFIG } from "../src/config/defaults.ts";
-import { parseSettings } from "../src/config/parse.ts";
-import { SUBAGENT_SCHEMA, TOOLS_SCHEMA } from "../src/config/schemas.ts";
+import { parseSettings } from "../src/config/loader.ts";
+import { DEFAULT_TOOLS_CONFIG, SUBAGENT_SCHEMA, TOOLS_SCHEMA } from "../src/config/schemas.ts";
 import { loadSettings } from "../src/config/settings.ts";
 
 function folders(user = {}, project = {}) {

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { createScratchpadTool } from "../src/tools/scratchpad.ts";
-import { changesIn, createSharedState } from "../src/tools/shared-state.ts";
-import { createTaskTool } from "../src/tools/task.ts";
+import { changesIn, createSharedState } from "../src/branch/shared-state.ts";
+import { createScratchpadTool, createTaskTool } from "../src/tools/notes.ts";
 
 const stored = (toolName, details) => ({ role: "toolResult", toolName, details });
 const snapshot = (state) => ({ notes: [...state.notes()], plan: state.plan() });

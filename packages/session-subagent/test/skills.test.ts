@@ -3,13 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { SKILL_TEXT } from "../src/config/wording.ts";
-import { invocationIn } from "../src/history/skill-block.ts";
-import { estimateTokens } from "../src/history/tokens.ts";
-import { digestOf } from "../src/prompt/skills/digest.ts";
-import { handOverSkills } from "../src/prompt/skills/handover.ts";
-import { shortenSkills } from "../src/prompt/skills/shorten.ts";
-import { readSkill } from "../src/prompt/skills/tool.ts";
+import { invocationIn } from "../src/branch/history.ts";
+import { digestOf, handOverSkills, readSkill, shortenSkills } from "../src/economy/skills.ts";
+import { SKILL_TEXT } from "../src/economy/wording.ts";
+import { estimateTokens } from "../src/text/tokens.ts";
 
 const LONG = "Take one more step. ".repeat(200).trim();
 const block = (name, body) => SKILL_TEXT.block(name, `/s/${name}/SKILL.md`, `/s/${name}`, body);

@@ -1,14 +1,11 @@
 import { formatSkillsForPrompt } from "@mariozechner/pi-coding-agent";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { mergeContext } from "../src/config/context.ts";
-import { editText } from "../src/host/system-prompt.ts";
-import { fitContextFiles } from "../src/prompt/context-files/fit.ts";
-import { outline } from "../src/prompt/context-files/outline.ts";
-import { prefaceWithSections, relevantSections } from "../src/prompt/context-files/relevant.ts";
-import { listSkillsInMarkdown } from "../src/prompt/lists.ts";
-import { shortenPiDocs } from "../src/prompt/pi-docs.ts";
-import { planEdits } from "../src/prompt/system.ts";
+import { mergeContext } from "../src/config/schemas.ts";
+import { fitContextFiles, prefaceWithSections, relevantSections } from "../src/economy/context-files.ts";
+import { listSkillsInMarkdown, planEdits, shortenPiDocs } from "../src/economy/prompt.ts";
+import { editText } from "../src/host/prompt.ts";
+import { outline } from "../src/text/outline.ts";
 
 const RULE = "Rebase the branch onto main before merging it.";
 const FILLER = "Some background on the design, at length. ".repeat(30).trim();

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
-import { countRequest, loadTokenizer } from "../src/history/tokenizer.ts";
+import { countRequest, loadTokenizer } from "../src/text/tokens.ts";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 const user = (content) => ({ role: "user", content, timestamp: 0 });
@@ -16,7 +16,7 @@ const counting = (extra) => ({ freshFrom: 0, fixedText: () => "four".repeat(50),
 
 test.each([
   ["prose", read("../../../README.md")],
-  ["code", read("../src/history/compaction.ts")],
+  ["code", read("../src/economy/compaction.ts")],
   ["JSON", JSON.stringify(Array.from({ length: 500 }, (_, id) => ({ id, hash: (id * 2654435761).toString(16) })))],
   ["Chinese", "每次调用模型都会重新发送全部历史，所以会话越长，费用就越高。压缩之后任务必须继续进行。".repeat(200)],
 ])("near a threshold, new %s is counted within 10%% of its o200k size", async (_name, text) => {

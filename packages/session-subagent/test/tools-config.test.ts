@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { findUnmatched, mergeTools, toolsOf } from "../src/config/tools-config.ts";
+import { findUnmatched, mergeTools, toolsOf } from "../src/config/tools.ts";
 import { SPAWN_TOOLS } from "../src/contract.ts";
 
 const COMMON = ["read", "scratchpad", "task", "git_read", "diff"];

@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { completeWorkers } from "../src/ui/workers.ts";
-import { patchOf } from "../src/worker/files/patch.ts";
-import { Timeline } from "../src/worker/files/timeline.ts";
-import { undoChanges } from "../src/worker/files/undo.ts";
+import { patchOf } from "../src/changes/store.ts";
+import { Timeline } from "../src/changes/tracking.ts";
+import { undoChanges } from "../src/changes/undo.ts";
+import { completeWorkers } from "../src/ui/workers-command.ts";
 
 vi.stubEnv("GIT_CONFIG_GLOBAL", "/dev/null");
 const COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm x";

@@ -1,6 +1,5 @@
 import { VERSION } from "@mariozechner/pi-coding-agent";
-
-const OLD_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh"];
+import { THINKING_LEVELS as ALL_LEVELS } from "../../../session-subagent/src/contract.ts";
 
 /** The old host has no "max", and would silently take it for "off". */
-export const THINKING_LEVELS = VERSION.startsWith("0.") ? OLD_LEVELS : [...OLD_LEVELS, "max"];
+export const THINKING_LEVELS: string[] = ALL_LEVELS.filter((level) => level !== "max" || !VERSION.startsWith("0."));

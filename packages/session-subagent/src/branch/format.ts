@@ -1,8 +1,12 @@
-// What we store in a session. Every later release must open it, so raise the version with any change of meaning.
+// What we store in a session. Every later release must open it, so add a migration with any change of meaning.
+
 import type { Usage } from "@mariozechner/pi-ai";
 import type { Kind, Role } from "../contract.ts";
 
-export const FORMAT_VERSION = 1;
+/** The first turns data of version 1 into version 2, and so on. Each gets every shape below, as it is read. */
+export const MIGRATIONS: ((old: object) => object)[] = [];
+
+export const FORMAT_VERSION = MIGRATIONS.length + 1;
 
 /** Every `customType` of ours starts with this. */
 export const OUR_PREFIX = "subagent-";
@@ -85,7 +89,7 @@ export interface Notice {
 }
 
 /** A `partial` worker reported, but because a limit was near or its answer ran out of room. */
-export type Status = "done" | "partial" | "failed" | "stopped";
+type Status = "done" | "partial" | "failed" | "stopped";
 
 export interface Denial {
   /** The tool's name, and its command or path. */
@@ -226,3 +230,5 @@ export interface MaskBatch {
   /** By the response's key. `calls` holds the shortened arguments, by the call's id. */
   responses: Record<string, { thinking?: "dropped" | "text"; calls?: Record<string, Record<string, unknown>> }>;
 }
+
+export const BY_THE_USER = "by the user";

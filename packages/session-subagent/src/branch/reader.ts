@@ -1,5 +1,8 @@
+// Reads what we stored, in any released version: single entries, and a worker's whole transcript.
+
+import { existsSync, readFileSync } from "node:fs";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { SessionEntry } from "@mariozechner/pi-coding-agent";
+import { parseSessionEntries, type SessionEntry, type SessionManager } from "@mariozechner/pi-coding-agent";
 import { KINDS, type Kind, SPAWN_TOOLS } from "../contract.ts";
 import {
   type Bill,
@@ -8,7 +11,9 @@ import {
   FORMAT_VERSION,
   type HandedOff,
   type MaskBatch,
+  MIGRATIONS,
   type Notice,
+  OUR_PREFIX,
   type Outcome,
   type Start,
   type Undo,
@@ -16,10 +21,28 @@ import {
 
 export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
 
-/** Stored data, unless it is missing (pi's own error results have none) or comes from a later release. */
-export function readStored<T extends { version: number }>(data: unknown): T | undefined {
-  const stored = data as T | undefined;
-  return stored?.version === FORMAT_VERSION ? stored : undefined;
+/** Stored data in today's format. Undefined if it is missing (pi's own error results have none) or from a later release. */
+export function readStored<T extends { version: number }>(data: unknown, migrations = MIGRATIONS): T | undefined {
+  const version: unknown = Object(data).version;
+  if (typeof version !== "number" || version < 1 || version > migrations.length + 1) return undefined;
+  // Only our own code writes these entries, so their version tells their shape.
+  return migrations
+    .slice(version - 1)
+    .reduce((old, migrate, at) => ({ ...migrate(old), version: version + at + 1 }), data as object) as T;
+}
+
+function dataOf(entry: SessionEntry): unknown {
+  if (entry.type === "message")
+    return entry.message.role === "toolResult" && isSpawnTool(entry.message.toolName) && entry.message.details;
+  if (entry.type === "custom") return entry.customType.startsWith(OUR_PREFIX) && entry.data;
+  return entry.type === "custom_message" && entry.customType.startsWith(OUR_PREFIX) && entry.details;
+}
+
+/** What to tell the user of a session that a later release has written to. */
+export function describeNewerFormat(entries: SessionEntry[]): string | undefined {
+  const version = entries.map((entry) => Object(dataOf(entry)).version).find((one) => one > FORMAT_VERSION);
+  if (!Number.isInteger(version)) return undefined;
+  return `A newer release of the sub-agent extension wrote to this session (format ${version}; this one reads up to ${FORMAT_VERSION}). Its workers, their costs and its masking are not read. Update the extension.`;
 }
 
 export function startIn(entry: SessionEntry): Start | undefined {
@@ -120,4 +143,47 @@ export function messagesWithWorkers(entries: SessionEntry[], path: SessionEntry[
       messages.push({ ...entry, role: "custom", timestamp: 0 });
   }
   return messages;
+}
+
+export interface StoredRound {
+  start: Start;
+  /** From its task to its end, or to its last step if it was killed. */
+  entries: SessionEntry[];
+  /** All the entries of the session that holds it. */
+  session: SessionEntry[];
+}
+
+interface Transcript {
+  /** Oldest first. Empty if no session holds the worker. */
+  rounds: StoredRound[];
+  /** An earlier session's file that is gone. */
+  missingFile?: string;
+}
+
+export function roundsIn(session: SessionEntry[], worker: string): StoredRound[] {
+  const rounds: StoredRound[] = [];
+  for (const entry of session) {
+    const start = startIn(entry);
+    const entries = rounds.at(-1)?.entries;
+    const tip = entries?.at(-1);
+    if (start?.worker === worker) rounds.push({ start, entries: [entry], session });
+    else if (!start && entry.parentId === tip?.id && !endsBranch(tip) && !startsVisit(entry)) entries?.push(entry);
+  }
+  return rounds;
+}
+
+/** `/fork` copies one path only, so a worker's earlier rounds stay behind in the parent's file. */
+export function findTranscript(worker: string, trees: Pick<SessionManager, "getEntries" | "getHeader">[]): Transcript {
+  const rounds = trees.flatMap((tree) => roundsIn(tree.getEntries(), worker));
+  const nextRound = (): number => (rounds[0] ? (rounds[0].start.round ?? 1) : Number.POSITIVE_INFINITY);
+  const seen = new Set<string>();
+  for (let file = trees[0]?.getHeader()?.parentSession; file && nextRound() > 1 && !seen.has(file); ) {
+    if (!existsSync(file)) return { rounds, missingFile: file };
+    seen.add(file);
+    const all = parseSessionEntries(readFileSync(file, "utf8"));
+    const entries = all.filter((entry) => entry.type !== "session");
+    rounds.unshift(...roundsIn(entries, worker).filter(({ start }) => (start.round ?? 1) < nextRound()));
+    file = all.find((entry) => entry.type === "session")?.parentSession;
+  }
+  return { rounds };
 }

@@ -1,12 +1,14 @@
 // A visit: the user has moved onto a worker's branch with /tree, and goes on from there with the trunk's prompt.
+
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
-import { BRIEF_TEXT } from "../config/wording.ts";
+import { host } from "../host/current.ts";
 import { writableTree } from "../host/tree.ts";
-import { isAtRest } from "../host/wake.ts";
 import { ENTRY } from "./format.ts";
-import { currentPath, foldPath } from "./path.ts";
+import { currentPath, foldPath } from "./history.ts";
 import { isSpawnTool, startIn, startsVisit } from "./reader.ts";
+
+const VISITED = "The user has joined a worker. Its steps follow, with tools that you may lack.";
 
 /** The entries of the current path that workers wrote. */
 const workersPart = foldPath(
@@ -21,7 +23,7 @@ const workersPart = foldPath(
 export const isLookingAtBranch = (ctx: ExtensionContext): boolean => workersPart(ctx.sessionManager).isWorkers;
 
 /** Whether news for the trunk can be stored now. */
-export const canReceive = (ctx: ExtensionContext): boolean => isAtRest(ctx) && !isLookingAtBranch(ctx);
+export const canReceive = (ctx: ExtensionContext): boolean => host.isAtRest(ctx) && !isLookingAtBranch(ctx);
 
 /** Makes a history that runs into workers' branches fit to send. Their responses are known by `times`. */
 function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
@@ -36,7 +38,7 @@ function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
     const answers = content.flatMap((block): AgentMessage[] => {
       if (block.type !== "toolCall" || !isSpawnTool(block.name)) return [];
       const answer = { toolCallId: block.id, toolName: block.name, isError: false, timestamp: message.timestamp };
-      return [{ role: "toolResult", content: [{ type: "text", text: BRIEF_TEXT.visited }], ...answer }];
+      return [{ role: "toolResult", content: [{ type: "text", text: VISITED }], ...answer }];
     });
     return [own, ...answers];
   });
@@ -57,13 +59,16 @@ function keepModelIfResumedHere(_event: unknown, ctx: ExtensionContext): void {
   if (ctx.sessionManager.getEntries().at(-1)?.id === ctx.sessionManager.getLeafId()) keepModel(ctx);
 }
 
+export function adoptWorkersSteps(messages: AgentMessage[], ctx: ExtensionContext): AgentMessage[] | undefined {
+  const { entries } = workersPart(ctx.sessionManager);
+  if (entries.length === 0) return undefined;
+  return adopt(
+    messages,
+    new Set(entries.flatMap((entry) => (entry.type === "message" ? [entry.message.timestamp] : []))),
+  );
+}
+
 export function supportVisits(pi: ExtensionAPI): void {
-  pi.on("context", ({ messages }, ctx) => {
-    const { entries } = workersPart(ctx.sessionManager);
-    if (entries.length === 0) return undefined;
-    const times = entries.flatMap((entry) => (entry.type === "message" ? [entry.message.timestamp] : []));
-    return { messages: adopt(messages, new Set(times)) };
-  });
   pi.on("before_agent_start", (_event, ctx) => keepModel(ctx));
   pi.on("session_shutdown", keepModelIfResumedHere);
   pi.on("session_tree", (event, ctx) => {

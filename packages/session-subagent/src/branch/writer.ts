@@ -1,7 +1,10 @@
+// Writes a worker's branch, through the trunk's own manager, so that `/tree` sees it at once.
+
 import type { UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
 import type { Workspace } from "../contract.ts";
-import { appendAside, copyEntry, isSystemMessage, isUsageEntry, writableTree } from "../host/tree.ts";
+import { copyEntry } from "../host/session.ts";
+import { appendAside, isSystemMessage, isUsageEntry, writableTree } from "../host/tree.ts";
 import { ENTRY, FORMAT_VERSION, OUR_PREFIX, type Outcome, type Start } from "./format.ts";
 
 const LABEL_TASK_LENGTH = 40;

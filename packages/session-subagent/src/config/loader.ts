@@ -1,9 +1,166 @@
-// The one loader: any settings file, from the user's folder and then from the project's.
+// The one loader: any settings file, from the user's folder and then the project's, down to the keys of it that hold.
+
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Static, TObject } from "@sinclair/typebox";
+import { isDeepStrictEqual } from "node:util";
+import { type Static, type TObject, type TSchema, Type } from "@sinclair/typebox";
+import { Value } from "@sinclair/typebox/value";
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import type { SettingsScope } from "../contract.ts";
-import { type Fault, parseSettings } from "./parse.ts";
+import { nearest } from "../text/words.ts";
+
+/** A file with no `version` is of version 1. */
+export const SETTINGS_VERSION = 1;
+
+const MAX_DEPTH = 20;
+const MAX_QUOTED = 80;
+const SYNTAX = { allowTrailingComma: true, allowEmptyContent: true };
+
+/** A fault at an offset in the text. */
+interface Fault {
+  offset: number;
+  cause: string;
+}
+
+/** The schema of the whole file, and the faults found so far. */
+interface Reading {
+  file: TObject;
+  faults: Fault[];
+}
+
+interface Member {
+  key: string;
+  offset: number;
+  node: Node;
+}
+
+/** JSON, so that control characters do not reach the terminal. */
+function quote(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text;
+}
+
+function membersOf(object: Node): Member[] {
+  return (object.children ?? []).flatMap(({ children: [key, node] = [], offset }) =>
+    key && node ? [{ key: key.value, offset, node }] : [],
+  );
+}
+
+const fold = (key: string): string => key.trim().toLowerCase();
+
+/** The parser recurses, so it is stopped before the stack runs out. */
+function isTooDeep(text: string): boolean {
+  let depth = 0;
+  const open = () => {
+    if (++depth > MAX_DEPTH) throw new RangeError();
+  };
+  const close = () => void depth--;
+  try {
+    visit(text, { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close }, SYNTAX);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+function describeSyntax(text: string, { error, offset, length }: ParseError): string {
+  const words = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&");
+  return `${words.toLowerCase()} at ${length ? quote(text.slice(offset, offset + length)) : "the end"}`;
+}
+
+/** Returns undefined for a value that does not hold. */
+function readValue(node: Node, schema: TSchema, path: string, reading: Reading): unknown {
+  const keys = node.type === "object" && keysOf(schema, membersOf(node));
+  if (keys) return readObject(membersOf(node), keys, `${path}.`, reading);
+  const value: unknown = getNodeValue(node);
+  if (Value.Check(schema, value)) return value;
+  if ("enum" in schema && typeof value === "string" && Value.Check(schema, fold(value))) return fold(value);
+  const item = Type.IsArray(schema) && node.type === "array" && findBadItem(node, schema.items);
+  const fault = item ? `hold ${quote(getNodeValue(item))}` : `be ${quote(value)}`;
+  const expected = "description" in schema ? ` Expected: ${schema.description}` : "";
+  reading.faults.push({
+    offset: (item || node).offset,
+    cause: `${quote(path)} cannot ${fault}, so it is ignored.${expected}`,
+  });
+  return undefined;
+}
+
+function findBadItem(list: Node, schema: TSchema): Node | undefined {
+  return list.children?.find((item) => !Value.Check(schema, getNodeValue(item)));
+}
+
+/** A record takes any key. Its keys are names, so they are kept in lower case. */
+function keysOf(schema: TSchema, members: Member[]): Record<string, TSchema> | undefined {
+  if (Type.IsObject(schema)) return schema.properties;
+  if (!Type.IsRecord(schema)) return undefined;
+  return Object.fromEntries(members.map(({ key }) => [fold(key), Type.RecordValue(schema)]));
+}
+
+function pathsOf(schema: TSchema): string[][] {
+  const keys = Type.IsObject(schema) ? Object.entries(schema.properties) : [];
+  return keys.flatMap(([key, inner]) => [[key], ...pathsOf(inner).map((path) => [key, ...path])]);
+}
+
+/** A known key at the wrong depth, or written with dots, is nearer than any spelling. */
+function suggest(key: string, known: string[], prefix: string, file: TObject): string {
+  const last = fold(key).split(".").at(-1);
+  const [name, parent] =
+    pathsOf(file)
+      .find((path) => fold(path.at(-1) ?? "") === last)
+      ?.reverse() ?? [];
+  if (name) return `Put "${name}" ${parent ? `inside "${parent}": { }` : "at the top level"}.`;
+  return `The nearest known key is ${quote(prefix + nearest(key.slice(0, MAX_QUOTED), known))}.`;
+}
+
+function readObject(members: Member[], keys: Record<string, TSchema>, prefix: string, reading: Reading): object {
+  const known = Object.keys(keys);
+  const byName = new Map(known.map((name): [string, Member[]] => [fold(name), []]));
+  for (const member of members) {
+    const { key, offset } = member;
+    if (byName.get(fold(key))?.push(member)) continue;
+    const cause = `unknown key ${quote(prefix + key)} is ignored. ${suggest(key, known, prefix, reading.file)}`;
+    reading.faults.push({ offset, cause });
+  }
+
+  const held: [string, unknown][] = [];
+  for (const [name, keySchema] of Object.entries(keys)) {
+    const [first, ...repeats] = byName.get(fold(name)) ?? [];
+    if (!first) continue;
+    const written: unknown = getNodeValue(first.node);
+    const rival = repeats.find(({ node }) => !isDeepStrictEqual(getNodeValue(node), written));
+    if (rival) {
+      const cause = `${quote(prefix + name)} is set twice, to different values, so it is ignored. Keep one.`;
+      reading.faults.push({ offset: rival.offset, cause });
+      continue;
+    }
+    const value = readValue(first.node, keySchema, prefix + name, reading);
+    if (value !== undefined) held.push([name, value]);
+  }
+  return Object.fromEntries(held);
+}
+
+/** Every key of `schema`, at any depth, must be optional: a bad one is left out, and the rest hold. */
+export function parseSettings<Schema extends TObject>(
+  text: string,
+  schema: Schema,
+): { value?: Static<Schema>; faults: Fault[] } {
+  const refuse = (offset: number, cause: string) => ({ faults: [{ offset, cause: `${cause}. The file is ignored.` }] });
+  if (isTooDeep(text)) return refuse(0, `nested more than ${MAX_DEPTH} levels deep`);
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, SYNTAX);
+  if (errors[0]) return refuse(errors[0].offset, `not valid JSON: ${describeSyntax(text, errors[0])}`);
+  if (!root) return { faults: [] };
+  if (root.type !== "object") return refuse(root.offset, "the settings must be one object, in { }");
+  const newer = membersOf(root).find(({ key, node }) => fold(key) === "version" && node.value > SETTINGS_VERSION);
+  if (newer) {
+    const cause = `version ${quote(newer.node.value)} is newer than this extension reads (${SETTINGS_VERSION})`;
+    return refuse(newer.offset, `${cause}; update the extension`);
+  }
+  const faults: Fault[] = [];
+  // Each key that is left has passed its own schema.
+  const value = readObject(membersOf(root), schema.properties, "", { file: schema, faults }) as Static<Schema>;
+  return { value, faults: faults.sort((a, b) => a.offset - b.offset) };
+}
 
 export const MAX_KILOBYTES = 64;
 const MAX_FAULTS_SHOWN = 10;

@@ -1,13 +1,21 @@
 // Edits tools.json as a person would: comments, layout and line endings stay.
+
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { applyEdits, type JSONPath, modify, parse } from "jsonc-parser";
 import { type Grant, NEVER_FOR_READERS, type Saved, type SettingsScope, type ToolList } from "../contract.ts";
-import { describeFaults, loadLayers, MAX_KILOBYTES, type Places, readText, settingsFolder } from "./loader.ts";
-import { nearest } from "./nearest.ts";
-import { parseSettings } from "./parse.ts";
+import { nearest } from "../text/words.ts";
+import {
+  describeFaults,
+  loadLayers,
+  MAX_KILOBYTES,
+  type Places,
+  parseSettings,
+  readText,
+  settingsFolder,
+} from "./loader.ts";
 import { TOOLS_SCHEMA } from "./schemas.ts";
-import { EXTRA_LIST, matcherOf, mergeTools, nameOf, toolsOf } from "./tools-config.ts";
+import { EXTRA_LIST, matcherOf, mergeTools, toolsOf, withoutSign } from "./tools.ts";
 
 const BOM = "\uFEFF";
 /** What may follow a value that is the last on its line. */
@@ -28,7 +36,7 @@ function append(text: string, path: JSONPath, value: string | string[]): string 
 }
 
 /** `text` must be a valid tools.json. */
-export function editTools(text: string, { holder, name, isGiven }: Grant): string {
+function editTools(text: string, { holder, name, isGiven }: Grant): string {
   const list: ToolList = EXTRA_LIST[holder];
   const lists: Record<string, string[]> = parse(text, [], { allowTrailingComma: true }) ?? {};
   const key = Object.keys(lists).find((one) => one.trim().toLowerCase() === list.toLowerCase()) ?? list;
@@ -40,7 +48,7 @@ export function editTools(text: string, { holder, name, isGiven }: Grant): strin
     const named = append(text, [key, -1], name);
     return isGiven ? named : append(named, [key, -1], entry);
   }
-  const index = entries.findLastIndex((one) => /^[+-]/.test(one) && nameOf(one) === name.toLowerCase());
+  const index = entries.findLastIndex((one) => /^[+-]/.test(one) && withoutSign(one) === name.toLowerCase());
   const isLastWord = index >= 0 && ![name, ...entries.slice(index + 1)].some((one) => /[*?[{(]/.test(one));
   const canReplace = isLastWord || (index >= 0 && index === entries.length - 1);
   return canReplace ? applyEdits(text, modify(text, [key, index], entry, {})) : append(text, [key, -1], entry);

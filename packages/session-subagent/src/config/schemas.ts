@@ -1,17 +1,99 @@
-// The settings files. Editors show a description, and so does the message after a bad value.
+// Every setting, with its default. Editors show a description, and so does the message after a bad value.
 // After a change, `npm run schemas` writes the JSON Schemas again.
-import { type TProperties, Type } from "@sinclair/typebox";
+
+import { type Static, type TProperties, Type } from "@sinclair/typebox";
 import {
   type Limits,
   ORCHESTRATOR_MODES,
   type OrchestratorMode,
   READ_ONLY_MODES,
   type ReadOnlyMode,
+  SPAWN_TOOLS,
   type ToolList,
 } from "../contract.ts";
-import { CONTEXT_SCHEMA } from "./context.ts";
-import { DEFAULT_LIMITS, DEFAULT_TOOLS_CONFIG } from "./defaults.ts";
-import { SETTINGS_VERSION } from "./parse.ts";
+import { SETTINGS_VERSION } from "./loader.ts";
+
+/** They come from another package, which need not be installed. */
+export const SEARCH_TOOLS = ["semble_search", "semble_find_related"];
+
+export const DEFAULT_TOOLS_CONFIG: Readonly<Record<ToolList, readonly string[]>> = {
+  common: ["read", "scratchpad", "task", "git_read", "diff", ...SEARCH_TOOLS],
+  readExtra: ["bash"],
+  writeExtra: ["bash", "edit", "write"],
+  mainExtra: [SPAWN_TOOLS.read, SPAWN_TOOLS.write],
+};
+
+/** Long real prompts take 150 steps and an hour. */
+export const DEFAULT_LIMITS: Limits = { steps: 400, dollars: 50, minutes: 180, parallel: 8, silence: 10 };
+
+const flag = (what: string, initial = true) =>
+  Type.Boolean({ default: initial, description: `true or false: ${what}.` });
+
+function size(what: string, initial: number, minimum: number, maximum = 10_000_000) {
+  return Type.Integer({ default: initial, minimum, maximum, description: `${what}, from ${minimum} to ${maximum}.` });
+}
+
+const KEEPS = ["head", "tail", "ends", "failures", "all"] as const;
+
+export type Keep = (typeof KEEPS)[number];
+
+const CUT_RULE = Type.Object(
+  {
+    chars: Type.Optional(
+      Type.Integer({ minimum: 1000, description: "The characters to keep of a result, from 1000." }),
+    ),
+    keep: Type.Optional(
+      Type.Unsafe<Keep>({ type: "string", enum: KEEPS, description: `The part to keep: ${KEEPS.join(", ")}.` }),
+    ),
+  },
+  { additionalProperties: false, description: 'An object with "chars", "keep" or both.' },
+);
+
+const KEYS = {
+  masking: flag("whether old tool results are replaced in what is sent"),
+  keepSteps: size("The number of newest steps that masking leaves whole", 8, 1),
+  truncation: flag("whether long tool results are cut as they are stored"),
+  truncate: Type.Record(Type.String(), CUT_RULE, {
+    default: {},
+    description: `For each tool's name, or "*": an object with "chars" (1000 or more) and "keep" (${KEEPS.join(", ")}).`,
+  }),
+  compaction: flag("whether to compact early, and inside a run"),
+  compactAt: size("The percentage of the model's window at which to compact", 70, 10, 95),
+  tokenizer: flag("whether a real tokenizer counts near a threshold"),
+  toolOrder: flag("whether tools are sent in one fixed order"),
+  breakpoints: flag("whether to mark the end of stable history for Anthropic's cache"),
+  openAiCache: flag("whether workers share keys to OpenAI's cache, and requests to it get marks", false),
+  shortPiDocs: flag("whether the guide to pi's manual in the system prompt is cut to one line"),
+  markdownLists: flag("whether pi's XML list of skills is sent as Markdown"),
+  dedupeContextFiles: flag("whether a paragraph that context files repeat is sent once"),
+  digestContextFiles: flag("whether context files over their budget shrink to digests"),
+  contextFileTokens: size("The tokens of context files that are sent as written", 8000, 0),
+  preloadSkills: Type.Array(Type.String(), { default: [], description: "A list of the names of skills to preload." }),
+  skills: flag("whether invoked skills are shortened, and get_skill_detail is offered"),
+  skillDigestsEverywhere: flag("whether the session that does the work gets digests of skills too", false),
+  toolsOnDemand: flag("whether three tools stand in for many extra tools"),
+  toolTokens: size("The tokens of extra tools' definitions past which they are offered on demand", 4000, 0),
+  inheritance: flag("whether the history that a worker inherits is bounded"),
+  inheritTokens: size("The tokens of history that a worker inherits, besides the latest request", 2000, 500),
+};
+
+const COMPLETE = Type.Object(KEYS);
+
+export type ContextSettings = Static<typeof COMPLETE>;
+
+const CONTEXT_SCHEMA = Type.Partial(COMPLETE, {
+  description: "An object with a switch for each part of the context economy.",
+  additionalProperties: false,
+});
+
+export function mergeContext(layers: (Partial<ContextSettings> | undefined)[]): ContextSettings {
+  const defaults = Object.entries(KEYS).map(([key, schema]) => [key, "default" in schema ? schema.default : undefined]);
+  const truncate: ContextSettings["truncate"] = {};
+  for (const [tool, rule] of layers.flatMap((layer) => Object.entries(layer?.truncate ?? {}))) {
+    truncate[tool] = { ...truncate[tool], ...rule };
+  }
+  return Object.assign(Object.fromEntries(defaults), ...layers, { truncate });
+}
 
 function settingsFile<Keys extends TProperties>(description: string, keys: Keys) {
   const $schema = Type.Optional(Type.String({ description: "The address of this file's JSON Schema, for editors." }));

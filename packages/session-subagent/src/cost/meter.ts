@@ -1,16 +1,17 @@
 // The running total, and the checkpoints that announce it. Each look reads only the entries that are new.
+
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, FORMAT_VERSION, type Spend } from "../branch/format.ts";
 import { outcomeOfResult } from "../branch/reader.ts";
-import { COMPACTION_TEXT } from "../config/wording.ts";
+import { pricesOf } from "../cache/profile.ts";
 import { CHECKPOINT_CHANNEL, CHECKPOINT_REQUEST_CHANNEL, type CostCheckpoint } from "../contract.ts";
-import { dollarsInFooter, onPromptEnd, watchSummaries } from "../host/billing.ts";
-import { tokensOf } from "./charge.ts";
-import { Ledger, type LiveWorker } from "./ledger.ts";
+import { host } from "../host/current.ts";
+import { receiptOf } from "../host/tree.ts";
+import { Ledger, type LiveWorker, tokensOf } from "./ledger.ts";
 
 const MAX_LABEL_LENGTH = 1000;
 
-export interface Reading {
+interface Reading {
   total: Spend;
   /** The dollars that pi's own footer shows. */
   inFooter: number;
@@ -36,7 +37,7 @@ export function createMeter(pi: ExtensionAPI): Meter {
     for (const entry of tree?.getEntries().slice(entriesRead) ?? []) {
       entriesRead++;
       ledger.add(entry);
-      inFooter += dollarsInFooter(entry);
+      inFooter += host.isInFooter(entry) ? (receiptOf(entry).usage?.cost?.total ?? 0) : 0;
       if (entry.type === "message" && entry.message.role === "user") prompts++;
     }
     return { total: ledger.total([...live.values()]), inFooter, prompts };
@@ -61,15 +62,14 @@ export function createMeter(pi: ExtensionAPI): Meter {
   pi.on("session_shutdown", () => {
     isOpen = false;
   });
-  onPromptEnd(pi, () => checkpoint(`prompt ${read().prompts}`));
+  host.onPromptEnd(pi, () => checkpoint(`prompt ${read().prompts}`));
   return { live, read, checkpoint };
 }
 
 /** For every session, be it the trunk or a worker. */
 export function meterSession(pi: ExtensionAPI, meter: Meter): void {
-  watchSummaries(pi, ({ kind, response: { provider, model, usage }, systemPrompt }, tree) => {
-    // Our own compaction stores its bill itself.
-    if (systemPrompt === COMPACTION_TEXT.system || usage.totalTokens === 0) return;
+  host.watchSummaries(pi, (kind, { provider, model, usage }, tree) => {
+    if (usage.totalTokens === 0) return;
     tree.appendCustomEntry(ENTRY.usage, { subagent: { version: FORMAT_VERSION, kind, provider, model, usage } });
   });
   pi.on("tool_result", (result) => {
@@ -82,4 +82,18 @@ export function meterSession(pi: ExtensionAPI, meter: Meter): void {
   });
   // The old host keeps listeners through /reload.
   pi.on("session_shutdown", withdraw);
+}
+
+/** Mends the price of a cache write that lasts an hour, where the host bills it as one of five minutes. */
+export function priceHourWrites(pi: ExtensionAPI): void {
+  if (!host.underpricesHourWrites) return;
+  pi.on("message_end", ({ message }, ctx) => {
+    if (message.role !== "assistant" || !message.usage.cacheWrite) return undefined;
+    const model = ctx.modelRegistry.find(message.provider, message.model);
+    if (!model || pricesOf(model) === model.cost) return undefined;
+    const { usage } = message;
+    const cacheWrite = (usage.cacheWrite * pricesOf(model).cacheWrite) / 1e6;
+    const cost = { ...usage.cost, cacheWrite, total: usage.cost.total - usage.cost.cacheWrite + cacheWrite };
+    return { message: { ...message, usage: { ...usage, cost } } };
+  });
 }

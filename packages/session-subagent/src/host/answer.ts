@@ -1,9 +1,10 @@
 // Gives the trunk a response without a request. A tool result's `terminate` would leave `-p` and `/copy` with no text.
+
 import type { Agent, AgentMessage, StreamFn } from "@mariozechner/pi-agent-core";
 import { type AssistantMessage, createAssistantMessageEventStream, type Usage } from "@mariozechner/pi-ai";
-import { type ExtensionAPI, type ExtensionContext, estimateTokens } from "@mariozechner/pi-coding-agent";
-import { sessionOf } from "./capture.ts";
-import { newHost } from "./pi.ts";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { host } from "./current.ts";
+import { hasMethod, sessionOf } from "./reach.ts";
 
 export const NO_USAGE: Usage = {
   input: 0,
@@ -14,19 +15,16 @@ export const NO_USAGE: Usage = {
   cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
 };
 
-export interface Answer {
+interface Answer {
   text: string;
   /** Stored on the response. */
   marks: object;
 }
 
-/** The hosts give the member different names. */
-const STREAM = (newHost ? "streamFunction" : "streamFn") as "streamFn";
-
 /** The old host takes the last response's `totalTokens` for the size of the context, even if that is 0. It bills by the rest. */
-function usageOf(answer: AssistantMessage, history: AgentMessage[]): Usage {
+function usageOf(text: string, history: AgentMessage[]): Usage {
   const before = history.findLast((message) => message.role === "assistant")?.usage.totalTokens ?? 0;
-  return { ...NO_USAGE, totalTokens: newHost ? 0 : before + estimateTokens(answer) };
+  return { ...NO_USAGE, totalTokens: host.trustsEmptyUsage ? before + Math.ceil(text.length / 4) : 0 };
 }
 
 function streamOf(message: AssistantMessage, text: string): ReturnType<StreamFn> {
@@ -58,22 +56,22 @@ function intercept(agent: Agent, find: (history: AgentMessage[]) => Answer | und
         api: model.api,
         provider: model.provider,
         model: model.id,
-        usage: NO_USAGE,
+        usage: usageOf(answer.text, history),
         stopReason: "stop",
         timestamp: Date.now(),
         ...answer.marks,
       };
-      return streamOf({ ...message, usage: usageOf(message, history) }, answer.text);
+      return streamOf(message, answer.text);
     };
   const originals = { prompt: agent.prompt, continue: agent.continue };
   for (const [name, run] of Object.entries(originals)) {
     function runAnswering(...args: unknown[]): unknown {
-      const ask = agent[STREAM];
-      agent[STREAM] = answering(ask);
+      const ask: StreamFn = Reflect.get(agent, host.streamMember);
+      Reflect.set(agent, host.streamMember, answering(ask));
       try {
         return Reflect.apply(run, agent, args);
       } finally {
-        agent[STREAM] = ask;
+        Reflect.set(agent, host.streamMember, ask);
       }
     }
     Object.assign(agent, { [name]: runAnswering });
@@ -87,12 +85,9 @@ export function answerInPlace(
   find: (history: AgentMessage[], ctx: ExtensionContext) => Answer | undefined,
 ): void {
   let undo: (() => void) | undefined;
-  function install(_event: unknown, ctx: ExtensionContext): undefined {
+  pi.on("session_start", (_event, ctx) => {
     const agent = sessionOf(ctx)?.agent;
-    undo ??= agent && intercept(agent, (history) => find(history, ctx));
-  }
-  pi.on("session_start", install);
-  // After the `/reload` that first loads us, the session is known only from its first prompt on.
-  pi.on("before_agent_start", install);
+    if (agent && hasMethod(agent, host.streamMember)) undo ??= intercept(agent, (history) => find(history, ctx));
+  });
   pi.on("session_shutdown", () => undo?.());
 }

@@ -1,3 +1,4 @@
+// The one place that starts git.
 import { existsSync } from "node:fs";
 
 export interface GitOptions {
@@ -9,8 +10,8 @@ export interface GitOptions {
 }
 
 export interface GitResult {
-  /** As git wrote it, final newline included. */
-  stdout: string;
+  /** As git wrote them, final newline included. */
+  bytes: Buffer;
   stderr: string;
   exitCode: number;
 }
@@ -18,26 +19,26 @@ export interface GitResult {
 const MAX_OUTPUT = 100_000_000;
 
 /** Runs git to its end, whatever its exit code. Throws if git cannot start or is stopped. */
-export async function tryGit(args: string[], { cwd, signal, env, input = "" }: GitOptions): Promise<GitResult> {
+export async function runGit(args: string[], { cwd, signal, env, input = "" }: GitOptions): Promise<GitResult> {
   const { execa } = await import("execa");
   const options = { cwd, env, input, cancelSignal: signal, maxBuffer: MAX_OUTPUT };
-  const result = await execa("git", args, { ...options, reject: false, stripFinalNewline: false });
+  const result = await execa("git", args, { ...options, encoding: "buffer", reject: false, stripFinalNewline: false });
   signal?.throwIfAborted();
   if (result.isMaxBuffer) throw new Error(`git printed more than ${MAX_OUTPUT / 1e6} MB. Ask for less.`);
   if (result.code === "ENOENT") {
     throw new Error(existsSync(cwd) ? "git is not installed, or not on PATH." : `No such folder: ${cwd}`);
   }
   if (result.exitCode === undefined) throw new Error(result.shortMessage);
-  return { stdout: result.stdout, stderr: result.stderr, exitCode: result.exitCode };
+  return {
+    bytes: Buffer.from(result.stdout),
+    stderr: Buffer.from(result.stderr).toString(),
+    exitCode: result.exitCode,
+  };
 }
 
-/** The output of a run that succeeded. Otherwise throws git's own message. */
-export function outputOf({ stdout, stderr, exitCode }: GitResult): string {
+/** The output of a run that succeeded, untrimmed. Otherwise throws git's own message. */
+export function outputOf({ bytes, stderr, exitCode }: GitResult): string {
+  const stdout = bytes.toString();
   if (exitCode !== 0) throw new Error(stderr.trim() || stdout.trim() || `git exited with code ${exitCode}.`);
   return stdout;
-}
-
-/** Runs git and returns its output, untrimmed. Throws if it fails. */
-export async function git(args: string[], options: GitOptions): Promise<string> {
-  return outputOf(await tryGit(args, options));
 }

@@ -1,6 +1,7 @@
 // The body of a request, which pi hands to extensions untyped.
 import type { Api, Model } from "@mariozechner/pi-ai";
-import { type ExtensionAPI, ExtensionRunner } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { sessionOf } from "./reach.ts";
 
 export interface PayloadBlock {
   text?: string;
@@ -26,7 +27,7 @@ export interface OpenAiItem {
   content?: string | { type: string; text?: string; prompt_cache_breakpoint?: unknown }[];
 }
 
-export interface OpenAiPayload {
+interface OpenAiPayload {
   prompt_cache_key?: string;
   /** Only in the Responses API. */
   input?: OpenAiItem[];
@@ -77,28 +78,34 @@ export function editDescriptions(payload: unknown, edit: (tool: string, descript
   visit(headOf(payload).tools);
 }
 
-type Listeners = WeakMap<object, (payload: unknown) => void>;
-
-const LISTENERS = Symbol.for("pi-subagent.payload-listeners");
-/** The map hangs on the prototype, since `/reload` evaluates this module again. */
-const runner = ExtensionRunner.prototype as ExtensionRunner & { [LISTENERS]?: Listeners };
-
-function intercept(): Listeners {
-  const listeners: Listeners = new WeakMap();
-  const emit = runner.emitBeforeProviderRequest;
-  runner.emitBeforeProviderRequest = async function (this: ExtensionRunner, payload) {
-    const { sessionManager } = this.createContext();
-    const sent = await emit.call(this, payload);
-    listeners.get(sessionManager)?.(sent);
-    return sent;
-  };
-  return listeners;
+/** Passes each text of the system prompt in a request to any provider, and of later updates to it, through `edit`. */
+export function editSystemText(payload: unknown, edit: (text: string) => string): void {
+  function editAt(holder: object | undefined, key: string): void {
+    const value: unknown = holder && Reflect.get(holder, key);
+    if (holder && typeof value === "string") Reflect.set(holder, key, edit(value));
+    else if (typeof value === "object" && value) for (const inner of Object.keys(value)) editAt(value, inner);
+  }
+  const body = (payload ?? {}) as AnyPayload;
+  for (const key of ["system", "instructions", "system_instruction"]) editAt(body, key);
+  editAt(body.config, "systemInstruction");
+  for (const turn of [body.messages, body.input].find(Array.isArray) ?? []) {
+    if (turn?.role === "system" || turn?.role === "developer") editAt(turn, "content");
+  }
 }
 
 /** Shows `listener` each request as it is sent. A hook would miss what the extensions after ours do to it. */
 export function onFinalPayload(pi: ExtensionAPI, listener: (payload: unknown) => void): void {
-  runner[LISTENERS] ??= intercept();
-  const listeners = runner[LISTENERS];
-  // pi skips the runner unless some extension has this hook.
-  pi.on("before_provider_request", (_event, ctx) => void listeners.set(ctx.sessionManager, listener));
+  let undo: (() => void) | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    const agent = sessionOf(ctx)?.agent;
+    if (!agent || undo) return;
+    const { onPayload } = agent;
+    agent.onPayload = async (payload, model) => {
+      const sent = (await onPayload?.(payload, model)) ?? payload;
+      listener(sent);
+      return sent;
+    };
+    undo = () => Object.assign(agent, { onPayload });
+  });
+  pi.on("session_shutdown", () => void undo?.());
 }

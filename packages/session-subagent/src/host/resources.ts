@@ -1,4 +1,5 @@
 // Finds and loads what a worker shares with the trunk: the user's settings, extensions, skills and context files.
+
 import {
   DefaultPackageManager,
   DefaultResourceLoader,
@@ -6,12 +7,10 @@ import {
   type ExtensionFactory,
   getAgentDir,
   type ResolvedResource,
-  SettingsManager,
+  type SettingsManager,
 } from "@mariozechner/pi-coding-agent";
-import pLimit from "p-limit";
-import { type Launch, readLaunch } from "./launch.ts";
-import { isMcpTool } from "./mcp.ts";
-import { isProjectTrusted, newHost } from "./pi.ts";
+import { host } from "./current.ts";
+import type { Launch } from "./host.ts";
 
 export interface Resources {
   launch: Launch;
@@ -21,28 +20,18 @@ export interface Resources {
   skills: string[];
 }
 
-/** The new host's factories take the project's trust as a last argument, and assume it if it is missing. */
-const TrustAwareSettings = SettingsManager as unknown as {
-  create(cwd: string, agentDir: string, options: { projectTrusted: boolean }): SettingsManager;
-  inMemory(settings: object, options: { projectTrusted: boolean }): SettingsManager;
-};
-
-export function readPiSettings(ctx: ExtensionContext): SettingsManager {
-  return TrustAwareSettings.create(ctx.cwd, getAgentDir(), { projectTrusted: isProjectTrusted(ctx) });
-}
-
 /** A copy, so that nothing in a worker can change the user's default model or other settings. */
 export function copyPiSettings(ctx: ExtensionContext): SettingsManager {
-  const stored = readPiSettings(ctx);
-  const copy = TrustAwareSettings.inMemory(stored.getGlobalSettings(), { projectTrusted: isProjectTrusted(ctx) });
+  const stored = host.readSettings(ctx);
+  const copy = host.settingsInMemory(stored.getGlobalSettings(), ctx);
   copy.applyOverrides(stored.getProjectSettings());
   return copy;
 }
 
 /** The files that pi loaded for the trunk. This may run npm or git, so do it once. */
 export async function findResources(ctx: ExtensionContext): Promise<Resources> {
-  const launch = readLaunch(ctx);
-  const settingsManager = readPiSettings(ctx);
+  const launch = host.readLaunch(ctx);
+  const settingsManager = host.readSettings(ctx);
   const packages = new DefaultPackageManager({ cwd: ctx.cwd, agentDir: getAgentDir(), settingsManager });
   const configured = await packages.resolve();
   const files = launch.extensions.filter((source) => !source.startsWith("builtin:"));
@@ -60,36 +49,7 @@ export async function findResources(ctx: ExtensionContext): Promise<Resources> {
   };
 }
 
-/** The MCP extension lists its servers in the prompt, and says to reach them through tools that a worker may lack. */
-const dropMcpAdvice: ExtensionFactory = (pi) => {
-  pi.on("before_agent_start", ({ systemPromptOptions }) => {
-    // Only the new host's prompt has sections.
-    delete (systemPromptOptions as { sections?: Record<string, string> }).sections?.mcp_servers;
-  });
-};
-
-/** The new host's own extensions, only where needed: the MCP one starts its servers again. */
-function builtInExtensions(tools: string[]): ExtensionFactory[] {
-  if (!newHost) return [];
-  const canDiscover = tools.includes("codemode") || tools.includes("tool_search");
-  return [
-    ...(tools.includes("codemode") ? [newHost.createCodemodeExtension()] : []),
-    ...(tools.includes("tool_search") ? [newHost.createToolSearchExtension()] : []),
-    ...(tools.some(isMcpTool) ? [newHost.createMcpExtension(), ...(canDiscover ? [] : [dropMcpAdvice])] : []),
-  ];
-}
-
-const oneAtATime = pLimit(1);
-
-/**
- * The new host caches modules, so a worker would overwrite the timer or context that the trunk's copy of an extension
- * keeps at module level. A loader that takes itself for `loaded`, a private field, empties that cache first.
- */
-function loadAfresh(loader: DefaultResourceLoader): Promise<void> {
-  return newHost ? oneAtATime(() => Object.assign(loader, { loaded: true } as object).reload()) : loader.reload();
-}
-
-export interface LoadOptions {
+interface LoadOptions {
   cwd: string;
   /** The tools that pi's own extensions must supply. */
   builtInTools: string[];
@@ -108,7 +68,7 @@ export async function loadResources(
   const shared = {
     agentDir: getAgentDir(),
     // Empty, so that the loader does not resolve the user's packages a second time.
-    settingsManager: TrustAwareSettings.inMemory({}, { projectTrusted: isProjectTrusted(ctx) }),
+    settingsManager: host.settingsInMemory({}, ctx),
     ...launch.prompt,
     noExtensions: true,
     noSkills: true,
@@ -125,14 +85,14 @@ export async function loadResources(
     systemPromptOverride: (found) => (home ? home.getSystemPrompt() : found),
     additionalExtensionPaths: extensions.map(({ path }) => path),
     additionalSkillPaths: skills,
-    extensionFactories: [...builtInExtensions(builtInTools), ...factories, first],
+    extensionFactories: [...host.builtInExtensions(builtInTools), ...factories, first],
     extensionsOverride: (all) => ({
       ...all,
       extensions: [...all.extensions.slice(-1), ...all.extensions.slice(0, -1)],
     }),
     appendSystemPromptOverride: (appended) => [...(home?.getAppendSystemPrompt() ?? appended), ...instructions],
   });
-  await loadAfresh(loader);
+  await host.loadAfresh(loader, extensions.length > 0);
 
   const { errors, extensions: loaded, runtime } = loader.getExtensions();
   // It could be a gate, so the worker must not run without it.

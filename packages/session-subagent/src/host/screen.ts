@@ -5,14 +5,13 @@ import pLimit, { type LimitFunction } from "p-limit";
 
 export type Dialogs = Pick<ExtensionUIContext, "select" | "confirm" | "input" | "editor" | "custom">;
 
-export interface Screen {
+interface Screen {
   /** These open at once, so call them only inside `queue`. */
   dialogs: Dialogs;
   queue: LimitFunction;
 }
 
-/** The screen hangs on pi's own object, which outlives this module on `/reload`. */
-const SCREEN = Symbol.for("pi-subagent.screen");
+const screens = new WeakMap<ExtensionUIContext, Screen>();
 
 /** Dialogs that overlap share one turn, so one that opens another does not wait for itself. */
 function sharedTurn(queue: LimitFunction): <T>(show: () => Promise<T>) => Promise<T> {
@@ -30,8 +29,9 @@ function sharedTurn(queue: LimitFunction): <T>(show: () => Promise<T>) => Promis
 }
 
 /** From the first call on, the dialogs of the trunk's own extensions take turns with the workers'. */
-export function shareScreen(ui: ExtensionUIContext & { [SCREEN]?: Screen }): Screen {
-  if (ui[SCREEN]) return ui[SCREEN];
+export function shareScreen(ui: ExtensionUIContext): Screen {
+  const known = screens.get(ui);
+  if (known) return known;
   const { select, confirm, input, editor, custom } = ui;
   const queue = pLimit(1);
   const inTurn = sharedTurn(queue);
@@ -41,8 +41,15 @@ export function shareScreen(ui: ExtensionUIContext & { [SCREEN]?: Screen }): Scr
   ui.editor = (...args) => inTurn(() => editor(...args));
   // An overlay can be a panel that stays for the whole session, and no dialog displaces it.
   ui.custom = (make, options) => (options?.overlay ? custom(make, options) : inTurn(() => custom(make, options)));
-  ui[SCREEN] = { dialogs: { select, confirm, input, editor, custom }, queue };
-  return ui[SCREEN];
+  const screen = { dialogs: { select, confirm, input, editor, custom }, queue };
+  screens.set(ui, screen);
+  return screen;
+}
+
+/** pi's object outlives this module on `/reload`. */
+export function releaseScreen(ui: ExtensionUIContext): void {
+  Object.assign(ui, screens.get(ui)?.dialogs);
+  screens.delete(ui);
 }
 
 /** A UI that can read the theme and changes nothing, with whatever methods this host has. */

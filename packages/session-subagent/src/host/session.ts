@@ -1,50 +1,23 @@
-// A worker's pi session, from its start to its end.
+// Drives a pi session from outside: its prompt, its entries, its tools and its end.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ImageContent } from "@mariozechner/pi-ai";
-import {
-  type AgentSession,
-  type CreateAgentSessionOptions,
-  createAgentSession,
-  type ExtensionContext,
-  type ExtensionUIContext,
-  type ToolCallEvent,
-  type ToolCallEventResult,
+import type {
+  AgentSession,
+  ExtensionAPI,
+  ExtensionContext,
+  SessionEntry,
+  SessionManager,
 } from "@mariozechner/pi-coding-agent";
-import { newHost } from "./pi.ts";
-import { copyPiSettings } from "./resources.ts";
+import { host } from "./current.ts";
+import { sessionOf } from "./reach.ts";
+import { isMcpTool } from "./tools.ts";
 
 const WIND_DOWN_MS = 2000;
 const SHUTDOWN_MS = 10_000;
-/** The old host goes on from a timer, 100 ms after it has compacted an overflow away. */
-const OVERFLOW_RESTART_MS = 110;
-
-/** Sharing the trunk's registry gives a worker `--api-key`, and the providers that extensions registered. */
-export async function createSession(
-  trunk: ExtensionContext,
-  options: CreateAgentSessionOptions,
-): Promise<AgentSession> {
-  const { modelRegistry } = trunk;
-  // The new host takes the runtime behind the registry, which it does not offer in public.
-  const models = newHost
-    ? { modelRuntime: (modelRegistry as unknown as { runtime: unknown }).runtime }
-    : { modelRegistry, authStorage: modelRegistry.authStorage };
-  // The new host lets `codemode` reach every MCP tool unless some name in the list starts like theirs.
-  const tools = options.tools && [...options.tools, "mcp__"];
-  const settingsManager = copyPiSettings(trunk);
-  const { session } = await createAgentSession({ ...options, ...models, tools, settingsManager });
-  return session;
-}
-
-/** Fires `session_start`. Without a UI, pi denies every confirmation. */
-export async function startExtensions(
-  session: AgentSession,
-  trunk: ExtensionContext,
-  bindings: { uiContext?: ExtensionUIContext; onError(error: { extensionPath: string; error: string }): void },
-): Promise<void> {
-  // Only the new host tells extensions which mode pi is in.
-  const mode = { mode: (trunk as { mode?: string }).mode };
-  await session.bindExtensions({ ...bindings, ...mode });
-}
+/** As long as pi's own first prompt waits for MCP servers. */
+const CONNECT_MS = 10_000;
+const POLL_MS = 20;
 
 export interface Prompt {
   text: string;
@@ -61,26 +34,100 @@ export async function promptToEnd(session: AgentSession, { text, images }: Promp
   signal.addEventListener("abort", abort);
   // An abort while pi prepares a run, or waits to start another, finds nothing to stop.
   session.agent.subscribe(({ type }) => void (type === "agent_start" && signal.aborted && abort()));
-  let willRestart = false;
-  const unsubscribe = session.subscribe((event) => {
-    if (event.type === "compaction_end") willRestart = event.willRetry;
-  });
-  try {
-    await session.prompt(text, { images, expandPromptTemplates: false, source: "extension" });
-    // The old host's `prompt` does not wait for its private queue of events, from which it stores and compacts.
-    const old = session as unknown as { _agentEventQueue: Promise<void>; waitForRetry(): Promise<void> };
-    while (!newHost) {
-      await old._agentEventQueue;
-      if (!willRestart) break;
-      willRestart = false;
-      await sleep(OVERFLOW_RESTART_MS);
-      await session.agent.waitForIdle();
-      await old.waitForRetry();
-    }
-  } finally {
-    unsubscribe();
-    signal.removeEventListener("abort", abort);
+  await host
+    .runToEnd(session, () => session.prompt(text, { images, expandPromptTemplates: false, source: "extension" }))
+    .finally(() => signal.removeEventListener("abort", abort));
+}
+
+/**
+ * Calls `listener` with every entry that a session gains. No event names them all, so each event looks for new ones.
+ * Returns a function that looks at once.
+ */
+export function watchEntries(session: AgentSession, listener: (entry: SessionEntry) => void): () => void {
+  const tree = session.sessionManager;
+  let seen = tree.getLeafEntry();
+  function look(): void {
+    const added: SessionEntry[] = [];
+    for (let entry = tree.getLeafEntry(); entry && entry !== seen; entry = tree.getEntry(entry.parentId ?? ""))
+      added.push(entry);
+    seen = tree.getLeafEntry();
+    for (const entry of added.reverse()) listener(entry);
   }
+  session.subscribe(({ type }) => {
+    look();
+    // pi stores a message just after it has told its listeners.
+    if (type === "message_end") queueMicrotask(look);
+  });
+  return look;
+}
+
+/** Appends a copy of an entry of another tree. `idOf` gives the copy of an entry that it points at. */
+export function copyEntry(tree: SessionManager, entry: SessionEntry, idOf: (original: string) => string): void {
+  if (entry.type === "message") {
+    // Summaries, which `appendMessage` does not take, are never stored as messages.
+    tree.appendMessage(entry.message as Parameters<SessionManager["appendMessage"]>[0]);
+  } else if (entry.type === "custom_message") {
+    tree.appendCustomMessageEntry(entry.customType, entry.content, entry.display, entry.details);
+  } else if (entry.type === "custom") {
+    tree.appendCustomEntry(entry.customType, entry.data);
+  } else if (entry.type === "compaction") {
+    host.appendCompaction(tree, { ...entry, firstKeptEntryId: idOf(entry.firstKeptEntryId) });
+  } else host.copyUsage(tree, entry);
+}
+
+/** From now on `arrange` orders this session's tools, whoever sets them: no hook follows every change. Returns the undoing. */
+export function arrangeTools(ctx: ExtensionContext, arrange: (names: string[]) => string[]): () => void {
+  const session = sessionOf(ctx);
+  const original: unknown = session && Reflect.get(session, host.loadoutMethod);
+  if (!session || typeof original !== "function") return () => {};
+  Reflect.set(session, host.loadoutMethod, (names: string[]): unknown => {
+    const result = original.call(session, arrange(names));
+    const active = session.getActiveToolNames();
+    const wanted = arrange(active);
+    if (wanted.every((name, index) => name === active[index])) return result;
+    // The new host leaves the tools that were already active in their places.
+    const { state } = session.agent;
+    state.tools = state.tools.toSorted((a, b) => wanted.indexOf(a.name) - wanted.indexOf(b.name));
+    return original.call(session, wanted);
+  });
+  return () => void Reflect.deleteProperty(session, host.loadoutMethod);
+}
+
+/** Resolves to what is still missing when time is up, and to nothing after an abort. */
+async function waitFor(findMissing: () => string[], signal: AbortSignal): Promise<string[]> {
+  for (let waited = 0; !signal.aborted; waited += POLL_MS) {
+    const missing = findMissing();
+    if (missing.length === 0 || waited >= CONNECT_MS) return missing;
+    await sleep(POLL_MS);
+  }
+  return [];
+}
+
+/** Waits for the trunk's MCP servers that `isWanted` picks by their tools' prefix. Returns those that are not done. */
+export function awaitServers(
+  pi: ExtensionAPI,
+  isWanted: (prefix: string) => boolean,
+  signal: AbortSignal,
+): Promise<string[]> {
+  return waitFor(() => host.pendingServers(pi).filter((name) => isWanted(`${name}__`)), signal);
+}
+
+/** pi leaves a server's tools undeclared unless the user said otherwise. Returns those that never came. */
+export async function activateMcpTools(session: AgentSession, tools: string[], signal: AbortSignal): Promise<string[]> {
+  const wanted = tools.filter(isMcpTool);
+  if (wanted.length === 0) return [];
+  const missing = await waitFor(() => wanted.filter((name) => !session.getToolDefinition(name)), signal);
+  signal.throwIfAborted();
+  session.setActiveToolsByName([...new Set([...session.getActiveToolNames(), ...wanted])]);
+  return missing;
+}
+
+/** Aborts the trunk's run, and resolves once its tool results are stored. */
+export async function abortRun(ctx: ExtensionContext): Promise<void> {
+  ctx.abort();
+  // Only a command's context has `waitForIdle`.
+  while (!ctx.isIdle()) await sleep(POLL_MS);
+  await host.untilStored(ctx);
 }
 
 /** Gives `work` a moment to wind down after an abort, and then goes on without it: a tool may ignore its signal. */
@@ -97,23 +144,6 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<
       signal.removeEventListener("abort", giveUp);
     });
   });
-}
-
-/** A refusal that only points to a cheaper way to the same thing, as the search package's read guard does. */
-type Verdict = ToolCallEventResult & { isDetour?: boolean };
-
-/** Calls `listener` for each call that an extension blocks. No event says so: the first refusal ends the handlers. */
-export function watchRefusals(session: AgentSession, listener: (call: ToolCallEvent, reason: string) => void): void {
-  const runner = session.extensionRunner;
-  const emit = runner.emitToolCall.bind(runner);
-  runner.emitToolCall = async (call) => {
-    const verdict: Verdict | undefined = await emit(call).catch((error) => {
-      listener(call, String(error?.message ?? error));
-      throw error;
-    });
-    if (verdict?.block && !verdict.isDetour) listener(call, verdict.reason ?? "no reason given");
-    return verdict;
-  };
 }
 
 export async function stopExtensions(session: AgentSession): Promise<void> {

@@ -1,4 +1,5 @@
 // Reads and writes a session's tree in the ways that pi does not offer to extensions.
+
 import { appendFileSync } from "node:fs";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Usage } from "@mariozechner/pi-ai";
@@ -20,11 +21,6 @@ export function historyAt(entries: SessionEntry[], leafId: string | null): Agent
   return buildSessionContext(entries, leafId).messages.filter((message) => !isSystemMessage(message));
 }
 
-/** Calls `listener` with every entry that an in-memory manager gains. No event covers them all. */
-export function watchEntries(manager: SessionManager, listener: (entry: SessionEntry) => void): void {
-  manager._persist = listener;
-}
-
 function moveLeaf(tree: SessionManager, id: string | null): void {
   if (id === null) tree.resetLeaf();
   else tree.branch(id);
@@ -33,6 +29,7 @@ function moveLeaf(tree: SessionManager, id: string | null): void {
 /**
  * Runs `append` at `tip`, leaves the tree's leaf where it was, and returns the new tip.
  * pi resumes at a file's last line, so a `marker` entry follows under the leaf, in the same write.
+ * A pi without `_persist` writes each entry itself, and leaves `entries` empty.
  */
 export function appendAside(tree: SessionManager, tip: string | null, marker: string, append: () => void): string {
   const leaf = tree.getLeafId();
@@ -56,41 +53,22 @@ export function appendAside(tree: SessionManager, tip: string | null, marker: st
   }
 }
 
-/** The new host stores what compaction and cache warming cost, in fields and entries that the old types lack. */
-interface BilledEntry {
-  type: string;
+/** The new host stores what a request of its own cost, in fields and entries that the old types lack. */
+export interface Receipt {
+  kind?: string;
+  provider?: string;
+  model?: string;
   usage?: Usage;
-  kind: string;
-  provider: string;
-  model: string;
   note?: string;
 }
 
-export interface BillingTree {
-  appendUsage(kind: string, provider: string, model: string, usage?: Usage, note?: string): unknown;
-  appendCompaction(...args: [...Parameters<SessionManager["appendCompaction"]>, usage?: Usage]): string;
+export function receiptOf(entry: SessionEntry): Receipt {
+  const stored = (entry.type === "message" ? entry.message : entry) as Receipt & { responseModel?: string };
+  const { kind, provider, model, responseModel, usage, note } = stored;
+  return { kind, provider, model: responseModel ?? model, usage, note };
 }
 
 export const isUsageEntry = (entry: SessionEntry): boolean => (entry.type as string) === "usage";
-
-/** Appends a copy of an entry of another tree. `idOf` gives the copy of an entry that it points at. */
-export function copyEntry(tree: SessionManager, entry: SessionEntry, idOf: (original: string) => string): void {
-  const billing = tree as unknown as BillingTree;
-  const { kind, provider, model, usage, note } = entry as unknown as BilledEntry;
-  if (entry.type === "message") {
-    // Summaries, which `appendMessage` does not take, are never stored as messages.
-    tree.appendMessage(entry.message as Parameters<SessionManager["appendMessage"]>[0]);
-  } else if (entry.type === "custom_message") {
-    tree.appendCustomMessageEntry(entry.customType, entry.content, entry.display, entry.details);
-  } else if (entry.type === "custom") {
-    tree.appendCustomEntry(entry.customType, entry.data);
-  } else if (entry.type === "compaction") {
-    const { summary, firstKeptEntryId, tokensBefore, details, fromHook } = entry;
-    billing.appendCompaction(summary, idOf(firstKeptEntryId), tokensBefore, details, fromHook, usage);
-  } else if (isUsageEntry(entry)) {
-    billing.appendUsage(kind, provider, model, usage, note);
-  }
-}
 
 export type TreeNode = ReturnType<SessionManager["getTree"]>[number];
 

@@ -1,4 +1,5 @@
 // Holds a read worker's shell to the modes that `readOnly` lists.
+
 import {
   type BashOperations,
   createBashToolDefinition,
@@ -7,11 +8,11 @@ import {
   type ExtensionContext,
   type ToolInfo,
 } from "@mariozechner/pi-coding-agent";
-import { READ_ONLY_TEXT as TEXT } from "../config/wording.ts";
 import type { ReadOnlyMode, Settings } from "../contract.ts";
+import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
-import { readPiSettings } from "../host/resources.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
+import { READ_ONLY_TEXT } from "./wording.ts";
 
 const commandList = lazy(() => import("./commands.ts"));
 
@@ -27,7 +28,7 @@ interface Enforcement {
 
 async function resolveModes(listed: ReadOnlyMode[], isPisBash: boolean): Promise<Enforcement> {
   const wantsSandbox = listed.includes("auto") || listed.includes("sandbox");
-  const problem = wantsSandbox ? (isPisBash ? await findSandboxProblem() : TEXT.foreignShell) : undefined;
+  const problem = wantsSandbox ? (isPisBash ? await findSandboxProblem() : READ_ONLY_TEXT.foreignShell) : undefined;
   const modes = new Set(listed.map((mode) => (mode !== "auto" ? mode : problem ? "commands" : "sandbox")));
   modes.delete("prompt");
   return { modes, problem };
@@ -59,12 +60,11 @@ function restrainGit(env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
 
 /** The call itself is never changed, so hooks and the transcript see the command as the model wrote it. */
 export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: Settings): void {
-  if (readOnly.value.every((mode) => mode === "prompt")) return;
   let ownPath: string | undefined;
   let sandbox: Sandbox | undefined;
 
   function replaceBash(ctx: ExtensionContext): void {
-    const settings = readPiSettings(ctx);
+    const settings = host.readSettings(ctx);
     const shellPath = settings.getShellPath();
     const exec: BashOperations["exec"] = async (command, cwd, options) => {
       if (!(await resolveModes(readOnly.value, true)).modes.has("sandbox")) {
@@ -94,14 +94,14 @@ export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: 
     if (toolName !== "bash" && toolName !== "powershell") return;
     const isOurs = toolName === "bash" && ownPath !== undefined && originOfBash(pi)?.path === ownPath;
     const { modes, problem } = await resolveModes(readOnly.value, isOurs);
-    if (modes.has("sandbox") && problem) return { block: true, reason: TEXT.noSandbox(problem) };
+    if (modes.has("sandbox") && problem) return { block: true, reason: READ_ONLY_TEXT.noSandbox(problem) };
     if (!modes.has("commands")) return;
     const command = "command" in input ? input.command : undefined;
-    if (typeof command !== "string") return { block: true, reason: TEXT.refusal(TEXT.unparsed) };
+    if (typeof command !== "string") return { block: true, reason: READ_ONLY_TEXT.refusal(READ_ONLY_TEXT.unparsed) };
     const objection =
       toolName === "powershell" && !PLAIN_WORDS.test(command)
-        ? TEXT.powershell
+        ? READ_ONLY_TEXT.powershell
         : (await commandList()).findObjection(command);
-    if (objection) return { block: true, reason: TEXT.refusal(objection) };
+    if (objection) return { block: true, reason: READ_ONLY_TEXT.refusal(objection) };
   });
 }

@@ -1,35 +1,53 @@
 // Brings each background worker's report to the trunk, once.
+
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { ENTRY, type Outcome } from "../branch/format.ts";
-import { launchedIn, noticeIn, outcomeIn, roundOf } from "../branch/reader.ts";
+import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../branch/format.ts";
+import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../branch/reader.ts";
 import { canReceive } from "../branch/visit.ts";
-import { BACKGROUND_TEXT, BY_THE_USER } from "../config/wording.ts";
-import { saverFor } from "../history/outputs.ts";
-import { beforeRunEnds, preparePrompt } from "../host/wake.ts";
-import type { Crew, Worker } from "../worker/crew.ts";
-import { resultText } from "../worker/shorten.ts";
+import { worktreeFolder } from "../changes/paths.ts";
+import { ISOLATION_TEXT } from "../changes/wording.ts";
+import { saverFor } from "../economy/stage.ts";
+import { host } from "../host/current.ts";
+import { resultText } from "../worker/report.ts";
+import type { Round } from "../worker/round.ts";
+import type { Shared } from "../worker/shared.ts";
+import { BACKGROUND_TEXT } from "./wording.ts";
+
+function interrupted({ version, worker, kind, task, round, worktree }: Start): Outcome {
+  const folder = worktree && worktreeFolder(worktree);
+  const notes = [BACKGROUND_TEXT.unknown, ...(folder && existsSync(folder) ? [ISOLATION_TEXT.inFolder(folder)] : [])];
+  const nothing = { report: "", model: "", steps: 0, cost: 0, files: [], denied: [] };
+  const cause = BACKGROUND_TEXT.interrupted;
+  return { version, worker, kind, task, round, status: "stopped", cause, notes, ...nothing };
+}
+
+/** After `/fork`, its branch ends in the parent's file. After a kill, it has no end. */
+function recoverOutcome(start: Start, tree: ExtensionContext["sessionManager"]): Outcome {
+  const { rounds } = findTranscript(start.worker, [tree]);
+  const end = rounds.find((round) => roundOf(round.start) === roundOf(start))?.entries.at(-1);
+  return (end && outcomeIn(end)) ?? interrupted(start);
+}
 
 const POLL_MS = 50;
 
 /** The outcomes that the trunk was still waiting for when pi was killed, or the session was forked. */
-async function findUndelivered({ sessionManager: tree }: ExtensionContext): Promise<Outcome[]> {
+function findUndelivered({ sessionManager: tree }: ExtensionContext): Outcome[] {
   const starts = tree.getBranch().flatMap((entry) => launchedIn(entry) ?? noticeIn(entry)?.launched ?? []);
   const awaited = new Map(starts.map((start) => [roundOf(start), start]));
   for (const entry of awaited.size > 0 ? tree.getEntries() : []) {
     const report = entry.type === "custom_message" && outcomeIn(entry);
     if (report) awaited.delete(roundOf(report));
   }
-  if (awaited.size === 0) return [];
-  const { recoverOutcome } = await import("./recover.ts");
   return [...awaited.values()].map((start) => recoverOutcome(start, tree));
 }
 
-export function deliverReports(pi: ExtensionAPI, crew: Crew): void {
+export function deliverReports(pi: ExtensionAPI, shared: Shared): void {
   /** Held here, not in pi's queue, which Esc empties. */
   const due: Outcome[] = [];
   let isClosed = false;
-  const inBackground = (): Worker[] => [...crew.running.values()].filter(({ isBackground }) => isBackground);
+  const inBackground = (): Round[] => [...shared.running.values()].filter(({ isBackground }) => isBackground);
   const wantsAnswer = (): boolean => due.some(({ cause }) => cause !== BY_THE_USER);
 
   function send(ctx: ExtensionContext, options: (isLast: boolean) => Parameters<ExtensionAPI["sendMessage"]>[1]): void {
@@ -42,19 +60,19 @@ export function deliverReports(pi: ExtensionAPI, crew: Crew): void {
   async function sendWhenAtRest(ctx: ExtensionContext): Promise<void> {
     const isWaiting = (): boolean => !isClosed && due.length > 0;
     while (isWaiting() && !canReceive(ctx)) await sleep(POLL_MS);
-    if (isWaiting() && wantsAnswer()) await preparePrompt(ctx, BACKGROUND_TEXT.heading(due[0]?.worker ?? ""));
+    if (isWaiting() && wantsAnswer()) await host.preparePrompt(ctx, BACKGROUND_TEXT.heading(due[0]?.worker ?? ""));
     if (!isWaiting()) return;
     if (!canReceive(ctx)) return sendWhenAtRest(ctx);
     const wakes = wantsAnswer();
     send(ctx, (isLast) => ({ triggerTurn: wakes && isLast }));
   }
 
-  crew.events.on("end", (worker, outcome) => {
-    if (!worker.isBackground) return;
+  shared.events.on("end", (round, outcome) => {
+    if (!round.isBackground) return;
     due.push(outcome);
-    void sendWhenAtRest(worker.trunk);
+    void sendWhenAtRest(round.trunk);
   });
-  beforeRunEnds(pi, async (ctx) => {
+  host.beforeRunEnds(pi, async (ctx) => {
     // `pi -p` ends with the run.
     while (!ctx.hasUI && !wantsAnswer() && inBackground().length > 0) {
       await Promise.race(inBackground().map(({ ended }) => ended));
@@ -63,11 +81,11 @@ export function deliverReports(pi: ExtensionAPI, crew: Crew): void {
   });
   pi.on("agent_start", (_event, { signal }) => {
     signal?.addEventListener("abort", () => {
-      for (const worker of inBackground()) worker.stop(BY_THE_USER);
+      for (const round of inBackground()) round.stop(BY_THE_USER);
     });
   });
-  pi.on("session_start", async (_event, ctx) => {
-    due.push(...(await findUndelivered(ctx)));
+  pi.on("session_start", (_event, ctx) => {
+    due.push(...findUndelivered(ctx));
     send(ctx, () => ({ triggerTurn: false }));
   });
   pi.on("session_shutdown", (_event, ctx) => {

@@ -1,17 +1,149 @@
-// `resume: "auto"`: goes on with the last worker, or starts a new one, whichever should cost less.
-import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { Outcome, Start } from "../branch/format.ts";
-import { outcomeIn, roundOf } from "../branch/reader.ts";
-import { findTranscript } from "../branch/transcript.ts";
-import type { ModelChoice, Role } from "../contract.ts";
-import { providerCount, sizeOfAll } from "../history/tokenizer.ts";
-import { estimateTokens } from "../history/tokens.ts";
-import { cacheLifetimeMs, isWarming, type Rates, ratesOf } from "../host/cache.ts";
-import type { Crew } from "../worker/crew.ts";
+// Who takes a call: a new worker, the one that it names or, under `auto`, whichever should cost less. And on which model.
+
+import { randomUUID } from "node:crypto";
+import type { AgentToolUpdateCallback } from "@mariozechner/pi-agent-core";
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { MODES, Outcome, Start } from "../branch/format.ts";
+import { messagesOn } from "../branch/history.ts";
+import { findTranscript, higherKind, highestWorkerNumber, outcomeIn, outcomesIn, roundOf } from "../branch/reader.ts";
+import { cacheEventsIn, findLoss, type Rates, ratesOf } from "../cache/profile.ts";
+import { foldName } from "../config/role-files.ts";
+import { resolveRoleModel } from "../config/role-grants.ts";
+import {
+  type Kind,
+  type ModelChoice,
+  PLACEMENT,
+  type Placement,
+  type Progress,
+  type Role,
+  SPAWN_TOOLS,
+  type Tier,
+} from "../contract.ts";
+import { oneLine } from "../text/content.ts";
+import { estimateTokens, providerCount, sizeOfAll } from "../text/tokens.ts";
+import { nearest } from "../text/words.ts";
+import { writeBriefing } from "../worker/briefing.ts";
 import { boundsFor, INHERITED_SHARE, inherit } from "../worker/inherit.ts";
-import { nameOf } from "../worker/models.ts";
-import type { SpawnCall } from "./call.ts";
-import { type Resumed, readRounds } from "./resume.ts";
+import type { Round } from "../worker/round.ts";
+import { modelName } from "../worker/run.ts";
+import { allEntries, type Shared } from "../worker/shared.ts";
+import { QUOTED_LENGTH } from "../worker/toolset.ts";
+import { type LastRound, type Origin, readWorker, type Traits, type Worker } from "../worker/worker.ts";
+import { RESUME_TEXT, ROLE_TEXT } from "./wording.ts";
+
+interface SpawnArgs {
+  /** Empty only if there is no request to stand in for it. */
+  task: string;
+  final?: boolean;
+  mode?: (typeof MODES)[number];
+  tier?: Tier;
+  role?: string;
+  resume?: string;
+  background?: boolean;
+  isolate?: boolean;
+  [PLACEMENT]?: Placement;
+}
+
+export interface SpawnCall {
+  kind: Kind;
+  args: SpawnArgs;
+  /** Of the session that made the call: the trunk's, or `parent`'s. */
+  ctx: ExtensionContext;
+  parent?: Round;
+  signal?: AbortSignal;
+  onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
+}
+
+/** Small models fill in every optional argument. */
+export const workerToResume = ({ resume }: SpawnCall["args"]): string | undefined =>
+  /^\s*(none|null|false|auto)?\s*$/i.test(resume ?? "") ? undefined : resume;
+
+/** The workers that a worker spawns are new, unless it names one. */
+export const isAuto = ({ args, parent }: SpawnCall): boolean => !parent && /^\s*auto\s*$/i.test(args.resume ?? "");
+
+function place(shared: Shared, { args, ctx, parent }: SpawnCall): Placement {
+  if (parent) {
+    const { route } = parent.placement;
+    return { route, models: route(args.task, args.tier), workspace: parent.branch.fork() };
+  }
+  const models = ctx.model ? [{ model: ctx.model }] : [];
+  return args[PLACEMENT] ?? { models, route: () => models, workspace: { tree: shared.ownTree, forkId: null } };
+}
+
+/** On its own branch, if this tree has it, and on its own model, whose cache may be warm, unless a tier says otherwise. */
+function placeAgain(placement: Placement, { tip, response: lastResponse }: LastRound, call: SpawnCall): Placement {
+  const { tree, forkId } = placement.workspace;
+  const ladder = isAuto(call) ? placement.models : call.args.tier ? [] : placement.route(call.args.task, "low");
+  const rung = ladder.findIndex((choice) => modelName(choice) === `${lastResponse?.provider}/${lastResponse?.model}`);
+  return {
+    ...placement,
+    models: rung < 0 ? placement.models : ladder.slice(rung),
+    workspace: { tree, forkId: tree.getEntry(tip.id) === tip ? tip.id : forkId },
+  };
+}
+
+/** Throws if there is no such role, or if `named` started with another. */
+function findRole(shared: Shared, { args, ctx, parent }: SpawnCall, named?: Worker): Role | undefined {
+  const name = foldName(oneLine(args.role ?? "", QUOTED_LENGTH));
+  if (named && name && name !== named.traits.role?.name) throw new Error(ROLE_TEXT.kept(named.name));
+  if (named || !name) return named?.traits.role;
+  const roles = shared.settings.roles(parent?.trunk ?? ctx);
+  const role = roles.find((one) => one.name === name);
+  if (role) return role;
+  const names = roles.map((one) => one.name);
+  throw new Error(ROLE_TEXT.unknown(name, nearest(name, names)));
+}
+
+/** Puts the role's model first, unless the call names a tier. Adds to `notes` if it cannot. */
+function placeRole(placement: Placement, { args, ctx }: SpawnCall, role: Role | undefined, notes: string[]): Placement {
+  if (!role?.model || args.tier) return placement;
+  const available = {
+    own: ctx.model,
+    routed: placement.route(args.task, "low"),
+    usable: ctx.modelRegistry.getAvailable(),
+  };
+  const { choice, tier, isMissing } = resolveRoleModel(role.model, available);
+  if (isMissing) notes.push(ROLE_TEXT.noModel(oneLine(role.model, QUOTED_LENGTH)));
+  const rest = placement.route(args.task, tier);
+  return {
+    ...placement,
+    models: choice ? [choice, ...rest.filter((one) => modelName(one) !== modelName(choice))] : rest,
+  };
+}
+
+/** Throws, with the reason, if `name` cannot be resumed through the spawn tool of `kind`. */
+function findNamed(shared: Shared, trunk: ExtensionContext, name: string, kind: Kind, here: Origin): Worker {
+  if (shared.running.has(name)) throw new Error(RESUME_TEXT.running(name));
+  const { rounds, missingFile } = findTranscript(name, [trunk.sessionManager, shared.ownTree]);
+  const worker = readWorker(rounds, trunk, here);
+  if (!worker) {
+    const known = [...outcomesIn(allEntries(shared, trunk)).keys()];
+    if (!known.includes(name)) throw new Error(RESUME_TEXT.unknown(name, known.slice(-10)));
+    throw new Error(missingFile ? RESUME_TEXT.fileGone(name, missingFile) : RESUME_TEXT.notStored(name));
+  }
+  // Or a read tool would get past a gate on the tools that write.
+  if (higherKind(kind, worker.kind) !== kind) throw new Error(RESUME_TEXT.otherKind(name, SPAWN_TOOLS[worker.kind]));
+  return worker;
+}
+
+/** Past about 15 requests a minute, OpenAI spreads one key over machines that do not hold its cache. */
+function findFreeLane({ running }: Shared): number {
+  const taken = new Set([...running.values()].map(({ start }) => start.lane));
+  let lane = 0;
+  while (taken.has(lane)) lane++;
+  return lane;
+}
+
+/** Takes the next number. */
+function newWorker(shared: Shared, { kind, args, ctx, parent }: SpawnCall, origin: Origin, role?: Role): Worker {
+  const entries = allEntries(shared, parent?.trunk ?? ctx);
+  shared.lastNumber = Math.max(shared.lastNumber, highestWorkerNumber(entries)) + 1;
+  const mode = !args.mode || args.mode === "auto" ? "fork" : args.mode;
+  const briefing = writeBriefing(args.task, mode === "fork" ? ctx.sessionManager.getBranch() : [], entries);
+  const from = ctx.sessionManager.getLeafId() ?? undefined;
+  const traits: Traits = { mode, briefing, role, lane: findFreeLane(shared), session: randomUUID(), from };
+  return { name: `w${shared.lastNumber}`, kind, traits, origin, past: [] };
+}
 
 /** What a new worker reads to find its bearings. A capable model took this much, on everyday requests. */
 const READ_AGAIN_TOKENS = 2500;
@@ -24,7 +156,7 @@ const ROUNDS_AHEAD = 2;
 /** A worker's tools. Its system prompt is about the size of the trunk's. */
 const TOOL_TOKENS = 900;
 
-export interface Option {
+interface Option {
   rates: Rates;
   /** The tokens of its first request that the provider still holds, and those that it does not. */
   cached: number;
@@ -32,7 +164,7 @@ export interface Option {
   steps: number;
 }
 
-export function priceOf({ rates, cached, uncached, steps }: Option): number {
+function priceOfOption({ rates, cached, uncached, steps }: Option): number {
   const work = steps * (STEP.output * rates.output + (STEP.output + STEP.result) * rates.write);
   return work + uncached * (rates.write - rates.read) + (cached + uncached) * steps * rates.read;
 }
@@ -47,45 +179,59 @@ function suits(start: Start, { kind, args }: SpawnCall, role: Role | undefined):
 }
 
 /** The worker whose report is the last on this path, unless it has done anything since. */
-function findLast(crew: Crew, { ctx }: SpawnCall, outcome: Outcome | undefined): Resumed | undefined {
-  if (!outcome || outcome.status === "failed" || crew.running.has(outcome.worker)) return undefined;
-  const { rounds } = findTranscript(outcome.worker, [ctx.sessionManager, crew.ownTree]);
-  const [first, last] = [rounds[0], rounds.at(-1)];
-  return first && last && !first.start.round && roundOf(last.start) === roundOf(outcome)
-    ? readRounds(rounds, ctx)
-    : undefined;
+function findLast(shared: Shared, { ctx }: SpawnCall, outcome: Outcome | undefined, here: Origin): Worker | undefined {
+  if (!outcome || outcome.status === "failed" || shared.running.has(outcome.worker)) return undefined;
+  const worker = readWorker(findTranscript(outcome.worker, [ctx.sessionManager, shared.ownTree]).rounds, ctx, here);
+  return worker?.last && roundOf(worker.last.start) === roundOf(outcome) ? worker : undefined;
 }
 
-/** The worker to go on with, if any. `models` are those that a new one would get, and `history` what it would inherit. */
-export function chooseWorker(
-  crew: Crew,
+/** The worker to go on with, if that should cost less. `models` are those that a new one would get. */
+function findCheaper(
+  shared: Shared,
   call: SpawnCall,
-  { role, models, history }: { role?: Role; models: ModelChoice[]; history: AgentMessage[] },
-): Resumed | undefined {
+  here: Origin,
+  models: ModelChoice[],
+  role?: Role,
+): Worker | undefined {
   const { ctx, args } = call;
   const outcomes = ctx.sessionManager.getBranch().flatMap((entry) => outcomeIn(entry) ?? []);
-  const last = findLast(crew, call, outcomes.at(-1));
-  if (!last || !suits(last.start, call, role)) return undefined;
+  const worker = findLast(shared, call, outcomes.at(-1), here);
+  if (!worker?.last || !suits(worker.last.start, call, role)) return undefined;
 
   const usable = models.filter(({ model }) => ctx.modelRegistry.hasConfiguredAuth(model));
-  const [wanted, own] = [usable[0]?.model, usable.find((one) => nameOf(one) === outcomes.at(-1)?.model)?.model];
+  const [wanted, own] = [usable[0]?.model, usable.find((one) => modelName(one) === outcomes.at(-1)?.model)?.model];
   // The models to fall back on end with the trunk's, which may be weaker than the task needs.
   if (!wanted || !own || ratesOf(own).output < ratesOf(wanted).output) return undefined;
 
-  const messages = last.past.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  const messages = messagesOn(worker.past);
   const head = estimateTokens(ctx.getSystemPrompt()) + TOOL_TOKENS;
   const counted = messages.findLast((message) => providerCount(message) > 0);
   const size = counted ? providerCount(counted) : head + sizeOfAll(messages);
   if (size + estimateTokens(args.task) > own.contextWindow * INHERITED_SHARE) return undefined;
-  const warmedAt = Date.parse(last.past.findLast(isWarming)?.timestamp ?? "") || 0;
-  const isWarm = Date.now() - Math.max(last.lastResponse?.timestamp ?? 0, warmedAt) < cacheLifetimeMs(own);
-
+  const { response } = worker.last;
+  const isWarm = response !== undefined && !findLoss(response, cacheEventsIn(worker.past), own);
   const steps =
     (ROUNDS_AHEAD * outcomes.reduce((sum, outcome) => sum + outcome.steps, USUAL_STEPS)) / (outcomes.length + 1);
-  const bounds = { ...boundsFor(crew, ctx, wanted.contextWindow * INHERITED_SHARE), save: () => "" };
-  const briefing = sizeOfAll(inherit(history, "fork", args.task, bounds)) + READ_AGAIN_TOKENS;
+  const bounds = { ...boundsFor(shared, ctx, wanted.contextWindow * INHERITED_SHARE), save: () => "" };
+  const briefing = sizeOfAll(inherit(here.history, "fork", args.task, bounds)) + READ_AGAIN_TOKENS;
   const sharedHead = isWarm && own === wanted ? head : 0;
   const goingOn = { rates: ratesOf(own), cached: isWarm ? size : 0, uncached: isWarm ? 0 : size, steps };
   const anew = { rates: ratesOf(wanted), cached: sharedHead, uncached: head - sharedHead + briefing, steps: steps + 1 };
-  return priceOf(goingOn) <= priceOf(anew) ? last : undefined;
+  return priceOfOption(goingOn) <= priceOfOption(anew) ? worker : undefined;
+}
+
+/** Who takes the call, and where it runs. `here` is what a new worker would start from. May add to the footer's `notes`. */
+export function chooseWorker(
+  shared: Shared,
+  call: SpawnCall,
+  here: Origin,
+  notes: string[],
+): { worker: Worker; placement: Placement } {
+  const name = workerToResume(call.args)?.trim().toLowerCase();
+  const named = name ? findNamed(shared, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
+  const role = findRole(shared, call, named);
+  const placement = placeRole(place(shared, call), call, role, notes);
+  const earlier = isAuto(call) ? findCheaper(shared, call, here, placement.models, role) : named;
+  const worker = earlier ?? newWorker(shared, call, here, role);
+  return { worker, placement: worker.last ? placeAgain(placement, worker.last, call) : placement };
 }

@@ -3,15 +3,15 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type HandedOff, type Outcome } from "../branch/format.ts";
+import { messagesOn } from "../branch/history.ts";
 import { handedOffBy, outcomeOfResult } from "../branch/reader.ts";
-import { HAND_OFF_TEXT } from "../config/wording.ts";
-import { providerCount } from "../history/tokenizer.ts";
+import type { Stage } from "../economy/stage.ts";
 import { answerInPlace } from "../host/answer.ts";
-import { outputMode } from "../host/output.ts";
-import { notify } from "../host/pi.ts";
+import { host, notify } from "../host/current.ts";
 import { isSystemMessage } from "../host/tree.ts";
-import { idleWarmingFor, onWarmingDecision } from "../host/warming.ts";
+import { providerCount } from "../text/tokens.ts";
 import { footnotesOf, isAnswer } from "../worker/report.ts";
+import { HAND_OFF_TEXT } from "./wording.ts";
 
 /** The trunk need not read these before it answers. */
 function isAside(message: AgentMessage): boolean {
@@ -28,7 +28,7 @@ export function findAnswers(history: AgentMessage[]): Outcome[] {
   return outcomes.length === news.length && outcomes.every(isAnswer) ? outcomes : [];
 }
 
-/** Edits the request's own copies in place: given new objects, the new host would rewrite its system messages. */
+/** Says in a spawn's result whether the user has seen its report. */
 function present(result: ToolResultMessage, nextResponse: AgentMessage | undefined): void {
   const outcome = outcomeOfResult(result);
   if (!outcome?.final) return;
@@ -42,11 +42,12 @@ function present(result: ToolResultMessage, nextResponse: AgentMessage | undefin
 /** The terminal has the footer in the spawn's row. */
 function showFootnotes(outcomes: Outcome[], ctx: ExtensionContext): void {
   const lines = outcomes.flatMap((outcome) => footnotesOf(outcome).map((line) => `${outcome.worker}: ${line}`));
-  if (lines.length > 0 && outputMode(ctx) !== "terminal") notify(ctx, lines.join("\n").replace(/(?!\n)\p{Cc}/gu, "?"));
+  if (lines.length > 0 && host.outputMode(ctx) !== "terminal")
+    notify(ctx, lines.join("\n").replace(/(?!\n)\p{Cc}/gu, "?"));
 }
 
-/** For the trunk. Register it before the context economy, which weighs what is sent. */
-export function handOff(pi: ExtensionAPI): void {
+/** For the trunk. */
+export function handOff(pi: ExtensionAPI): Stage {
   answerInPlace(pi, (history, ctx) => {
     const outcomes = findAnswers(history);
     if (outcomes.length === 0) return undefined;
@@ -54,21 +55,23 @@ export function handOff(pi: ExtensionAPI): void {
     const marks: HandedOff = { handedOffBy: outcomes.map(({ worker }) => worker) };
     return { text: outcomes.map(({ report }) => report).join("\n\n"), marks };
   });
-  pi.on("context", ({ messages }) => {
-    let nextResponse: AgentMessage | undefined;
-    for (const message of messages.toReversed()) {
-      if (message.role === "assistant") nextResponse = message;
-      else if (message.role === "toolResult" && message.details?.final) present(message, nextResponse);
-    }
-  });
   // pi sizes the trunk by its last response, and one that was handed off has no usage.
-  onWarmingDecision(pi, (ctx) => {
-    const responses = ctx.sessionManager
-      .getBranch()
-      .flatMap((entry) => (entry.type === "message" && entry.message.role === "assistant" ? entry.message : []));
+  host.warmer?.onDecision(pi, (ctx) => {
+    const responses = messagesOn(ctx.sessionManager.getBranch()).filter(({ role }) => role === "assistant");
     const asked = responses.at(-2);
     return ctx.model && asked && handedOffBy(responses.at(-1))
-      ? idleWarmingFor(ctx.model, providerCount(asked))
+      ? host.warmer?.decideIdle(ctx.model, providerCount(asked))
       : undefined;
   });
+
+  return {
+    history(messages) {
+      let nextResponse: AgentMessage | undefined;
+      for (const message of messages.toReversed()) {
+        if (message.role === "assistant") nextResponse = message;
+        else if (message.role === "toolResult" && message.details?.final) present(message, nextResponse);
+      }
+      return undefined;
+    },
+  };
 }

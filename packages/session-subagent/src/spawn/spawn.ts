@@ -1,67 +1,145 @@
-// One spawn call, from its arguments to its result.
-import type { AgentToolResult } from "@mariozechner/pi-agent-core";
-import pLimit from "p-limit";
-import type { Launched } from "../branch/format.ts";
-import { foldName } from "../config/roles-parse.ts";
-import { mayGetTool } from "../config/tools-config.ts";
-import { BACKGROUND_TEXT, LIMIT_TEXT, REPORT_TEXT } from "../config/wording.ts";
-import type { Kind } from "../contract.ts";
-import { saverFor } from "../history/outputs.ts";
-import { awaitServers } from "../host/mcp.ts";
-import { findNear } from "../worker/budget.ts";
-import type { Crew, Worker } from "../worker/crew.ts";
-import { runWorker, type SpawnDetails } from "../worker/run.ts";
-import { resultText } from "../worker/shorten.ts";
-import { workerTools } from "../worker/toolset.ts";
-import { announce } from "./announce.ts";
-import type { SpawnCall } from "./call.ts";
-import { createWorker, workerToResume } from "./create.ts";
-import { runQueued } from "./queue.ts";
-import { toolsForRole } from "./role.ts";
+// One spawn call, from its arguments through the queue to its result.
 
-async function chooseTools(crew: Crew, worker: Worker): Promise<void> {
-  const { start, trunk, parent, signal, activity } = worker;
-  const kinds: Kind[] = start.isShared ? ["read", "write"] : [start.kind];
-  const late = await awaitServers(
-    crew.pi,
-    (prefix) => kinds.some((kind) => mayGetTool(kind, crew.settings(trunk).tools, prefix)),
-    signal,
-  );
-  // The session may be gone.
-  if (signal.aborted) return;
-  if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
-  const toolsOf = (kind: Kind, notes: string[]): string[] =>
-    toolsForRole(crew, { ...start, kind }, trunk, workerTools(crew, kind, trunk, parent), notes);
-  const own = toolsOf(start.kind, activity.notes);
-  worker.tools = start.isShared ? [...new Set(kinds.flatMap((kind) => toolsOf(kind, [])))] : own;
-  worker.barred = worker.tools.filter((tool) => !own.includes(tool));
+import { randomBytes } from "node:crypto";
+import type { AgentToolResult } from "@mariozechner/pi-agent-core";
+import type { ImageContent } from "@mariozechner/pi-ai";
+import pLimit, { type LimitFunction } from "p-limit";
+import { FORMAT_VERSION, type Launched, type Start } from "../branch/format.ts";
+import { invokedOn } from "../branch/history.ts";
+import { BranchWriter } from "../branch/writer.ts";
+import { Tracker } from "../changes/tracking.ts";
+import { foldName } from "../config/role-files.ts";
+import { type Kind, SPAWN_TOOLS } from "../contract.ts";
+import { saverFor } from "../economy/stage.ts";
+import { blocksOf } from "../text/content.ts";
+import { writePrompt } from "../worker/briefing.ts";
+import { boundsFor, INHERITED_SHARE, tellOfCut } from "../worker/inherit.ts";
+import { Budget, findNear } from "../worker/limits.ts";
+import { announce } from "../worker/progress.ts";
+import { resultText } from "../worker/report.ts";
+import { Inbox, type Round } from "../worker/round.ts";
+import { runRound, type SpawnDetails } from "../worker/run.ts";
+import { allEntries, type Shared } from "../worker/shared.ts";
+import { chooseTools } from "../worker/toolset.ts";
+import { LIMIT_TEXT } from "../worker/wording.ts";
+import { historyOn, type Worker } from "../worker/worker.ts";
+import { chooseWorker, isAuto, type SpawnCall, workerToResume } from "./choose.ts";
+import { BACKGROUND_TEXT } from "./wording.ts";
+
+/** Runs `job` once: in the first of `queues` that has room or, after an abort, at once, so that it can say so. */
+function runQueued<T>(queues: LimitFunction[], signal: AbortSignal, job: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let pending: typeof job | undefined = job;
+    async function start(): Promise<void> {
+      const claimed = pending;
+      pending = undefined;
+      signal.removeEventListener("abort", start);
+      await claimed?.().then(resolve, reject);
+    }
+    signal.addEventListener("abort", start);
+    if (signal.aborted) void start();
+    for (const queue of queues) void queue(start);
+  });
 }
 
-function start(crew: Crew, worker: Worker): Promise<SpawnDetails> {
-  const { budget, signal, parent } = worker;
-  const run = (): Promise<SpawnDetails> => chooseTools(crew, worker).then(() => runWorker(crew, worker));
-  if (!parent) crew.stopWarming?.();
-  crew.running.set(worker.start.worker, worker);
-  crew.events.emit("spawn", worker);
-  crew.queue ??= pLimit(budget.limits.parallel);
+/** Under `auto`, a worker takes each call's kind. By name, it keeps its own. */
+function kindOf(shared: Shared, call: SpawnCall, { kind: own, last }: Worker): Pick<Start, "kind" | "isShared"> {
+  const { kind } = call;
+  if (!isAuto(call)) return { kind: own };
+  const mayAlternate = [SPAWN_TOOLS.read, SPAWN_TOOLS.write].every((tool) => shared.pi.getActiveTools().includes(tool));
+  const isShared = last ? last.start.isShared || last.start.kind !== kind : mayAlternate && kind !== "full";
+  return { kind, isShared: isShared || undefined };
+}
+
+/** A worker that has a worktree keeps it when it is resumed, so the paths in its history stay true. */
+function isolationOf({ name, traits }: Worker, kind: Kind, { args, parent }: SpawnCall): Partial<Start> {
+  if (traits.worktree) return {};
+  if (parent?.isolation) return { isGuest: true };
+  return args.isolate === true && kind !== "read" ? { worktree: `${name}-${randomBytes(4).toString("hex")}` } : {};
+}
+
+/** Chooses a worker, and opens a round of its on its branch. */
+function openRound(shared: Shared, call: SpawnCall): Round {
+  const { args, ctx, parent } = call;
+  const trunk = parent?.trunk ?? ctx;
+  const history = historyOn(ctx.sessionManager.getBranch());
+  const here = { task: args.task, history, invoked: [...invokedOn(trunk.sessionManager)] };
+  const notes: string[] = [];
+  const { worker, placement } = chooseWorker(shared, call, here, notes);
+
+  // A worker's parent has to wait for it: nothing could wake it later.
+  const isBackground = args.background === true && !parent;
+  const { kind, isShared } = kindOf(shared, call, worker);
+  const start: Start = {
+    version: FORMAT_VERSION,
+    worker: worker.name,
+    kind,
+    task: args.task,
+    ...worker.traits,
+    round: worker.last && (worker.last.start.round ?? 1) + 1,
+    isShared,
+    // Only the trunk has a user to answer, and only while it waits.
+    final: (args.final === true && !parent && !isBackground) || undefined,
+    ...isolationOf(worker, kind, call),
+  };
+
+  const room = (placement.models[0]?.model.contextWindow || Number.POSITIVE_INFINITY) * INHERITED_SHARE;
+  const bounds = { ...boundsFor(shared, trunk, room), onCut: () => tellOfCut(trunk, worker.name, notes) };
+  const prompt = writePrompt(worker, start, { ctx, history, entries: allEntries(shared, trunk), bounds });
+  const content = prompt.images.length > 0 ? [...blocksOf<ImageContent>(prompt.text), ...prompt.images] : prompt.text;
+  const budget = parent?.budget ?? new Budget(shared.settings(trunk).limits);
+  const stopper = new AbortController();
+  shared.tracker ??= new Tracker();
+  return {
+    worker,
+    start,
+    tracker: shared.tracker,
+    parent,
+    trunk,
+    cwd: ctx.cwd,
+    isolation: start.isGuest ? parent?.isolation : undefined,
+    placement,
+    prompt,
+    isAuto: isAuto(call),
+    isBackground,
+    tools: [],
+    barred: [],
+    branch: new BranchWriter(placement.workspace, start, content, worker.past[0]?.id),
+    activity: { model: "", steps: 0, cost: 0, files: [], denied: [], notes },
+    inbox: new Inbox(),
+    budget,
+    ownSlot: pLimit(1),
+    signal: AbortSignal.any([stopper.signal, budget.signal, parent?.signal ?? [], call.signal ?? []].flat()),
+    stop: (cause) => stopper.abort(cause),
+    ended: Promise.resolve(),
+  };
+}
+
+function enqueue(shared: Shared, round: Round): Promise<SpawnDetails> {
+  const { budget, signal, parent } = round;
+  const run = (): Promise<SpawnDetails> => chooseTools(shared, round).then(() => runRound(shared, round));
+  if (!parent) shared.stopWarming?.();
+  shared.running.set(round.start.worker, round);
+  shared.events.emit("spawn", round);
+  shared.queue ??= pLimit(budget.limits.parallel);
   // Parents that fill the queue would wait for ever for their children, but for their own slots.
   const details = parent
-    ? runQueued([parent.ownSlot, crew.queue], signal, run)
-    : runQueued([crew.queue], signal, () => budget.time(run));
+    ? runQueued([parent.ownSlot, shared.queue], signal, run)
+    : runQueued([shared.queue], signal, () => budget.time(run));
   const ended = details
-    .finally(() => crew.running.delete(worker.start.worker))
+    .finally(() => shared.running.delete(round.start.worker))
     .then((outcome) => {
-      crew.events.emit("end", worker, outcome);
+      shared.events.emit("end", round, outcome);
       return outcome;
     });
-  worker.ended = ended.catch(() => {});
+  round.ended = ended.catch(() => {});
   return ended;
 }
 
 /** A model that gets no report at once may repeat its call, again and again. */
-function findTwin(crew: Crew, { kind, args, parent }: SpawnCall): Worker | undefined {
+function findTwin(shared: Shared, { kind, args, parent }: SpawnCall): Round | undefined {
   if (parent || workerToResume(args)) return undefined;
-  return [...crew.running.values()].find(
+  return [...shared.running.values()].find(
     ({ start, isBackground, signal }) =>
       isBackground &&
       !signal.aborted &&
@@ -71,23 +149,23 @@ function findTwin(crew: Crew, { kind, args, parent }: SpawnCall): Worker | undef
   );
 }
 
-export async function spawnWorker(crew: Crew, call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> {
+export async function spawnWorker(shared: Shared, call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> {
   const { args, parent } = call;
   if (!args.task.trim()) throw new Error("task is empty. Say what the worker should do.");
   const near = parent && findNear(parent.budget.spent, parent.budget.limits);
   if (near) throw new Error(LIMIT_TEXT.reportNow(near));
-  const twin = findTwin(crew, call);
+  const twin = findTwin(shared, call);
   if (twin) throw new Error(BACKGROUND_TEXT.twin(twin.start.worker));
 
-  const worker = createWorker(crew, call);
-  const announceEnd = announce(crew, worker, call.onUpdate);
-  const ended = start(crew, worker);
+  const round = openRound(shared, call);
+  const announceEnd = announce(shared, round, call.onUpdate);
+  const ended = enqueue(shared, round);
   // By then the session may be gone, with nobody left to tell.
   ended.then(announceEnd, () => announceEnd()).catch(() => {});
-  if (worker.isBackground) {
-    const text = BACKGROUND_TEXT.started(worker.start.worker);
-    return { content: [{ type: "text", text }], details: { background: worker.start } };
+  if (round.isBackground) {
+    const text = BACKGROUND_TEXT.started(round.start.worker);
+    return { content: [{ type: "text", text }], details: { background: round.start } };
   }
   const details = await ended;
-  return { content: [{ type: "text", text: resultText(details, saverFor(worker.trunk)) }], details };
+  return { content: [{ type: "text", text: resultText(details, saverFor(round.trunk)) }], details };
 }

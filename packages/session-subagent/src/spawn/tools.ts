@@ -1,18 +1,20 @@
-import type { AgentMessage } from "@mariozechner/pi-agent-core";
+// The three spawn tools, as the model sees them. What a call does loads on first use.
+
 import { StringEnum } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
 import { MODES } from "../branch/format.ts";
+import { findRequest, messagesOn } from "../branch/history.ts";
 import { isSpawnTool, outcomeOfResult } from "../branch/reader.ts";
-import { ROLE_TEXT, SPAWN_TEXT } from "../config/wording.ts";
 import { KINDS, type Kind, SPAWN_TOOLS, TIERS } from "../contract.ts";
-import { findRequest } from "../history/request.ts";
-import { sessionOf } from "../host/capture.ts";
+import type { Stage } from "../economy/stage.ts";
+import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
-import { storeCallsBeforeTheyRun } from "../host/pi.ts";
-import { addSection } from "../host/system-prompt.ts";
-import { dropBlanks } from "../tools/blanks.ts";
-import type { Crew, Worker } from "../worker/crew.ts";
+import { sessionOf } from "../host/reach.ts";
+import { dropBlanks } from "../host/tools.ts";
+import type { Round } from "../worker/round.ts";
+import type { Shared } from "../worker/shared.ts";
+import { ROLE_TEXT, SPAWN_TEXT } from "./wording.ts";
 
 const parameters = Type.Object({
   task: Type.Optional(Type.String()),
@@ -29,18 +31,16 @@ const writerParameters = Type.Object({ ...parameters.properties, isolate: Type.O
 export type SpawnLook = (kind: Kind) => Pick<ToolDefinition, "renderCall" | "renderResult">;
 
 /** Loaded once, so that calls made together go on in their order. */
-const spawner = lazy(() => import("./spawn.ts"));
+export const spawner = lazy(() => import("./spawn.ts"));
 
 /** The old host may not have stored the request yet, and a compaction may have taken it from the agent. */
 function latestRequest(ctx: ExtensionContext): string | undefined {
-  const stored = (): AgentMessage[] =>
-    ctx.sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
-  return (findRequest(sessionOf(ctx)?.agent.state.messages ?? []) ?? findRequest(stored()))?.text;
+  const request = findRequest(sessionOf(ctx)?.agent.state.messages ?? []);
+  return (request ?? findRequest(messagesOn(ctx.sessionManager.getBranch())))?.text;
 }
 
 /** `parent` is the worker whose session `pi` is, if it is not the trunk's. */
-export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook, parent?: Worker): void {
-  storeCallsBeforeTheyRun(pi);
+export function registerSpawnTools(pi: ExtensionAPI, shared: Shared, look: SpawnLook, parent?: Round): void {
   let session: ExtensionContext | undefined;
   pi.on("session_start", (_event, ctx) => {
     session = ctx;
@@ -60,7 +60,7 @@ export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook
       ...look(kind),
       async execute(_id, args, signal, onUpdate, ctx) {
         const { spawnWorker } = await spawner();
-        return spawnWorker(crew, {
+        return spawnWorker(shared, {
           kind,
           args: Object.assign(args, { task: args.task ?? "" }),
           ctx,
@@ -71,13 +71,19 @@ export function registerSpawnTools(pi: ExtensionAPI, crew: Crew, look: SpawnLook
       },
     });
   }
-  pi.on("before_agent_start", (event, ctx) => {
-    const roles = pi.getActiveTools().some(isSpawnTool) ? crew.settings.roles(parent?.trunk ?? ctx) : [];
-    return roles.length > 0 ? addSection(event, "roles", ROLE_TEXT.list(roles)) : undefined;
-  });
   // Throwing would mark it too, but would lose the details.
   pi.on("tool_result", (result) => {
     const outcome = outcomeOfResult(result);
     return outcome?.status === "failed" || outcome?.status === "stopped" ? { isError: true } : undefined;
   });
+}
+
+/** Lists the roles in the system prompt of a session that can spawn. */
+export function offerRoles(pi: ExtensionAPI, shared: Shared, parent?: Round): Stage {
+  return {
+    prompt(event, ctx) {
+      const roles = pi.getActiveTools().some(isSpawnTool) ? shared.settings.roles(parent?.trunk ?? ctx) : [];
+      return roles.length > 0 ? host.addSection(event, "roles", ROLE_TEXT.list(roles)) : undefined;
+    },
+  };
 }

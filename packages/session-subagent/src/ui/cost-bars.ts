@@ -1,10 +1,10 @@
 // Draws the report of /cost as plain text.
+
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth } from "@mariozechner/pi-tui";
 import type { Miss } from "../branch/format.ts";
-import type { CostReport } from "./cost-report.ts";
-import { DEAR_FACTOR, type Figures, type Row } from "./cost-rows.ts";
-import { count, dollars } from "./text.ts";
+import { type CostReport, type CostRow, DEAR_FACTOR, type Figures } from "../cost/report.ts";
+import { count, dollars } from "../text/terminal.ts";
 
 const MAX_ROWS = 12;
 const MAX_WIDTH = 120;
@@ -35,7 +35,7 @@ function bar(share: number, width: number): string {
   return ("█".repeat(Math.max(0, Math.floor(eighths / 8))) + (EIGHTHS[eighths % 8] ?? "")).padEnd(width);
 }
 
-function drawSection(title: string, rows: Row[], width: number): string[] {
+function drawSection(title: string, rows: CostRow[], width: number): string[] {
   const barWidth = Math.max(4, Math.floor((width - FIGURES_WIDTH) / 3));
   const nameWidth = Math.max(8, width - FIGURES_WIDTH - barWidth - 1);
   // Models with no prices still have tokens to compare.
@@ -44,7 +44,7 @@ function drawSection(title: string, rows: Row[], width: number): string[] {
   const [shown, rest] = [new Set(ranked.slice(0, MAX_ROWS)), ranked.slice(MAX_ROWS)];
   const line = (name: string, drawn: string, cost: string, tokens = "", hits = ""): string =>
     `${fit(name, nameWidth)} ${drawn.padEnd(barWidth)}${cost.padStart(9)}${tokens.padStart(7)}${hits.padStart(6)}`;
-  const draw = (row: Row): string => {
+  const draw = (row: CostRow): string => {
     const drawn = bar(row[measure] / (ranked[0]?.[measure] || 1), barWidth);
     const figures = [dollars(row.cost), compact(row.tokens), percent(row)] as const;
     return line(` ${row.id} ${row.label}`.trimEnd(), drawn, ...figures) + (row.dear ? " !" : "");
@@ -95,7 +95,7 @@ function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostR
 export function drawReport(report: CostReport, columns: number): string {
   const { total } = report;
   if (total.requests === 0 && report.unrecordedSummaries === 0) return "Nothing has been spent in this session.";
-  const sections: [title: string, rows: Row[], isWorthShowing: boolean][] = [
+  const sections: [title: string, rows: CostRow[], isWorthShowing: boolean][] = [
     ["By prompt", report.prompts, true],
     ["By plan step", report.steps, report.steps.some(({ id }) => id !== "-")],
     ["By worker", report.workers, report.workers.some(({ id }) => id !== "trunk")],

@@ -1,16 +1,18 @@
 // Keeps the plan, and the workers that are running or queued, in view above the editor.
+
 import { stripVTControlCharacters } from "node:util";
 import type { ExtensionAPI, ExtensionUIContext, Theme } from "@mariozechner/pi-coding-agent";
 import { visibleWidth } from "@mariozechner/pi-tui";
+import type { PlanStep } from "../branch/shared-state.ts";
 import type { Progress } from "../contract.ts";
-import { emitEvent, outputMode } from "../host/output.ts";
+import { emitEvent, host } from "../host/current.ts";
+import type { OutputMode } from "../host/host.ts";
 import { presentTree } from "../host/tree.ts";
-import type { PlanStep } from "../tools/shared-state.ts";
-import type { Crew } from "../worker/crew.ts";
-import { clip, drawStep, mark, rows } from "./render-rows.ts";
-import { dollars, duration, plainLine } from "./text.ts";
+import { dollars, duration, plainLine } from "../text/terminal.ts";
+import type { Shared } from "../worker/shared.ts";
+import { clip, drawStep, mark, rows } from "./drawing.ts";
 
-const KEY = "subagent-crew";
+const KEY = "subagent-workers";
 const PLAN_ROWS = 4;
 const WORKER_ROWS = 6;
 /** From this width on, a worker's row has room for its model and its step. */
@@ -45,7 +47,7 @@ function drawWorker({ worker, kind, task, status, model, step, seconds, cost }: 
   return left + " ".repeat(Math.max(0, room - visibleWidth(left))) + theme.fg("muted", right);
 }
 
-export function drawCrew(plan: readonly PlanStep[], workers: Progress[], width: number, theme: Theme): string[] {
+export function drawWidget(plan: readonly PlanStep[], workers: Progress[], width: number, theme: Theme): string[] {
   const [running, queued] = [
     workers.filter((w) => w.status === "running"),
     workers.filter((w) => w.status === "queued"),
@@ -63,32 +65,34 @@ export function drawCrew(plan: readonly PlanStep[], workers: Progress[], width: 
 }
 
 /** Returns a function that asks pi for a new frame. */
-export function showCrew(pi: ExtensionAPI, crew: Crew): () => void {
+export function showWidget(pi: ExtensionAPI, shared: Shared): () => void {
   const workers = new Map<string, Progress>();
   let ui: ExtensionUIContext | undefined;
+  let mode: OutputMode | undefined;
   let restoreTree: (() => void) | undefined;
 
   function redraw(): void {
-    const plan = crew.state.plan();
+    const plan = shared.state.plan();
     if (workers.size === 0 && !plan.some(isOpen)) ui?.setWidget(KEY, undefined);
-    else ui?.setWidget(KEY, (_tui, theme) => rows((width) => drawCrew(plan, [...workers.values()], width, theme)));
+    else ui?.setWidget(KEY, (_tui, theme) => rows((width) => drawWidget(plan, [...workers.values()], width, theme)));
   }
 
-  crew.events.on("progress", (progress) => {
+  shared.events.on("progress", (progress) => {
     if (progress.status === "queued" || progress.status === "running") workers.set(progress.worker, progress);
     else workers.delete(progress.worker);
     redraw();
   });
-  crew.state.subscribe((change) => {
+  shared.state.subscribe((change) => {
     if (change?.op === "plan" || change?.op === "update")
-      emitEvent({ type: "subagent_plan", steps: crew.state.plan() });
+      emitEvent(mode, { type: "subagent_plan", steps: shared.state.plan() });
     redraw();
   });
   pi.on("session_start", async (_event, ctx) => {
-    if (outputMode(ctx) !== "terminal") return;
+    mode = host.outputMode(ctx);
+    if (mode !== "terminal") return;
     ui = ctx.ui;
     redraw();
-    const { arrangeTree } = await import("./render-tree.ts");
+    const { arrangeTree } = await import("./tree.ts");
     restoreTree?.();
     restoreTree = presentTree(ctx, arrangeTree);
   });

@@ -1,60 +1,61 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
 import { resolve } from "node:path";
-import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
-import { ENTRY, FORMAT_VERSION, type Undo } from "../branch/format.ts";
-import { findTranscript, roundsIn } from "../branch/transcript.ts";
+import { BY_THE_USER, ENTRY, FORMAT_VERSION, type Undo } from "../branch/format.ts";
+import { findTranscript, roundsIn } from "../branch/reader.ts";
 import { forkWorkspace } from "../branch/writer.ts";
-import { BY_THE_USER, WORKERS_TEXT } from "../config/wording.ts";
+import { lockKey, realPath } from "../changes/paths.ts";
+import { splitLevel } from "../config/role-grants.ts";
 import { type ModelChoice, PLACEMENT, type Placement } from "../contract.ts";
-import { textOf } from "../history/content.ts";
-import { lockKey, realPath } from "../worker/files/paths.ts";
-import { listFiles } from "../worker/report.ts";
-import type { Desk, Row } from "./workers-list.ts";
+import { spawner } from "../spawn/tools.ts";
+import { listFiles, textOf } from "../text/content.ts";
+import type { CommandScope, WorkerRow } from "./workers-list.ts";
 
-const THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/i;
+const WORKERS_TEXT = {
+  messaged: (worker: string, text: string): string => `The user told ${worker} directly: ${text}`,
+  undone: (worker: string, files: string): string => `The user undid ${worker}'s changes to: ${files}`,
+};
 
-async function stop({ crew }: Desk, { worker }: Row): Promise<string> {
-  const running = crew.running.get(worker);
+async function stop({ shared }: CommandScope, { worker }: WorkerRow): Promise<string> {
+  const running = shared.running.get(worker);
   if (!running) throw new Error("it is not running");
   running.stop(BY_THE_USER);
   return `Stopped ${worker}.`;
 }
 
 /** No tool call brings a placement here, so the worker gets the tree and the model that it had. */
-function placeAsBefore({ crew, ctx }: Desk, { worker, model: name }: Row): Placement {
-  const { rounds } = findTranscript(worker, [ctx.sessionManager, crew.ownTree]);
+function placeAsBefore({ shared, ctx }: CommandScope, { worker, model: name }: WorkerRow): Placement {
+  const { rounds } = findTranscript(worker, [ctx.sessionManager, shared.ownTree]);
   const reply = rounds
     .flatMap(({ entries }) => entries.flatMap((entry) => (entry.type === "message" ? entry.message : [])))
     .findLast((message) => message.role === "assistant");
   const last = name || (reply && `${reply.provider}/${reply.model}`);
   const model = ctx.modelRegistry.getAll().find(({ provider, id }) => `${provider}/${id}` === last);
-  const routed = Object.values(crew.settings(ctx).routing).flatMap(({ value }) => value);
-  const level = THINKING_SUFFIX.exec(routed.find((entry) => entry.replace(THINKING_SUFFIX, "") === last) ?? "")?.[1];
-  const own: ModelChoice[] = model ? [{ model, thinkingLevel: level?.toLowerCase() as ThinkingLevel | undefined }] : [];
+  const routed = Object.values(shared.settings(ctx).routing).flatMap(({ value }) => value);
+  const thinkingLevel = routed.map(splitLevel).find(({ id }) => id === last)?.thinkingLevel;
+  const own: ModelChoice[] = model ? [{ model, thinkingLevel }] : [];
   const models = ctx.model && ctx.model.id !== model?.id ? [...own, { model: ctx.model }] : own;
-  const isApart = roundsIn(crew.ownTree.getEntries(), worker).length > 0;
+  const isApart = roundsIn(shared.ownTree.getEntries(), worker).length > 0;
   return {
     models,
     route: () => models,
-    workspace: isApart ? { tree: crew.ownTree, forkId: null } : forkWorkspace(ctx),
+    workspace: isApart ? { tree: shared.ownTree, forkId: null } : forkWorkspace(ctx),
   };
 }
 
-async function send(desk: Desk, row: Row, text: string): Promise<string> {
-  const { crew, ctx, tell } = desk;
+async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<string> {
+  const { shared, ctx, tell } = scope;
   const { worker, kind } = row;
   if (!text.trim()) throw new Error("the message is empty");
-  const { spawnWorker } = await import("../spawn/spawn.ts");
-  const running = crew.running.get(worker);
+  const running = shared.running.get(worker);
   if (running) {
     running.inbox.send(text);
     tell(ctx, WORKERS_TEXT.messaged(worker, text));
     return `${worker} will read it before its next step.`;
   }
   // `pi -p` would end before a report came from the background.
-  const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(desk, row) };
-  const { content, details } = await spawnWorker(crew, { kind, args, ctx });
+  const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(scope, row) };
+  const { content, details } = await (await spawner()).spawnWorker(shared, { kind, args, ctx });
   const result = textOf(content);
   tell(
     ctx,
@@ -64,8 +65,11 @@ async function send(desk: Desk, row: Row, text: string): Promise<string> {
   return ctx.hasUI ? `${worker} goes on, in the background.` : result;
 }
 
-async function undo({ crew, ctx, tell }: Desk, { worker, kind, outcomes, undone }: Row): Promise<string> {
-  if (crew.running.has(worker)) throw new Error("it is still running");
+async function undo(
+  { shared, ctx, tell }: CommandScope,
+  { worker, kind, outcomes, undone }: WorkerRow,
+): Promise<string> {
+  if (shared.running.has(worker)) throw new Error("it is still running");
   const rounds = outcomes.slice(undone);
   if (kind !== "read" && rounds.includes(undefined)) throw new Error("this session has no record of all its changes");
   const gap = rounds.find((round) => round?.fileLog?.gap)?.fileLog?.gap;
@@ -73,24 +77,24 @@ async function undo({ crew, ctx, tell }: Desk, { worker, kind, outcomes, undone 
   const changes = rounds.flatMap((round) => round?.fileLog?.changes ?? []);
   if (changes.length === 0) throw new Error(undone > 0 ? "it is already undone" : "no change of its was recorded");
   function holderOf(file: string): string | undefined {
-    return [...crew.running.values()].find(({ cwd, activity }) => {
+    return [...shared.running.values()].find(({ cwd, activity }) => {
       const folder = realPath(cwd);
       return activity.files.some((path) => lockKey(resolve(folder, path)) === lockKey(file));
     })?.start.worker;
   }
-  const { undoChanges } = await import("../worker/files/undo.ts");
+  const { undoChanges } = await import("../changes/undo.ts");
   await undoChanges(ctx.cwd, changes, holderOf);
-  crew.pi.appendEntry<Undo>(ENTRY.undo, { version: FORMAT_VERSION, worker, rounds: outcomes.length });
+  shared.pi.appendEntry<Undo>(ENTRY.undo, { version: FORMAT_VERSION, worker, rounds: outcomes.length });
   const files = listFiles(changes.map(({ path }) => path));
   tell(ctx, WORKERS_TEXT.undone(worker, files));
   return `Undid ${worker}: ${files}`;
 }
 
-async function jump({ crew, ctx }: Desk, { worker }: Row): Promise<string> {
+async function jump({ shared, ctx }: CommandScope, { worker }: WorkerRow): Promise<string> {
   const tip = roundsIn(ctx.sessionManager.getEntries(), worker).at(-1)?.entries.at(-1);
   if (!tip) throw new Error("its branch is not in this session's tree");
   // Moving would stop them, or bring their reports to the wrong branch.
-  if (!ctx.isIdle() || crew.running.size > 0) throw new Error("the trunk or a worker is still running");
+  if (!ctx.isIdle() || shared.running.size > 0) throw new Error("the trunk or a worker is still running");
   const { cancelled } = await ctx.navigateTree(tip.id, { summarize: false });
   if (cancelled) throw new Error("another extension cancelled the move");
   return `You are on ${worker}'s branch. /tree leads back.`;
@@ -101,9 +105,14 @@ const PHRASES = { stop: "stop", send: "message", undo: "undo", jump: "jump to" }
 export type Verb = keyof typeof ACTIONS;
 
 /** Never rejects. */
-export async function act(desk: Desk, verb: Verb, row: Row, text = ""): Promise<{ line: string; failed?: boolean }> {
+export async function act(
+  scope: CommandScope,
+  verb: Verb,
+  row: WorkerRow,
+  text = "",
+): Promise<{ line: string; failed?: boolean }> {
   try {
-    return { line: await ACTIONS[verb](desk, row, text) };
+    return { line: await ACTIONS[verb](scope, row, text) };
   } catch (error) {
     return { line: `Cannot ${PHRASES[verb]} ${row.worker}: ${(error as Error).message}`, failed: true };
   }

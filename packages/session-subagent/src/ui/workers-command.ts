@@ -1,39 +1,70 @@
-// Reads the arguments of /workers, and answers on the screen or in text.
-import { answer, outputMode } from "../host/output.ts";
-import { notify } from "../host/pi.ts";
-import { plain } from "./text.ts";
-import { act, type Verb } from "./workers-actions.ts";
-import { type Desk, factsOf, listWorkers, type Row, rowText } from "./workers-list.ts";
-import { transcriptOf } from "./workers-transcript.ts";
+// Registers /workers, and tells the trunk what the user did with it. The rest loads on first use.
 
-const FORM = /^(?:(stop|send|undo|jump)\s+)?(w\d+)(?:\s+(.*))?$/is;
-const USAGE = "Use /workers, /workers w2, /workers stop|undo|jump w2, or /workers send w2 <text>.";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { Text } from "@mariozechner/pi-tui";
+import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../branch/format.ts";
+import { outcomesIn } from "../branch/reader.ts";
+import { canReceive, isLookingAtBranch } from "../branch/visit.ts";
+import { textOf } from "../text/content.ts";
+import { plain } from "../text/terminal.ts";
+import type { Shared } from "../worker/shared.ts";
+import type { Tell } from "./workers-list.ts";
 
-async function say({ ctx }: Desk, text: string, failed = false): Promise<void> {
-  if (failed) notify(ctx, plain(text), "error");
-  else await answer(ctx, plain(text));
-}
+const VERBS = ["stop", "send", "undo", "jump"];
+const POLL_MS = 50;
 
-async function perform(desk: Desk, verb: Verb, row: Row, text?: string): Promise<void> {
-  const { line, failed } = await act(desk, verb, row, text);
-  await say(desk, line, failed);
-}
-
-export async function runCommand(desk: Desk, args: string): Promise<void> {
-  const [form, word, name, text] = FORM.exec(args) ?? [];
-  // The pattern admits no other word.
-  const verb = word?.toLowerCase() as Verb | undefined;
-  if ((args && !form) || (text && verb !== "send")) return say(desk, USAGE, true);
-  const rows = listWorkers(desk);
-  const row = rows.find(({ worker }) => worker === name?.toLowerCase());
-  if (name && !row) return say(desk, `This session has no worker ${name}.`, true);
-  if (rows.length === 0) return say(desk, "This session has no workers yet.");
-  if (verb && row) return perform(desk, verb, row, text);
-  if (outputMode(desk.ctx) === "terminal") {
-    const { browse } = await import("./workers-screen.ts");
-    const destination = await browse(desk, row);
-    return destination && perform(desk, "jump", destination);
+/** A notice waits for a tool result or for the run's end, since at any other time it would prolong the run. */
+function createTell(pi: ExtensionAPI): Tell {
+  const due: string[] = [];
+  const launched: Start[] = [];
+  function flush(): void {
+    const content = due.splice(0).join("\n");
+    const details: Notice = { version: FORMAT_VERSION, launched: launched.splice(0) };
+    const message = { customType: ENTRY.notice, content, display: true, details };
+    if (content) pi.sendMessage(message, { triggerTurn: false });
   }
-  if (!row) return say(desk, rows.map(rowText).join("\n"));
-  return say(desk, [rowText(row), factsOf(row), ...transcriptOf(desk, row).map(({ text }) => text)].join("\n"));
+  pi.on("tool_result", (_event, ctx) => (ctx.signal?.aborted ? undefined : flush()));
+  // Before a report that has also waited for the user's return starts a run.
+  pi.on("session_tree", (_event, ctx) => (isLookingAtBranch(ctx) ? undefined : flush()));
+  pi.on("session_shutdown", flush);
+  return async (ctx, text, start) => {
+    due.push(text);
+    if (start) launched.push(start);
+    while (due.length > 0 && !canReceive(ctx)) await sleep(POLL_MS);
+    flush();
+  };
+}
+
+export function completeWorkers(prefix: string, workers: string[], running: string[]): string[] {
+  const typed = prefix.trimStart().toLowerCase();
+  const verb = VERBS.find((name) => typed.startsWith(`${name} `));
+  const ended = workers.filter((worker) => !running.includes(worker));
+  const targets = verb === "send" ? workers.map((worker) => `${worker} `) : verb === "stop" ? running : ended;
+  const forms = verb ? targets.map((worker) => `${verb} ${worker}`) : [...VERBS.map((name) => `${name} `), ...workers];
+  // With a whole form typed, Enter must run it, not pick `w12` for `w1`.
+  return forms.includes(typed) ? [] : forms.filter((form) => form.startsWith(typed));
+}
+
+export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared): void {
+  const tell = createTell(pi);
+  let tree: ExtensionContext["sessionManager"] | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    tree = ctx.sessionManager;
+  });
+  pi.registerMessageRenderer(ENTRY.notice, ({ content }, _options, theme) => {
+    return new Text(theme.fg("muted", plain(textOf(content))), 1, 0);
+  });
+  pi.registerCommand("workers", {
+    description: "List the workers; read, message, stop or undo one",
+    getArgumentCompletions(prefix) {
+      const workers = outcomesIn([...(tree?.getEntries() ?? []), ...shared.ownTree.getEntries()]).keys();
+      const forms = completeWorkers(prefix, [...workers].reverse(), [...shared.running.keys()]);
+      return forms.length > 0 ? forms.map((value) => ({ value, label: value.trim() })) : null;
+    },
+    async handler(args, ctx) {
+      const { runCommand } = await import("./workers-screen.ts");
+      await runCommand({ shared, ctx, tell }, args.trim());
+    },
+  });
 }

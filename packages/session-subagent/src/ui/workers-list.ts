@@ -1,23 +1,29 @@
-// What /workers knows of each worker, and its row in the list.
-import type { ExtensionCommandContext, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+// What /workers knows of each worker: its row in the list, and its transcript.
+import type {
+  ExtensionCommandContext,
+  ExtensionContext,
+  SessionEntry,
+  ThemeColor,
+} from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
-import { higherKind, launchedIn, outcomeIn, startIn, undoneRounds } from "../branch/reader.ts";
-import { BACKGROUND_TEXT } from "../config/wording.ts";
+import { findTranscript, higherKind, launchedIn, outcomeIn, startIn, undoneRounds } from "../branch/reader.ts";
 import type { Progress } from "../contract.ts";
-import type { Crew } from "../worker/crew.ts";
+import { BACKGROUND_TEXT } from "../spawn/wording.ts";
+import { textOf } from "../text/content.ts";
+import { count, dollars, plain, plainLine } from "../text/terminal.ts";
 import { progressOf } from "../worker/progress.ts";
-import { count, dollars, plainLine } from "./text.ts";
+import type { Shared } from "../worker/shared.ts";
 
 /** Tells the trunk what the user did. `launched` is a round whose report the text promises. */
 export type Tell = (ctx: ExtensionContext, text: string, launched?: Start) => void;
 
-export interface Desk {
-  crew: Crew;
+export interface CommandScope {
+  shared: Shared;
   ctx: ExtensionCommandContext;
   tell: Tell;
 }
 
-export interface Row extends Pick<Start, "worker" | "kind" | "task"> {
+export interface WorkerRow extends Pick<Start, "worker" | "kind" | "task"> {
   status: Progress["status"] | "killed" | "undone";
   model: string;
   /** Over all its rounds. */
@@ -29,15 +35,15 @@ export interface Row extends Pick<Start, "worker" | "kind" | "task"> {
   undone: number;
 }
 
-function gather(entries: SessionEntry[]): Map<string, Row> {
-  const rows = new Map<string, Row>();
+function gather(entries: SessionEntry[]): Map<string, WorkerRow> {
+  const rows = new Map<string, WorkerRow>();
   for (const entry of entries) {
     const outcome = outcomeIn(entry);
     const seen = outcome ?? startIn(entry) ?? launchedIn(entry);
     if (!seen) continue;
     const { worker, kind, task, round = 1 } = seen;
     const blank = { status: "killed" as const, model: "", steps: 0, cost: 0, outcomes: [], undone: 0 };
-    const row: Row = rows.get(worker) ?? { worker, kind, task, ...blank };
+    const row: WorkerRow = rows.get(worker) ?? { worker, kind, task, ...blank };
     row.kind = higherKind(row.kind, kind);
     while (row.outcomes.length < round) row.outcomes.push(undefined);
     // A report that stands in for a lost outcome has no model.
@@ -47,11 +53,11 @@ function gather(entries: SessionEntry[]): Map<string, Row> {
   return rows;
 }
 
-export function listWorkers({ crew, ctx }: Desk): Row[] {
-  const entries = [...crew.ownTree.getEntries(), ...ctx.sessionManager.getEntries()];
+export function listWorkers({ shared, ctx }: CommandScope): WorkerRow[] {
+  const entries = [...shared.ownTree.getEntries(), ...ctx.sessionManager.getEntries()];
   const undos = undoneRounds(entries);
-  const rows = [...gather(entries).values()].map((row): Row => {
-    const running = crew.running.get(row.worker);
+  const rows = [...gather(entries).values()].map((row): WorkerRow => {
+    const running = shared.running.get(row.worker);
     const live = running && progressOf(running);
     const rounds = [...row.outcomes, live].flatMap((round) => round ?? []);
     const undone = undos.get(row.worker) ?? 0;
@@ -67,15 +73,70 @@ export function listWorkers({ crew, ctx }: Desk): Row[] {
   return rows.sort((a, b) => Number(a.worker.slice(1)) - Number(b.worker.slice(1)));
 }
 
-export function rowText({ worker, kind, status, cost, task }: Row): string {
+export function rowText({ worker, kind, status, cost, task }: WorkerRow): string {
   const bill = status === "killed" ? "?" : dollars(cost);
   return `${worker.padEnd(4)} ${kind.padEnd(5)} ${status.padEnd(7)} ${bill.padStart(7)}  ${plainLine(task)}`;
 }
 
-export function factsOf({ status, model, steps, outcomes }: Row): string {
+export function summaryOf({ status, model, steps, outcomes }: WorkerRow): string {
   if (status === "killed") return "Its session ended before it did.";
   const files = [...new Set(outcomes.flatMap((outcome) => outcome?.files ?? []))];
   const rounds = outcomes.length > 1 && count(outcomes.length, "round");
   const facts = [model, count(steps, "step"), rounds, outcomes.at(-1)?.cause, files.join(", ")];
   return plainLine(facts.filter(Boolean).join(" · "));
+}
+
+export interface Passage {
+  text: string;
+  color: ThemeColor;
+  /** The screen shows only its start, until the user asks for more. */
+  folds?: boolean;
+}
+
+const passage = (text: string, color: ThemeColor, folds?: boolean): Passage[] =>
+  text.trim() ? [{ text: plain(text.trimEnd()), color, folds }] : [];
+
+function callText(name: string, args: Record<string, unknown>): string {
+  const values = Object.entries(args ?? {}).map(([key, value]) => {
+    const text = typeof value === "string" ? value : JSON.stringify(value);
+    return key === "command" || key === "path" ? text : `${key}: ${text}`;
+  });
+  return `→ ${name} ${values.join("  ")}`;
+}
+
+function read(entry: SessionEntry): Passage[] {
+  const start = startIn(entry);
+  if (start) return passage(`${start.round ? "Resumed" : "Task"}: ${start.task}`, "accent");
+  const end = entry.type === "custom" && outcomeIn(entry);
+  if (end) return passage(`[${[end.status, end.cause].filter(Boolean).join(": ")}]`, "muted");
+  if (entry.type === "custom_message") return passage(textOf(entry.content), "accent", true);
+  if (entry.type === "compaction") return passage(`[Summarised]\n${entry.summary}`, "dim", true);
+  const message = entry.type === "message" ? entry.message : undefined;
+  if (message?.role === "toolResult") return passage(textOf(message.content), message.isError ? "error" : "dim", true);
+  if (message?.role !== "assistant") return [];
+  return message.content.flatMap((block) => {
+    if (block.type === "toolCall") return passage(callText(block.name, block.arguments), "warning", true);
+    return block.type === "text" ? passage(block.text, "text") : passage(block.thinking, "thinkingText", true);
+  });
+}
+
+/** The same entry gives the same passages, so the screen wraps each only once. */
+const known = new WeakMap<SessionEntry, Passage[]>();
+
+export function transcriptOf({ shared, ctx }: CommandScope, { worker, outcomes }: WorkerRow): Passage[] {
+  const { rounds } = findTranscript(worker, [ctx.sessionManager, shared.ownTree]);
+  if (rounds.length === 0) {
+    const reports = outcomes.flatMap((outcome) => passage(outcome?.report ?? "", "text"));
+    return [
+      ...passage("Its steps are not stored: it ran without the orchestrator, or elsewhere.", "muted"),
+      ...reports,
+    ];
+  }
+  return rounds
+    .flatMap(({ entries }) => entries)
+    .flatMap((entry) => {
+      const passages = known.get(entry) ?? read(entry);
+      known.set(entry, passages);
+      return passages;
+    });
 }

@@ -1,10 +1,106 @@
-// The keys of the /workers screen, which steps aside whenever a dialog needs its place.
-import { Input, type KeyId, matchesKey } from "@mariozechner/pi-tui";
+// Answers /workers: in text, or with a screen that steps aside whenever a dialog needs its place.
+
+import type { Theme, ThemeColor } from "@mariozechner/pi-coding-agent";
+import { Input, type KeyId, matchesKey, truncateToWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
+import { answer, host, notify } from "../host/current.ts";
 import { shareScreen } from "../host/screen.ts";
+import { count, plain } from "../text/terminal.ts";
 import { act, type Verb } from "./workers-actions.ts";
-import { type Desk, listWorkers, type Row } from "./workers-list.ts";
-import { transcriptOf } from "./workers-transcript.ts";
-import { draw, type View } from "./workers-view.ts";
+import {
+  type CommandScope,
+  listWorkers,
+  type Passage,
+  rowText,
+  summaryOf,
+  transcriptOf,
+  type WorkerRow,
+} from "./workers-list.ts";
+
+const FOLDED_LINES = 4;
+const COLORS: Partial<Record<WorkerRow["status"], ThemeColor>> = {
+  running: "success",
+  queued: "muted",
+  undone: "muted",
+  partial: "warning",
+  stopped: "warning",
+  failed: "error",
+  killed: "error",
+};
+
+/** It outlives the component, which gives way to dialogs. */
+interface ScreenState {
+  rows: WorkerRow[];
+  row: WorkerRow;
+  /** Set while a transcript is open. */
+  passages?: Passage[];
+  /** The first line shown. Undefined while the transcript follows its end. */
+  top?: number;
+  /** As last drawn. */
+  lastTop: number;
+  height: number;
+  isUnfolded?: boolean;
+  draft?: Input;
+  confirming?: "stop" | "undo";
+  isActing?: boolean;
+  answer?: { line: string; failed?: boolean };
+}
+
+const wrapped = new WeakMap<Passage, { key: string; lines: string[] }>();
+
+function linesOf(passage: Passage, width: number, isUnfolded: boolean, theme: Theme): string[] {
+  const key = `${width} ${isUnfolded}`;
+  const known = wrapped.get(passage);
+  if (known?.key === key) return known.lines;
+  const isFolded = passage.folds && !isUnfolded;
+  const text = isFolded ? passage.text.slice(0, width * (FOLDED_LINES + 2)) : passage.text;
+  const all = wrapTextWithAnsi(text, width);
+  const shown = isFolded && all.length > FOLDED_LINES + 1 ? [...all.slice(0, FOLDED_LINES), "…"] : all;
+  const lines = shown.map((line) => theme.fg(passage.color, line));
+  wrapped.set(passage, { key, lines });
+  return lines;
+}
+
+function drawList({ rows, row, height }: ScreenState, theme: Theme): string[] {
+  const at = rows.indexOf(row);
+  const top = Math.max(0, Math.min(at - Math.floor(height / 2), rows.length - height));
+  const running = rows.filter(({ status }) => status === "running").length;
+  const lines = rows.slice(top, top + height).map((each) => {
+    const text = rowText(each).replace(each.status, (status) => theme.fg(COLORS[each.status] ?? "text", status));
+    return each === row ? `${theme.fg("accent", "→")} ${theme.bold(text)}` : `  ${text}`;
+  });
+  const title = `${count(rows.length, "worker")}, ${running} running (${at + 1}/${rows.length})`;
+  return [theme.bold(title), ...lines, theme.fg("muted", summaryOf(row))];
+}
+
+function drawTranscript(view: ScreenState, passages: Passage[], width: number, theme: Theme): string[] {
+  const lines = passages.flatMap((passage) => linesOf(passage, width, view.isUnfolded ?? false, theme));
+  view.lastTop = Math.max(0, lines.length - view.height);
+  const top = Math.min(view.top ?? view.lastTop, view.lastTop);
+  const shown = lines.slice(top, top + view.height);
+  const place = `${top + 1}-${top + shown.length}/${lines.length} · ${summaryOf(view.row)}`;
+  return [theme.bold(rowText(view.row)), ...shown, theme.fg("muted", place)];
+}
+
+function drawFoot({ row, draft, confirming, answer, passages }: ScreenState, width: number, theme: Theme): string[] {
+  const wrap = (color: ThemeColor, text: string): string[] => wrapTextWithAnsi(theme.fg(color, plain(text)), width);
+  if (draft) return [...wrap("accent", `Message to ${row.worker} (enter sends, esc cancels)`), ...draft.render(width)];
+  if (confirming) return wrap("warning", `${confirming === "stop" ? "Stop" : "Undo"} ${row.worker}? y/n`);
+  const moves = passages
+    ? "↑↓ scroll · ←→ page · g/e start/end · o unfold · esc back"
+    : "↑↓ ←→ move · enter read · esc close";
+  const acts = "m message · s stop · u undo · j jump";
+  const help = `${moves} · ${acts}`;
+  return [
+    ...(answer ? wrap(answer.failed ? "error" : "success", answer.line) : []),
+    ...wrap("dim", help.length > width ? `${moves}\n${acts}` : help),
+  ];
+}
+
+function drawScreen(view: ScreenState, width: number, theme: Theme): string[] {
+  const rule = theme.fg("border", "─".repeat(width));
+  const body = view.passages ? drawTranscript(view, view.passages, width, theme) : drawList(view, theme);
+  return [rule, ...body, ...drawFoot(view, width, theme), rule].map((line) => truncateToWidth(line, width, "…"));
+}
 
 const REFRESH_MS = 250;
 /** The rest is for its frame, the live panel and pi's footer. */
@@ -12,15 +108,15 @@ const SCREEN_SHARE = 0.5;
 
 type Exit = "close" | "jump" | "aside";
 
-function refresh(desk: Desk, view: View): void {
+function refresh(scope: CommandScope, view: ScreenState): void {
   const { worker, status } = view.row;
-  view.rows = listWorkers(desk);
+  view.rows = listWorkers(scope);
   view.row = view.rows.find((row) => row.worker === worker) ?? view.row;
-  const isLive = status !== view.row.status || desk.crew.running.has(worker);
-  if (view.passages && isLive) view.passages = transcriptOf(desk, view.row);
+  const isLive = status !== view.row.status || scope.shared.running.has(worker);
+  if (view.passages && isLive) view.passages = transcriptOf(scope, view.row);
 }
 
-function move(view: View, by: number): void {
+function move(view: ScreenState, by: number): void {
   if (view.passages) {
     const top = Math.max(0, Math.min(view.top ?? view.lastTop, view.lastTop) + by);
     view.top = top < view.lastTop ? top : undefined;
@@ -29,32 +125,32 @@ function move(view: View, by: number): void {
   }
 }
 
-async function perform(desk: Desk, view: View, verb: Verb, text?: string): Promise<void> {
+async function perform(scope: CommandScope, view: ScreenState, verb: Verb, text?: string): Promise<void> {
   Object.assign(view, { isActing: true, answer: { line: "Working…" } });
-  view.answer = await act(desk, verb, view.row, text);
+  view.answer = await act(scope, verb, view.row, text);
   view.isActing = false;
-  if (view.passages) view.passages = transcriptOf(desk, view.row);
+  if (view.passages) view.passages = transcriptOf(scope, view.row);
 }
 
-function compose(desk: Desk, view: View): void {
+function compose(scope: CommandScope, view: ScreenState): void {
   const draft = new Input();
   const close = (): unknown => Object.assign(view, { draft: undefined });
   draft.focused = true;
   draft.onEscape = close;
   draft.onSubmit = (text) => {
     close();
-    void perform(desk, view, "send", text);
+    void perform(scope, view, "send", text);
   };
   view.draft = draft;
 }
 
-function press(desk: Desk, view: View, data: string): Exit | undefined {
+function press(scope: CommandScope, view: ScreenState, data: string): Exit | undefined {
   const is = (...keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
   const { confirming, draft, passages, height } = view;
   if (!view.isActing) view.answer = undefined;
   view.confirming = undefined;
   if (draft) draft.handleInput(data);
-  else if (confirming) void (is("y") && perform(desk, view, confirming));
+  else if (confirming) void (is("y") && perform(scope, view, confirming));
   else if (is("ctrl+c") || (is("escape", "q") && !passages)) return "close";
   else if (is("escape", "q")) view.passages = undefined;
   else if (is("up", "down")) move(view, is("up") ? -1 : 1);
@@ -62,30 +158,30 @@ function press(desk: Desk, view: View, data: string): Exit | undefined {
   else if (is("right", "pageDown")) move(view, height);
   else if (is("g", "home")) move(view, Number.NEGATIVE_INFINITY);
   else if (is("e", "end")) move(view, Number.POSITIVE_INFINITY);
-  else if (is("enter")) Object.assign(view, { passages: transcriptOf(desk, view.row), top: undefined });
+  else if (is("enter")) Object.assign(view, { passages: transcriptOf(scope, view.row), top: undefined });
   else if (is("o", "ctrl+o")) view.isUnfolded = !view.isUnfolded;
   else if (view.isActing) return undefined;
-  else if (is("m")) compose(desk, view);
+  else if (is("m")) compose(scope, view);
   else if (is("s", "u")) view.confirming = is("s") ? "stop" : "undo";
   else if (is("j")) return "jump";
   return undefined;
 }
 
 /** Resolves when the user leaves, to the worker that they want to jump to, if any. */
-export async function browse(desk: Desk, opened?: Row): Promise<Row | undefined> {
-  const rows = listWorkers(desk);
+async function browse(scope: CommandScope, opened?: WorkerRow): Promise<WorkerRow | undefined> {
+  const rows = listWorkers(scope);
   const row = opened ?? rows.find(({ status }) => status === "running") ?? rows.at(-1);
   if (!row) return undefined;
-  const view: View = { rows, row, passages: opened && transcriptOf(desk, opened), lastTop: 0, height: 0 };
-  const { dialogs, queue } = shareScreen(desk.ctx.ui);
+  const view: ScreenState = { rows, row, passages: opened && transcriptOf(scope, opened), lastTop: 0, height: 0 };
+  const { dialogs, queue } = shareScreen(scope.ctx.ui);
   let timer: NodeJS.Timeout | undefined;
   const show = (): Promise<Exit> =>
     dialogs.custom<Exit>((tui, theme, _keys, done) => {
-      refresh(desk, view);
+      refresh(scope, view);
       timer = setInterval(() => {
         if (queue.pendingCount > 0) return done("aside");
         try {
-          refresh(desk, view);
+          refresh(scope, view);
           tui.requestRender();
         } catch {
           // pi's context throws once its session has been replaced.
@@ -95,10 +191,10 @@ export async function browse(desk: Desk, opened?: Row): Promise<Row | undefined>
       return {
         render(width) {
           view.height = Math.max(3, Math.floor(tui.terminal.rows * SCREEN_SHARE));
-          return draw(view, width, theme);
+          return drawScreen(view, width, theme);
         },
         handleInput(data) {
-          const exit = press(desk, view, data);
+          const exit = press(scope, view, data);
           if (exit) done(exit);
           tui.requestRender();
         },
@@ -108,4 +204,35 @@ export async function browse(desk: Desk, opened?: Row): Promise<Row | undefined>
   let exit: Exit = "aside";
   while (exit === "aside") exit = await queue(() => show().finally(() => clearInterval(timer)));
   return exit === "jump" ? view.row : undefined;
+}
+
+const FORM = /^(?:(stop|send|undo|jump)\s+)?(w\d+)(?:\s+(.*))?$/is;
+const USAGE = "Use /workers, /workers w2, /workers stop|undo|jump w2, or /workers send w2 <text>.";
+
+async function say({ ctx }: CommandScope, text: string, failed = false): Promise<void> {
+  if (failed) notify(ctx, plain(text), "error");
+  else await answer(ctx, plain(text));
+}
+
+async function performAndSay(scope: CommandScope, verb: Verb, row: WorkerRow, text?: string): Promise<void> {
+  const { line, failed } = await act(scope, verb, row, text);
+  await say(scope, line, failed);
+}
+
+export async function runCommand(scope: CommandScope, args: string): Promise<void> {
+  const [form, word, name, text] = FORM.exec(args) ?? [];
+  // The pattern admits no other word.
+  const verb = word?.toLowerCase() as Verb | undefined;
+  if ((args && !form) || (text && verb !== "send")) return say(scope, USAGE, true);
+  const rows = listWorkers(scope);
+  const row = rows.find(({ worker }) => worker === name?.toLowerCase());
+  if (name && !row) return say(scope, `This session has no worker ${name}.`, true);
+  if (rows.length === 0) return say(scope, "This session has no workers yet.");
+  if (verb && row) return performAndSay(scope, verb, row, text);
+  if (host.outputMode(scope.ctx) === "terminal") {
+    const destination = await browse(scope, row);
+    return destination && performAndSay(scope, "jump", destination);
+  }
+  if (!row) return say(scope, rows.map(rowText).join("\n"));
+  return say(scope, [rowText(row), summaryOf(row), ...transcriptOf(scope, row).map(({ text }) => text)].join("\n"));
 }

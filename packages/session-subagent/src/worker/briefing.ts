@@ -1,9 +1,18 @@
-// What a worker is told of other workers.
-import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import type { Outcome } from "../branch/format.ts";
-import { handedOffBy, outcomesIn } from "../branch/reader.ts";
-import { BRIEF_TEXT } from "../config/wording.ts";
-import { conclusionOf, footerOf, listFiles } from "./report.ts";
+// The message that opens a round: what other workers did, what this one has missed, and its task.
+
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { Outcome, Start } from "../branch/format.ts";
+import { findRequest } from "../branch/history.ts";
+import { handedOffBy, outcomesIn, undoneRounds } from "../branch/reader.ts";
+import { ISOLATION_TEXT } from "../changes/wording.ts";
+import type { Prompt } from "../host/session.ts";
+import { listFiles, textOf } from "../text/content.ts";
+import { estimateTokens } from "../text/tokens.ts";
+import { type Bounds, boundQuotes, retell } from "./inherit.ts";
+import { conclusionOf, footerOf } from "./report.ts";
+import { BRIEF_TEXT, ROUND_TEXT } from "./wording.ts";
+import type { LastRound, Worker } from "./worker.ts";
 
 const RECENT_WORKERS = 3;
 
@@ -39,4 +48,70 @@ export function writeBriefing(task: string, path: SessionEntry[], entries: Sessi
       : []),
     ...named.map((worker) => reportOn(worker, known.get(worker))),
   ].join("\n\n");
+}
+
+function messagesIn(entry: SessionEntry): AgentMessage[] {
+  if (entry.type === "custom_message") return [{ ...entry, role: "custom", timestamp: 0 }];
+  if (entry.type === "branch_summary") return [{ ...entry, role: "branchSummary", timestamp: 0 }];
+  return entry.type === "message" ? [entry.message] : [];
+}
+
+/** What the user, the trunk and other workers have said and done since the worker's last task. */
+function catchUp({ start, timestamp: lastTaskAt }: LastRound, task: string, { ctx, entries, bounds }: Opening): Prompt {
+  // An entry has the time at which it was stored. A follow-up's message has the earlier one at which it was typed.
+  const since =
+    start.mode === "fresh" ? [] : ctx.sessionManager.getBranch().filter(({ timestamp }) => timestamp > lastTaskAt);
+  const isOwn = (message: AgentMessage): boolean => handedOffBy(message)?.join() === start.worker;
+  // Its own answer still ends an exchange.
+  const history = since.flatMap(messagesIn).map((message) => (isOwn(message) ? { ...message, content: [] } : message));
+  const blocks = retell(history, task, bounds);
+  const parts = [
+    undoneRounds(entries).get(start.worker) === (start.round ?? 1) && BRIEF_TEXT.undone,
+    blocks.length > 0 && `${BRIEF_TEXT.since}\n${textOf(blocks)}`,
+    writeBriefing(task, since, entries, start.worker),
+  ];
+  return { text: parts.filter(Boolean).join("\n\n"), images: blocks.filter((block) => block.type === "image") };
+}
+
+/** `before` is the worker's last round. */
+function termsOf(start: Start, before: Start | undefined, cwd: string): string {
+  const terms = [
+    before?.isGuest && !start.isGuest && !start.worktree && ISOLATION_TEXT.movedOut(cwd),
+    start.kind === "read" && start.isShared && ROUND_TEXT.readOnly,
+    start.kind !== "read" && before?.kind === "read" && ROUND_TEXT.mayWrite,
+    start.final ? ROUND_TEXT.forUser : before?.final && ROUND_TEXT.forTrunk,
+  ];
+  return terms.filter(Boolean).join(" ");
+}
+
+/** Only the worker's window cuts a task. */
+function fitTask(text: string, { room, save, onCut }: Bounds): string {
+  if (estimateTokens(text) <= room) return text;
+  onCut?.();
+  return boundQuotes([{ source: "user", text, images: [] }], room, save)[0]?.text ?? BRIEF_TEXT.cut(save(text));
+}
+
+interface Opening {
+  /** Of the session that spawns: its context, its history, and all its entries. */
+  ctx: ExtensionContext;
+  history: AgentMessage[];
+  entries: SessionEntry[];
+  bounds: Bounds;
+}
+
+export function writePrompt({ last }: Worker, start: Start, opening: Opening): Prompt {
+  const { ctx, history, bounds } = opening;
+  const request = findRequest(history);
+  const task = fitTask(start.task, bounds);
+  const room = bounds.room - estimateTokens(task);
+  const news = last && catchUp(last, start.task, { ...opening, bounds: { ...bounds, room } });
+  const parts = [
+    news?.text,
+    termsOf(start, last?.start, ctx.cwd),
+    BRIEF_TEXT.role(BRIEF_TEXT.task(start.worker, task), last ? undefined : start.role),
+  ];
+  return {
+    text: parts.filter(Boolean).join("\n\n"),
+    images: [...(news?.images ?? []), ...(request?.text === start.task ? request.images : [])],
+  };
 }

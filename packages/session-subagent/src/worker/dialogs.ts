@@ -1,4 +1,5 @@
 // What a worker's extensions may do on the trunk's screen: ask and notify, under the worker's name.
+
 import {
   type ExtensionAPI,
   ExtensionEditorComponent,
@@ -6,18 +7,18 @@ import {
   type ExtensionUIDialogOptions,
 } from "@mariozechner/pi-coding-agent";
 import { type Dialogs, shareScreen, silence } from "../host/screen.ts";
-import type { Worker } from "./crew.ts";
+import type { Round } from "./round.ts";
 
 const HEADING_WIDGET = "subagent-dialog";
 
 /** Aborted from the end of a worker's run until its next, if it has one. */
-const runs = new WeakMap<Worker, AbortController>();
+const runs = new WeakMap<Round, AbortController>();
 
 /** "What next?" at the end of a run is for the trunk to ask. This must hear of the end before other extensions do. */
-export function dismissDialogsAfterRun(pi: ExtensionAPI, worker: Worker): void {
-  const end = (): void => runs.get(worker)?.abort();
+export function dismissDialogsAfterRun(pi: ExtensionAPI, round: Round): void {
+  const end = (): void => runs.get(round)?.abort();
   function begin(): void {
-    if (runs.get(worker)?.signal.aborted !== false) runs.set(worker, new AbortController());
+    if (runs.get(round)?.signal.aborted !== false) runs.set(round, new AbortController());
   }
   begin();
   pi.on("input", begin);
@@ -61,24 +62,24 @@ async function edit(dialogs: Dialogs, signal: AbortSignal, title: string, text?:
 }
 
 /** Undefined if the trunk has no UI: gates then know that no one can be asked. */
-export function createWorkerUi(worker: Worker): ExtensionUIContext | undefined {
-  if (!worker.trunk.hasUI) return undefined;
-  const { ui } = worker.trunk;
+export function createWorkerUi(round: Round): ExtensionUIContext | undefined {
+  if (!round.trunk.hasUI) return undefined;
+  const { ui } = round.trunk;
   const { dialogs, queue } = shareScreen(ui);
-  const named = (text: string): string => `${worker.start.worker}: ${text}`;
+  const named = (text: string): string => `${round.start.worker}: ${text}`;
   let hasOverlay = false;
 
   async function ask<T>(show: (signal: AbortSignal) => Promise<T>, options?: ExtensionUIDialogOptions) {
-    const signal = AbortSignal.any([worker.signal, runs.get(worker)?.signal, options?.signal].flatMap((s) => s ?? []));
+    const signal = AbortSignal.any([round.signal, runs.get(round)?.signal, options?.signal].flatMap((s) => s ?? []));
     if (signal.aborted) return undefined;
     const open = async (): Promise<T | undefined> => (signal.aborted ? undefined : show(signal));
     // An overlay may ask a question of its own, within its turn.
-    return worker.budget.pause(unlessAborted(hasOverlay ? open() : queue(open), signal));
+    return round.budget.pause(unlessAborted(hasOverlay ? open() : queue(open), signal));
   }
 
   async function showCustom<T>(signal: AbortSignal, ...[make, options]: Parameters<typeof dialogs.custom<T>>) {
     hasOverlay = options?.overlay ?? false;
-    ui.setWidget(HEADING_WIDGET, [`${worker.start.worker} asks:`]);
+    ui.setWidget(HEADING_WIDGET, [`${round.start.worker} asks:`]);
     try {
       return await closingOn(signal, dialogs)(make, options);
     } finally {

@@ -1,21 +1,124 @@
-// What a worker is told of the session that spawned it.
+// What a worker is told of the conversation that spawned it, and what gives way when that is too long.
+
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ImageContent, Message, TextContent } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Mode, OUR_PREFIX } from "../branch/format.ts";
-import { BRIEF_TEXT, REPORT_TEXT } from "../config/wording.ts";
+import { BACKGROUND, findRequest } from "../branch/history.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
-import { blocksOf, textOf } from "../history/content.ts";
-import { type SaveText, saverFor } from "../history/outputs.ts";
-import { findRequest } from "../history/request.ts";
-import { disown } from "../history/thinking.ts";
-import { sizeOf } from "../history/tokens.ts";
+import { type SaveText, saverFor } from "../economy/stage.ts";
+import { disown } from "../economy/thinking.ts";
 import { NO_USAGE } from "../host/answer.ts";
-import { EDITORS, SHELLS } from "../host/launch.ts";
-import { notify } from "../host/pi.ts";
-import { describeCall } from "./activity.ts";
-import { boundQuotes, findSkills, NEWER_SHARE, type Quote, sizeOfQuotes, splitQuotes } from "./bound.ts";
-import type { Crew } from "./crew.ts";
+import { notify } from "../host/current.ts";
+import { EDITORS, SHELLS } from "../host/tools.ts";
+import { blocksOf, sliceText, textOf } from "../text/content.ts";
+import { estimateTokens, IMAGE_TOKENS, lengthFor, sizeOf } from "../text/tokens.ts";
+import type { Shared } from "./shared.ts";
+import { describeCall } from "./watch.ts";
+import { BRIEF_TEXT, REPORT_TEXT } from "./wording.ts";
+
+interface Quote {
+  /** `other` is a summary, `!` output or a report. */
+  source: "user" | "assistant" | "other";
+  text: string;
+  images: ImageContent[];
+}
+
+/** The shares of the budget that the latest request, the first, and the answer that the latest follows may claim first. */
+const SHARES = { latest: 0.4, first: 0.15, answer: 0.15 };
+const NEWER_SHARE = 0.4;
+/** An earlier request up to this size stays whole. Of a longer one, this much stays, and its rules. */
+const BRIEF_TOKENS = 100;
+/** The user's rules may take this much on top of the budget, before they crowd anything out. */
+const RULE_TOKENS = 2000;
+const RULE =
+  /\b(never|always|must|only|avoid|don['’]?t|do not|should(n['’]?t)?|make sure|instead of|no longer)\b|不要|不得|不能|不准|禁止|别|必须|务必|只能/i;
+
+export const sizeOfQuote = ({ text, images }: Quote): number => estimateTokens(text) + images.length * IMAGE_TOKENS;
+
+const sizeOfQuotes = (quotes: Quote[]): number => quotes.reduce((sum, quote) => sum + sizeOfQuote(quote), 0);
+
+/**
+ * Splits off the newest quotes, which pass whole. The split moves only when they outgrow their share of `budget`.
+ * Until then each worker's history starts with the last one's, and is read from the cache.
+ */
+function splitQuotes(quotes: Quote[], budget: number): [older: Quote[], newer: Quote[]] {
+  let split = 0;
+  let room = budget;
+  for (const [index, quote] of quotes.entries()) {
+    room -= sizeOfQuote(quote);
+    if (room >= 0) continue;
+    split = index + 1;
+    room = budget * NEWER_SHARE;
+  }
+  return [quotes.slice(0, split), quotes.slice(split)];
+}
+
+/** The latest invocation of each skill. A worker that misses a step of one does the work wrong. */
+function findSkills(quotes: Quote[]): number[] {
+  const nameIn = ({ source, text }: Quote) =>
+    source === "user" ? /^<skill name="([^"]+)"/.exec(text)?.[1] : undefined;
+  const latest = new Map(quotes.map((quote, index) => [nameIn(quote), index]));
+  latest.delete(undefined);
+  return [...latest.values()];
+}
+
+/** The start and the end and, of what a user wrote between them, the sentences that give a rule. */
+function cut(quote: Quote, tokens: number, room: number, save: () => string): Quote {
+  const { text, source } = quote;
+  const half = lengthFor(text, tokens / 2);
+  const middle = sliceText(text, half, text.length - half);
+  if (!middle) return quote;
+  const sentences =
+    source === "user" ? (text.match(/[^\n.!?。！？]+(?:[.!?]\S[^\n.!?。！？]*)*[.!?。！？]?/g) ?? []) : [];
+  const [head, tail] = [sliceText(text, 0, half), sliceText(text, text.length - half)];
+  const rules = [...new Set(sentences.filter((sentence) => RULE.test(sentence)).map((sentence) => sentence.trim()))];
+  const between = rules.filter((rule) => !head.includes(rule) && !tail.includes(rule)).join("\n");
+  const kept = sliceText(between, 0, lengthFor(between, Math.max(0, Math.min(room - tokens, room / 2))));
+  return { ...quote, text: `${[head, kept, tail].filter(Boolean).join("\n[…]\n")}\n${BRIEF_TEXT.cut(save())}` };
+}
+
+/** The quotes that fit `budget`, in their order. Images of the latest request come on top of it. */
+export function boundQuotes(quotes: Quote[], budget: number, save: SaveText): (Quote | undefined)[] {
+  const kept: (Quote | undefined)[] = quotes.map(() => undefined);
+  const newestFirst = [...quotes.keys()].reverse();
+  const requests = newestFirst.filter((index) => quotes[index]?.source === "user");
+  const [latest = quotes.length - 1] = requests;
+  const answer = newestFirst.find((index) => index < latest && quotes[index]?.source === "assistant");
+  let room = budget + (quotes[latest]?.images.length ?? 0) * IMAGE_TOKENS;
+
+  /** Gives a quote up to `tokens`, unless it has more already. Returns whether it is now whole. */
+  function grant(index: number | undefined, tokens: number): boolean {
+    const quote = quotes[index ?? -1];
+    if (index === undefined || !quote || kept[index] === quote) return true;
+    const held = kept[index] ? sizeOfQuote(kept[index]) : 0;
+    const available = room + held - quote.images.length * IMAGE_TOKENS;
+    const allowance = Math.min(tokens, available);
+    const isWhole = estimateTokens(quote.text) <= allowance;
+    if (!isWhole && (allowance < BRIEF_TOKENS || allowance <= held)) return false;
+    const granted = isWhole
+      ? quote
+      : cut(quote, Math.min(allowance, 0.8 * available), available, () => save(quote.text));
+    kept[index] = granted;
+    room -= sizeOfQuote(granted) - held;
+    return isWhole;
+  }
+
+  for (const index of findSkills(quotes).reverse()) grant(index, budget);
+  grant(latest, budget * SHARES.latest);
+  grant(0, Math.max(BRIEF_TOKENS, budget * SHARES.first));
+  const reserve = Math.min(budget * SHARES.answer, estimateTokens(quotes[answer ?? -1]?.text ?? ""));
+  const roomWithoutRules = room;
+  room += Math.min(budget, RULE_TOKENS);
+  for (const index of requests) if (RULE.test(quotes[index]?.text ?? "")) grant(index, BRIEF_TOKENS);
+  room = Math.min(room, roomWithoutRules);
+  for (const index of requests) if (room > reserve) grant(index, BRIEF_TOKENS);
+  grant(answer, reserve);
+  grant(latest, budget);
+  for (const index of newestFirst) if (!grant(index, budget)) break;
+  grant(0, budget);
+  return kept;
+}
 
 type Block = TextContent | ImageContent;
 
@@ -35,8 +138,8 @@ export interface Bounds {
   onCut?(): void;
 }
 
-export function boundsFor(crew: Crew, trunk: ExtensionContext, room: number): Bounds {
-  const { inheritance, inheritTokens } = crew.settings(trunk).context;
+export function boundsFor(shared: Shared, trunk: ExtensionContext, room: number): Bounds {
+  const { inheritance, inheritTokens } = shared.settings(trunk).context;
   return { room: Math.max(room, 0), budget: inheritance ? inheritTokens : room, save: saverFor(trunk) };
 }
 
@@ -55,7 +158,7 @@ export function inherit(history: AgentMessage[], mode: Mode, task: string, bound
 
 /** One message that quotes the conversation. Given the trunk's turns as its own, a model carries on with them. */
 function asBackground(blocks: Block[]): Message[] {
-  const content: Block[] = [{ type: "text", text: BRIEF_TEXT.background }, ...blocks];
+  const content: Block[] = [{ type: "text", text: BACKGROUND }, ...blocks];
   return blocks.length > 0 ? [{ role: "user", content, timestamp: 0 }] : [];
 }
 

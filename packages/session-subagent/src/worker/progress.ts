@@ -1,26 +1,85 @@
-// Where a worker stands, for the screen and for whoever follows pi's events.
-import type { Progress } from "../contract.ts";
-import type { Worker } from "./crew.ts";
+// Says where a round stands: to its call's row, the widget, other extensions, and pi's headless modes.
 
-export type { Progress };
+import type { AgentToolUpdateCallback } from "@mariozechner/pi-agent-core";
+import type { Outcome } from "../branch/format.ts";
+import { PROGRESS_CHANNEL, type Progress } from "../contract.ts";
+import { emitEvent, host } from "../host/current.ts";
+import type { Round } from "./round.ts";
+import type { Shared } from "./shared.ts";
 
 /** Its time in the queue does not count. */
-export const secondsOf = ({ startedAt }: Worker): number =>
+export const secondsOf = ({ startedAt }: Round): number =>
   startedAt ? Math.round((Date.now() - startedAt) / 100) / 10 : 0;
 
-export function progressOf(worker: Worker): Progress {
-  const { start, activity } = worker;
+export function progressOf(round: Round): Progress {
+  const { start, activity } = round;
   return {
     worker: start.worker,
     kind: start.kind,
     task: start.task,
     round: start.round,
-    parent: worker.parent?.start.worker,
-    status: worker.startedAt ? "running" : "queued",
+    parent: round.parent?.start.worker,
+    status: round.startedAt ? "running" : "queued",
     model: activity.model,
-    step: worker.step ?? "",
+    step: round.step ?? "",
     steps: activity.steps,
-    seconds: secondsOf(worker),
+    seconds: secondsOf(round),
     cost: activity.cost,
+  };
+}
+
+/** Looking at intervals keeps a step free of this work, and bounds the number of updates. */
+const INTERVAL_MS = 200;
+const LINE_LENGTH = 100;
+
+function describe({ worker, kind, task, status, model, step, steps, seconds, cost }: Progress): string {
+  const facts = [
+    `${worker} ${kind} ${status}`,
+    model,
+    `${steps} ${steps === 1 ? "step" : "steps"}`,
+    `${Math.round(seconds)}s`,
+    `$${cost.toFixed(3)}`,
+  ];
+  const doing = (step || task).slice(0, LINE_LENGTH).replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ");
+  return [...facts, doing].filter(Boolean).join(" | ");
+}
+
+/** Returns the function to call when the worker has ended. */
+export function announce(
+  shared: Shared,
+  round: Round,
+  onUpdate: AgentToolUpdateCallback<{ progress: Progress }> | undefined,
+): (outcome?: Outcome) => void {
+  const mode = host.outputMode(round.trunk);
+  const isLogged = mode === "print" && (process.stderr.isTTY || process.argv.includes("--verbose"));
+  let last = { news: "", second: 0 };
+
+  function tell(status?: Outcome["status"]): void {
+    const progress = { ...progressOf(round), ...(status && { status, step: "" }) };
+    const now = { news: JSON.stringify({ ...progress, seconds: 0 }), second: Math.round(progress.seconds) };
+    const isNews = now.news !== last.news;
+    // Only a screen has a clock to move.
+    if (!isNews && (mode !== "terminal" || now.second === last.second)) return;
+    last = now;
+    shared.events.emit("progress", progress);
+    if (!status && !round.isBackground && !round.parent) {
+      onUpdate?.({ content: [{ type: "text", text: describe(progress) }], details: { progress } });
+    }
+    if (!isNews) return;
+    emitEvent(mode, { type: "subagent_progress", ...progress });
+    if (isLogged) process.stderr.write(`${describe(progress)}\n`);
+    shared.pi.events.emit(PROGRESS_CHANNEL, progress);
+  }
+
+  // A stopped worker can outlive its session, and `shared.pi` throws from then on.
+  const look = (): unknown => round.signal.aborted || tell();
+  const timer = setInterval(look, INTERVAL_MS).unref();
+  // Most workers leave the queue at once.
+  const first = setImmediate(look);
+  tell();
+  return (outcome) => {
+    clearInterval(timer);
+    clearImmediate(first);
+    tell(outcome?.status ?? "failed");
   };
 }

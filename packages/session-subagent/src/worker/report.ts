@@ -1,24 +1,26 @@
-// Turns an outcome into the words that the trunk reads.
-import type { Denial, Outcome } from "../branch/format.ts";
-import { oneLine } from "../history/content.ts";
-import { fileCaveats } from "./files/log.ts";
+// Turns an outcome into what the trunk reads: the report, cut to size, and a footer of what really happened.
+import type { Activity, Denial, Outcome } from "../branch/format.ts";
+import { FILE_TEXT } from "../changes/wording.ts";
+import type { SaveText } from "../economy/stage.ts";
+import { listFiles, oneLine, sliceText } from "../text/content.ts";
+import { estimateTokens, lengthFor } from "../text/tokens.ts";
+import { REPORT_TEXT } from "./wording.ts";
 
 const CONCLUSION_LENGTH = 300;
 const CAUSE_LENGTH = 400;
-const LISTED_FILES = 20;
 const LISTED_DENIALS = 20;
 
 /** A section's name alone on a line, or before a colon, as a Markdown heading, in bold or plain. */
 const HEADING = /^[#*_ \t\d.]*(Conclusion|Findings|Risks|Open Questions|Next Steps)[*_ \t]*(?:[:：][*_ \t]*|\r?$)/gim;
 
-export interface Section {
+interface Section {
   /** In lower case. Empty for the text before the first heading. */
   name: string;
   heading: string;
   body: string;
 }
 
-export function splitSections(report: string): Section[] {
+function splitSections(report: string): Section[] {
   const headings = [...report.matchAll(HEADING)];
   const sections = headings.map((match, index) => ({
     name: (match[1] ?? "").toLowerCase(),
@@ -32,14 +34,6 @@ export function splitSections(report: string): Section[] {
 export function conclusionOf({ report, cause }: Outcome): string {
   const conclusion = splitSections(report).find(({ name }) => name === "conclusion")?.body;
   return oneLine(conclusion?.trim() || report || (cause ?? ""), CONCLUSION_LENGTH);
-}
-
-export function listFiles(paths: string[]): string {
-  const files = [...new Set(paths)];
-  const rest = files.length - LISTED_FILES;
-  // Unquoted, a name with a line break could pass for a line of the footer.
-  const names = files.slice(0, LISTED_FILES).map((file) => (/\p{Cc}/u.test(file) ? JSON.stringify(file) : file));
-  return `${names.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
 }
 
 function listDenials(denied: Denial[]): string[] {
@@ -73,4 +67,53 @@ export const footnotesOf = (outcome: Outcome): string[] => footerOf(outcome).spl
 /** Whether a report can go to the user with no word from the trunk. */
 export function isAnswer({ final, status, denied, failedEdit, failedCommand }: Outcome): boolean {
   return final === true && status === "done" && denied.length === 0 && !failedEdit && !failedCommand;
+}
+
+/** The footer's lines on where `files` may say too much or too little. */
+export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => string): string[] {
+  const { changes = [], gap } = fileLog ?? {};
+  const certain = new Set(changes.flatMap(({ path, alsoRunning }) => (alsoRunning ? [] : path)));
+  const unsure = changes.filter(({ path }) => !certain.has(path));
+  const others = [...new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []))];
+  const paths = [...new Set(unsure.map(({ path }) => path))];
+  return [...(paths.length > 0 ? [FILE_TEXT.unsure(others, list(paths))] : []), ...(gap ? [FILE_TEXT.gap(gap)] : [])];
+}
+
+const REPORT_TOKENS = 2000;
+/** So much of each section stays, for as long as another can give way. */
+const OPENING_TOKENS = 100;
+const CUT_ORDER = ["findings", "", "next steps", "conclusion", "open questions", "risks"];
+
+function cutBody(body: string, tokens: number): string {
+  const head = sliceText(body, 0, lengthFor(body, tokens));
+  const lineEnd = head.lastIndexOf("\n");
+  return `${lineEnd > head.length / 2 ? head.slice(0, lineEnd) : head} […]\n`;
+}
+
+export function shortenReport(report: string, save: SaveText): string {
+  let excess = estimateTokens(report) - REPORT_TOKENS;
+  if (excess <= 0) return report;
+  const sections = splitSections(report);
+  const rank = ({ name }: Section): number => CUT_ORDER.indexOf(name);
+  for (const section of [...sections].reverse().sort((a, b) => rank(a) - rank(b))) {
+    const size = estimateTokens(section.body);
+    if (excess <= 0 || size <= OPENING_TOKENS) continue;
+    const tokens = Math.max(OPENING_TOKENS, size - excess);
+    section.body = cutBody(section.body, tokens);
+    excess -= size - tokens;
+  }
+  const text = sections.map(({ heading, body }) => heading + body).join("");
+  // Hundreds of headings are too long even with nothing under them.
+  const bounded = excess > OPENING_TOKENS ? cutBody(text, REPORT_TOKENS) : text;
+  try {
+    return `${bounded.trim()}\n${REPORT_TEXT.shortened(save(report))}`;
+  } catch {
+    // With no file to hold the rest, nothing may be cut.
+    return report;
+  }
+}
+
+/** What the trunk reads of a worker. */
+export function resultText(outcome: Outcome, save: SaveText): string {
+  return `${shortenReport(outcome.report, save)}\n\n${footerOf(outcome)}`.trim();
 }

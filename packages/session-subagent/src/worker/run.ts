@@ -1,31 +1,57 @@
-// One worker's life, from its first model to its outcome.
+// Runs a round, from its first model to its outcome.
+
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Message } from "@mariozechner/pi-ai";
-import { FORMAT_VERSION, type Outcome } from "../branch/format.ts";
-import { BRIEF_TEXT, BY_THE_USER, REPORT_TEXT } from "../config/wording.ts";
-import type { ModelChoice } from "../contract.ts";
-import { oneLine, textOf } from "../history/content.ts";
-import { estimateTokens } from "../history/tokens.ts";
+import { BY_THE_USER, FORMAT_VERSION, type Outcome } from "../branch/format.ts";
+import { type Change, changesIn } from "../branch/shared-state.ts";
+import type { Verdict } from "../changes/isolation.ts";
+import type { ModelChoice, Placement } from "../contract.ts";
+import { handOverSkills } from "../economy/skills.ts";
 import { lazy } from "../host/lazy.ts";
-import { handOverSkills } from "../prompt/skills/handover.ts";
-import { type Change, changesIn } from "../tools/shared-state.ts";
-import { attempt } from "./attempt.ts";
-import type { Crew, Verdict, Worker } from "./crew.ts";
-import { releaseFiles } from "./files/watch.ts";
+import { blocksOf, oneLine, textOf } from "../text/content.ts";
+import { estimateTokens } from "../text/tokens.ts";
 import { boundsFor, INHERITED_SHARE, inherit, tellOfCut } from "./inherit.ts";
-import { findSighted, involvesImage, lacksAccess, nameOf } from "./models.ts";
 import { secondsOf } from "./progress.ts";
+import type { Round } from "./round.ts";
+import { attempt } from "./session.ts";
+import type { Shared } from "./shared.ts";
+import { BRIEF_TEXT, REPORT_TEXT } from "./wording.ts";
+
+/** pi pastes a screenshot as the path of a file, in one of the formats that its `read` shows to a model. */
+const IMAGE_PATH = /[^\s*]\.(png|jpe?g|gif|webp)\b/i;
+
+/** pi keeps only the text of a provider's error. */
+const NO_ACCESS =
+  /\b(401|402|403|429)\b|api.?key|authenticat|unauthori[sz]ed|credential|quota|credit balance|billing|(rate|usage).?limit|resource.?exhausted|throttl/i;
+
+export const modelName = ({ model }: ModelChoice): string => `${model.provider}/${model.id}`;
+
+export const lacksAccess = (cause: string): boolean => NO_ACCESS.test(cause);
+
+/** Whether the task or the user's latest request names an image, or the worker inherits one. */
+export function involvesImage(task: string, inherited: AgentMessage[]): boolean {
+  const request = inherited.findLast((message) => message.role === "user");
+  const hasImage = (message: AgentMessage): boolean =>
+    message.role === "user" && blocksOf(message.content).some(({ type }) => type === "image");
+  return IMAGE_PATH.test(`${task}\n${textOf(request?.content ?? "")}`) || inherited.some(hasImage);
+}
+
+/** The task's models that can see or, failing those, any tier's, the best first. */
+function findSighted({ models, route }: Placement, task: string): ModelChoice[] {
+  const canSee = ({ model }: ModelChoice): boolean => model.input.includes("image");
+  return models.some(canSee) ? models.filter(canSee) : route(task, "low").filter(canSee).reverse();
+}
 
 const NOTE_LENGTH = 120;
 
-const isolator = lazy(() => import("./isolation/isolate.ts"));
+const isolator = lazy(() => import("../changes/isolation.ts"));
 
 export interface SpawnDetails extends Outcome {
   /** What the worker did to the notes and the plan. Without the orchestrator, nothing else stores it. */
   changes: Change[];
 }
 
-function chooseModels({ start, placement, activity, origin, prompt }: Worker): ModelChoice[] {
+function chooseModels({ start, placement, activity, worker: { origin }, prompt }: Round): ModelChoice[] {
   const needsEyes = prompt.images.length > 0 || involvesImage(start.task, start.mode === "fresh" ? [] : origin.history);
   if (!needsEyes) return placement.models;
   const sighted = findSighted(placement, start.task);
@@ -33,37 +59,42 @@ function chooseModels({ start, placement, activity, origin, prompt }: Worker): M
   return sighted.length > 0 ? sighted : placement.models;
 }
 
-function inheritFor(crew: Crew, worker: Worker, { model }: ModelChoice): Message[] {
-  const { start, trunk, parent, origin } = worker;
+function inheritFor(shared: Shared, round: Round, { model }: ModelChoice): Message[] {
+  const {
+    start,
+    trunk,
+    parent,
+    worker: { origin },
+  } = round;
   const isFresh = start.mode === "fresh" || parent?.start.mode === "fresh";
   // A skill that is part of the task need not come twice.
   const invoked = isFresh ? [] : origin.invoked.filter(({ block }) => !origin.task.includes(block));
   const { skills, rest, room } = handOverSkills(origin.history, invoked, model.contextWindow * INHERITED_SHARE);
-  const bounds = boundsFor(crew, trunk, room - estimateTokens(origin.task));
-  const onCut = start.round ? undefined : () => tellOfCut(trunk, start.worker, worker.activity.notes);
+  const bounds = boundsFor(shared, trunk, room - estimateTokens(origin.task));
+  const onCut = start.round ? undefined : () => tellOfCut(trunk, start.worker, round.activity.notes);
   const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
   return [...skills, ...inherit(rest, start.mode, origin.task, { ...bounds, onCut }), ...briefing];
 }
 
 /** Tries each model until one has credentials and quota. The next goes on where the last left off. */
-async function work(crew: Crew, worker: Worker, messages: AgentMessage[]) {
-  const { activity, signal, trunk } = worker;
+async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
+  const { activity, signal, trunk } = round;
   let failure: string | undefined = "no model is selected";
-  if (worker.start.worktree) {
+  if (round.start.worktree) {
     signal.throwIfAborted();
     const { isolate } = await isolator();
-    worker.isolation = await isolate(crew, worker, worker.start.worktree);
+    round.isolation = await isolate(round.tracker, round, round.start.worktree);
   }
-  for (const choice of chooseModels(worker)) {
+  for (const choice of chooseModels(round)) {
     signal.throwIfAborted();
     if (activity.model) activity.notes.push(REPORT_TEXT.fellBack(activity.model, oneLine(failure, NOTE_LENGTH)));
-    activity.model = nameOf(choice);
+    activity.model = modelName(choice);
     failure = "no credentials";
     if (!trunk.modelRegistry.hasConfiguredAuth(choice.model)) continue;
     const hasBegun = messages.some(({ role }) => role === "user");
-    const past = [...worker.past, ...(hasBegun ? worker.branch.entries : [])];
-    const prompt = hasBegun ? { text: BRIEF_TEXT.goOn, images: [] } : worker.prompt;
-    const result = await attempt(crew, worker, choice, { inherited: inheritFor(crew, worker, choice), past }, prompt);
+    const past = [...round.worker.past, ...(hasBegun ? round.branch.entries : [])];
+    const prompt = hasBegun ? { text: BRIEF_TEXT.goOn, images: [] } : round.prompt;
+    const result = await attempt(shared, round, choice, { inherited: inheritFor(shared, round, choice), past }, prompt);
     messages.push(...result.messages);
     if (!result.failure || !lacksAccess(result.failure)) return result.failure;
     failure = result.failure;
@@ -71,38 +102,38 @@ async function work(crew: Crew, worker: Worker, messages: AgentMessage[]) {
   return failure;
 }
 
-function judge(worker: Worker, failure: string | undefined, isCut: boolean): Verdict {
-  const { aborted, reason } = worker.signal;
+function judge(round: Round, failure: string | undefined, isCut: boolean): Verdict {
+  const { aborted, reason } = round.signal;
   // pi's own signal, which Esc aborts, gives no cause.
   if (failure && aborted) return { status: "stopped", cause: typeof reason === "string" ? reason : BY_THE_USER };
   if (failure) return { status: "failed", cause: failure };
-  if (worker.hurriedBy) return { status: "partial", cause: `asked to report near its ${worker.hurriedBy}` };
+  if (round.hurriedBy) return { status: "partial", cause: `asked to report near its ${round.hurriedBy}` };
   return isCut ? { status: "partial", cause: "the report hit the model's output limit" } : { status: "done" };
 }
 
 /** Never throws: whatever happens becomes the outcome. */
-export async function runWorker(crew: Crew, worker: Worker): Promise<SpawnDetails> {
-  worker.startedAt = Date.now();
+export async function runRound(shared: Shared, round: Round): Promise<SpawnDetails> {
+  round.startedAt = Date.now();
   const messages: AgentMessage[] = [];
-  const failure = await work(crew, worker, messages).catch((error) => String(error?.message ?? error));
+  const failure = await work(shared, round, messages).catch((error) => String(error?.message ?? error));
   const last = messages.findLast((message) => message.role === "assistant");
-  const { worker: id, kind, task, round, final } = worker.start;
-  worker.activity.notes.push(...worker.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
-  const judged = judge(worker, failure, last?.stopReason === "length");
-  const verdict = worker.start.worktree && worker.isolation ? await worker.isolation.finish(judged) : judged;
+  const { worker, kind, task, final } = round.start;
+  round.activity.notes.push(...round.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
+  const judged = judge(round, failure, last?.stopReason === "length");
+  const verdict = round.start.worktree && round.isolation ? await round.isolation.finish(judged) : judged;
   const outcome: Outcome = {
     version: FORMAT_VERSION,
-    worker: id,
+    worker,
     kind,
     task,
-    round,
+    round: round.start.round,
     final,
     ...verdict,
-    seconds: secondsOf(worker),
+    seconds: secondsOf(round),
     report: textOf(last?.content ?? "").trim(),
-    ...worker.activity,
+    ...round.activity,
   };
-  releaseFiles(crew, worker);
-  worker.branch.end(outcome);
+  round.tracker.release(round);
+  round.branch.end(outcome);
   return { ...outcome, changes: changesIn(messages) };
 }

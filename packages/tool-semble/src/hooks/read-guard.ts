@@ -10,6 +10,9 @@ const MAX_FILE_BYTES = 10_000_000;
 const MAX_OUTLINE_ENTRIES = 30;
 const MAX_ENTRY_CHARS = 60;
 
+/** Keeps a refusal out of the denied calls in a worker's report. */
+const DETOUR_CHANNEL = "pi-subagent:detour";
+
 const languages = once(() => import("../engines/embedded/languages.ts"));
 const outliner = once(() => import("../engines/embedded/chunking/outline.ts"));
 
@@ -22,8 +25,9 @@ export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, LINE
     try {
       const file = (await locate(path, cwd)).path;
       const reason = tracker.covers(file) ? undefined : await refusalFor(file, LINE_THRESHOLD);
-      // The mark keeps it out of the denied calls in a worker's report.
-      return reason ? { block: true, reason, isDetour: true } : undefined;
+      if (!reason) return;
+      pi.events.emit(DETOUR_CHANNEL, event.toolCallId);
+      return { block: true, reason };
     } catch {
       // A throw would block the call, and read has its own words for a missing or unreadable file.
       return;

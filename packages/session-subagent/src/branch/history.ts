@@ -1,0 +1,170 @@
+// Reads a path of the session: the user's latest request, the skills that were invoked, and what is masked.
+
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { ImageContent, UserMessage } from "@mariozechner/pi-ai";
+import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import { blocksOf, textOf } from "../text/content.ts";
+import type { MaskBatch } from "./format.ts";
+import { isSpawnTool, maskIn } from "./reader.ts";
+
+type Tree = ExtensionContext["sessionManager"];
+
+/**
+ * Makes a function that sums up a session's current path, for hooks that run at every step.
+ * It visits only the entries that are new since its last call, unless the path has moved.
+ */
+export function foldPath<State>(initial: () => State, add: (state: State, entry: SessionEntry) => void) {
+  const folds = new WeakMap<Tree, { leaf?: SessionEntry; state: State }>();
+  return (tree: Tree): State => {
+    const known = folds.get(tree);
+    const added: SessionEntry[] = [];
+    let entry = tree.getLeafEntry();
+    for (; entry && entry !== known?.leaf; entry = tree.getEntry(entry.parentId ?? "")) added.push(entry);
+    const state = entry && known ? known.state : initial();
+    for (const next of added.reverse()) add(state, next);
+    folds.set(tree, { leaf: tree.getLeafEntry(), state });
+    return state;
+  };
+}
+
+export const currentPath = foldPath<SessionEntry[]>(
+  () => [],
+  (path, entry) => path.push(entry),
+);
+
+/** The entries from the root to `id`, of a session that need not be open. */
+export function pathTo(entries: SessionEntry[], id: string): SessionEntry[] {
+  const byId = new Map(entries.map((entry) => [entry.id, entry]));
+  const path: SessionEntry[] = [];
+  for (let entry = byId.get(id); entry; entry = byId.get(entry.parentId ?? "")) path.push(entry);
+  return path.reverse();
+}
+
+export const messagesOn = (path: SessionEntry[]): AgentMessage[] =>
+  path.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+
+/** Messages have no ids, and some providers number their calls afresh in each response. */
+export function keyOf(message: AgentMessage): string {
+  if (message.role === "toolResult") return `${message.timestamp}:${message.toolCallId}`;
+  if (message.role !== "assistant") return `${message.timestamp}:${message.role}`;
+  return `${message.timestamp}>${message.content.find((block) => block.type === "toolCall")?.id ?? ""}`;
+}
+
+/** Opens the message in which a worker inherits the conversation. Cache marks find that message by it. */
+export const BACKGROUND = "# Background\nThe main session so far. It is not your job: do only the task at the end.";
+
+interface UserRequest {
+  messages: UserMessage[];
+  text: string;
+  images: ImageContent[];
+}
+
+/** What came before this was answered, called off or delegated. */
+function endsRequest(message: AgentMessage): boolean {
+  if (message.role === "assistant") return message.stopReason !== "toolUse";
+  return message.role === "toolResult" && isSpawnTool(message.toolName);
+}
+
+/** The user's last message, with those that it adds to: steering is part of the request that it steers. */
+export function findRequest(history: AgentMessage[]): UserRequest | undefined {
+  const upToLast = history.slice(0, history.findLastIndex(({ role }) => role === "user") + 1);
+  const messages = upToLast.slice(upToLast.findLastIndex(endsRequest) + 1).filter((message) => message.role === "user");
+  if (messages.length === 0) return undefined;
+  return {
+    messages,
+    text: messages.map(({ content }) => textOf(content)).join("\n\n"),
+    images: messages.flatMap(({ content }) => blocksOf(content).filter((block) => block.type === "image")),
+  };
+}
+
+const OPENING = /^<skill name="([^"\n]+)" location="[^"\n]+">\n(?:References are relative to .*\n\n)?/;
+const TAGS = /^<skill[ >]|^<\/skill>$/gm;
+const CLOSING = "\n</skill>";
+
+export interface Invocation {
+  name: string;
+  /** From tag to tag. What follows it in the message is the user's own. */
+  block: string;
+  body: string;
+  timestamp: number;
+}
+
+/** pi's own parser stops at the first closing tag, which may belong to an example in the skill. */
+function endOfBlock(text: string): number | undefined {
+  let depth = 0;
+  for (const { 0: tag, index } of text.matchAll(TAGS)) {
+    depth += tag === "</skill>" ? -1 : 1;
+    if (depth === 0) return index + tag.length;
+  }
+  return undefined;
+}
+
+export function invocationIn(message: AgentMessage): Invocation | undefined {
+  if (message.role !== "user") return undefined;
+  const { content, timestamp } = message;
+  const text = typeof content === "string" ? content : content[0]?.type === "text" ? content[0].text : "";
+  const [opening, name] = OPENING.exec(text) ?? [];
+  const end = opening && endOfBlock(text);
+  if (!opening || !name || !end) return undefined;
+  return { name, block: text.slice(0, end), body: text.slice(opening.length, end - CLOSING.length), timestamp };
+}
+
+/** This runs at every step, and a call from another module for each message would be slow. */
+export function invocationsIn(messages: AgentMessage[]): [AgentMessage, Invocation][] {
+  const found: [AgentMessage, Invocation][] = [];
+  for (const message of messages) {
+    const invocation = invocationIn(message);
+    if (invocation) found.push([message, invocation]);
+  }
+  return found;
+}
+
+/** Every invocation on a session's path, compacted or not, oldest first. */
+export const invokedOn = foldPath<Invocation[]>(
+  () => [],
+  (invoked, entry) => {
+    const invocation = entry.type === "message" && invocationIn(entry.message);
+    if (invocation) invoked.push(invocation);
+  },
+);
+
+/** A copy of an invocation's message, or of a summary, with `text` in place of `block`. */
+export function replaceBlock(message: AgentMessage, block: string, text: string): AgentMessage {
+  const swap = (whole: string): string => whole.split(block).join(text);
+  if (message.role === "compactionSummary") return { ...message, summary: swap(message.summary) };
+  if (message.role !== "user") return message;
+  const { content } = message;
+  if (typeof content === "string") return { ...message, content: swap(content) };
+  return {
+    ...message,
+    content: content.map((part) => (part.type === "text" ? { ...part, text: swap(part.text) } : part)),
+  };
+}
+
+/** All the batches on a path, as one. */
+export interface Masks {
+  latest?: MaskBatch;
+  outputs: Map<string, string>;
+  responses: Map<string, MaskBatch["responses"][string]>;
+}
+
+const noMasks = (): Masks => ({ outputs: new Map(), responses: new Map() });
+
+function addBatch(masks: Masks, entry: SessionEntry): Masks {
+  const batch = maskIn(entry);
+  if (!batch) return masks;
+  masks.latest = batch;
+  for (const [key, text] of Object.entries(batch.outputs)) masks.outputs.set(key, text);
+  for (const [key, edit] of Object.entries(batch.responses)) {
+    masks.responses.set(key, { ...masks.responses.get(key), ...edit });
+  }
+  return masks;
+}
+
+export const masksOn = foldPath(noMasks, addBatch);
+export const masksIn = (path: SessionEntry[]): Masks => path.reduce(addBatch, noMasks());
+
+export function isMasked(message: AgentMessage, { outputs, responses }: Masks): boolean {
+  const edit = responses.get(keyOf(message));
+  return edit ? edit.thinking !== "text" || edit.calls !== undefined : outputs.has(keyOf(message));
+}

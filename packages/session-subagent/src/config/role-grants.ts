@@ -1,0 +1,124 @@
+// What a role's `tools` and `model` mean here.
+
+import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
+import type { Api, Model } from "@mariozechner/pi-ai";
+import { type ModelChoice, type Role, SPAWN_TOOLS, THINKING_LEVELS, TIERS, type Tier } from "../contract.ts";
+import { host } from "../host/current.ts";
+import { matcherOf } from "./tools.ts";
+
+/** pi's own tools that only look. They are off by default, since a shell does the same. */
+export const LOOKING_TOOLS = ["grep", "find", "ls"];
+
+/** Claude Code's names, where they differ from pi's by more than case. */
+const ALIASES = new Map([
+  ["glob", ["find"]],
+  ["multiedit", ["edit"]],
+  ["todowrite", ["task"]],
+  ["skill", ["get_skill_detail"]],
+  ["agent", Object.values(SPAWN_TOOLS)],
+]);
+
+/** The names and globs that an entry stands for, its rule in brackets aside. */
+function translate(entry: string): string[] {
+  const written = entry.replace(/ ?\(.*/s, "");
+  // Claude Code's old name for Agent. In lower case it is our plan.
+  const name = written === "Task" ? "agent" : written.toLowerCase();
+  return ALIASES.get(name) ?? (name.startsWith("mcp__") ? [name, `${name}__*`] : [name]);
+}
+
+/** We cannot enforce a rule such as `Bash(git:*)`, and the whole tool would be more than the role allows. */
+function translateGrant(entry: string): string[] {
+  if (!entry.includes("(") || entry.endsWith("(*)")) return translate(entry);
+  return /^bash ?\(git(?: (?:diff|log|show|status|blame))?[: ]\*\)$/i.test(entry) ? ["git_read", "diff"] : [];
+}
+
+const select = (patterns: string[], tools: string[]): string[] =>
+  patterns.flatMap((pattern) => {
+    const matches = matcherOf(pattern);
+    return tools.filter((tool) => matches(tool));
+  });
+
+/** `standIns` are tools that do only what `granted` already can. `missing` are the entries not given as written. */
+export function narrowTools(role: Role, granted: string[], standIns: string[]): { tools: string[]; missing: string[] } {
+  const wanted = role.tools?.flatMap(translateGrant) ?? ["*"];
+  const offered = [...new Set([...granted, ...standIns.filter((tool) => wanted.includes(tool))])];
+  // A skill's digest points to this tool, which does no more than `read`.
+  const kept = select(wanted.includes("read") ? [...wanted, "get_skill_detail"] : wanted, offered);
+  const denied = select(role.disallowedTools?.flatMap(translate) ?? [], offered);
+  return {
+    tools: offered.filter((tool) => kept.includes(tool) && !denied.includes(tool)),
+    missing: role.tools?.filter((entry) => select(translate(entry), kept).length === 0) ?? [],
+  };
+}
+
+export function findUnknownTools({ tools = [], disallowedTools = [] }: Role, registered: string[]): string[] {
+  const known = [...registered, "get_skill_detail"];
+  return [...tools, ...disallowedTools].filter((entry) => select(translate(entry), known).length === 0);
+}
+
+const FAMILIES: Record<Tier, string> = { low: "haiku", medium: "sonnet", high: "opus" };
+
+/** Splits `provider/id:high`. An id may hold a colon of its own. */
+export function splitLevel(written: string): { id: string; thinkingLevel?: ThinkingLevel } {
+  const level = THINKING_LEVELS.find((one) => written.toLowerCase().endsWith(`:${one}`));
+  return level
+    ? { id: written.slice(0, -level.length - 1), thinkingLevel: host.thinkingLevel(level) }
+    : { id: written };
+}
+
+interface Available {
+  /** Of the session that spawns. */
+  own?: Model<Api>;
+  /** The tiers' models. */
+  routed: ModelChoice[];
+  usable: Model<Api>[];
+}
+
+interface RoleModel {
+  choice?: ModelChoice;
+  /** To fall back to. */
+  tier?: Tier;
+  isMissing: boolean;
+}
+
+/** "4.5" for claude-sonnet-4-5-20250929. */
+const versionOf = ({ id }: Model<Api>): string =>
+  id
+    .match(/\b\d\d?\b/g)
+    ?.slice(0, 2)
+    .join(".") ?? "";
+
+/** An alias stays with the providers that the user works with, and with their region on Bedrock. */
+function findByAlias(alias: string, { own, routed, usable }: Available): ModelChoice | undefined {
+  const fits = usable.filter(({ id }) => id.toLowerCase().includes(alias));
+  const chosen = routed.find(({ model }) =>
+    fits.some(({ provider, id }) => provider === model.provider && id === model.id),
+  );
+  if (chosen) return chosen;
+  const prefix = /^(.*)claude/.exec(own?.id ?? "")?.[1] ?? "";
+  const [model] = fits
+    .filter(({ provider, id }) => provider === own?.provider && id.startsWith(prefix))
+    .sort((a, b) => versionOf(b).localeCompare(versionOf(a), "en", { numeric: true }) || a.id.length - b.id.length);
+  return model && { model };
+}
+
+function findById(name: string, { own, usable }: Available): ModelChoice | undefined {
+  const bare = usable.filter(({ id }) => id.toLowerCase() === name);
+  const model =
+    bare.find(({ provider }) => provider === own?.provider) ??
+    usable.find(({ provider, id }) => `${provider}/${id}`.toLowerCase() === name) ??
+    bare[0];
+  return model && { model };
+}
+
+export function resolveRoleModel(written: string, available: Available): RoleModel {
+  const name = written.toLowerCase();
+  if (name === "inherit") return { choice: available.own && { model: available.own }, isMissing: false };
+  const named = TIERS.find((tier) => tier === name);
+  if (named) return { tier: named, isMissing: false };
+  const { id, thinkingLevel } = splitLevel(name);
+  const tier = TIERS.find((one) => id.includes(FAMILIES[one]));
+  const found = tier && FAMILIES[tier] === id ? findByAlias(id, available) : findById(id, available);
+  const choice = found && thinkingLevel ? { ...found, thinkingLevel } : found;
+  return { choice, tier, isMissing: !choice };
+}

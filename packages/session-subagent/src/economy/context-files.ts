@@ -1,0 +1,191 @@
+// Fits AGENTS.md and CLAUDE.md files into a budget, and picks the sections that a worker gets in full.
+
+import type { Message } from "@mariozechner/pi-ai";
+import type { ContextFile } from "../host/prompt.ts";
+import {
+  blockText,
+  LEAD_IN,
+  LIST_ITEM,
+  type MarkdownBlock,
+  markCode,
+  outline,
+  rangeOf,
+  sectionsOf,
+  titleOf,
+} from "../text/outline.ts";
+import { estimateTokens } from "../text/tokens.ts";
+import { stem } from "../text/words.ts";
+import { PROMPT_TEXT } from "./wording.ts";
+
+/** Wide on purpose: a false match costs a few tokens, and a miss loses a rule. */
+const ENGLISH =
+  /(?<![a-z])(?:never|not|no|none|nothing|nobody|neither|cannot|don['’]?ts?|[a-z]{2,6}n['’]t|avoid\w*|forbid\w*|prohibit\w*|disallow\w*|ban(?:ned|s)?|refrain|off[- ]limits|hands[- ]off|only|unless|without|untouched|alone|stay (?:out|away)|keep (?:out|away)|anti-?patterns?)(?![a-z])/i;
+const CHINESE = /[不禁勿别別莫]|避免|杜绝|杜絕|切忌|只能|只许|只允许|仅限|僅限|❌|🚫|⛔/u;
+
+const prohibits = (text: string): boolean => ENGLISH.test(text) || CHINESE.test(text);
+
+/** A passage's lead-in and its top-level items, each with all that is nested in it. */
+function piecesOf({ lines }: MarkdownBlock): string[][] {
+  const isCode = markCode(lines);
+  const pieces: string[][] = [];
+  for (const [index, line] of lines.entries()) {
+    if (index === 0 || (!isCode[index] && LIST_ITEM.test(line))) pieces.push([]);
+    pieces.at(-1)?.push(line);
+  }
+  return pieces;
+}
+
+function leadsIn(piece: string[]): boolean {
+  const last = piece.findLast((line) => line.trim()) ?? "";
+  const isProse = (line: string): boolean => /^[^\s`~]/.test(line) && !LIST_ITEM.test(line);
+  return piece.some(isProse) || LEAD_IN.test(last.trimEnd());
+}
+
+/** What a passage forbids, word for word, with the lead-ins that give it its meaning. Empty if it forbids nothing. */
+function prohibitionsIn(passage: MarkdownBlock): string {
+  if (passage.parents.some((heading) => prohibits(blockText(heading)))) return blockText(passage);
+  const pieces = piecesOf(passage).map((lines) => ({ text: lines.join("\n"), isLeadIn: leadsIn(lines) }));
+  const ban = pieces.findIndex(({ text, isLeadIn }) => isLeadIn && prohibits(text));
+  const forbids = pieces.map(({ text }, index) => prohibits(text) || (ban >= 0 && index > ban));
+  const last = forbids.lastIndexOf(true);
+  const kept = pieces.filter(({ isLeadIn }, index) => forbids[index] || (isLeadIn && index < last));
+  return kept
+    .map(({ text }) => text)
+    .join("\n")
+    .trimEnd();
+}
+
+interface Fitted extends ContextFile {
+  /** What the model gets in place of `content`. */
+  sent: string;
+  isDigest: boolean;
+}
+
+interface Fitting {
+  dedupeContextFiles: boolean;
+  digestContextFiles: boolean;
+  contextFileTokens: number;
+}
+
+/** A file's one `#` heading only names it, unless it forbids. */
+function findTitle(blocks: MarkdownBlock[]): MarkdownBlock | undefined {
+  const [title, ...others] = blocks.filter(({ level }) => level === 1);
+  return title && others.length === 0 && !prohibits(blockText(title)) ? title : undefined;
+}
+
+function meaningOf(passage: MarkdownBlock, title: MarkdownBlock | undefined): string {
+  const headings = passage.parents.filter((heading) => heading !== title);
+  const names = headings.map(titleOf);
+  return JSON.stringify([names.join("\n").toLowerCase(), blockText(passage)]);
+}
+
+/** The nearest copy stays, since it overrides what stands between, and is the last to be shortened. */
+function findRepeats(files: MarkdownBlock[][]): Set<MarkdownBlock> {
+  const seen = new Set<string>();
+  const repeats = new Set<MarkdownBlock>();
+  for (const blocks of files.toReversed()) {
+    const title = findTitle(blocks);
+    const passages = blocks.filter((block) => !block.level && blockText(block).length > PROMPT_TEXT.repeated.length);
+    for (const passage of passages) if (seen.has(meaningOf(passage, title))) repeats.add(passage);
+    for (const passage of passages) seen.add(meaningOf(passage, title));
+  }
+  return repeats;
+}
+
+function withoutRepeats(blocks: MarkdownBlock[], repeats: Set<MarkdownBlock>): string {
+  const mark = (before?: MarkdownBlock): string[] => (before && repeats.has(before) ? [] : [PROMPT_TEXT.repeated, ""]);
+  return blocks.flatMap((block, index) => (repeats.has(block) ? mark(blocks[index - 1]) : block.lines)).join("\n");
+}
+
+function digestSection(section: MarkdownBlock[], repeats: Set<MarkdownBlock>): string {
+  const [first] = section;
+  const lines = [PROMPT_TEXT.section(first?.level ? (first.lines[0] ?? "") : "", rangeOf(section))];
+  const rules = new Map(
+    section.map((block) => [block, block.level || repeats.has(block) ? "" : prohibitionsIn(block)]),
+  );
+  const needed = new Set(section.flatMap((block) => (rules.get(block) ? block.parents : [])));
+  for (const block of section) {
+    const rule = rules.get(block);
+    // A heading can be a rule by itself.
+    const isKeptHeading = block.level > 0 && block !== first && (needed.has(block) || prohibits(blockText(block)));
+    if (rule || isKeptHeading) lines.push(rule ? `${rule}\n` : blockText(block));
+  }
+  return lines.join("\n");
+}
+
+export function fitContextFiles(files: ContextFile[], fitting: Fitting): Fitted[] {
+  const outlines = files.map(({ content }) => outline(content));
+  const repeats = fitting.dedupeContextFiles ? findRepeats(outlines) : new Set<MarkdownBlock>();
+  const fitted = files.map((file, index): Fitted => {
+    const blocks = outlines[index] ?? [];
+    const sent = blocks.some((block) => repeats.has(block)) ? withoutRepeats(blocks, repeats) : file.content;
+    return { ...file, sent, isDigest: false };
+  });
+  let excess = fitted.reduce((sum, { sent }) => sum + estimateTokens(sent), -fitting.contextFileTokens);
+  return fitted.map((file, index) => {
+    if (excess <= 0 || !fitting.digestContextFiles) return file;
+    const sections = sectionsOf(outlines[index] ?? []).map((section) => digestSection(section, repeats));
+    const sent = [PROMPT_TEXT.digest(file.path), ...sections].join("\n");
+    const saved = estimateTokens(file.sent) - estimateTokens(sent);
+    if (saved <= 0) return file;
+    excess -= saved;
+    return { ...file, sent, isDigest: true };
+  });
+}
+
+const MAX_TOKENS = 6000;
+/** One word of a heading is enough, or two words that no other section has, or more that are less rare. */
+const ENOUGH = 2;
+const FILLER = new Set(
+  `a an as at be by do if in is it of on or to we the and for with this that from into are not all any you our use add
+  new how why what when then make can has its`.split(/\s+/),
+);
+
+/** Stems, and pairs of characters for Chinese, which has no spaces. */
+function topicsOf(text: string): Set<string> {
+  const words = text
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .toLowerCase()
+    .match(/(?:(?!\p{sc=Han})[\p{L}\d]){2,40}/gu);
+  const stems = (words ?? []).flatMap((word) => (FILLER.has(word) ? [] : stem(word)));
+  const pairs = [...text.matchAll(/(?=(\p{sc=Han}{2}))/gu)].flatMap((match) => match[1] ?? []);
+  return new Set([...stems, ...pairs]);
+}
+
+export function relevantSections(files: Fitted[], task: string): string[] {
+  const sections = files
+    .filter(({ isDigest }) => isDigest)
+    .flatMap(({ path, content }) =>
+      sectionsOf(outline(content)).map((blocks) => {
+        const body = blocks.map(blockText).join("\n\n");
+        const headings = topicsOf(blocks.flatMap((block) => (block.level ? blockText(block) : [])).join("\n"));
+        return { text: PROMPT_TEXT.excerpt(path, rangeOf(blocks), body), headings, terms: topicsOf(body), score: 0 };
+      }),
+    );
+  for (const term of topicsOf(task)) {
+    const holders = sections.filter(({ terms }) => terms.has(term));
+    for (const section of holders) section.score += section.headings.has(term) ? ENOUGH : 1 / holders.length;
+  }
+  let room = MAX_TOKENS;
+  const chosen = new Set<object>();
+  for (const section of sections.filter(({ score }) => score >= ENOUGH).sort((a, b) => b.score - a.score)) {
+    const size = estimateTokens(section.text);
+    if (size > room) continue;
+    room -= size;
+    chosen.add(section);
+  }
+  return sections.filter((section) => chosen.has(section)).map(({ text }) => text);
+}
+
+/** Makes a function that gives a message with a task's sections, less those that it has given before. */
+export function prefaceWithSections(files: ContextFile[], fitting: Fitting): (task: string) => Message[] {
+  const fitted = fitContextFiles(files, fitting);
+  const given = new Set<string>();
+  return (task) => {
+    const sections = relevantSections(fitted, task).filter((section) => !given.has(section));
+    for (const section of sections) given.add(section);
+    return sections.length > 0
+      ? [{ role: "user", content: [PROMPT_TEXT.excerpts, ...sections].join("\n\n"), timestamp: 0 }]
+      : [];
+  };
+}

@@ -1,0 +1,131 @@
+// Makes the system prompt and the list of tools small, and the same on every request.
+
+import { readFileSync } from "node:fs";
+import {
+  type BuildSystemPromptOptions,
+  type ExtensionAPI,
+  type Skill,
+  stripFrontmatter,
+} from "@mariozechner/pi-coding-agent";
+import type { ContextSettings } from "../config/schemas.ts";
+import { host, notify } from "../host/current.ts";
+import { lazy } from "../host/lazy.ts";
+import { editSystemText } from "../host/payload.ts";
+import type { PromptEdits } from "../host/prompt.ts";
+import { arrangeTools } from "../host/session.ts";
+import type { Scope, Stage } from "./stage.ts";
+import { PROMPT_TEXT } from "./wording.ts";
+
+/** Only pi's own lines, so that one which an extension added below them stays. */
+const PI_DOCS =
+  /^Pi documentation \(read only when .*\n- Main documentation: (.+)([\\/])README\.md\n- Additional docs: \1\2docs\n- Examples: \1\2examples \(.*(?:\n- (?:When reading pi docs|When asked about: extensions|When working on pi topics|Always read pi \.md|Before implementing harness).*)+/m;
+
+/** pi's guide to its own manual, as one line that still leads there. */
+export function shortenPiDocs(prompt: string): string {
+  return prompt.replace(PI_DOCS, (_all, folder: string) => PROMPT_TEXT.piDocs(folder));
+}
+
+const LIST = /(?<= in tool (?:commands|calls)\.\n\n)<available_skills>\n(.*?)<\/available_skills>/s;
+const SKILL =
+  / {2}<skill>\n {4}<name>([^<]*)<\/name>\n {4}<description>([^<]*)<\/description>\n {4}<location>([^<]*)<\/location>\n {2}<\/skill>\n/g;
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+
+const decode = (text: string): string => text.replace(/&(amp|lt|gt|quot|apos);/g, (all, name) => ENTITIES[name] ?? all);
+
+/** Skills whose paths differ only by their names share one line that gives the path. */
+function toMarkdown(entries: string): string {
+  const groups = new Map<string, string[]>();
+  for (const match of entries.matchAll(SKILL)) {
+    const [, name = "", description = "", path = ""] = match.map(decode);
+    const [, folder, own, file] = /^(.*[\\/])([^\\/]+)([\\/]SKILL\.md)$/.exec(path) ?? [];
+    const heading = PROMPT_TEXT.skillsAt(own === name ? `${folder}<name>${file}` : path);
+    const group = groups.get(heading) ?? [heading];
+    group.push(`- ${name}: ${description.trim().replace(/\s+/g, " ")}`);
+    groups.set(heading, group);
+  }
+  return [...groups.values()].map((lines) => lines.join("\n")).join("\n\n");
+}
+
+export function listSkillsInMarkdown(prompt: string): string {
+  return prompt.replace(LIST, (xml, entries: string) => (entries.replace(SKILL, "") ? xml : toMarkdown(entries)));
+}
+
+const fitter = lazy(() => import("./context-files.ts"));
+
+type Tell = (notice: string) => void;
+
+function preload(name: string, skills: Skill[], tell: Tell): string[] {
+  const skill = skills.find((one) => one.name === name);
+  try {
+    if (!skill) throw new Error("pi has no skill of that name");
+    const body = stripFrontmatter(readFileSync(skill.filePath, "utf8").replace(/^\uFEFF/, "")).trim();
+    return [PROMPT_TEXT.preloaded(skill, body)];
+  } catch (error) {
+    tell(`context.preloadSkills: "${name}" is not preloaded: ${error instanceof Error ? error.message : error}.`);
+    return [];
+  }
+}
+
+export async function planEdits(
+  options: BuildSystemPromptOptions,
+  settings: ContextSettings,
+  tell: Tell,
+): Promise<PromptEdits> {
+  const { contextFiles = [] } = options;
+  const files = contextFiles.length > 0 ? (await fitter()).fitContextFiles(contextFiles, settings) : [];
+  const shortened = files.filter(({ isDigest }) => isDigest).map(({ path }) => path);
+  if (shortened.length > 0) {
+    const cause = `Context files are over context.contextFileTokens (${settings.contextFileTokens})`;
+    tell(`${cause}. Shortened to headings and prohibitions: ${shortened.join(", ")}`);
+  }
+  const names = [...new Set(settings.preloadSkills)];
+  return {
+    files,
+    addition: names.flatMap((name) => preload(name, options.skills ?? [], tell)).join("\n\n"),
+    shorten(text) {
+      const short = settings.shortPiDocs ? shortenPiDocs(text) : text;
+      return settings.markdownLists ? listSkillsInMarkdown(short) : short;
+    },
+  };
+}
+
+export function shrinkSystemPrompt(scope: Scope): Stage {
+  let planned: { inputs: string; edits: PromptEdits } | undefined;
+  return {
+    async prompt(event, ctx) {
+      const { contextFiles, skills } = event.systemPromptOptions;
+      const inputs = JSON.stringify([contextFiles, skills]);
+      // Planned once, so that the user is told once, and an edit to a preloaded skill does not break the cache.
+      if (planned?.inputs !== inputs) {
+        const tell: Tell = (notice) => void (scope.round || notify(ctx, notice, "warning"));
+        planned = { inputs, edits: await planEdits(event.systemPromptOptions, scope.settings(ctx), tell) };
+      }
+      return host.editPrompt(event, planned.edits);
+    },
+  };
+}
+
+/** The new host writes its list of skills after the last hook of the prompt, since any of them may change the list. */
+export function shortenSkillList(scope: Scope): Stage {
+  return {
+    payload: (payload, ctx) =>
+      void (scope.settings(ctx).markdownLists && editSystemText(payload, listSkillsInMarkdown)),
+  };
+}
+
+const FIRST = ["read", "bash", "edit", "write"];
+
+/** pi's main tools as models know them, then the rest by code unit, which no locale changes. */
+export function orderTools(names: string[]): string[] {
+  return [...FIRST.filter((name) => names.includes(name)), ...names.filter((name) => !FIRST.includes(name)).sort()];
+}
+
+export function fixToolOrder(pi: ExtensionAPI, scope: Scope): void {
+  let undo: (() => void) | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    if (!scope.settings(ctx).toolOrder) return;
+    undo ??= arrangeTools(ctx, (names) => (scope.isPlain(ctx) ? names : orderTools(names)));
+    pi.setActiveTools(pi.getActiveTools());
+  });
+  pi.on("session_shutdown", () => undo?.());
+}

@@ -1,0 +1,178 @@
+// All that differs between the two versions of pi. It is written in the old one's types, which both understand.
+
+import type { AgentToolResult, AgentToolUpdateCallback, ThinkingLevel } from "@mariozechner/pi-agent-core";
+import type {
+  Api,
+  AssistantMessage,
+  Context,
+  ImageContent,
+  Model,
+  SimpleStreamOptions,
+  Usage,
+} from "@mariozechner/pi-ai";
+import type {
+  AgentSession,
+  BeforeAgentStartEvent,
+  BeforeAgentStartEventResult,
+  CompactionResult,
+  CreateAgentSessionOptions,
+  DefaultResourceLoader,
+  ExtensionAPI,
+  ExtensionContext,
+  ExtensionFactory,
+  SessionBeforeCompactEvent,
+  SessionEntry,
+  SessionManager,
+  SettingsManager,
+  ToolDefinition,
+} from "@mariozechner/pi-coding-agent";
+import type { PromptEdits } from "./prompt.ts";
+import type { Tool, View } from "./tools.ts";
+
+/** How the user started pi. A resource loader knows nothing of the command line, so workers need it passed on. */
+export interface Launch {
+  extensions: string[];
+  noExtensions: boolean;
+  skills: string[];
+  noSkills: boolean;
+  prompt: { noContextFiles?: boolean; systemPrompt?: string; appendSystemPrompt?: string[] };
+  flags: Map<string, boolean | string>;
+}
+
+/** A member of pi that it does not promise to keep. Whatever uses one does without if it is missing. */
+export interface PrivateMember {
+  name: string;
+  isPresent(ctx: ExtensionContext): boolean;
+  /** What the user loses without it. */
+  loss: string;
+}
+
+export interface NestedCall {
+  parentToolCallId: string;
+  toolName: string;
+  args: Record<string, unknown>;
+  signal?: AbortSignal;
+  onUpdate?: AgentToolUpdateCallback<unknown>;
+}
+
+export type Preparation = SessionBeforeCompactEvent["preparation"];
+type WarmingAction = "warm" | "stop";
+export type OutputMode = "terminal" | "stream" | "print";
+
+export interface Host {
+  privateMembers: PrivateMember[];
+  /** Mends what this host gets wrong, in the trunk's session or a worker's. */
+  mendSession(pi: ExtensionAPI, isWorker: boolean): void;
+
+  // The user's set-up.
+  outputMode(ctx: ExtensionContext): OutputMode;
+  isProjectTrusted(ctx: ExtensionContext): boolean;
+  readLaunch(ctx: ExtensionContext): Launch;
+  /** The tools that pi has and the user has not switched off. */
+  availableTools(pi: ExtensionAPI, ctx: ExtensionContext): string[];
+  readSettings(ctx: ExtensionContext): SettingsManager;
+  settingsInMemory(settings: object, ctx: ExtensionContext): SettingsManager;
+  /** The level that this host has for a name in `THINKING_LEVELS`. */
+  thinkingLevel(name: string): ThinkingLevel;
+  /** Whether `edit` and `write` take `/c/src` for `C:/src`. */
+  readsShellDrives: boolean;
+
+  // A worker's session.
+  /** pi's own extensions that supply `tools`. */
+  builtInExtensions(tools: string[]): ExtensionFactory[];
+  /** Loads with a copy of each extension's module that no other session has. */
+  loadAfresh(loader: DefaultResourceLoader, hasFiles: boolean): Promise<void>;
+  /** The entries for a mode that one of the trunk's extensions is in, but has not stored. */
+  unstoredEntries(trunk: ExtensionContext): Promise<{ customType: string; data: unknown }[]>;
+  /** With the trunk's models, which gives a worker `--api-key`, and the providers that extensions registered. */
+  createSession(trunk: ExtensionContext, options: CreateAgentSessionOptions): Promise<AgentSession>;
+  /** Fires `session_start`. Without a UI, pi denies every confirmation. */
+  startExtensions(
+    session: AgentSession,
+    trunk: ExtensionContext,
+    bindings: Parameters<AgentSession["bindExtensions"]>[0],
+  ): Promise<void>;
+  /** Resolves once `run`, its retries and its overflow recovery are over, and every message is stored. */
+  runToEnd(session: AgentSession, run: () => Promise<void>): Promise<void>;
+  /** The prefixes of the tools of MCP servers that are still connecting. */
+  pendingServers(pi: ExtensionAPI): string[];
+
+  // The trunk's run.
+  /** Resolves once the session has stored every message that its run has made. */
+  untilStored(ctx: ExtensionContext): Promise<void>;
+  /** Idle, and neither compacting nor waiting to retry. */
+  isAtRest(ctx: ExtensionContext): boolean;
+  /** Calls `listener` for each steering message at once. pi itself holds it back until the running calls have ended. */
+  onSteering(pi: ExtensionAPI, listener: (text: string, images: ImageContent[]) => void): void;
+  /** Awaits `handler` when a run has nothing left to do. A follow-up that it sends makes the run go on. */
+  beforeRunEnds(pi: ExtensionAPI, handler: (ctx: ExtensionContext) => Promise<void>): void;
+  /** Calls `listener` when a prompt is over, with its retries and compactions. */
+  onPromptEnd(pi: ExtensionAPI, listener: () => void): void;
+  /** Brings the system prompt up to date for a run that a custom message starts. */
+  preparePrompt(ctx: ExtensionContext, text: string): Promise<void>;
+  /** Calls `stop` wherever the run's place in the tree, or the terminal, would go before `session_shutdown`. */
+  beforeSessionIsLost(pi: ExtensionAPI, stop: (ctx: ExtensionContext) => Promise<void>): void;
+  /** The agent's member that asks the provider. */
+  streamMember: string;
+  /** Whether a response with no usage makes the host take the context for empty. */
+  trustsEmptyUsage: boolean;
+
+  // A request.
+  editPrompt(event: BeforeAgentStartEvent, edits: PromptEdits): BeforeAgentStartEventResult | undefined;
+  addSection(event: BeforeAgentStartEvent, name: string, text: string): BeforeAgentStartEventResult | undefined;
+  /** The session's method through which every change to the active tools passes. */
+  loadoutMethod: string;
+  /** Every tool, with its guidelines and exposure. */
+  describeTools(pi: ExtensionAPI, ctx: ExtensionContext): Tool[];
+  /** Registers `tools`, and from then on shows the model what `view` says. Returns the undoing. */
+  registerWithView(pi: ExtensionAPI, ctx: ExtensionContext, tools: ToolDefinition[], view: View): () => void;
+  /** Runs a tool as pi would for the model: the schema, every gate, the tool, every result hook. */
+  runTool(ctx: ExtensionContext, call: NestedCall): Promise<AgentToolResult<unknown> & { isError?: boolean }>;
+
+  // Compaction inside a run, which `ctx.compact()` would abort.
+  /** pi's own settings as they are now, with any change made at run time. */
+  compactionSettings(pi: ExtensionAPI, ctx: ExtensionContext): Preparation["settings"];
+  /** One request with the session's credentials. */
+  ask(
+    ctx: ExtensionContext,
+    model: Model<Api>,
+    context: Context,
+    options: SimpleStreamOptions,
+  ): Promise<AssistantMessage>;
+  /** Lets other extensions cancel a compaction or supply it, if the host has a way to ask them. */
+  askExtensions(
+    ctx: ExtensionContext,
+    preparation: Preparation,
+    signal: AbortSignal,
+  ): Promise<{ cancel?: boolean; compaction?: CompactionResult } | undefined>;
+  appendCompaction(tree: SessionManager, compaction: CompactionResult & { fromHook?: boolean; usage?: Usage }): string;
+  /** Tells the session of the compaction `id`. Returns whether this run will still send the history that it began with. */
+  adoptCompaction(ctx: ExtensionContext, id: string): Promise<boolean>;
+
+  // Money.
+  /** Whether pi's own footer counts this entry's usage. */
+  isInFooter(entry: SessionEntry): boolean;
+  /** Whether the host bills a cache write that lasts an hour at the price of five minutes. */
+  underpricesHourWrites: boolean;
+  isSubscription(ctx: ExtensionContext, provider: string): boolean;
+  /** Calls `listener` with each of pi's summaries whose usage it would throw away. */
+  watchSummaries(
+    pi: ExtensionAPI,
+    listener: (kind: string, response: AssistantMessage, tree: SessionManager) => void,
+  ): void;
+  /** Appends a copy of `entry`, if it is one of pi's own records of usage. */
+  copyUsage(tree: SessionManager, entry: SessionEntry): void;
+  /** Missing if the host never keeps a cache warm. */
+  warmer?: Warmer;
+}
+
+export interface Warmer {
+  /** Whether the session would refresh its cache if it were left open. */
+  isScheduled(session: AgentSession): boolean;
+  /** Whether the user's setting, as it is now, allows a refresh between runs. */
+  mayRunIdle(pi: ExtensionAPI): boolean;
+  /** What pi decides between runs for a prompt of this size. */
+  decideIdle(model: Model<Api>, promptTokens: number): WarmingAction;
+  /** Before each refresh, `decide` may overrule pi. */
+  onDecision(pi: ExtensionAPI, decide: (ctx: ExtensionContext) => WarmingAction | undefined): void;
+}

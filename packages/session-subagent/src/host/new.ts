@@ -1,0 +1,299 @@
+// pi 1.x, checked against its own types. It supplies its modules under the old names, so only types come from the new.
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type * as NewAi from "@earendil-works/pi-ai";
+import type * as New from "@earendil-works/pi-coding-agent";
+import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
+import type { Api, AssistantMessage, Context, Model } from "@mariozechner/pi-ai";
+import * as runningAi from "@mariozechner/pi-ai";
+import type {
+  AgentSession,
+  BeforeAgentStartEvent,
+  CreateAgentSessionOptions,
+  DefaultResourceLoader,
+  ExtensionAPI,
+  ExtensionContext,
+  ExtensionFactory,
+  SessionEntry,
+  SessionManager,
+  SettingsManager,
+  ToolDefinition,
+} from "@mariozechner/pi-coding-agent";
+import * as running from "@mariozechner/pi-coding-agent";
+import pLimit from "p-limit";
+import type { Host, Launch, Warmer } from "./host.ts";
+import { lazy } from "./lazy.ts";
+import { appendToPrompt, editWholePrompt } from "./prompt.ts";
+import { hasMethod, PERSIST_MEMBER, SESSION_MEMBER, sessionOf } from "./reach.ts";
+import { DEFAULT_TOOLS, DISCOVERY_TOOLS, isMcpTool, isSwitchedOff } from "./tools.ts";
+
+/** What each of the old types is, on this host. */
+interface Counterparts {
+  module: [typeof running, typeof New];
+  ai: [typeof runningAi, typeof NewAi];
+  api: [ExtensionAPI, New.ExtensionAPI];
+  ctx: [ExtensionContext, New.ExtensionContext];
+  toolCtx: [ExtensionContext, Parameters<New.ToolDefinition["execute"]>[4]];
+  session: [AgentSession, New.AgentSession];
+  options: [CreateAgentSessionOptions, New.CreateAgentSessionOptions];
+  bindings: [Parameters<AgentSession["bindExtensions"]>[0], Parameters<New.AgentSession["bindExtensions"]>[0]];
+  tree: [SessionManager, New.SessionManager];
+  entry: [SessionEntry, New.SessionEntry];
+  settings: [SettingsManager, New.SettingsManager];
+  factory: [ExtensionFactory, New.ExtensionFactory];
+  tool: [ToolDefinition, New.ToolDefinition];
+  start: [BeforeAgentStartEvent, New.BeforeAgentStartEvent];
+  model: [Model<Api>, NewAi.Model<NewAi.Api>];
+  context: [Context, NewAi.Context];
+  response: [AssistantMessage, NewAi.AssistantMessage];
+}
+
+// The objects are this host's own, and only their declared types are the old host's.
+const asNew = <K extends keyof Counterparts>(_kind: K, value: Counterparts[K][0]) =>
+  value as unknown as Counterparts[K][1];
+const asOld = <K extends keyof Counterparts>(_kind: K, value: Counterparts[K][1]) =>
+  value as unknown as Counterparts[K][0];
+
+const sdk = asNew("module", running);
+const trustOf = (ctx: ExtensionContext) => ({ projectTrusted: asNew("ctx", ctx).isProjectTrusted() });
+const OUTPUT_MODES = { tui: "terminal", json: "stream", rpc: "stream", print: "print" } as const;
+const LOADOUT_METHOD = "_applyToolLoadout";
+
+function runtimeOf(ctx: ExtensionContext): New.AgentSession["modelRuntime"] | undefined {
+  const session = sessionOf(ctx);
+  return session && asNew("session", session).modelRuntime;
+}
+
+let parsed: ReturnType<typeof sdk.parseArgs> | undefined;
+
+/** No context tells how pi was started, so its own parser reads the arguments again. */
+function launchArguments(): NonNullable<typeof parsed> {
+  parsed ??= sdk.parseArgs(process.argv.slice(2));
+  return parsed;
+}
+
+function readLaunch(): Launch {
+  const args = launchArguments();
+  const { noContextFiles, systemPrompt, appendSystemPrompt } = args;
+  const absolute = (source: string): string => (existsSync(source) ? resolve(source) : source);
+  return {
+    extensions: args.extensions?.map(absolute) ?? [],
+    noExtensions: args.noExtensions ?? false,
+    skills: args.skills?.map(absolute) ?? [],
+    noSkills: args.noSkills ?? false,
+    prompt: { noContextFiles, systemPrompt, appendSystemPrompt },
+    flags: args.unknownFlags,
+  };
+}
+
+function availableTools(pi: ExtensionAPI): string[] {
+  const { tools = [], noBuiltinTools } = launchArguments();
+  const defaults = sdk.SettingsManager.inMemory(asNew("api", pi).getSettings()).getDefaultTools() ?? DEFAULT_TOOLS;
+  // Plain names override the rest, and pi then registers no other tool.
+  const isListed = tools.some((name) => !/^[+-]/.test(name));
+  return pi.getAllTools().flatMap((tool) => {
+    const isWithheld =
+      !isListed && isSwitchedOff(tool, noBuiltinTools ? [] : defaults) && !tools.includes(`+${tool.name}`);
+    return isWithheld || tools.includes(`-${tool.name}`) ? [] : tool.name;
+  });
+}
+
+/**
+ * It stores the system prompt and the tools as a message, after a worker's inherited history. The newest models are
+ * sent it there, as an update, and then no two workers share a cached prefix.
+ */
+function putPromptFirst(pi: New.ExtensionAPI): void {
+  pi.on("context_with_system", ({ messages }) => {
+    const prompt = messages.find(({ role }) => role === "system");
+    return prompt && { messages: [prompt, ...messages.filter((message) => message !== prompt)] };
+  });
+}
+
+/** The MCP extension lists its servers in the prompt, and says to reach them through tools that a worker may lack. */
+const dropMcpAdvice: New.ExtensionFactory = (pi) => {
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    delete systemPromptOptions.sections.mcp_servers;
+  });
+};
+
+/** Only where needed: the MCP one starts its servers again. */
+function builtInExtensions(tools: string[]): ExtensionFactory[] {
+  const canDiscover = DISCOVERY_TOOLS.some((name) => tools.includes(name));
+  return [
+    ...(tools.includes("codemode") ? [sdk.createCodemodeExtension()] : []),
+    ...(tools.includes("tool_search") ? [sdk.createToolSearchExtension()] : []),
+    ...(tools.some(isMcpTool) ? [sdk.createMcpExtension(), ...(canDiscover ? [] : [dropMcpAdvice])] : []),
+  ].map((factory) => asOld("factory", factory));
+}
+
+const oneLoadAtATime = pLimit(1);
+
+/** A loader of nothing, loaded once. */
+const emptyLoader = lazy(async () => {
+  const nothing = { noExtensions: true, noSkills: true, noThemes: true, noPromptTemplates: true, noContextFiles: true };
+  const agentDir = sdk.getAgentDir();
+  const loader = new sdk.DefaultResourceLoader({
+    ...nothing,
+    cwd: agentDir,
+    agentDir,
+    settingsManager: sdk.SettingsManager.inMemory(),
+  });
+  await loader.reload();
+  return loader;
+});
+
+/**
+ * It caches modules, so a worker would overwrite the timer or context that the trunk's copy of an extension keeps at
+ * module level. Loading any loader for a second time empties that cache.
+ */
+function loadAfresh(loader: DefaultResourceLoader, hasFiles: boolean): Promise<void> {
+  return oneLoadAtATime(async () => {
+    if (hasFiles) await (await emptyLoader()).reload();
+    await loader.reload();
+  });
+}
+
+async function createSession(trunk: ExtensionContext, options: CreateAgentSessionOptions): Promise<AgentSession> {
+  // It lets `codemode` reach every MCP tool unless some name in the list starts like theirs.
+  const tools = options.tools && [...options.tools, "mcp__"];
+  const { session } = await sdk.createAgentSession({
+    ...asNew("options", options),
+    tools,
+    modelRuntime: runtimeOf(trunk),
+  });
+  return asOld("session", session);
+}
+
+/** Undefined once an extension has returned the prompt as one text. Options leave it open to later extensions. */
+function openOptions(event: BeforeAgentStartEvent): New.BeforeAgentStartEvent["systemPromptOptions"] | undefined {
+  const options = asNew("start", event).systemPromptOptions;
+  return options.forceSystemPrompt === undefined ? options : undefined;
+}
+
+const editPrompt: Host["editPrompt"] = (event, edits) => {
+  const options = openOptions(event);
+  if (!options) return editWholePrompt(event, edits);
+  const docs = /^<docs>\n(Pi documentation.*?)\n<\/docs>$/ms.exec(event.systemPrompt)?.[1];
+  if (docs && edits.shorten(docs) !== docs) options.sections.docs = edits.shorten(docs);
+  options.contextFiles = edits.files.map(({ path, sent }) => ({ path, content: sent }));
+  if (edits.addition) options.sections.preloaded_skills = edits.addition;
+  return undefined;
+};
+
+const addSection: Host["addSection"] = (event, name, text) => {
+  const options = openOptions(event);
+  if (!options) return appendToPrompt(event, text);
+  options.sections[name] = text;
+  return undefined;
+};
+
+const warmer: Warmer = {
+  isScheduled: (session) => asNew("session", session).cacheWarmingStatus?.state === "scheduled",
+  mayRunIdle: (pi) => (asNew("api", pi).getSettings().cacheWarming ?? "idle") === "idle",
+  decideIdle: (model, tokens) =>
+    asNew("ai", runningAi).evaluateCacheWarming(asNew("model", model), tokens, "idle").action,
+  onDecision: (pi, decide) =>
+    void asNew("api", pi).on("cache_warming_decision", (_event, ctx) => ({ action: decide(asOld("ctx", ctx)) })),
+};
+
+export const newHost: Host = {
+  privateMembers: [
+    SESSION_MEMBER,
+    PERSIST_MEMBER,
+    {
+      name: `AgentSession.${LOADOUT_METHOD}`,
+      isPresent: () => hasMethod(sdk.AgentSession.prototype, LOADOUT_METHOD),
+      loss: "tools are sent in pi's order, so a change of extensions may cost a cache miss",
+    },
+    {
+      name: "Agent.streamFunction",
+      isPresent: (ctx) => !sessionOf(ctx) || hasMethod(sessionOf(ctx)?.agent, newHost.streamMember),
+      loss: "a hand-off costs one more request",
+    },
+  ],
+  mendSession: (pi, isWorker) => void (isWorker && putPromptFirst(asNew("api", pi))),
+
+  outputMode: (ctx) => OUTPUT_MODES[asNew("ctx", ctx).mode],
+  isProjectTrusted: (ctx) => trustOf(ctx).projectTrusted,
+  readLaunch,
+  availableTools,
+  // Unless it is told, it takes the project for trusted.
+  readSettings: (ctx) => asOld("settings", sdk.SettingsManager.create(ctx.cwd, sdk.getAgentDir(), trustOf(ctx))),
+  settingsInMemory: (settings, ctx) => asOld("settings", sdk.SettingsManager.inMemory(settings, trustOf(ctx))),
+  thinkingLevel: (name) => name as ThinkingLevel,
+  readsShellDrives: true,
+
+  builtInExtensions,
+  loadAfresh,
+  unstoredEntries: async () => [],
+  createSession,
+  startExtensions: (session, trunk, bindings) =>
+    asNew("session", session).bindExtensions({ ...asNew("bindings", bindings), mode: asNew("ctx", trunk).mode }),
+  runToEnd: (_session, run) => run(),
+  pendingServers: (pi) =>
+    asNew("api", pi)
+      .getPendingNamespaces()
+      .map(({ namespace }) => namespace.name),
+
+  untilStored: async () => {},
+  isAtRest: (ctx) => ctx.isIdle(),
+  onSteering(pi, listener) {
+    asNew("api", pi).on("input", ({ streamingBehavior, source, text, images = [] }) => {
+      if (streamingBehavior === "steer" && source !== "extension") listener(text, images);
+    });
+  },
+  beforeRunEnds: (pi, handler) =>
+    void asNew("api", pi).on("agent_before_settle", (_event, ctx) => handler(asOld("ctx", ctx))),
+  // It ends a run for each retry and compaction.
+  onPromptEnd: (pi, listener) => void asNew("api", pi).on("agent_settled", listener),
+  preparePrompt: async () => {},
+  beforeSessionIsLost() {},
+  streamMember: "streamFunction" satisfies keyof New.AgentSession["agent"],
+  trustsEmptyUsage: false,
+
+  editPrompt,
+  addSection,
+  loadoutMethod: LOADOUT_METHOD,
+  describeTools: (pi) => asNew("api", pi).getAllTools(),
+  registerWithView(pi, _ctx, tools, view) {
+    for (const tool of tools) {
+      asNew("api", pi).registerTool({
+        ...asNew("tool", tool),
+        prepareLoadout: ({ declared }) => view(declared.map(({ name }) => name)),
+      });
+    }
+    return () => {};
+  },
+  async runTool(ctx, { toolName, args, signal, onUpdate }) {
+    const { result, isError } = await asNew("toolCtx", ctx).executeTool(toolName, args, { signal, onUpdate });
+    // Not its `usage`, which pi has counted already.
+    return { content: result.content, details: result.details, terminate: result.terminate, isError };
+  },
+
+  compactionSettings: (pi) => ({ ...sdk.DEFAULT_COMPACTION_SETTINGS, ...asNew("api", pi).getSettings().compaction }),
+  async ask(ctx, model, context, { maxTokens, signal, cacheRetention }) {
+    const stream = asNew("ctx", ctx).modelRegistry.streamSimple(asNew("model", model), asNew("context", context), {
+      maxTokens,
+      signal,
+      cacheRetention,
+    });
+    return asOld("response", await stream.result());
+  },
+  askExtensions: async () => undefined,
+  appendCompaction: (tree, { summary, firstKeptEntryId, tokensBefore, details, fromHook, usage }) =>
+    asNew("tree", tree).appendCompaction(summary, firstKeptEntryId, tokensBefore, details, fromHook, usage),
+  adoptCompaction: async () => false,
+
+  isInFooter: () => true,
+  underpricesHourWrites: false,
+  // Some logins are billed by the token, and only the runtime tells them apart.
+  isSubscription: (ctx, provider) => runtimeOf(ctx)?.isUsingSubscription(provider) ?? false,
+  watchSummaries() {},
+  copyUsage(tree, original) {
+    const entry = asNew("entry", original);
+    if (entry.type === "usage")
+      asNew("tree", tree).appendUsage(entry.kind, entry.provider, entry.model, entry.usage, entry.note);
+  },
+  warmer,
+};

@@ -1,0 +1,60 @@
+// Reaches the session behind an extension's context, and the members that both hosts hide in the same way.
+import { AgentSession, type ExtensionAPI, type ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { PrivateMember } from "./host.ts";
+
+const sessions = new WeakMap<object, AgentSession | undefined>();
+
+/** A context passes `getContextUsage` on to its session, so that method stands aside for one call, to see who is called. */
+function findSession(ctx: ExtensionContext): AgentSession | undefined {
+  const { prototype } = AgentSession;
+  const original = prototype.getContextUsage;
+  if (typeof original !== "function") return undefined;
+  let session: AgentSession | undefined;
+  prototype.getContextUsage = function (this: AgentSession) {
+    session = this;
+    return undefined;
+  };
+  try {
+    ctx.getContextUsage();
+  } finally {
+    prototype.getContextUsage = original;
+  }
+  return session;
+}
+
+/** Undefined only in a pi that the probe has complained of. */
+export function sessionOf(ctx: ExtensionContext): AgentSession | undefined {
+  if (!sessions.has(ctx.sessionManager)) sessions.set(ctx.sessionManager, findSession(ctx));
+  return sessions.get(ctx.sessionManager);
+}
+
+export const hasMethod = (holder: object | undefined, name: string): boolean =>
+  typeof Object(holder)[name] === "function";
+
+export const SESSION_MEMBER: PrivateMember = {
+  name: "a way to its session (AgentSession.getContextUsage)",
+  isPresent: (ctx) => sessionOf(ctx) !== undefined,
+  loss: "a hand-off costs one more request, tools are sent in pi's order, /cost explains fewer cache misses, and workers lack --api-key and providers from extensions that they do not load",
+};
+
+export const PERSIST_MEMBER: PrivateMember = {
+  name: "SessionManager._persist",
+  isPresent: (ctx) => hasMethod(ctx.sessionManager, "_persist"),
+  loss: "a session whose pi is killed while a worker runs may open on that worker's branch",
+};
+
+/** Calls `handle` once on a signal, while a session for which `applies` holds is open. */
+export function onSignal(
+  pi: ExtensionAPI,
+  signal: NodeJS.Signals,
+  applies: (ctx: ExtensionContext) => boolean,
+  handle: (ctx: ExtensionContext) => Promise<void>,
+): void {
+  let listener = (): void => {};
+  pi.on("session_start", (_event, ctx) => {
+    process.off(signal, listener);
+    listener = () => void handle(ctx);
+    if (applies(ctx)) process.once(signal, listener);
+  });
+  pi.on("session_shutdown", () => void process.off(signal, listener));
+}

@@ -1,0 +1,78 @@
+// Token counts: a cheap estimate, the real tokenizer, and the provider's own last count.
+
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { Message } from "@mariozechner/pi-ai";
+import { convertToLlm } from "@mariozechner/pi-coding-agent";
+import { lazy } from "../host/lazy.ts";
+import { blocksOf } from "./content.ts";
+
+/** About what Anthropic and OpenAI charge for a screenshot. */
+export const IMAGE_TOKENS = 1500;
+
+/** Cheap, and rough. A token is about four ASCII characters, or one Chinese character of three bytes. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / 4 + (Buffer.byteLength(text) - text.length) / 3.5);
+}
+
+export function sizeOf(message: Message, count: (text: string) => number = estimateTokens): number {
+  return blocksOf<Exclude<Message["content"], string>[number]>(message.content).reduce((sum, block) => {
+    if (block.type === "image") return sum + IMAGE_TOKENS;
+    if (block.type === "toolCall") return sum + count(block.name + JSON.stringify(block.arguments));
+    return sum + count(block.type === "text" ? block.text : block.thinking);
+  }, 0);
+}
+
+/** How many characters of `text` make about `tokens` tokens. */
+export function lengthFor(text: string, tokens: number): number {
+  return Math.max(0, Math.floor((text.length * tokens) / Math.max(1, estimateTokens(text))));
+}
+
+const encoding = lazy(() => import("gpt-tokenizer/encoding/o200k_base"));
+
+export type Count = (text: string) => number;
+
+/** The tokenizer is quadratic in the length of a word, so it gets pieces, cut before a space where there is one. */
+const PIECES = /.{1,400}(?= |$)|.{1,400}/gsu;
+/** How far the estimate can be out: base64 has nearly three times its tokens, and indented text half. */
+const MOST = 3;
+const LEAST = 0.5;
+
+export async function loadTokenizer(): Promise<Count> {
+  const { countTokens } = await encoding();
+  const asPlainText = { disallowedSpecial: new Set<string>() };
+  return (text) => (text.match(PIECES) ?? []).reduce((sum, piece) => sum + countTokens(piece, asPlainText), 0);
+}
+
+export function sizeOfAll(messages: AgentMessage[], count: Count = estimateTokens): number {
+  return convertToLlm(messages).reduce((sum, message) => sum + sizeOf(message, count), 0);
+}
+
+/** The provider's count of a response and all before it. 0 if it gave none, or if pi will not send the response again. */
+export function providerCount(message: AgentMessage): number {
+  if (message.role !== "assistant" || message.stopReason === "error" || message.stopReason === "aborted") return 0;
+  const { input, output, cacheRead, cacheWrite } = message.usage;
+  return input + output + cacheRead + cacheWrite;
+}
+
+interface Counting {
+  /** Counts in messages before this index are of a history that has since been compacted. */
+  freshFrom: number;
+  /** The system prompt and the tools, which matter only if the provider has counted nothing. */
+  fixedText(): string;
+  threshold: number;
+  /** Called only if the estimate cannot tell on which side of the threshold the request is. */
+  load(): Promise<Count>;
+}
+
+/** The size of a request with these messages. */
+export async function countRequest(messages: AgentMessage[], counting: Counting): Promise<number> {
+  const { freshFrom, threshold } = counting;
+  const last = messages.findLastIndex((message, index) => index >= freshFrom && providerCount(message) > 0);
+  const lastCounted = messages[last];
+  const known = lastCounted ? providerCount(lastCounted) : 0;
+  const fixed = lastCounted ? "" : counting.fixedText();
+  const countNew = (count: Count): number => count(fixed) + sizeOfAll(messages.slice(last + 1), count);
+  const estimate = countNew(estimateTokens);
+  const isClear = known + estimate * MOST < threshold || known + estimate * LEAST >= threshold;
+  return known + (isClear ? estimate : countNew(await counting.load()));
+}

@@ -1,0 +1,112 @@
+// `scratchpad` and `task`: the notes and the plan that the trunk and its workers share.
+
+import type { AgentToolResult } from "@mariozechner/pi-agent-core";
+import { StringEnum } from "@mariozechner/pi-ai";
+import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
+import { type Static, Type } from "@sinclair/typebox";
+import { type Change, type PlanStep, type SharedState, STATUS } from "../branch/shared-state.ts";
+import { dropBlanks } from "../host/tools.ts";
+import { TOOL_TEXT } from "./wording.ts";
+
+type StateDetails = { changes: Change[] } | undefined;
+
+function resultOf(text: string, change?: Change): AgentToolResult<StateDetails> {
+  return { content: [{ type: "text", text }], details: change && { changes: [change] } };
+}
+
+const MAX_NOTES = 200;
+const MAX_KEY = 200;
+const MAX_VALUE = 50_000;
+/** A list shows notes up to this length whole, which saves a call for each. */
+const MAX_LISTED = 100;
+
+const noteParameters = Type.Object({
+  action: StringEnum(["set", "get", "list", "delete"] as const),
+  key: Type.Optional(Type.String()),
+  value: Type.Optional(Type.String()),
+});
+
+function listNotes(state: SharedState): string {
+  const lines = [...state.notes()].map(([key, value]) =>
+    value.length > MAX_LISTED || value.includes("\n") ? `${key} (${value.length} characters)` : `${key}: ${value}`,
+  );
+  return lines.join("\n") || "No notes.";
+}
+
+function setNote(state: SharedState, key: string, value: string | undefined) {
+  if (!value?.trim()) throw new Error("set needs a value. To remove a note, use delete.");
+  if (value.length > MAX_VALUE) throw new Error(`The value has ${value.length} characters; the limit is ${MAX_VALUE}.`);
+  const exists = state.notes().has(key);
+  if (!exists && state.notes().size >= MAX_NOTES) throw new Error(`The limit is ${MAX_NOTES} notes. Delete one first.`);
+  return resultOf(exists ? "Replaced." : "Saved.", state.commit({ op: "set", key, value }));
+}
+
+export function createScratchpadTool(state: SharedState): ToolDefinition<typeof noteParameters, StateDetails> {
+  return {
+    name: "scratchpad",
+    label: "Scratchpad",
+    ...TOOL_TEXT.scratchpad,
+    parameters: noteParameters,
+    prepareArguments: dropBlanks(noteParameters),
+    async execute(_id, { action, key, value }) {
+      if (action === "list") return resultOf(listNotes(state));
+      if (!key?.trim()) throw new Error(`${action} needs a key.`);
+      if (key.length > MAX_KEY || /[\r\n]/.test(key)) {
+        throw new Error(`A key is one line of at most ${MAX_KEY} characters.`);
+      }
+      if (action === "set") return setNote(state, key, value);
+      const note = state.notes().get(key);
+      if (note === undefined) throw new Error(`No note ${JSON.stringify(key)}. Use list to see the keys.`);
+      return action === "get" ? resultOf(note) : resultOf("Deleted.", state.commit({ op: "delete", key }));
+    },
+  };
+}
+
+const MAX_STEPS = 100;
+const MAX_STEP_LENGTH = 2000;
+
+const planParameters = Type.Object({
+  action: StringEnum(["plan", "update", "list"] as const),
+  steps: Type.Optional(Type.Array(Type.String())),
+  step: Type.Optional(Type.Integer()),
+  status: Type.Optional(STATUS),
+});
+
+type Args = Static<typeof planParameters>;
+
+const formatStep = ({ status, text }: PlanStep, index: number): string => `${index + 1}. [${status}] ${text}`;
+
+function setPlan(state: SharedState, { steps }: Args) {
+  if (!steps?.length) throw new Error("plan needs steps.");
+  if (steps.length > MAX_STEPS) throw new Error(`The plan has ${steps.length} steps; the limit is ${MAX_STEPS}.`);
+  const bad = steps.findIndex((text) => !text.trim() || text.length > MAX_STEP_LENGTH);
+  if (bad >= 0) throw new Error(`Step ${bad + 1} must have 1 to ${MAX_STEP_LENGTH} characters of text.`);
+  const replaces = state.plan().some(({ status }) => status !== "done") ? " It replaces an unfinished plan." : "";
+  return resultOf(`Saved a ${steps.length}-step plan.${replaces}`, state.commit({ op: "plan", steps }));
+}
+
+function updateStep(state: SharedState, { step, status }: Args) {
+  if (step === undefined || !status) throw new Error("update needs step and status.");
+  const plan = state.plan();
+  if (plan.length === 0) throw new Error("There is no plan yet.");
+  const current = plan[step - 1];
+  if (!current) throw new Error(`No step ${step}: the plan has steps 1 to ${plan.length}.`);
+  const change = state.commit({ op: "update", plan: state.planSeq(), step, status });
+  // The text shows the caller which step it hit, in case another session has replaced the plan.
+  return resultOf(formatStep({ ...current, status }, step - 1), change);
+}
+
+export function createTaskTool(state: SharedState): ToolDefinition<typeof planParameters, StateDetails> {
+  return {
+    name: "task",
+    label: "Task",
+    ...TOOL_TEXT.task,
+    parameters: planParameters,
+    prepareArguments: dropBlanks(planParameters),
+    async execute(_id, args) {
+      if (args.action === "plan") return setPlan(state, args);
+      if (args.action === "update") return updateStep(state, args);
+      return resultOf(state.plan().map(formatStep).join("\n") || "No plan.");
+    },
+  };
+}

@@ -1,0 +1,88 @@
+// A round is one task of a worker, with its own limits and report. This is its state while it runs.
+
+import type { Agent } from "@mariozechner/pi-agent-core";
+import type { ImageContent, UserMessage } from "@mariozechner/pi-ai";
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { LimitFunction } from "p-limit";
+import type { Activity, Start } from "../branch/format.ts";
+import type { BranchWriter } from "../branch/writer.ts";
+import type { Isolation } from "../changes/isolation.ts";
+import type { Tracker } from "../changes/tracking.ts";
+import type { Placement } from "../contract.ts";
+import type { Prompt } from "../host/session.ts";
+import type { Budget } from "./limits.ts";
+import { BRIEF_TEXT } from "./wording.ts";
+import type { Worker } from "./worker.ts";
+
+export interface Round {
+  worker: Worker;
+  /** What is stored of it as it begins. */
+  start: Start;
+  /** The worker that spawned it, if the trunk did not. */
+  parent?: Round;
+  trunk: ExtensionContext;
+  cwd: string;
+  /** Its own once it has left the queue, or that of a worker above it. */
+  isolation?: Isolation;
+  placement: Placement;
+  /** The message that gives it its task. */
+  prompt: Prompt;
+  /** It was spawned with `resume: "auto"`, so the next such spawn may well go on with it. */
+  isAuto: boolean;
+  isBackground: boolean;
+  inbox: Inbox;
+  /** Chosen when it leaves the queue. */
+  tools: string[];
+  /** Those of `tools` that it is only shown, for the sake of its cache. */
+  barred: string[];
+  branch: BranchWriter;
+  activity: Activity;
+  tracker: Tracker;
+  /** When it left the queue. */
+  startedAt?: number;
+  /** Its latest tool call, in a few words. */
+  step?: string;
+  /** Shared with the workers that it spawns. */
+  budget: Budget;
+  /** The limit for whose sake it was asked to report. */
+  hurriedBy?: string;
+  /** Its own place in the queue, which it lends to a worker that it waits for. */
+  ownSlot: LimitFunction;
+  /** Aborted when it is stopped, for any cause. */
+  signal: AbortSignal;
+  stop(cause: string): void;
+  /** Settles once its outcome is on its branch. */
+  ended: Promise<unknown>;
+}
+
+export class Inbox {
+  private readonly waiting = new Map<UserMessage, string>();
+  private agent?: Agent;
+
+  /** The texts that came too late for the worker's last step. */
+  get unread(): string[] {
+    return [...this.waiting.values()];
+  }
+
+  /** The worker reads it before its next step, or its first if it is still queued. */
+  send(text: string, images: ImageContent[] = []): void {
+    const content = [{ type: "text" as const, text: BRIEF_TEXT.fromUser + text }, ...images];
+    const message: UserMessage = { role: "user", content, timestamp: Date.now() };
+    this.waiting.set(message, text);
+    this.agent?.steer(message);
+  }
+
+  /** Delivers to `agent` until the function that it returns is called. */
+  connect(agent: Agent): () => void {
+    this.agent = agent;
+    agent.steeringMode = "all";
+    for (const message of this.waiting.keys()) agent.steer(message);
+    const unsubscribe = agent.subscribe((event) => {
+      if (event.type === "message_start" && event.message.role === "user") this.waiting.delete(event.message);
+    });
+    return () => {
+      unsubscribe();
+      this.agent = undefined;
+    };
+  }
+}

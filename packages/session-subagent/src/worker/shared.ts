@@ -1,0 +1,40 @@
+// What the trunk and all its workers share.
+
+import type { EventEmitter } from "node:events";
+import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
+import type { LimitFunction } from "p-limit";
+import type { Outcome } from "../branch/format.ts";
+import type { SharedState } from "../branch/shared-state.ts";
+import type { Tracker } from "../changes/tracking.ts";
+import type { SettingsStore } from "../config/settings.ts";
+import type { Progress } from "../contract.ts";
+import type { Resources } from "../host/resources.ts";
+import type { Round } from "./round.ts";
+
+export interface Shared {
+  /** The trunk's. */
+  pi: ExtensionAPI;
+  settings: SettingsStore;
+  state: SharedState;
+  /** Holds the branches when no orchestrator offers the session's own tree. */
+  ownTree: SessionManager;
+  running: Map<string, Round>;
+  events: EventEmitter<{ spawn: [Round]; end: [Round, Outcome]; progress: [Progress] }>;
+  lastNumber: number;
+  /** Holds the workers beyond `limits.parallel`. */
+  queue?: LimitFunction;
+  tracker?: Tracker;
+  resources?: Promise<Resources>;
+  /** The user has switched all three packages off. */
+  isPlain(trunk: ExtensionContext): boolean;
+  /** Closes the session of the last worker, which is left open while pi keeps its cache warm. */
+  stopWarming?(): void;
+  /** Sets this extension up inside a worker. */
+  equip(pi: ExtensionAPI, round: Round): void;
+}
+
+/** Every entry that may hold a worker. */
+export const allEntries = ({ ownTree }: Shared, trunk: ExtensionContext): SessionEntry[] => [
+  ...trunk.sessionManager.getEntries(),
+  ...ownTree.getEntries(),
+];

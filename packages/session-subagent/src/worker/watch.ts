@@ -1,0 +1,125 @@
+// Watches a running round: its steps and dollars, its limits, and the calls that its footer must name.
+
+import type { AgentSession, ExtensionAPI, SessionEntry, ToolCallEvent } from "@mariozechner/pi-coding-agent";
+import { lineage } from "../changes/tracking.ts";
+import { addToBill, chargeOf } from "../cost/ledger.ts";
+import { EDITORS, parentCallOf, SHELLS } from "../host/tools.ts";
+import { oneLine, textOf } from "../text/content.ts";
+import { findNear, findReached } from "./limits.ts";
+import type { Round } from "./round.ts";
+import { LIMIT_TEXT } from "./wording.ts";
+
+/** The arguments that say most about a call, best first. */
+const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
+const CALL_LENGTH = 120;
+const REASON_LENGTH = 200;
+
+export function countEntry(round: Round, entry: SessionEntry): void {
+  const charge = chargeOf(entry, round.activity.model);
+  const dollars = charge?.cost ?? 0;
+  const message = entry.type === "message" ? entry.message : undefined;
+  // A request that was refused or called off is no step.
+  const isStep = message?.role === "assistant" && (message.content.length > 0 || message.usage.totalTokens > 0);
+  round.budget.charge(dollars);
+  for (const { activity } of lineage(round)) {
+    activity.cost += dollars;
+    if (charge) activity.bill = addToBill(activity.bill ?? [], { ...charge, worker: round.start.worker });
+    if (isStep) activity.steps++;
+  }
+}
+
+export function describeCall(tool: string, args: Record<string, unknown>): string {
+  const subject = SUBJECTS.map((key) => args[key]).find((value) => typeof value === "string") ?? "";
+  return oneLine(`${tool} ${subject}`, CALL_LENGTH);
+}
+
+/** The search package emits a call's id here as it refuses the call, only to point to a cheaper way to the same thing. */
+const DETOUR_CHANNEL = "pi-subagent:detour";
+
+/** Notes the latest call, those that were denied, and how the last command and the last edit ended. Register it first. */
+export function watchCalls(pi: ExtensionAPI, round: Round): void {
+  const { activity } = round;
+  /** No event names a refusal. It is a call that reached the gates, and ended with no result. */
+  const atGates = new Map<string, ToolCallEvent>();
+  const commands = new Map<string, string>();
+  const edits = new Map<string, string>();
+
+  function deny(tool: string, input: Record<string, unknown>, reason: string): void {
+    const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
+    for (const { activity } of lineage(round)) activity.denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
+  }
+
+  pi.on("tool_execution_start", (event) => {
+    if (parentCallOf(event)) return;
+    const { toolName, toolCallId, args } = event;
+    round.step = describeCall(toolName, Object(args));
+    const active = pi.getActiveTools();
+    const reached = toolName === "execute_tool" && typeof args?.id === "string" ? args.id : toolName;
+    if (!active.includes(toolName)) deny(toolName, args ?? {}, LIMIT_TEXT.notItsTool);
+    else if (!active.includes(reached)) deny(reached, Object(args.params), LIMIT_TEXT.notItsTool);
+    else if (SHELLS.includes(toolName)) commands.set(toolCallId, oneLine(String(args?.command), CALL_LENGTH));
+    else if (EDITORS.includes(toolName)) edits.set(toolCallId, round.step);
+  });
+  pi.on("tool_call", (call) => void atGates.set(call.toolCallId, call));
+  pi.on("tool_result", ({ toolCallId }) => void atGates.delete(toolCallId));
+  pi.events.on(DETOUR_CHANNEL, (id) => void atGates.delete(String(id)));
+
+  pi.on("tool_execution_end", ({ toolCallId: id, isError, result }) => {
+    const text = textOf(result?.content ?? []);
+    // On the old host, a call through the gateway has no end of its own.
+    const refused = [...atGates.values()].find((call) => call.toolCallId === id || parentCallOf(call) === id);
+    if (refused) {
+      atGates.delete(refused.toolCallId);
+      if (text !== "Operation aborted") deny(refused.toolName, refused.input, text);
+    } else if (edits.has(id)) activity.failedEdit = isError ? edits.get(id) : undefined;
+    else if (commands.has(id)) {
+      const exit = /Command (exited with code \d+|timed out|aborted)[^\n]*\s*$/.exec(text)?.[1] ?? "failed";
+      activity.failedCommand = isError ? { command: commands.get(id) ?? "", exit } : undefined;
+    }
+    edits.delete(id);
+    commands.delete(id);
+  });
+}
+
+interface Supervision {
+  /** Aborted, with the cause, once the session has been silent for too long. */
+  silence: AbortSignal;
+  end(): void;
+}
+
+/** Listens to the agent itself, since the old host tells extensions of a step only after it has begun. */
+export function supervise({ agent }: AgentSession, round: Round): Supervision {
+  const { budget } = round;
+  const { limits } = budget;
+  const silence = new AbortController();
+  const watchdog: NodeJS.Timeout = setTimeout(() => {
+    if (agent.state.pendingToolCalls.size > 0 || budget.isPaused) watchdog.refresh();
+    else silence.abort(`no answer for ${limits.silence} minutes`);
+  }, limits.silence * 60_000);
+
+  function startStep(): void {
+    const reached = findReached(budget.spent, limits);
+    if (reached) round.stop(`at its ${reached}`);
+    else budget.countStep();
+  }
+
+  function askForReport(): void {
+    const near = findNear(budget.spent, limits);
+    if (!near || round.hurriedBy || findReached(budget.spent, limits)) return;
+    round.hurriedBy = near;
+    agent.steer({ role: "user", content: LIMIT_TEXT.reportNow(near), timestamp: Date.now() });
+  }
+
+  const unsubscribe = agent.subscribe((event) => {
+    watchdog.refresh();
+    if (event.type === "turn_start") startStep();
+    if (event.type === "turn_end" && event.toolResults.length > 0) askForReport();
+  });
+  return {
+    silence: silence.signal,
+    end() {
+      unsubscribe();
+      clearTimeout(watchdog);
+    },
+  };
+}
