@@ -5,21 +5,21 @@ import { join } from "node:path";
 import { type Host, ROOT } from "../../test/support/hosts.ts";
 import { writeFiles } from "../../test/support/scratch.ts";
 import { type Charge, replay } from "./replay.ts";
-import { isOurs, PRICES, type Row } from "./rows.ts";
+import { isOurs, priceOf, type Row } from "./rows.ts";
 import type { Workload } from "./workload.ts";
 
 const FOLDER = join(ROOT, ".cache/cost-bench");
 const SOURCES = [
-  ...["meter", "model", "project", "replay", "sight", "spawn-tools", "text", "time"].map(
+  ...["families", "meter", "model", "project", "replay", "sight", "spawn-tools", "text", "time"].map(
     (name) => `bench/cost/${name}.ts`,
   ),
-  ...["server", "anthropic", "request"].map((name) => `test/provider/${name}.ts`),
+  ...["server", "anthropic", "openai", "google", "request"].map((name) => `test/provider/${name}.ts`),
   ...["bench/cost/clock.cjs", "test/support/scratch.ts"],
 ].map((path) => readFileSync(join(ROOT, path), "utf8"));
 
 export async function replayOrRecall(workload: Workload, row: Row, host: Host, fresh: boolean): Promise<Charge[]> {
   if (isOurs(row)) return replay(workload, row, host);
-  const key = JSON.stringify([SOURCES, PRICES, workload, row, host]);
+  const key = JSON.stringify([SOURCES, String(priceOf), workload, row, host]);
   const name = `${createHash("sha256").update(key).digest("hex").slice(0, 16)}.json`;
   if (!fresh && existsSync(join(FOLDER, name))) return JSON.parse(readFileSync(join(FOLDER, name), "utf8"));
   const charges = await replay(workload, row, host);

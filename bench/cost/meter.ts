@@ -1,21 +1,25 @@
-// Anthropic's prompt cache, as a bill. It knows only what each request contains.
+// A provider's prompt cache, as a bill. It knows only what each request contains.
+
 import { blocksOf, textOf } from "../../test/provider/request.ts";
 import type { Block, Body, Reply } from "../../test/provider/types.ts";
+import { FAMILIES, type Family } from "./families.ts";
 import { tokensOf } from "./text.ts";
 
-export const LIFETIME_SECONDS = 300;
-const MIN_CACHED_TOKENS = 512;
+/** How far back from a mark Anthropic looks for a prefix, in blocks. */
 const LOOK_BACK_BLOCKS = 20;
+/** OpenAI writes at so many marks, beside the request's end. */
+const WRITTEN_MARKS = 3;
 
-/** Prices, against that of plain input. */
-export const RATES = { input: 1, read: 0.05, write: 1.25, output: 5 };
+export type Tokens = Family["rates"];
 
-export type Tokens = Record<keyof typeof RATES, number>;
-
-/** The same prices as pi wants them, for a model at `price` dollars per million input tokens. */
-export function costAt(price: number) {
-  const { input, read, write, output } = RATES;
-  return { input: price * input, output: price * output, cacheRead: price * read, cacheWrite: price * write };
+/** A family's prices as pi wants them, for a model at `price` dollars per million input tokens. */
+export function costAt(price: number, { rates: { input, read, write, output } }: Family = FAMILIES.claude) {
+  return {
+    input: price * input,
+    output: price * output,
+    cacheRead: price * read,
+    cacheWrite: write > input ? price * write : 0,
+  };
 }
 
 interface Piece {
@@ -33,28 +37,43 @@ interface Prefix extends Piece {
 }
 
 /** Returns a function that splits a request, sent at `now` seconds, into plain input, cache reads and cache writes. */
-export function createMeter(): (body: Body, now: number) => Omit<Tokens, "output"> {
+export function createMeter({ keeps, minTokens, lifetimeSeconds, rates }: Family = FAMILIES.claude) {
   const root: Prefix = { identity: "", text: "", tokens: 0, longer: [] };
-  return (body, now) => {
-    const pieces = piecesOf(body);
+
+  // OpenAI keeps the caches of different keys apart.
+  return (body: Body, now: number, key = ""): Omit<Tokens, "output"> => {
+    const pieces = [{ identity: `${body.model} ${key}`, text: "" }, ...piecesOf(body)];
     let last = root;
     const prefixes = pieces.map((piece) => {
       last = extend(last, piece);
       return last;
     });
-    const breakpoints = pieces.flatMap(({ breakpoint }, index) => {
+    const marks = pieces.flatMap(({ breakpoint }: Piece, index) => {
       const { ttl = "5m" } = (breakpoint ?? {}) as { ttl?: string };
       if (ttl !== "5m") throw new Error(`The meter has no price for a cache lifetime of ${ttl}`);
-      return breakpoint && prefixes[index].tokens >= MIN_CACHED_TOKENS ? [index] : [];
+      return breakpoint ? [index] : [];
     });
-    const hit = breakpoints
-      .flatMap((index) => prefixes.slice(Math.max(index - LOOK_BACK_BLOCKS, 0), index + 1))
-      .filter(({ usedAt }) => usedAt !== undefined && now - usedAt <= LIFETIME_SECONDS)
+
+    const searched =
+      keeps === "marks"
+        ? marks.flatMap((index) => prefixes.slice(Math.max(index - LOOK_BACK_BLOCKS, 0), index + 1))
+        : prefixes;
+    const hit = searched
+      .filter(({ usedAt }) => usedAt !== undefined && now - usedAt <= lifetimeSeconds)
       .sort((a, b) => a.tokens - b.tokens)
       .at(-1);
-    const written = breakpoints.map((index) => prefixes[index]);
+    const marked = marks.map((index) => prefixes[index]);
+    const written = {
+      marks: marked,
+      ends: [...marked.slice(-WRITTEN_MARKS), last],
+      forks: [...prefixes.filter(({ longer }) => longer.length > 1).slice(-1), last],
+      anywhere: prefixes,
+    }[keeps].filter(({ tokens }) => tokens >= minTokens);
     for (const entry of hit ? [hit, ...written] : written) entry.usedAt = now;
-    const [read, cached] = [hit?.tokens ?? 0, written.at(-1)?.tokens ?? 0];
+
+    const read = hit?.tokens ?? 0;
+    // Where writing is free, it is billed as plain input.
+    const cached = rates.write > rates.input ? (written.at(-1)?.tokens ?? 0) : read;
     return { read, write: cached - read, input: last.tokens - cached };
   };
 }
@@ -85,7 +104,7 @@ function piecesOf(body: Body): Piece[] {
       breakpoint: block.cache_control,
     })),
   );
-  return [{ identity: body.model, text: "" }, ...tools, ...blocks];
+  return [...tools, ...blocks];
 }
 
 function billedText(block: Block): string {

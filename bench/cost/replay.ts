@@ -5,10 +5,11 @@ import type { Reply, Request } from "../../test/provider/types.ts";
 import { type Host, ROOT } from "../../test/support/hosts.ts";
 import { startRpc } from "../../test/support/rpc.ts";
 import { createScratch, model } from "../../test/support/scratch.ts";
-import { costAt, createMeter, LIFETIME_SECONDS, outputTokens, type Tokens } from "./meter.ts";
+import { FAMILIES, type Family, type FamilyName } from "./families.ts";
+import { costAt, createMeter, outputTokens, type Tokens } from "./meter.ts";
 import { createModel, type Turn } from "./model.ts";
 import { buildProject } from "./project.ts";
-import { isOurs, PRICES, type Row } from "./rows.ts";
+import { isOurs, priceOf, type Row } from "./rows.ts";
 import { createWriter } from "./text.ts";
 import { createClock } from "./time.ts";
 import type { Workload } from "./workload.ts";
@@ -17,20 +18,23 @@ const SUMMARY_TOKENS = 1500;
 const WINDOW_TOKENS = 200_000;
 const SILENCE_MS = 120_000;
 /** pi warms only a model that has a cache lifetime, and whose thinking has no budget. */
-const WARMABLE = { promptCache: { short: LIFETIME_SECONDS }, compat: { forceAdaptiveThinking: true } };
+const WARMABLE = { promptCache: { short: FAMILIES.claude.lifetimeSeconds }, compat: { forceAdaptiveThinking: true } };
 
 export interface Charge extends Tokens, Pick<Turn, "session" | "kind"> {
   /** The prompt's number, from 0, and the virtual time in seconds. */
   prompt: number;
   at: number;
   model: string;
+  family: FamilyName;
   /** Dollars per million input tokens. */
   price: number;
 }
 
 export async function replay(workload: Workload, row: Row, host: Host): Promise<Charge[]> {
   const project = buildProject(workload);
-  const [startPrompt, meter, writer] = [createModel(project), createMeter(), createWriter(3)];
+  const { family = "claude" } = row;
+  const provider: Family = FAMILIES[family];
+  const [startPrompt, meter, writer] = [createModel(project), createMeter(provider), createWriter(3)];
   const charges: Charge[] = [];
   let [prompt, heardAt] = [0, performance.now()];
   let play: ReturnType<typeof startPrompt>;
@@ -49,16 +53,16 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
   async function script(request: Request): Promise<Reply> {
     heardAt = performance.now();
     const at = clock.seconds();
-    const { input, read, write } = meter(request.body, at);
+    const { input, read, write } = meter(request.body, at, request.sent.prompt_cache_key as string | undefined);
     if (input + read + write > WINDOW_TOKENS) throw new Error(`${input + read + write} tokens do not fit the window`);
     const { session, kind, reply, wait = 0 } = nextTurn(request);
-    const [output, price] = [outputTokens(reply), PRICES[request.model]];
-    charges.push({ prompt, at, session, kind, model: request.model, price, input, read, write, output });
+    const [output, price] = [outputTokens(reply), priceOf(request.model)];
+    charges.push({ prompt, at, session, kind, model: request.model, family, price, input, read, write, output });
     // Only while the response is held back can pi not send its next request too soon.
     if (wait > 0) await clock.pass(wait, waitUntil);
     const cache = { cache_read_input_tokens: read, cache_creation_input_tokens: write };
     return {
-      ...(isOurs(row) ? reply : thinkAloud(reply)),
+      ...(isOurs(row) || family !== "claude" ? reply : thinkAloud(reply)),
       usage: { input_tokens: input, output_tokens: output, ...cache },
     };
   }
@@ -71,9 +75,11 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
     extensions: row.extensions,
     agent: row.agent,
     settings: { cacheWarming: row.warms ? "idle" : "off" },
-    models: (row.models ?? ["main"]).map((id) =>
-      model(id, PRICES[id], {
-        cost: costAt(PRICES[id]),
+    models: (row.models ?? [provider.model.id]).map((id) =>
+      model(id, priceOf(id), {
+        ...provider.model,
+        id,
+        cost: costAt(priceOf(id), provider),
         reasoning: true,
         maxTokens: 64_000,
         ...(row.warms && WARMABLE),

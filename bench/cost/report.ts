@@ -1,5 +1,6 @@
 // The tables, in Markdown.
-import { RATES, type Tokens } from "./meter.ts";
+import { FAMILIES } from "./families.ts";
+import type { Tokens } from "./meter.ts";
 import { PENALTIES } from "./model.ts";
 import type { Charge } from "./replay.ts";
 import { isRecorded } from "./workload.ts";
@@ -12,7 +13,7 @@ export interface Result {
   charges: Charge[];
 }
 
-const PARTS = Object.keys(RATES) as (keyof Tokens)[];
+const PARTS = Object.keys(FAMILIES.claude.rates) as (keyof Tokens)[];
 const sum = <T>(items: T[], value: (item: T) => number): number =>
   items.reduce((total, item) => total + value(item), 0);
 const sizeOf = ({ input, read, write }: Charge): number => input + read + write;
@@ -21,7 +22,10 @@ const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
 const thousands = (tokens: number): string => `${Math.round(tokens / 1000).toLocaleString("en")}k`;
 
 function dollarsOf(charges: Charge[], parts = PARTS): number {
-  return sum(charges, (charge) => (sum(parts, (part) => charge[part] * RATES[part]) * charge.price) / 1e6);
+  return sum(
+    charges,
+    (charge) => (sum(parts, (part) => charge[part] * FAMILIES[charge.family].rates[part]) * charge.price) / 1e6,
+  );
 }
 
 export function totalsOf(charges: Charge[]) {

@@ -2,13 +2,14 @@
 import { mergeContext } from "../../packages/session-subagent/src/config/schemas.ts";
 import { ROOT } from "../../test/support/hosts.ts";
 import type { Files } from "../../test/support/scratch.ts";
+import type { FamilyName } from "./families.ts";
 import { PEERS, peerFolder } from "./peers.ts";
 
 /** Named so that the default routing finds them. Their prices stand to each other as the real models' do. */
 const TIERS = { "claude-opus-5-5": 5, "claude-sonnet-5-5": 2.5, "claude-haiku-5-5": 0.125 };
 
 /** Dollars per million input tokens. */
-export const PRICES: Record<string, number> = { main: 5, ...TIERS };
+export const priceOf = (model: string): number => TIERS[model] ?? 5;
 
 const ROUTING_NOTE = `the default routing, with no model-routing.json. The prompts are filler with no telling word, so every one
 gets the medium tier. Real words such as "fix" pick the high tier, so a real session saves less.`;
@@ -20,6 +21,8 @@ export interface Row {
   agent?: Files;
   env?: Record<string, string>;
   models?: string[];
+  /** The default is Claude. */
+  family?: FamilyName;
   /** pi's own cache warming is on, also while the user is idle. Only the new host has it. */
   warms?: boolean;
   /** An npm package to install first. Such a row runs only on request. */
@@ -37,8 +40,7 @@ export function listRows(context: object): Row[] {
     extensions: [ROOT],
     agent: { "subagent.json": { context: { ...context, ...changes } } },
   });
-  // The replay speaks Anthropic's protocol.
-  const { openAiCache: _, ...settings } = mergeContext([context]);
+  const { openAiCache, ...settings } = mergeContext([context]);
   const switches = Object.entries(settings).filter(([, value]) => typeof value === "boolean");
   return [
     { name: "plain", extensions: [] },
@@ -48,6 +50,11 @@ export function listRows(context: object): Row[] {
     { ...ours("routing"), models: Object.keys(TIERS), note: ROUTING_NOTE },
     { name: "plain-warming", extensions: [], warms: true },
     { ...ours("ours-warming"), warms: true },
+    ...(["gpt", "gemini", "deepseek"] as const).flatMap((family) => [
+      { name: `plain-${family}`, extensions: [], family },
+      { ...ours(`ours-${family}`), family },
+    ]),
+    { ...ours(`gpt-${openAiCache ? "no" : "with"}-openAiCache`, { openAiCache: !openAiCache }), family: "gpt" },
     ...PEERS.map(({ name, version }) => ({ name, extensions: [peerFolder(name)], peer: `${name}@${version}` })),
   ];
 }

@@ -32,7 +32,7 @@ function choose<T extends { name: string }>(all: T[], names: string): T[] {
   });
 }
 
-const baselineOf = (row: Row): string => (row.warms ? "plain-warming" : "plain");
+const baselineOf = (row: Row): string => (row.warms ? "plain-warming" : row.family ? `plain-${row.family}` : "plain");
 
 async function main(): Promise<void> {
   const { values: options } = parseArgs({

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { FAMILIES } from "../../bench/cost/families.ts";
 import { costAt, createMeter, outputTokens } from "../../bench/cost/meter.ts";
 import { formatSummary, totalsOf } from "../../bench/cost/report.ts";
 
@@ -61,7 +62,7 @@ test("a lifetime with no price is refused", () => {
 });
 
 test("a read costs 0.05, a write 1.25 and output 5, and pi is told the same", () => {
-  const none = { session: "trunk", price: 2, input: 0, read: 0, write: 0, output: 0 };
+  const none = { session: "trunk", family: "claude", price: 2, input: 0, read: 0, write: 0, output: 0 };
   const dollars = ["input", "read", "write", "output"].map((part) => totalsOf([{ ...none, [part]: 1e6 }]).dollars);
   expect(dollars).toEqual([2, 0.1, 2.5, 10]);
   expect(costAt(2)).toEqual({ input: 2, cacheRead: 0.1, cacheWrite: 2.5, output: 10 });
@@ -69,7 +70,7 @@ test("a read costs 0.05, a write 1.25 and output 5, and pi is told the same", ()
 });
 
 test("the summary's mean is of the recorded workloads, and its worst case and requests are of all", () => {
-  const charge = { session: "trunk", price: 1, input: 1e6, read: 0, write: 0, output: 0 };
+  const charge = { session: "trunk", family: "claude", price: 1, input: 1e6, read: 0, write: 0, output: 0 };
   const results = Object.entries({ a: 1, b: 4, "relay-c": 7 }).flatMap(([workload, requests]) => [
     { row: "plain", baseline: "plain", workload, charges: [charge] },
     { row: "ours", baseline: "plain", workload, charges: Array(requests).fill(charge) },
@@ -83,4 +84,21 @@ test("the summary's mean is of the recorded workloads, and its worst case and re
     "Requests (all 3)": "12",
     Ratio: "4.000",
   });
+});
+
+test.each([
+  ["gpt", [0, 0, 5001, 0]],
+  ["gemini", [0, 5000, 5001, 5000]],
+  ["deepseek", [0, 0, 5001, 5000]],
+])("%s finds a prefix only where it keeps one", (family, reads) => {
+  const meter = createMeter(FAMILIES[family]);
+  const endings = [[text(1, " a")], [text(1, " b")], [text(1, " b"), text(1)], [text(1, " c")]];
+  expect(endings.map((ending) => meter(ask([text(5000), ...ending]), 0).read)).toEqual(reads);
+  expect(meter(ask([text(5000), ...endings[0]]), FAMILIES[family].lifetimeSeconds + 1).read).toBe(0);
+});
+
+test("OpenAI finds a prefix at a mark too, but only under the same key", () => {
+  const meter = createMeter(FAMILIES.gpt);
+  const reads = ["a", "a", "b"].map((key, index) => meter(ask([marked(text(2000)), text(index + 1)]), 0, key).read);
+  expect(reads).toEqual([0, 2000, 0]);
 });

@@ -17,7 +17,12 @@ const callOf = (id: string, { name, arguments: json }): Block => ({
   name,
   input: JSON.parse(json),
 });
-const resultOf = (id: string, output): Block => ({ type: "tool_result", tool_use_id: id, content: textsOf(output) });
+const resultOf = (id: string, output): Block => ({
+  type: "tool_result",
+  tool_use_id: id,
+  content: textsOf(output).map(({ type, text }) => ({ type, text })),
+  cache_control: textsOf(output).at(-1)?.cache_control,
+});
 const error = (status: number, message: string) => ({
   error: { message, type: status === 429 ? "insufficient_quota" : "invalid_request_error" },
 });
@@ -62,10 +67,17 @@ function countsOf({
 
 export const completions: Protocol = {
   read(sent) {
-    const turns = sent.messages.map(({ role, content, tool_calls = [], tool_call_id }) => {
+    const turns = sent.messages.map(({ role, content, tool_calls = [], tool_call_id, reasoning_content: thinking }) => {
       if (role === "tool") return { role: "user", content: [resultOf(tool_call_id, content)] };
       refuseIf(content == null && tool_calls.length === 0 && "content is required unless there are tool_calls");
-      return { role, content: [...textsOf(content), ...tool_calls.map((call) => callOf(call.id, call.function))] };
+      return {
+        role,
+        content: [
+          ...(thinking ? [{ type: "thinking", thinking }] : []),
+          ...textsOf(content),
+          ...tool_calls.map((call) => callOf(call.id, call.function)),
+        ],
+      };
     });
     refuseIf(sent.tools?.length === 0 && "tools must not be an empty array");
     return toBody(

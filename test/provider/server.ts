@@ -33,7 +33,10 @@ export async function startProvider(script: Script, { keepRequests = true } = {}
     response.on("close", () => hangUp.abort());
     try {
       const sent = (await json(incoming)) as object;
-      const request = describeRequest(protocol.read(sent, incoming.url), hangUp.signal, sent);
+      const request = {
+        ...describeRequest(protocol.read(sent, incoming.url), hangUp.signal, sent),
+        headers: incoming.headers,
+      };
       if (keepRequests) requests.push(request);
       const reply = await script(request);
       if (reply.error) sendError(response, protocol, reply.error.status, reply.error.message);

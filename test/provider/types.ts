@@ -34,6 +34,7 @@ export interface Request {
   body: Body;
   /** The body in its own protocol's shape. */
   sent: Record<string, unknown>;
+  headers?: Record<string, unknown>;
   model: string;
   system: string;
   tools: string[];

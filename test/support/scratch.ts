@@ -73,6 +73,13 @@ export async function createScratch(host: Host, options: ScratchOptions) {
   const git = (...args: string[]) => execaSync("git", args, { cwd, env, extendEnv: false }).stdout;
   const running = new Set<{ kill(signal: "SIGKILL"): boolean }>();
 
+  const settings = {
+    defaultProvider: "scripted",
+    defaultModel: models[0].id,
+    retry: { enabled: false, provider: { maxRetries: 0 } },
+    ...options.settings,
+  };
+
   writeFiles(cwd, options.files ?? {});
   writeFiles(env.HOME, {
     ".gitconfig": "[user]\nname = test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n",
@@ -81,12 +88,7 @@ export async function createScratch(host: Host, options: ScratchOptions) {
     "models.json": {
       providers: { scripted: { baseUrl: provider.url, api: "anthropic-messages", apiKey: "key", models } },
     },
-    "settings.json": {
-      defaultProvider: "scripted",
-      defaultModel: models[0].id,
-      retry: { enabled: false, provider: { maxRetries: 0 } },
-      ...options.settings,
-    },
+    "settings.json": settings,
     ...options.agent,
   });
   if (options.git) {
@@ -109,6 +111,7 @@ export async function createScratch(host: Host, options: ScratchOptions) {
     cwd,
     agentDir,
     env,
+    settings,
     command,
     provider,
     git,

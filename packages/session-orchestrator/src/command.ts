@@ -9,7 +9,7 @@ import {
 } from "../../session-subagent/src/contract.ts";
 import { abbreviateTools, findOrphans } from "./restrict.ts";
 import { nameModel, type TierModels } from "./routing.ts";
-import { findSpawnableKinds, listTrunkTools, modeOf, notify, type Session } from "./session.ts";
+import { findSpawnableKinds, listTrunkTools, modeOf, notify, type Session, saveState } from "./session.ts";
 import { delegates } from "./state.ts";
 import { reportObstacle, switchMode } from "./switch.ts";
 import { readTiers } from "./workspace.ts";
@@ -24,8 +24,16 @@ const SWITCHES = Object.entries({
   ...MODES,
   on: "The same as strict",
   tools: "Hand tools to the trunk or to workers",
+  ...Object.fromEntries(
+    TIERS.map((tier) => [`max ${tier}`, tier === "high" ? "Allow every tier" : `Run no worker above the ${tier} tier`]),
+  ),
 }).map(([value, description]) => ({ value, label: value, description }));
-const DETECTED = { name: "detected by name", price: "detected by price", trunk: "this session's model" };
+const DETECTED = {
+  name: "detected by name",
+  price: "detected by price",
+  trunk: "this session's model",
+  cap: "capped by /orchestrator max",
+};
 const LABEL_WIDTH = 14;
 /** As many words as fit beside a label in 80 columns. A longer word stays whole. */
 const ROW_LINE = /\S.{0,59}(?= |$)|\S+/g;
@@ -46,9 +54,10 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
     const { handOutTools } = await import("./hand-out.ts");
     return handOutTools(session, args.slice("tools".length).trim(), ctx);
   }
+  if (/^max(\s|$)/.test(word)) return capTier(session, word.slice("max".length).trim(), ctx);
   const wanted = word === "on" ? "strict" : ORCHESTRATOR_MODES.find((mode) => mode === word);
   if (word && !wanted) {
-    const usage = `Use /orchestrator, alone or with ${ORCHESTRATOR_MODES.join(", ")} or tools.`;
+    const usage = `Use /orchestrator, alone or with ${ORCHESTRATOR_MODES.join(", ")}, max or tools.`;
     return notify(ctx, `Unknown argument ${JSON.stringify(args)}. ${usage}`, "error");
   }
   if (wanted) {
@@ -63,9 +72,19 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
   const state = delegates(mode) ? `on (${mode})` : mode === "off" ? "off" : "off (plain)";
   const headline = `The orchestrator is ${state}. ${MODES[mode]}.\nOther modes: ${others}.`;
   const { services } = session;
-  const details = services && !word ? [...describeTools(session, services, ctx), ...describeTiers(services, ctx)] : [];
+  const details =
+    services && !word ? [...describeTools(session, services, ctx), ...describeTiers(session, services, ctx)] : [];
   if (services && !word) details.push(...(await describeReadOnly(services, ctx)));
   notify(ctx, [headline, ...details].join("\n"), "info");
+}
+
+function capTier(session: Session, word: string, ctx: ExtensionContext): void {
+  const maxTier = TIERS.find((tier) => tier === word);
+  if (maxTier) saveState(session, { maxTier });
+  const now = session.state.maxTier ?? "high";
+  const state = now === "high" ? "Workers may run on any tier." : `No new worker runs above the ${now} tier.`;
+  if (maxTier || !word) notify(ctx, state, "info");
+  else notify(ctx, `Unknown tier ${JSON.stringify(word)}. Use /orchestrator max ${TIERS.join("|")}.`, "error");
 }
 
 function describeTools(session: Session, services: Services, ctx: ExtensionContext): string[] {
@@ -82,8 +101,8 @@ function describeTools(session: Session, services: Services, ctx: ExtensionConte
   ];
 }
 
-function describeTiers(services: Services, ctx: ExtensionContext): string[] {
-  const tiers = readTiers(services, ctx);
+function describeTiers(session: Session, services: Services, ctx: ExtensionContext): string[] {
+  const tiers = readTiers(session, services, ctx);
   const { routing } = services.settings(ctx);
   const describe = (tier: Tier, { choices, by, problems }: TierModels): string[] => {
     const names = choices.map(({ model, thinkingLevel }) =>

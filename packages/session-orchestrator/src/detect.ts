@@ -12,7 +12,7 @@ const NAMES: Record<Tier, RegExp> = { high: /\bopus\b/, medium: /\bsonnet\b/, lo
 const PREFIX = /^(?:.*\/|(?:[a-z-]+\.)+)/;
 const TWIN = /:(?:free|batch)$/;
 /** Tells vendors apart where a provider lists several with no prefix. Versions compare only within a family. */
-const FAMILY = /^(?:claude|gpt|o(?=\d)|gemini|gemma|grok|deepseek|qwen|kimi|glm|minimax|llama|mistral|nova)/;
+const FAMILY = /^o(?=\d)|\b(?:claude|gpt|gemini|gemma|grok|deepseek|qwen|kimi|glm|minimax|llama|mistral|nova)/;
 const DATE = /[-@](?:20\d\d-\d\d-\d\d|\d\d-20\d\d|\d\d-\d\d(?!\w)|\d{4,})/g;
 /** "4-5", "4.5" or "4", but not a parameter count such as "70b". */
 const VERSION = /(?<![\d.])(\d{1,2})(?:[.-](\d{1,2}))?(?![\db]|\.\d)/;
@@ -32,7 +32,9 @@ const MIN_MEDIUM_SHARE = 0.1;
 
 /** Picks a tier's model among the trunk's relatives: by name, then by price, and otherwise the trunk's own. */
 export function detectModel(tier: Tier, trunk: Model<Api>, usable: Model<Api>[]): Detected {
-  const relatives = usable.filter((model) => isRelative(model, trunk));
+  // A router makes its own choice.
+  if (isRouter(trunk)) return { model: trunk, by: "trunk" };
+  const relatives = usable.filter((model) => isRelative(model, trunk) && !isRouter(model));
   const named = pickByName(tier, trunk, relatives);
   if (named && !(tier === "high" && isDearer(trunk, named))) return { model: named, by: "name" };
   const priced = pickByPrice(tier, trunk, relatives);
@@ -42,6 +44,8 @@ export function detectModel(tier: Tier, trunk: Model<Api>, usable: Model<Api>[])
 export function isDearer(a: Model<Api>, b: Model<Api>): boolean {
   return sumPrice(a) > sumPrice(b);
 }
+
+const isRouter = ({ api }: Model<Api>): boolean => api === "pi-virtual";
 
 function isRelative(model: Model<Api>, trunk: Model<Api>): boolean {
   if (model.provider !== trunk.provider || TWIN.test(model.id)) return false;
@@ -113,8 +117,9 @@ function readFamily(model: Model<Api>): string {
   return FAMILY.exec(readName(model))?.[0] ?? "";
 }
 
-/** 4.5 reads as 4.05, so that 4.10 follows 4.9. An id with no version reads as 0. */
+/** 4.5 reads as 4.05, so that 4.10 follows 4.9. An id such as deepseek-flash has its version only in its name. */
 function readVersion(model: Model<Api>): number {
-  const [, major = 0, minor = 0] = VERSION.exec(readName(model).replace(DATE, "")) ?? [];
+  const [, major = 0, minor = 0] =
+    VERSION.exec(readName(model).replace(DATE, "")) ?? VERSION.exec(model.name ?? "") ?? [];
   return Number(major) + Number(minor) / 100;
 }

@@ -63,7 +63,7 @@ export function prepareRun(
   const restriction = restrictTrunk(session, ctx);
   if (!restriction || !session.services) return undefined;
   return amendPrompt(event, {
-    text: writeOrchestratorPrompt(restriction.tools, readTiers(session.services, ctx)),
+    text: writeOrchestratorPrompt(restriction.tools, readTiers(session, session.services, ctx)),
     livePrompt: restriction.changed ? session.readLivePrompt() : undefined,
     settleTools() {
       restrictTrunk(session, ctx);

@@ -8,7 +8,7 @@ import {
   TIERS,
   type Tier,
 } from "../../session-subagent/src/contract.ts";
-import { type Detected, detectModel } from "./detect.ts";
+import { type Detected, detectModel, isDearer } from "./detect.ts";
 import { THINKING_LEVELS } from "./host/thinking.ts";
 import { classifyTask } from "./tier.ts";
 
@@ -21,7 +21,9 @@ export interface Catalogue {
 
 export interface TierModels {
   choices: ModelChoice[];
-  by: "file" | Detected["by"];
+  by: "file" | "cap" | Detected["by"];
+  /** The user named these models. */
+  isNamed?: boolean;
   /** One message for each name that was skipped. */
   problems: string[];
 }
@@ -37,11 +39,25 @@ export function resolveTiers(routing: Settings["routing"], catalogue: Catalogue)
   return { low: resolve("low"), medium: resolve("medium"), high: resolve("high") };
 }
 
-/** Routes to the tier's models, then to those of the tiers above, then to the trunk's. */
+/** Gives each tier above `max` that tier's models. */
+export function capTiers(tiers: Tiers, max: Tier = "high"): Tiers {
+  const cap = (tier: Tier): TierModels =>
+    TIERS.indexOf(tier) > TIERS.indexOf(max) ? { ...tiers[max], by: "cap", problems: [] } : tiers[tier];
+  return { low: cap("low"), medium: cap("medium"), high: cap("high") };
+}
+
+/** Routes to the tier's models, then to those of the tiers above, then to the trunk's, unless that is over the cap. */
 export function createRouter(tiers: Tiers, trunk: Model<Api> | undefined): Router {
+  const top = tiers.high.by === "cap" ? tiers.high.choices[0]?.model : undefined;
+  const lastResort: ModelChoice[] = trunk && !(top && isDearer(trunk, top)) ? [{ model: trunk }] : [];
   return (task, tier) => {
-    const choices = TIERS.slice(TIERS.indexOf(tier ?? classifyTask(task))).flatMap((name) => tiers[name].choices);
-    if (trunk) choices.push({ model: trunk });
+    // A task's words alone never pick a model that the user has not chosen, and that is dearer than their own.
+    const isAllowed = ({ model }: ModelChoice, isNamed = false): boolean =>
+      Boolean(tier) || isNamed || !trunk || !isDearer(model, trunk);
+    const ladder = TIERS.slice(TIERS.indexOf(tier ?? classifyTask(task))).flatMap((name) =>
+      tiers[name].choices.flatMap((choice) => (isAllowed(choice, tiers[name].isNamed) ? choice : lastResort)),
+    );
+    const choices = [...ladder, ...lastResort];
     const names = choices.map(({ model }) => nameModel(model));
     return choices.filter(({ model }, index) => names.indexOf(nameModel(model)) === index);
   };
@@ -76,7 +92,7 @@ function resolveTier(tier: Tier, { value, files }: Sourced<string[]>, catalogue:
     if (typeof parsed !== "string") choices.push(parsed);
     else problems.push(`${files.at(-1)}: skipped ${JSON.stringify(name)} in "${tier}": ${parsed}.`);
   }
-  if (choices.length > 0) return { choices, by: "file", problems };
+  if (choices.length > 0) return { choices, by: "file", isNamed: true, problems };
   if (!catalogue.trunk) return { choices, by: "trunk", problems };
   const { model, by } = detectModel(tier, catalogue.trunk, catalogue.usable);
   return { choices: [{ model }], by, problems };

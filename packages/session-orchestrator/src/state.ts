@@ -1,5 +1,5 @@
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import type { OrchestratorMode } from "../../session-subagent/src/contract.ts";
+import type { OrchestratorMode, Tier } from "../../session-subagent/src/contract.ts";
 
 export const STATE_ENTRY = "orchestrator-state";
 
@@ -10,6 +10,8 @@ export interface State {
   mode?: OrchestratorMode;
   /** Whether `mode` delegates. In sessions from 0.1.0 it stands alone, for `strict` or `off`. */
   enabled?: boolean;
+  /** The dearest tier that a worker may run on. Unset means `high`. */
+  maxTier?: Tier;
   /** Tools that were active until the trunk was restricted. */
   withheld: string[];
   /** Tools that are active only because the trunk's set names them. */

@@ -9,14 +9,14 @@ import {
   type Tier,
 } from "../../session-subagent/src/contract.ts";
 import { isDearer } from "./detect.ts";
-import { createRouter, nameModel, resolveTiers, type Tiers } from "./routing.ts";
+import { capTiers, createRouter, nameModel, resolveTiers, type Tiers } from "./routing.ts";
 import { findTrunkTools, notify, type Session, saveState } from "./session.ts";
 
 /** Attaches the models and the place in the session tree to a spawn call. The spawn tool opens the branch. */
 export function placeWorker(session: Session, event: ToolCallEvent, ctx: ExtensionContext): undefined {
   const { services } = session;
   if (!services || !Object.values(SPAWN_TOOLS).includes(event.toolName) || !findTrunkTools(session, ctx)) return;
-  const tiers = readTiers(services, ctx);
+  const tiers = readTiers(session, services, ctx);
   reportProblems(session, tiers, ctx);
   announceDearerModels(session, tiers, ctx);
   // pi has checked the arguments against the spawn tool's schema.
@@ -25,9 +25,9 @@ export function placeWorker(session: Session, event: ToolCallEvent, ctx: Extensi
   input[PLACEMENT] = { models: route(input.task ?? "", input.tier), workspace: services.forkWorkspace(ctx), route };
 }
 
-export function readTiers(services: Services, ctx: ExtensionContext): Tiers {
+export function readTiers({ state }: Session, services: Services, ctx: ExtensionContext): Tiers {
   const catalogue = { trunk: ctx.model, all: ctx.modelRegistry.getAll(), usable: ctx.modelRegistry.getAvailable() };
-  return resolveTiers(services.settings(ctx).routing, catalogue);
+  return capTiers(resolveTiers(services.settings(ctx).routing, catalogue), state.maxTier);
 }
 
 function reportProblems({ reported }: Session, tiers: Tiers, ctx: ExtensionContext): void {
@@ -45,7 +45,11 @@ function announceDearerModels(session: Session, tiers: Tiers, ctx: ExtensionCont
     const name = nameModel(model);
     if (session.state.told.includes(name)) continue;
     saveState(session, { told: [...session.state.told, name] });
-    const advice = `To choose another, set "${tier}" in ${join(getAgentDir(), "model-routing.json")}.`;
-    notify(ctx, `The ${tier} tier runs on ${name}, which costs more than this session's model. ${advice}`, "warning");
+    const advice = `To choose another, set "${tier}" in ${join(getAgentDir(), "model-routing.json")}, or use /orchestrator max.`;
+    notify(
+      ctx,
+      `The ${tier} tier runs on ${name}, which costs more than this session's model. Only a spawn that names the tier gets it. ${advice}`,
+      "warning",
+    );
   }
 }

@@ -6,7 +6,6 @@ import { HOSTS } from "../../../test/support/hosts.ts";
 import { detectModel, isDearer } from "../src/detect.ts";
 
 const TIERS = ["high", "medium", "low"] as const;
-const PROVIDERS = ["anthropic", "openai", "google", "amazon-bedrock", "openrouter"];
 
 /** Provider, trunk, and its high, medium and low. */
 const PICKS: Record<string, string[]> = {
@@ -29,6 +28,15 @@ const PICKS: Record<string, string[]> = {
     "google gemini-4-argon gemini-4-argon gemini-4-hydrogen gemini-4-hydrogen",
     "amazon-bedrock us.anthropic.claude-sonnet-5 us.anthropic.claude-opus-5-5 us.anthropic.claude-sonnet-5-5 us.anthropic.claude-haiku-5-5",
     "openrouter anthropic/claude-sonnet-5 anthropic/claude-opus-5.5 anthropic/claude-sonnet-5.5 anthropic/claude-haiku-5.5",
+    "deepseek deepseek-v4-pro deepseek-v4-pro deepseek-flash deepseek-flash",
+    "github-copilot gpt-6.1-sol gpt-6.1-sol gpt-6.1-terra gpt-6-luna",
+    "openai-codex gpt-6-astra gpt-6-astra gpt-6.2-sol gpt-6.1-terra",
+    "mistral magistral-medium-latest magistral-medium-latest magistral-medium-latest magistral-medium-latest",
+    "moonshotai kimi-k3.1-pro kimi-k3.1-pro kimi-k3.1-pro kimi-k3.1-pro",
+    "xai grok-4.7 grok-4.7 grok-4.3 grok-4.3",
+    "xiaomi mimo-v2.6-pro mimo-v2.6-pro mimo-v2.6-flash mimo-v2.6-flash",
+    "zai glm-5.3 glm-5.3 glm-5.3-flash glm-5.3-flash",
+    "vercel-ai-gateway zai/glm-5.3 zai/glm-5.3 zai/glm-5.3-flashx zai/glm-5.3-flash",
     "openrouter openrouter/auto openrouter/auto openrouter/auto openrouter/auto",
   ],
 };
@@ -38,6 +46,7 @@ const pickIds = (trunk: Model<Api>, usable: Model<Api>[]) =>
 
 describe.each(HOSTS)("the $name host's catalogue", async (host) => {
   const { MODELS } = await import(pathToFileURL(join(host.dir, "../pi-ai/dist/models.generated.js")).href);
+  const PROVIDERS = Object.keys(MODELS);
   const usable = PROVIDERS.flatMap((provider) => Object.values<Model<Api>>(MODELS[provider]));
 
   it.each(PICKS[host.name] ?? [])("%s", (row) => {
@@ -92,6 +101,12 @@ describe("a custom provider", () => {
   it("goes by price, never upwards", () => {
     const usable = [make("huge", 50), make("middle", 5), make("cheap", 1), make("unpriced")];
     expect(pickIds(make("main", 10), usable)).toEqual(["main", "middle", "cheap"]);
+  });
+
+  it("leaves the choice to a router, and never picks one", () => {
+    const router = { ...make("sonnet-auto"), api: "pi-virtual" };
+    expect(pickIds(router, [router, make("claude-haiku-4-5", 1)])).toEqual(Array(3).fill("sonnet-auto"));
+    expect(pickIds(make("main"), [router])).toEqual(Array(3).fill("main"));
   });
 
   it("stays with the trunk's vendor where ids have no prefix", () => {

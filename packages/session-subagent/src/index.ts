@@ -18,6 +18,7 @@ import { deliverReports } from "./spawn/background.ts";
 import { findAnswers, handOff } from "./spawn/hand-off.ts";
 import { forwardSteering, stopWorkersWithSession } from "./spawn/interrupt.ts";
 import { offerRoles, registerSpawnTools } from "./spawn/tools.ts";
+import { warmTrunk } from "./spawn/warming.ts";
 import { gatewayToolsOf, offerToolsOnDemand } from "./tools/gateway.ts";
 import { diffTool, gitReadTool } from "./tools/git.ts";
 import { createScratchpadTool, createTaskTool } from "./tools/notes.ts";
@@ -45,6 +46,7 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
       start: round.start,
       trunk: round.trunk,
       activity: round.activity,
+      isFromUser: round.isFromUser,
       task: BRIEF_TEXT.role(BRIEF_TEXT.task(round.worker.name, round.start.task), round.start.role),
       lastSent: outcomesIn(round.worker.past).get(round.worker.name)?.sent,
     },
@@ -71,6 +73,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     running: new Map(),
     events: new EventEmitter(),
     lastNumber: 0,
+    failedAt: new Map(),
     isPlain(ctx) {
       const query: ModeQuery = { ctx };
       pi.events.emit(MODE_CHANNEL, query);
@@ -86,6 +89,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   stopWorkersWithSession(pi, shared);
   forwardSteering(pi, shared);
   deliverReports(pi, shared);
+  warmTrunk(pi, shared);
   shared.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
   supportVisits(pi);
   registerWorkersCommand(pi, shared);

@@ -10,7 +10,7 @@ import { drawReport } from "../src/ui/cost-bars.ts";
 import { BRIEF_TEXT } from "../src/worker/wording.ts";
 
 const SEED = { seed: 6, numRuns: 300 };
-const MODEL = { provider: "p", id: "m", api: "anthropic-messages", cost: { cacheRead: 1 } };
+const MODEL = { provider: "p", id: "m", api: "anthropic-messages", cost: { input: 10, cacheRead: 1, cacheWrite: 0 } };
 const HEAD = { tools: "t", system: "s" };
 const MINUTE = 60_000;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ratesOf } from "../src/cache/profile.ts";
+import { profileOf } from "../src/cache/profile.ts";
 import { mergeContext } from "../src/config/schemas.ts";
 import { applyMasks } from "../src/economy/masking.ts";
 import { estimateStepsToCome, paysToMask, planBatch } from "../src/economy/masking-plan.ts";
@@ -38,7 +38,7 @@ test.each([
   ["no charge for writing", prices(2, 0.5, 0), 300],
   ["no cache", prices(2, 0, 0), 0],
 ])("with %s and ten steps to come, rewriting 1,000 tokens needs a saving of its size", (_name, cost, saving) => {
-  const rates = ratesOf({ id: "m", cost });
+  const rates = profileOf({ id: "m", api: "a", cost }).ratesAt(0);
   expect(paysToMask(saving + 1, 1000, 10, rates)).toBe(true);
   expect(paysToMask(saving - 1, 1000, 10, rates)).toBe(false);
 });
@@ -78,7 +78,7 @@ test("an image that no read could give again stays", () => {
 
 test("other providers keep their reasoning, and Gemini its signed arguments", () => {
   const write = { name: "write", arguments: { path: "a", content: LONG } };
-  const sent = maskSteps([{ ...write, thoughtSignature: "s" }, write], { api: "google-generative-ai" });
+  const sent = maskSteps([{ ...write, thoughtSignature: "s" }, write], { api: "openai-completions" });
   expect([sent[0], sent[2]].map(({ content }) => [content[0].type, content[1].arguments.content])).toEqual([
     ["thinking", LONG],
     ["thinking", "[Masked argument: /saved]"],

@@ -1,10 +1,12 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { keyOf } from "../src/branch/history.ts";
 import { addBreakpoints } from "../src/cache/marks.ts";
-import { cacheLifetimeMs } from "../src/cache/profile.ts";
+import { profileOf } from "../src/cache/profile.ts";
 import { mergeContext } from "../src/config/schemas.ts";
-import { planBatch } from "../src/economy/masking-plan.ts";
+import { findCandidates, planBatch } from "../src/economy/masking-plan.ts";
+import { compactionThreshold } from "../src/economy/stage.ts";
 import { bindsThinking } from "../src/economy/thinking.ts";
+import { thinkingTokens } from "../src/text/tokens.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -30,10 +32,19 @@ test.each([
   ["GPT-5.5", GPT_5, [30, 24 * 60]],
   ["GPT-6", GPT_6, [30, 30]],
   ["Gemini", GEMINI, [10, 10]],
+  ["DeepSeek", modelOf("openai-completions", "deepseek-v4-pro", 0), [120, 120]],
+  ["DeepSeek behind Vercel", modelOf("anthropic-messages", "deepseek/deepseek-v4-pro", 0), [120, 120]],
+  ["GPT-6 behind Vercel", modelOf("anthropic-messages", "openai/gpt-6-sol", 1.25), [30, 30]],
+  ["a vendor unknown to us, behind Vercel", modelOf("anthropic-messages", "acme/one", 0), [10, 10]],
+  [
+    "a local model",
+    { ...modelOf("openai-completions", "qwen", 0), baseUrl: "http://localhost:8080", cost: { input: 0 } },
+    [Infinity, Infinity],
+  ],
 ])("the cache of %s lasts as its provider says, by default and with long retention", (_name, model, minutes) => {
   const lifetimes = ["", "long"].map((retention) => {
     vi.stubEnv("PI_CACHE_RETENTION", retention);
-    return cacheLifetimeMs(model) / 60_000;
+    return profileOf(model).lifetimeMs / 60_000;
   });
   expect(lifetimes).toEqual(minutes);
 });
@@ -46,6 +57,7 @@ test.each([
   ["anthropic-messages", "claude-haiku-4-5-20251001", false],
   ["bedrock-converse-stream", "us.anthropic.claude-sonnet-4-20250514-v1:0", false],
   ["anthropic-messages", "deepseek-v4-pro", false],
+  ["bedrock-converse-stream", "arn:aws:bedrock:eu-west-1:1:application-inference-profile/a", true],
   ["anthropic-messages", "kimi-for-coding", false],
   ["openai-responses", "gpt-6-sol", false],
 ])("over %s, the thinking of %s is ours to rewrite: %s", (api, model, verdict) => {
@@ -58,9 +70,10 @@ function masksAgain(model, older, retention = "") {
   const steps = Array.from({ length: 20 }, (_, timestamp) => [
     {
       role: "assistant",
+      api: "a",
       model: "m",
       timestamp,
-      usage: {},
+      usage: { totalTokens: older + 40_000 },
       content: [{ type: "toolCall", id: "a", name: "read", arguments: {} }],
     },
     {
@@ -75,7 +88,11 @@ function masksAgain(model, older, retention = "") {
   const latest = { boundary: keyOf(steps[0][0]), madeAfter: keyOf(steps[9][0]) };
   const masks = { latest, outputs: new Map(), responses: new Map() };
   const settings = mergeContext([]);
-  return planBatch({ stored, sent: stored, masks, model, settings, isCold: () => false, save: () => "" }) !== undefined;
+  const isMarked = model === CLAUDE;
+  return (
+    planBatch({ isMarked, stored, sent: stored, masks, model, settings, isCold: () => false, save: () => "" }) !==
+    undefined
+  );
 }
 
 test("a batch of masking is priced as its provider would bill it", () => {
@@ -96,4 +113,39 @@ test("marks find a call whose id pi has rewritten, and pass over a message that 
   ];
   addBreakpoints({ messages }, ["call_1|fc_1"]);
   expect([boundary, previousEnd]).toMatchObject([{ cache_control }, { cache_control }]);
+});
+
+test("a price tier sets the rates above it and, if it is steep and late, the size at which to compact", () => {
+  const tiered = (inputTokensAbove, input) => ({
+    ...CLAUDE,
+    cost: { ...CLAUDE.cost, tiers: [{ inputTokensAbove, input, cacheRead: 0.5, cacheWrite: 0 }] },
+  });
+  expect([100_000, 100_001].map((size) => profileOf(tiered(100_000, 5)).ratesAt(size).read)).toEqual([0.1, 0.5]);
+  const thresholds = [tiered(100_000, 5), tiered(32_000, 5), tiered(256_000, 1.2)].map((model) =>
+    compactionThreshold(model, mergeContext([])),
+  );
+  expect(thresholds).toEqual([90_000, 700_000, 700_000]);
+});
+
+test.each([
+  ["google-generative-ai", "gemini-4-argon", 0],
+  ["google-interactions", "any", 0],
+  ["openai-completions", "google/gemini-4-argon", 0],
+  ["anthropic-messages", "google/gemini-4-argon", 0],
+  ["openai-completions", "gpt-5.5", 1],
+])("over %s, the arguments that %s wrote give %i candidates for masking", (api, model, count) => {
+  const content = [{ type: "toolCall", id: "a", name: "write", arguments: { content: "word ".repeat(500) } }];
+  const masks = { outputs: new Map(), responses: new Map() };
+  expect(findCandidates([{ role: "assistant", api, model, content }], [0, 1], masks)).toHaveLength(count);
+});
+
+test("thinking is sized as it was billed", () => {
+  const content = [
+    { type: "thinking", thinking: "Brief." },
+    { type: "text", text: "four".repeat(100) },
+  ];
+  const sizes = [{ output: 900, reasoning: 700 }, { output: 900 }, { output: 0 }].map((usage) =>
+    thinkingTokens({ content, usage }),
+  );
+  expect(sizes).toEqual([700, 800, 2]);
 });

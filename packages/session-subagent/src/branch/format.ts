@@ -227,7 +227,7 @@ export interface MaskBatch {
   lastCall?: string;
   /** Placeholders for tool results and `!` output, by the message's key. */
   outputs: Record<string, string>;
-  /** By the response's key. `calls` holds the shortened arguments, by the call's id. */
+  /** By the response's key. `calls` holds the shortened arguments, by the call's id. `text`, from 0.1.0, is dropped too. */
   responses: Record<string, { thinking?: "dropped" | "text"; calls?: Record<string, Record<string, unknown>> }>;
 }
 

@@ -164,7 +164,7 @@ function addBatch(masks: Masks, entry: SessionEntry): Masks {
 export const masksOn = foldPath(noMasks, addBatch);
 export const masksIn = (path: SessionEntry[]): Masks => path.reduce(addBatch, noMasks());
 
+/** A response that has only lost its thinking may yet lose its calls' arguments. */
 export function isMasked(message: AgentMessage, { outputs, responses }: Masks): boolean {
-  const edit = responses.get(keyOf(message));
-  return edit ? edit.thinking !== "text" || edit.calls !== undefined : outputs.has(keyOf(message));
+  return responses.get(keyOf(message))?.calls !== undefined || outputs.has(keyOf(message));
 }

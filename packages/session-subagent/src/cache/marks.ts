@@ -1,10 +1,12 @@
 // Marks the ends of stable history in a request, for the caches that find a prefix only at a mark.
 
+import type { Api, Model } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { BACKGROUND } from "../branch/history.ts";
+import type { ContextSettings } from "../config/schemas.ts";
 import { host } from "../host/current.ts";
-import { type AnthropicPayload, asOpenAiPayload, type OpenAiItem, type PayloadBlock } from "../host/payload.ts";
-import { takesOpenAiMarks } from "./profile.ts";
+import type { AnthropicPayload, OpenAiItem, OpenAiPart, OpenAiPayload, PayloadBlock } from "../host/payload.ts";
+import { profileOf } from "./profile.ts";
 
 const MAX_MARKS = 4;
 const LOOKBACK_BLOCKS = 20;
@@ -69,26 +71,37 @@ export function addBreakpoints({ tools = [], system, messages }: AnthropicPayloa
 
 const MAX_KEY_LENGTH = 64;
 
-function markEnd(item: OpenAiItem | undefined): void {
-  if (typeof item?.content === "string") item.content = [{ type: "input_text", text: item.content }];
-  const last = item?.content?.at(-1);
-  if (typeof last === "object") last.prompt_cache_breakpoint = { mode: "explicit" };
+/** Whether this session's requests to `model` get our marks. A ChatGPT login refuses them. */
+export function takesMarks(ctx: ExtensionContext, model: Model<Api>, settings: ContextSettings): boolean {
+  const { marks } = profileOf(model);
+  return marks === "openai"
+    ? settings.openAiCache && !host.isSubscription(ctx, model.provider)
+    : marks !== undefined && settings.breakpoints;
 }
 
-/** By itself, GPT-5.6 and later keeps only a whole request. This adds the system prompt and inherited history. */
-function markSharedStart(input: OpenAiItem[]): void {
+function markEnd(item: OpenAiItem | undefined): void {
+  if (!item) return;
+  const key = item.output === undefined ? "content" : "output";
+  const parts = item[key];
+  const blocks: OpenAiPart[] = typeof parts === "string" ? [{ type: "input_text", text: parts }] : (parts ?? []);
+  const last = blocks.at(-1);
+  if (!last) return;
+  last.prompt_cache_breakpoint = { mode: "explicit" };
+  item[key] = blocks;
+}
+
+/** By itself, GPT-5.6 and later keeps only a whole request. It writes at the last three marks, and reads at any. */
+export function addOpenAiBreakpoints({ input = [] }: OpenAiPayload, boundaries: string[]): void {
   const firstTurn = input.findIndex(({ role }) => role !== "developer" && role !== "system");
   markEnd(input.slice(0, firstTurn).findLast(({ content }) => content));
   markEnd(input.find(({ content }) => Array.isArray(content) && content[0]?.text?.startsWith(BACKGROUND)));
+  // pi joins a call's id to that of its item.
+  for (const id of boundaries)
+    markEnd(input.findLast(({ call_id, output }) => output !== undefined && call_id === id.split("|")[0]));
 }
 
 /** OpenAI keeps the caches of different keys apart, and pi's key is the session's id. Workers share `key` instead. */
-export function markForOpenAi(payload: unknown, ctx: ExtensionContext, key: string | undefined): void {
-  const { model } = ctx;
-  const body = asOpenAiPayload(payload, model);
-  if (!model || !body) return;
-  if (key && body.prompt_cache_key === ctx.sessionManager.getSessionId())
-    body.prompt_cache_key = key.slice(0, MAX_KEY_LENGTH);
-  // With a ChatGPT login, a mark is refused.
-  if (body.input && takesOpenAiMarks(model) && !host.isSubscription(ctx, model.provider)) markSharedStart(body.input);
+export function shareKey(payload: OpenAiPayload, ctx: ExtensionContext, key: string): void {
+  if (payload.prompt_cache_key === ctx.sessionManager.getSessionId())
+    payload.prompt_cache_key = key.slice(0, MAX_KEY_LENGTH);
 }

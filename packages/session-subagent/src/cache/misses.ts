@@ -7,9 +7,9 @@ import { type Activity, type CacheNote, ENTRY, FORMAT_VERSION, type Head, type M
 import { foldPath } from "../branch/history.ts";
 import { cacheNoteIn, maskIn, outcomeIn } from "../branch/reader.ts";
 import { headOf, onFinalPayload } from "../host/payload.ts";
-import { findLoss, isWarming } from "./profile.ts";
+import { findLoss, isWarming, profileOf } from "./profile.ts";
 
-/** Providers cache no shorter prompt, and round down what they do cache. */
+/** Providers round down what they cache. */
 const MIN_TOKENS = 1024;
 /** A cache that reports no writes grows in steps: GPT-5.5's are 2,048 tokens, and Gemini Pro's first is 4,096. */
 const STEP_TOKENS = 4096;
@@ -61,7 +61,7 @@ function causeOf(cached: Cached, reply: AssistantMessage, head: Head | undefined
 function priceOf(tokens: number, { input, cacheRead, cacheWrite, cost }: Usage, model: Model<Api>): number {
   const written = Math.min(tokens, cacheWrite);
   const paid = (written * cost.cacheWrite) / (cacheWrite || 1) + ((tokens - written) * cost.input) / (input || 1);
-  const hitPrice = cacheRead > 0 ? cost.cacheRead / cacheRead : model.cost.cacheRead / 1e6;
+  const hitPrice = cacheRead > 0 ? cost.cacheRead / cacheRead : profileOf(model).ratesAt(input + cacheWrite).read / 1e6;
   return Math.max(0, paid - tokens * hitPrice);
 }
 
@@ -76,7 +76,7 @@ export function findMiss(
   // A provider that reports its writes has cached nothing beyond them.
   const held = sentIn(last.usage) - (last.usage.cacheWrite > 0 ? last.usage.input : 0);
   const tokens = Math.min(held, sentIn(reply.usage)) - reply.usage.cacheRead;
-  if (tokens < MIN_TOKENS) return undefined;
+  if (tokens < MIN_TOKENS || held < profileOf(model).minPrefix) return undefined;
   const [cause, cost] = [causeOf(cached, reply, head, model), priceOf(tokens, reply.usage, model)];
   if (cause === "history" && last.usage.cacheWrite + reply.usage.cacheWrite === 0 && tokens < STEP_TOKENS)
     return undefined;

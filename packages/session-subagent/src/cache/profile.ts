@@ -3,63 +3,10 @@
 import type { Api, AssistantMessage, Model } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { foldPath } from "../branch/history.ts";
+import { dataOfModel } from "../host/models.ts";
 import { receiptOf } from "../host/tree.ts";
 
-/** In seconds. Claude's are exact, and OpenAI's the least that its guide gives. The rest promise none. */
-const LIFETIMES = {
-  claude: { short: 300, long: 3600 },
-  gpt: { short: 1800, long: 1800 },
-  /** Before GPT-5.6, pi can ask for a day. */
-  olderGpt: { short: 1800, long: 86_400 },
-  other: { short: 600, long: 600 },
-};
-/** Against the input price. */
-const HOUR_WRITE_RATIO = 2;
-
-/** The old host's types lack some of these. */
-interface CacheTraits {
-  promptCache?: Record<string, number>;
-  compat?: { supportsLongCacheRetention?: boolean; supportsExplicitPromptCacheMode?: boolean };
-}
-
-const traitsOf = (model: Model<Api>): CacheTraits => model as CacheTraits;
-const isClaude = ({ id }: Model<Api>): boolean => /claude/i.test(id);
-/** Such a cache holds a prefix only where a request marked its end. The others hold every prefix. */
-const chargesForWrites = ({ cost }: Model<Api>): boolean => cost.cacheWrite > cost.input;
-
-function retentionOf(model: Model<Api>): "short" | "long" {
-  const canBeLong = traitsOf(model).compat?.supportsLongCacheRetention !== false;
-  return canBeLong && process.env.PI_CACHE_RETENTION === "long" ? "long" : "short";
-}
-
-function familyOf(model: Model<Api>): keyof typeof LIFETIMES {
-  if (model.api === "anthropic-messages" || isClaude(model)) return "claude";
-  if (!/\bgpt-\d/i.test(model.id)) return "other";
-  return chargesForWrites(model) ? "gpt" : "olderGpt";
-}
-
-export function cacheLifetimeMs(model: Model<Api>): number {
-  const retention = retentionOf(model);
-  return 1000 * (traitsOf(model).promptCache?.[retention] ?? LIFETIMES[familyOf(model)][retention]);
-}
-
-export const cachesOnlyAtMarks = (model: Model<Api>): boolean =>
-  model.api === "anthropic-messages" || chargesForWrites(model);
-
-/** GPT-5.6 and later, on OpenAI's own API. Any other model refuses the request. */
-export const takesOpenAiMarks = (model: Model<Api>): boolean =>
-  model.api === "openai-responses" && traitsOf(model).compat?.supportsExplicitPromptCacheMode === true;
-
-/** pi lists the price of a write that lasts five minutes. */
-export function pricesOf(model: Model<Api>): Model<Api>["cost"] {
-  const { cost } = model;
-  return isClaude(model) && retentionOf(model) === "long"
-    ? { ...cost, cacheWrite: cost.input * HOUR_WRITE_RATIO }
-    : cost;
-}
-
-/** Anthropic's ratios, at next to nothing, stand in for a model with no prices. */
-const UNPRICED: Rates = { read: 0.1e-6, write: 1.25e-6, output: 5e-6 };
+type Family = "claude" | "gpt" | "gemini" | "deepseek" | "local" | "unknown";
 
 /** The dollars for a million tokens that are sent again, sent for the first time, or written by the model. */
 export interface Rates {
@@ -68,9 +15,100 @@ export interface Rates {
   output: number;
 }
 
-export function ratesOf(model: Model<Api>): Rates {
-  const { input, output, cacheRead, cacheWrite } = pricesOf(model);
-  return input > 0 ? { read: cacheRead || input, write: Math.max(cacheWrite, input), output } : UNPRICED;
+interface Profile {
+  family: Family;
+  /** For a request of so many tokens. */
+  ratesAt(tokens: number): Rates;
+  /** The size of a request past which it costs at least twice as much. */
+  dearAbove: number;
+  /** In tokens. No shorter prefix is cached. */
+  minPrefix: number;
+  lifetimeMs: number;
+  /** It holds a prefix only where a request ended or had a mark. Other caches hold every prefix. */
+  needsMarks: boolean;
+  /** The protocol of the marks that it takes from us. */
+  marks?: "anthropic" | "openai";
+}
+
+/**
+ * For what pi's model data does not say. Lifetimes are in seconds, as usual and with `PI_CACHE_RETENTION=long`.
+ * Claude's are exact, and OpenAI's and DeepSeek's the least that their guides give. Google promises none.
+ */
+const FAMILIES: Record<Family, { minPrefix: number; short: number; long?: number }> = {
+  claude: { minPrefix: 512, short: 300, long: 3600 },
+  gpt: { minPrefix: 1024, short: 1800 },
+  gemini: { minPrefix: 4096, short: 600 },
+  deepseek: { minPrefix: 0, short: 7200 },
+  // It keeps a prompt until another needs the room.
+  local: { minPrefix: 0, short: Number.POSITIVE_INFINITY },
+  unknown: { minPrefix: 1024, short: 600 },
+};
+/** Before GPT-5.6, pi can ask for a day. */
+const OLDER_GPT_LONG = 86_400;
+const HAIKU_4_MIN_PREFIX = 4096;
+/** Against the input price. */
+const HOUR_WRITE_RATIO = 2;
+/** Anthropic's ratios, at next to nothing, stand in for a model with no prices. */
+const UNPRICED: Rates = { read: 0.1e-6, write: 1.25e-6, output: 5e-6 };
+/** A smaller tier is no reason to compact: so short a history would be too little to work with. */
+const LEAST_DEAR_SIZE = 100_000;
+
+const CLAUDE_APIS = ["anthropic-messages", "bedrock-converse-stream"];
+/** Gateways serve these over Anthropic's protocol too. */
+const OTHER_VENDORS = /kimi|moonshot|minimax|glm|qwen|mimo|grok|llama|mistral|nova|gemma|gpt-oss/i;
+const LOCAL_ADDRESS = /^\w+:\/\/(localhost|127\.|10\.|192\.168\.|\[::1\]|[^/:]+\.local\b)/;
+
+/** By the model's vendor, whoever serves it. A proxy may give Claude any name. */
+export function vendorOf(api: string, provider: string, id: string): Exclude<Family, "local"> {
+  if (/claude/i.test(id)) return "claude";
+  if (/\bgpt-\d/i.test(id)) return "gpt";
+  if (/gemini/i.test(id) || api.startsWith("google-")) return "gemini";
+  if (/deepseek/i.test(`${provider}/${id}`)) return "deepseek";
+  // A gateway puts the vendor's name before the id.
+  return CLAUDE_APIS.includes(api) && !/^[\w-]+\//.test(id) && !OTHER_VENDORS.test(`${provider}/${id}`)
+    ? "claude"
+    : "unknown";
+}
+
+const keepsLong = (model: Model<Api>): boolean =>
+  process.env.PI_CACHE_RETENTION === "long" && dataOfModel(model).compat?.supportsLongCacheRetention !== false;
+
+/** pi lists the price of a write that lasts five minutes. Undefined unless this model's last an hour. */
+export function hourWritePrice(model: Model<Api>, input = model.cost.input): number | undefined {
+  return /claude/i.test(model.id) && keepsLong(model) ? input * HOUR_WRITE_RATIO : undefined;
+}
+
+export function profileOf(model: Model<Api>): Profile {
+  const { api, provider, id, cost } = model;
+  const {
+    promptCache,
+    compat,
+    cost: { tiers = [] },
+  } = dataOfModel(model);
+  const vendor = vendorOf(api, provider, id);
+  const family = cost.input === 0 && vendor !== "claude" && LOCAL_ADDRESS.test(model.baseUrl) ? "local" : vendor;
+  const chargesForWrites = cost.cacheWrite > cost.input;
+  const { minPrefix, short, long = family === "gpt" && !chargesForWrites ? OLDER_GPT_LONG : short } = FAMILIES[family];
+  const ascending = tiers.toSorted((a, b) => a.inputTokensAbove - b.inputTokensAbove);
+  const dear = ascending.find(
+    ({ inputTokensAbove, input }) => inputTokensAbove >= LEAST_DEAR_SIZE && input >= 2 * cost.input,
+  );
+  // Only GPT-5.6 and later take OpenAI's marks, and only on its own API. Any other model refuses the request.
+  const takesOpenAiMarks = api === "openai-responses" && compat?.supportsExplicitPromptCacheMode === true;
+  return {
+    family,
+    ratesAt(tokens) {
+      const { input, output, cacheRead, cacheWrite } =
+        ascending.findLast((tier) => tokens > tier.inputTokensAbove) ?? cost;
+      const write = hourWritePrice(model, input) ?? Math.max(cacheWrite, input);
+      return input > 0 ? { read: cacheRead || input, write, output } : UNPRICED;
+    },
+    dearAbove: dear?.inputTokensAbove ?? Number.POSITIVE_INFINITY,
+    minPrefix: /claude-haiku-4/i.test(id) ? HAIKU_4_MIN_PREFIX : minPrefix,
+    lifetimeMs: 1000 * (keepsLong(model) ? (promptCache?.long ?? long) : (promptCache?.short ?? short)),
+    needsMarks: family === "claude" || chargesForWrites,
+    marks: api === "anthropic-messages" ? "anthropic" : takesOpenAiMarks ? "openai" : undefined,
+  };
 }
 
 /** The new host stores each request that kept a cache warm. */
@@ -106,6 +144,6 @@ export function findLoss(
   now = Date.now(),
 ): "model" | "expired" | "compaction" | undefined {
   if (last.provider !== model.provider || last.model !== model.id) return "model";
-  if (now - Math.max(last.timestamp, warmedAt) > cacheLifetimeMs(model)) return "expired";
+  if (now - Math.max(last.timestamp, warmedAt) > profileOf(model).lifetimeMs) return "expired";
   return compactedAt > last.timestamp ? "compaction" : undefined;
 }

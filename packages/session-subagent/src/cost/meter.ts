@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, FORMAT_VERSION, type Spend } from "../branch/format.ts";
 import { outcomeOfResult } from "../branch/reader.ts";
-import { pricesOf } from "../cache/profile.ts";
+import { hourWritePrice } from "../cache/profile.ts";
 import { CHECKPOINT_CHANNEL, CHECKPOINT_REQUEST_CHANNEL, type CostCheckpoint } from "../contract.ts";
 import { host } from "../host/current.ts";
 import { receiptOf } from "../host/tree.ts";
@@ -90,9 +90,10 @@ export function priceHourWrites(pi: ExtensionAPI): void {
   pi.on("message_end", ({ message }, ctx) => {
     if (message.role !== "assistant" || !message.usage.cacheWrite) return undefined;
     const model = ctx.modelRegistry.find(message.provider, message.model);
-    if (!model || pricesOf(model) === model.cost) return undefined;
+    const price = model && hourWritePrice(model);
+    if (!price) return undefined;
     const { usage } = message;
-    const cacheWrite = (usage.cacheWrite * pricesOf(model).cacheWrite) / 1e6;
+    const cacheWrite = (usage.cacheWrite * price) / 1e6;
     const cost = { ...usage.cost, cacheWrite, total: usage.cost.total - usage.cost.cacheWrite + cacheWrite };
     return { message: { ...message, usage: { ...usage, cost } } };
   });

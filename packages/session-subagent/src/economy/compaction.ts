@@ -10,11 +10,12 @@ import { invocationIn, keyOf, messagesOn } from "../branch/history.ts";
 import { billOf } from "../branch/reader.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
+import { answeringModel } from "../host/models.ts";
 import { historyAt, writableTree } from "../host/tree.ts";
 import { textOf } from "../text/content.ts";
 import { type Count, countRequest, estimateTokens, loadTokenizer, providerCount, sizeOfAll } from "../text/tokens.ts";
-import { fixedText, type Scope, type Stage } from "./stage.ts";
-import { bindsThinking, unsign } from "./thinking.ts";
+import { compactionThreshold, fixedText, type Scope, type Stage } from "./stage.ts";
+import { bindsThinking, hasThinking, withoutThinking } from "./thinking.ts";
 import { COMPACTION_TEXT } from "./wording.ts";
 
 /**
@@ -108,7 +109,7 @@ function splitAt(branch: SessionEntry[], firstKeptId: string): [dropped: AgentMe
 
 /** Reads the whole branch, so a pin outlasts any number of compactions. */
 function pinsAt(ctx: ExtensionContext, branch: SessionEntry[], firstKeptId: string, task?: string): string[] {
-  const budget = Math.min(PIN_TOKENS, (ctx.model?.contextWindow ?? 0) * PIN_SHARE);
+  const budget = Math.min(PIN_TOKENS, (answeringModel(ctx)?.contextWindow ?? 0) * PIN_SHARE);
   return findPins(...splitAt(branch, firstKeptId), budget, task);
 }
 
@@ -136,7 +137,7 @@ function createMender(task?: string): (messages: AgentMessage[], ctx: ExtensionC
     for (const [index, message] of messages.entries()) {
       if (message.role !== "assistant") continue;
       if (!last.kept.has(keyOf(message))) break;
-      if (bindsThinking(message)) message.content = unsign(message).content;
+      if (bindsThinking(message)) message.content = withoutThinking(message).content;
       freshFrom = index + 1;
     }
     return freshFrom;
@@ -158,10 +159,10 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
   let failedAt = 0;
 
   async function compactIfDue(messages: AgentMessage[], freshFrom: number, ctx: ExtensionContext) {
-    const { model } = ctx;
-    const { compaction: isOn, compactAt, tokenizer } = scope.settings(ctx);
+    const model = answeringModel(ctx);
+    const { compaction: isOn, tokenizer } = scope.settings(ctx);
     if (!isOn || !model?.contextWindow || scope.isAnswered(messages)) return undefined;
-    const threshold = (model.contextWindow * compactAt) / 100;
+    const threshold = compactionThreshold(model, scope.settings(ctx));
     const margin = threshold * MARGIN_SHARE;
     const firstResponse = messages.find(({ role }, index) => index >= freshFrom && role === "assistant");
     if (freshFrom > 0 && !firstResponse) return undefined;
@@ -200,6 +201,14 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
     if ((await host.adoptCompaction(ctx, id)) && signal) heads.set(signal, head);
     return startAt(head, messages, ctx);
   }
+
+  // pi's own summary would quote it.
+  pi.on("session_before_compact", ({ preparation }, ctx) => {
+    if (scope.isPlain(ctx)) return;
+    for (const key of ["messagesToSummarize", "turnPrefixMessages"] as const) {
+      preparation[key] = preparation[key].map((message) => (hasThinking(message) ? withoutThinking(message) : message));
+    }
+  });
 
   // Nobody would read a summary made after a worker's report.
   if (scope.round)

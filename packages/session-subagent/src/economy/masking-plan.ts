@@ -2,15 +2,14 @@
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, AssistantMessage, Model, ToolCall, ToolResultMessage } from "@mariozechner/pi-ai";
-import { convertToLlm } from "@mariozechner/pi-coding-agent";
 import { FORMAT_VERSION, type MaskBatch } from "../branch/format.ts";
 import { isMasked, keyOf, type Masks } from "../branch/history.ts";
 import { handedOffBy, isSpawnTool, outcomeOfResult } from "../branch/reader.ts";
-import { cachesOnlyAtMarks, type Rates, ratesOf } from "../cache/profile.ts";
+import { profileOf, type Rates, vendorOf } from "../cache/profile.ts";
 import type { ContextSettings } from "../config/schemas.ts";
 import { oneLine, sliceText, textOf } from "../text/content.ts";
-import { estimateTokens, sizeOf } from "../text/tokens.ts";
-import type { SaveText } from "./stage.ts";
+import { estimateTokens, sizeOf, sizeOfAll, thinkingTokens } from "../text/tokens.ts";
+import { compactionThreshold, type SaveText } from "./stage.ts";
 import { hasThinking, isInherited, refusesSignature } from "./thinking.ts";
 import { MASK_TEXT } from "./wording.ts";
 
@@ -71,9 +70,7 @@ function resultCandidate(message: ToolResultMessage, call: ToolCall | undefined)
 }
 
 /** The argument that holds the bulk of a call, if it is one that the model has no need to read again. */
-function bulkOf({ name, thoughtSignature }: ToolCall): string | undefined {
-  // Gemini signs a call together with its arguments.
-  if (thoughtSignature) return undefined;
+function bulkOf({ name }: ToolCall): string | undefined {
   return isSpawnTool(name) ? "task" : BULK_ARGUMENTS.get(name);
 }
 
@@ -92,28 +89,35 @@ function shortenArguments(call: ToolCall, save: SaveText): Record<string, unknow
   return { ...call.arguments, [bulkOf(call) ?? ""]: opening + placeholder };
 }
 
-function responseCandidate(message: AssistantMessage) {
+/** Gemini signs a response's calls with their arguments. Each API keeps that signature in another place. */
+const signsCalls = ({ api, provider, model, content }: AssistantMessage): boolean =>
+  vendorOf(api, provider, model) === "gemini" ||
+  content.some((block) => block.type === "toolCall" && block.thoughtSignature);
+
+function responseCandidate(message: AssistantMessage, masks: Masks) {
+  if (signsCalls(message)) return [];
   const sizeOfCall = (call: ToolCall): number => estimateTokens(textOfBulk(call).slice(OPENING_LENGTH));
   const calls = message.content
     .filter((block) => block.type === "toolCall")
     .filter((call) => isWorthMasking(sizeOfCall(call)));
-  const thoughts = hasThinking(message) ? message.content.filter((block) => block.type === "thinking") : [];
-  const saving =
-    calls.reduce((sum, call) => sum + sizeOfCall(call) - PLACEHOLDER_TOKENS, 0) +
-    thoughts.reduce((sum, { thinking }) => sum + estimateTokens(thinking), 0);
+  const thinks = hasThinking(message) && !masks.responses.get(keyOf(message))?.thinking;
+  const saving = calls.reduce(
+    (sum, call) => sum + sizeOfCall(call) - PLACEHOLDER_TOKENS,
+    thinks ? thinkingTokens(message) : 0,
+  );
   const mask: Candidate["mask"] = (batch, save) => {
     batch.responses[keyOf(message)] = {
-      ...(thoughts.length > 0 && { thinking: "dropped" }),
+      ...(thinks && { thinking: "dropped" }),
       ...(calls.length > 0 && {
         calls: Object.fromEntries(calls.map((call) => [call.id, shortenArguments(call, save)])),
       }),
     };
   };
-  return calls.length + thoughts.length > 0 ? [{ saving, mask }] : [];
+  return calls.length > 0 || thinks ? [{ saving, mask }] : [];
 }
 
 /** The messages from `start` up to `end` that masking would shrink. */
-function findCandidates(messages: AgentMessage[], [start, end]: [number, number], masks: Masks): Candidate[] {
+export function findCandidates(messages: AgentMessage[], [start, end]: [number, number], masks: Masks): Candidate[] {
   const newestReports = findNewestReports(messages);
   const calls = new Map<string, ToolCall>();
   function candidatesOf(message: AgentMessage, index: number): Omit<Candidate, "index">[] {
@@ -121,7 +125,7 @@ function findCandidates(messages: AgentMessage[], [start, end]: [number, number]
       for (const block of message.content) if (block.type === "toolCall") calls.set(block.id, block);
     }
     if (isMasked(message, masks) || (isReport(message) && index >= newestReports)) return [];
-    if (message.role === "assistant") return responseCandidate(message);
+    if (message.role === "assistant") return responseCandidate(message, masks);
     if (message.role === "toolResult") return resultCandidate(message, calls.get(message.toolCallId));
     if (message.role !== "bashExecution" || message.excludeFromContext) return [];
     const { output } = message;
@@ -134,7 +138,7 @@ function findCandidates(messages: AgentMessage[], [start, end]: [number, number]
     );
 }
 
-/** Masks `candidates`. Thinking from `changedAt` on loses its signature, which no longer fits what precedes it. */
+/** Masks `candidates`. Thinking from `changedAt` on goes too, since its signature no longer fits what precedes it. */
 function makeBatch(
   messages: AgentMessage[],
   candidates: Candidate[],
@@ -143,20 +147,20 @@ function makeBatch(
 ): MaskBatch {
   const batch: MaskBatch = { version: FORMAT_VERSION, ...keys, outputs: {}, responses: {} };
   for (const message of messages.slice(changedAt).filter(hasThinking))
-    batch.responses[keyOf(message)] = { thinking: "text" };
+    batch.responses[keyOf(message)] = { thinking: "dropped" };
   for (const { mask } of candidates) mask(batch, save);
   return batch;
 }
 
 /** A batch that masks nothing, for a history whose signatures no longer hold. */
-export function unsignAll(messages: AgentMessage[]): MaskBatch {
+export function dropAllThinking(messages: AgentMessage[]): MaskBatch {
   const last = messages.findLast((message) => message.role === "assistant");
   return makeBatch(messages, [], { madeAfter: last ? keyOf(last) : "", boundary: "", changedAt: 0 }, String);
 }
 
 const MIN_STEPS_APART = 10;
-/** This close to compaction, in percent of the window, masking as much is the cheaper way to make room. */
-const COMPACTION_MARGIN = 10;
+/** Within this share of the size at which we compact, masking as much is the cheaper way to make room. */
+const COMPACTION_MARGIN = 1 / 7;
 /** A run that has taken many steps tends to take more. This share of them paid best, over the recorded sessions. */
 const STEPS_TO_COME = 0.4;
 
@@ -168,6 +172,8 @@ interface Situation {
   model: Model<Api>;
   settings: ContextSettings;
   isWorker: boolean;
+  /** Its requests have a mark at the last boundary. */
+  isMarked: boolean;
   /** Whether the provider holds nothing of the request that got this response. */
   isCold(last: AssistantMessage): boolean;
   save: SaveText;
@@ -205,19 +211,21 @@ function findSteps(messages: AgentMessage[], count: number): { index: number; re
 }
 
 function isWorthIt(
-  { sent, model, settings, isWorker }: Situation,
+  { sent, model, settings, isWorker, isMarked }: Situation,
   last: AssistantMessage,
   from: number,
   saving: number,
 ) {
-  const percent = model.contextWindow / 100;
-  const isCrowded = last.usage.totalTokens > (settings.compactAt - COMPACTION_MARGIN) * percent;
-  if (isCrowded && saving > COMPACTION_MARGIN * percent) return true;
-  // Only Anthropic's requests get a mark at the last boundary. A cache that needs one writes all the history again.
-  const isMarked = settings.breakpoints && model.api === "anthropic-messages";
-  const changed = isMarked || !cachesOnlyAtMarks(model) ? sent.slice(from) : sent;
-  const size = convertToLlm(changed).reduce((sum, message) => sum + sizeOf(message), 0);
-  return paysToMask(saving, size - saving, estimateStepsToCome(sent, isWorker), ratesOf(model));
+  const threshold = compactionThreshold(model, settings);
+  const margin = threshold * COMPACTION_MARGIN;
+  if (margin > 0 && last.usage.totalTokens > threshold - margin && saving > margin) return true;
+
+  const { needsMarks, minPrefix, ratesAt } = profileOf(model);
+  const changed = sizeOfAll(sent.slice(from));
+  // What precedes the change is found again only if it is long enough and, in some caches, ends at a mark.
+  const isFound = (isMarked || !needsMarks) && (from === 0 || last.usage.totalTokens - changed >= minPrefix);
+  const rewrite = (isFound ? changed : sizeOfAll(sent)) - saving;
+  return paysToMask(saving, rewrite, estimateStepsToCome(sent, isWorker), ratesAt(last.usage.totalTokens));
 }
 
 /** Something else changed the prompt. Left signed, the same thinking would be refused on every later try. */
@@ -233,7 +241,7 @@ export function planBatch(situation: Situation): MaskBatch | undefined {
   const [last, kept] = [steps[0]?.response, steps[settings.keepSteps - 1]];
   if (!last) return undefined;
   const madeAfter = keyOf(last);
-  if (wasSignatureRefused(sent)) return unsignAll(sent);
+  if (wasSignatureRefused(sent)) return dropAllThinking(sent);
   if (!settings.masking || !kept || isInherited(last) || latest?.madeAfter === madeAfter) return undefined;
 
   const isCold = situation.isCold(last);

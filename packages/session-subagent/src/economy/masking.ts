@@ -6,23 +6,23 @@ import type { AssistantMessage } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type MaskBatch, type Sent } from "../branch/format.ts";
 import { keyOf, type Masks, masksOn } from "../branch/history.ts";
+import { takesMarks } from "../cache/marks.ts";
 import { cacheEventsOn, findLoss } from "../cache/profile.ts";
 import { lazy } from "../host/lazy.ts";
+import { answeringModel } from "../host/models.ts";
 import { blocksOf } from "../text/content.ts";
 import { fixedText, type Scope, type Stage } from "./stage.ts";
-import { hasThinking, refusesSignature, unsign } from "./thinking.ts";
+import { hasThinking, refusesSignature, withoutThinking } from "./thinking.ts";
 import { MASK_TEXT } from "./wording.ts";
 
 function editResponse(
   message: AssistantMessage,
   { thinking, calls }: MaskBatch["responses"][string],
 ): AssistantMessage {
-  const content = message.content
-    .filter((block) => block.type !== "thinking" || thinking !== "dropped")
-    .map((block) =>
-      block.type === "toolCall" && calls?.[block.id] ? { ...block, arguments: { ...calls[block.id] } } : block,
-    );
-  return thinking === "text" ? unsign({ ...message, content }) : { ...message, content };
+  const content = (thinking ? withoutThinking(message) : message).content.map((block) =>
+    block.type === "toolCall" && calls?.[block.id] ? { ...block, arguments: { ...calls[block.id] } } : block,
+  );
+  return { ...message, content };
 }
 
 export function applyMasks(messages: AgentMessage[], { outputs, responses }: Masks): AgentMessage[] {
@@ -64,10 +64,11 @@ export function checkContinuity(pi: ExtensionAPI, { round }: Scope): Stage {
       const head = fixedText(pi, ctx);
       if (firstHead === undefined && messages.some(hasThinking)) {
         const { digest } = describe([head, head], messages.slice(0, lastSent?.messages));
-        if (digest !== lastSent?.digest) pi.appendEntry(ENTRY.mask, (await planner()).unsignAll(messages));
+        if (digest !== lastSent?.digest) pi.appendEntry(ENTRY.mask, (await planner()).dropAllThinking(messages));
       }
       firstHead ??= head;
-      last = [[firstHead, head], messages];
+      // Copies, since masking goes on to edit these.
+      last = [[firstHead, head], messages.map((message) => ({ ...message }))];
       return undefined;
     },
   };
@@ -81,7 +82,8 @@ async function findBatch(
   ctx: ExtensionContext,
   scope: Scope,
 ): Promise<MaskBatch | undefined> {
-  const { model, sessionManager } = ctx;
+  const { sessionManager } = ctx;
+  const model = answeringModel(ctx);
   if (!model || !sent.some(({ role }) => role === "assistant") || scope.isAnswered(stored)) return undefined;
   const { planBatch } = await planner();
   const isCold = (last: AssistantMessage): boolean =>
@@ -95,6 +97,7 @@ async function findBatch(
       masks,
       model,
       isCold,
+      isMarked: takesMarks(ctx, model, settings),
       settings,
       isWorker: scope.round !== undefined,
       save: scope.saver(ctx),

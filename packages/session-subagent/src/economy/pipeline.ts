@@ -1,15 +1,20 @@
 // What happens to a request, in order.
 
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { ENTRY } from "../branch/format.ts";
 import { masksOn } from "../branch/history.ts";
 import { adoptWorkersSteps } from "../branch/visit.ts";
-import { addBreakpoints, markForOpenAi } from "../cache/marks.ts";
-import { asAnthropicPayload } from "../host/payload.ts";
+import { addBreakpoints, addOpenAiBreakpoints, shareKey, takesMarks } from "../cache/marks.ts";
+import { host } from "../host/current.ts";
+import { agentHeadersFor, answeringModel, modelOfRequest } from "../host/models.ts";
+import { asAnthropicPayload, asOpenAiPayload } from "../host/payload.ts";
 import { compactEarly } from "./compaction.ts";
 import { checkContinuity, maskHistory } from "./masking.ts";
-import { shortenSkillList, shrinkSystemPrompt } from "./prompt.ts";
+import { shrinkSystemPrompt } from "./prompt.ts";
 import { serveSkills } from "./skills.ts";
 import type { Scope, Stage } from "./stage.ts";
+import { dropForeignThinking } from "./thinking.ts";
 import { truncateResults } from "./truncation.ts";
 
 /** The stages that `spawn/` brings. */
@@ -26,6 +31,7 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: Spa
 
     // The history. Whatever changes its size comes before masking, which weighs what is sent.
     handOff,
+    { history: dropForeignThinking },
     // Before skills are shortened: a summary needs their whole text.
     compactEarly(pi, scope),
     serveSkills(pi, scope),
@@ -35,10 +41,16 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: Spa
 
     // The body. Truncation cuts results as they are stored, and here only says so in the tools' descriptions.
     truncateResults(pi, scope),
-    shortenSkillList(scope),
-    markStableHistory(scope),
-    shareOpenAiCache(scope),
+    markCache(scope),
+    nameInitiator(pi, scope),
   ];
+}
+
+/** Given other objects, the new host moves each later change of its tools or prompt to the front, which loses the cache. */
+function inPlace(originals: AgentMessage[], edited: AgentMessage[]): AgentMessage[] {
+  if (edited.length !== originals.length || edited.some(({ role }, index) => role !== originals[index]?.role))
+    return edited;
+  return originals.map((original, index) => Object.assign(original, edited[index]));
 }
 
 /** pi calls an extension's handlers in their order, and goes on past one that throws. */
@@ -49,32 +61,45 @@ export function runPipeline(pi: ExtensionAPI, scope: Scope, spawnStages: SpawnSt
     if (history) {
       pi.on("context", async (event, ctx) => {
         const messages = isOn(ctx) ? await history(event.messages, ctx) : undefined;
-        return messages && { messages };
+        return messages && { messages: inPlace(event.messages, messages) };
       });
     }
     if (payload) pi.on("before_provider_request", (event, ctx) => void (isOn(ctx) && payload(event.payload, ctx)));
   }
 }
 
-function markStableHistory(scope: Scope): Stage {
+function markCache({ settings, round }: Scope): Stage {
   let sent: string | undefined;
   return {
     payload(payload, ctx) {
-      const body = scope.settings(ctx).breakpoints ? asAnthropicPayload(payload, ctx.model) : undefined;
-      if (!body) return;
+      const { breakpoints, openAiCache } = settings(ctx);
+      const model = modelOfRequest(ctx, payload);
       const newest = masksOn(ctx.sessionManager).latest?.lastCall;
       // A batch's first request reads up to the boundary before it, and writes up to its own.
-      addBreakpoints(body, [newest ?? [], sent ?? []].flat());
+      const boundaries = [newest ?? [], sent ?? []].flat();
       sent = newest;
+      const [anthropic, openAi] = [asAnthropicPayload(payload, model), asOpenAiPayload(payload, model)];
+      if (anthropic && breakpoints) addBreakpoints(anthropic, boundaries);
+      if (!openAi || !openAiCache) return;
+      if (round) shareKey(openAi, ctx, `${round.start.lane ?? 0}-${round.trunk.sessionManager.getSessionId()}`);
+      if (model && takesMarks(ctx, model, settings(ctx))) addOpenAiBreakpoints(openAi, boundaries);
     },
   };
 }
 
-function shareOpenAiCache({ settings, round }: Scope): Stage {
+/** pi tells Copilot that the user began any request that ends in a user's message, as a task and a report do. */
+function nameInitiator(pi: ExtensionAPI, { round }: Scope): Stage {
+  let isAgents = false;
+  host.addHeaders(pi, (ctx) => {
+    const model = answeringModel(ctx);
+    return isAgents ? agentHeadersFor(round && model ? answeringModel(round.trunk, model) : model) : undefined;
+  });
   return {
-    payload(payload, ctx) {
-      if (!settings(ctx).openAiCache) return;
-      markForOpenAi(payload, ctx, round && `${round.start.lane ?? 0}-${round.trunk.sessionManager.getSessionId()}`);
+    history(messages) {
+      const last = messages.at(-1);
+      isAgents = round ? !round.isFromUser : last?.role === "custom" && last.customType === ENTRY.report;
+      return undefined;
     },
+    runsInPlain: true,
   };
 }

@@ -4,12 +4,14 @@ import { readFileSync } from "node:fs";
 import {
   type BuildSystemPromptOptions,
   type ExtensionAPI,
+  type ExtensionContext,
   type Skill,
   stripFrontmatter,
 } from "@mariozechner/pi-coding-agent";
 import type { ContextSettings } from "../config/schemas.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
+import { isVirtual } from "../host/models.ts";
 import { editSystemText } from "../host/payload.ts";
 import type { PromptEdits } from "../host/prompt.ts";
 import { arrangeTools } from "../host/session.ts";
@@ -89,8 +91,19 @@ export async function planEdits(
   };
 }
 
+/** Anthropic tells pi from other clients of a subscription by pi's own words in the system prompt. */
+async function isAnthropicLogin(ctx: ExtensionContext): Promise<boolean> {
+  const { model, modelRegistry } = ctx;
+  if (!model || (model.api !== "anthropic-messages" && !isVirtual(model))) return false;
+  const provider = isVirtual(model) ? "anthropic" : model.provider;
+  if (host.isSubscription(ctx, provider)) return provider === "anthropic";
+  // pi takes such a key for a login too.
+  return (await modelRegistry.getApiKeyForProvider(provider))?.includes("sk-ant-oat") ?? false;
+}
+
 export function shrinkSystemPrompt(scope: Scope): Stage {
   let planned: { inputs: string; edits: PromptEdits } | undefined;
+  let keepsPisWords = false;
   return {
     async prompt(event, ctx) {
       const { contextFiles, skills } = event.systemPromptOptions;
@@ -100,16 +113,13 @@ export function shrinkSystemPrompt(scope: Scope): Stage {
         const tell: Tell = (notice) => void (scope.round || notify(ctx, notice, "warning"));
         planned = { inputs, edits: await planEdits(event.systemPromptOptions, scope.settings(ctx), tell) };
       }
-      return host.editPrompt(event, planned.edits);
+      keepsPisWords = await isAnthropicLogin(ctx);
+      return host.editPrompt(event, keepsPisWords ? { ...planned.edits, shorten: String } : planned.edits);
     },
-  };
-}
-
-/** The new host writes its list of skills after the last hook of the prompt, since any of them may change the list. */
-export function shortenSkillList(scope: Scope): Stage {
-  return {
-    payload: (payload, ctx) =>
-      void (scope.settings(ctx).markdownLists && editSystemText(payload, listSkillsInMarkdown)),
+    // The new host writes its list of skills after the last hook of the prompt, since any of them may change the list.
+    payload(payload, ctx) {
+      if (scope.settings(ctx).markdownLists && !keepsPisWords) editSystemText(payload, listSkillsInMarkdown);
+    },
   };
 }
 

@@ -5,6 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { Api, Model } from "@mariozechner/pi-ai";
 import {
   type BeforeAgentStartEvent,
   type BeforeAgentStartEventResult,
@@ -13,6 +14,7 @@ import {
   getAgentDir,
 } from "@mariozechner/pi-coding-agent";
 import type { Activity, Sent, Start } from "../branch/format.ts";
+import { profileOf } from "../cache/profile.ts";
 import type { ContextSettings } from "../config/schemas.ts";
 
 /** Saves a text and returns its path. Throws if it cannot. */
@@ -49,6 +51,7 @@ export interface Scope {
     start: Start;
     trunk: ExtensionContext;
     activity: Activity;
+    isFromUser: boolean;
     /** Its task, as it was sent. */
     task: string;
     /** The last request of the worker's round before. */
@@ -69,7 +72,7 @@ type Step<Input, Output> = (input: Input, ctx: ExtensionContext) => Output | und
 export interface Stage {
   /** Edits the system prompt, once for each prompt of the user. */
   prompt?: Step<BeforeAgentStartEvent, BeforeAgentStartEventResult>;
-  /** Edits a copy of the history. Edit in place where you can: given new objects, the new host rewrites its system messages. */
+  /** Edits a copy of the history.  */
   history?: Step<AgentMessage[], AgentMessage[]>;
   /** Edits the request's body, in place. */
   payload?(payload: unknown, ctx: ExtensionContext): void;
@@ -82,4 +85,12 @@ export function fixedText(pi: ExtensionAPI, ctx: ExtensionContext): string {
   const active = pi.getActiveTools();
   const tools = pi.getAllTools().filter(({ name }) => active.includes(name));
   return ctx.getSystemPrompt() + JSON.stringify(tools.map((tool) => [tool.name, tool.description, tool.parameters]));
+}
+
+/** The last step's result may be large, so we compact this far below a price tier. */
+const BELOW_DEAR_TIER = 0.9;
+
+/** The size of a request at which its history is compacted. */
+export function compactionThreshold(model: Model<Api>, { compactAt }: ContextSettings): number {
+  return Math.min((model.contextWindow * compactAt) / 100, profileOf(model).dearAbove * BELOW_DEAR_TIER);
 }

@@ -1,7 +1,8 @@
 // The summary of a compaction: the transcript that it is made from, its request, and its entry.
 
+import { randomUUID } from "node:crypto";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { Api, Model, Usage } from "@mariozechner/pi-ai";
+import { type Api, getSupportedThinkingLevels, type Model, type Usage } from "@mariozechner/pi-ai";
 import {
   type CompactionResult,
   convertToLlm,
@@ -12,6 +13,7 @@ import { type Bill, ENTRY, FORMAT_VERSION } from "../branch/format.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
 import { host } from "../host/current.ts";
 import type { Preparation } from "../host/host.ts";
+import { agentHeadersFor } from "../host/models.ts";
 import { blocksOf, sliceText, textOf } from "../text/content.ts";
 import { type Count, estimateTokens } from "../text/tokens.ts";
 import type { SaveText } from "./stage.ts";
@@ -44,9 +46,9 @@ function partsOf(original: AgentMessage): Part[] {
       const kind = REPORTING_TOOLS.includes(message.toolName) ? "words" : "bulk";
       return [{ label: `${message.toolName} ${message.isError ? "error" : "result"}`, text, kind }];
     }
-    return blocksOf(message.content).map((block): Part => {
+    return blocksOf(message.content).flatMap((block): Part | [] => {
       if (block.type === "text") return { label: "assistant", text: block.text, kind: "words" };
-      if (block.type === "thinking") return { label: "thinking", text: block.thinking, kind: "bulk" };
+      if (block.type === "thinking") return [];
       const kind = REPORTING_TOOLS.includes(block.name) ? "words" : "bulk";
       // The path first, so that no cut takes it.
       const text = JSON.stringify({ path: block.arguments?.path, ...block.arguments });
@@ -145,11 +147,15 @@ export async function summarise(
   const path = job.save(fullTranscript(dropped));
   const content = COMPACTION_TEXT.transcript(boundedTranscript(dropped, model.contextWindow, job.count));
   const maxTokens = Math.min(model.maxTokens, SUMMARY_TOKENS, Math.floor(model.contextWindow * SUMMARY_SHARE));
+  // Asked for none, a model that must think does so at its default, which is high.
+  const [least] = getSupportedThinkingLevels(model);
+  const reasoning = least === "off" ? undefined : least;
+  // Some providers refuse a request with no session id.
   const { usage, stopReason, errorMessage, ...response } = await host.ask(
     ctx,
     model,
     { systemPrompt: COMPACTION_TEXT.system, messages: [{ role: "user", content, timestamp: Date.now() }] },
-    { maxTokens, signal, cacheRetention: "none" },
+    { maxTokens, signal, reasoning, cacheRetention: "none", sessionId: randomUUID(), headers: agentHeadersFor(model) },
   );
   const subagent: Bill = { version: FORMAT_VERSION, provider: response.provider, model: response.model, usage };
   const text = textOf(response.content).trim();

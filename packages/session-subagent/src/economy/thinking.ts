@@ -2,37 +2,40 @@
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { vendorOf } from "../cache/profile.ts";
+import { isVirtual } from "../host/models.ts";
 
-const BINDING_APIS = ["anthropic-messages", "bedrock-converse-stream"];
 /** Up to 4.5, Claude binds nothing, and stops thinking in a tool loop whose thinking is gone. */
 const EARLY_CLAUDE = /claude-(3|[a-z]+-4(?![-.][6-9]\b))/i;
-/** These are served over Anthropic's protocol too. Some refuse a call that comes back without its thinking. */
-const OTHER_VENDORS = /deepseek|kimi|moonshot|minimax|glm|qwen|mimo|gpt|gemini|grok/i;
 
-/** Any other model gets its reasoning back as it was. A proxy may give Claude any name. */
-export function bindsThinking({ api, provider, model }: AssistantMessage): boolean {
-  if (/claude/i.test(model)) return !EARLY_CLAUDE.test(model);
-  return BINDING_APIS.includes(api) && !OTHER_VENDORS.test(`${provider}/${model}`);
-}
+/** Any other model gets its reasoning back as it was. Some refuse a call that comes back without it. */
+export const bindsThinking = ({ api, provider, model }: AssistantMessage): boolean =>
+  vendorOf(api, provider, model) === "claude" && !EARLY_CLAUDE.test(model);
 
 /** OpenAI refuses reasoning that no text or call follows. */
 export const isOnlyThinking = ({ content }: AssistantMessage): boolean =>
   content.length > 0 && content.every(({ type }) => type === "thinking");
 
-/** The response with its thinking as plain text, which is valid after any history. */
-export function unsign(message: AssistantMessage): AssistantMessage {
-  const content = message.content.flatMap((block): AssistantMessage["content"] => {
-    if (block.type !== "thinking") return [block];
-    return block.redacted || !block.thinking.trim() ? [] : [{ type: "text", text: block.thinking }];
-  });
-  return { ...message, content };
+/** Never as text: the newest models refuse that, as an attempt to extract their reasoning. */
+export const withoutThinking = (message: AssistantMessage): AssistantMessage => ({
+  ...message,
+  content: message.content.filter(({ type }) => type !== "thinking"),
+});
+
+/** The old host would send another model's thinking as text. */
+export function dropForeignThinking(messages: AgentMessage[], { model }: ExtensionContext): undefined {
+  for (const message of model && !isVirtual(model) ? messages : []) {
+    if (message.role !== "assistant" || (message.model === model?.id && message.provider === model.provider)) continue;
+    message.content = withoutThinking(message).content;
+  }
 }
 
 const INHERITED = " (inherited)";
 
 /** Under another model's name, pi also drops the signatures on calls and text, whatever the provider. */
 export const disown = (message: AssistantMessage): AssistantMessage => ({
-  ...unsign(message),
+  ...withoutThinking(message),
   model: message.model + INHERITED,
 });
 

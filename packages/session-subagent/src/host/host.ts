@@ -120,6 +120,8 @@ export interface Host {
   // A request.
   editPrompt(event: BeforeAgentStartEvent, edits: PromptEdits): BeforeAgentStartEventResult | undefined;
   addSection(event: BeforeAgentStartEvent, name: string, text: string): BeforeAgentStartEventResult | undefined;
+  /** Adds to the headers of each of the session's requests. */
+  addHeaders(pi: ExtensionAPI, headersFor: (ctx: ExtensionContext) => Record<string, string> | undefined): void;
   /** The session's method through which every change to the active tools passes. */
   loadoutMethod: string;
   /** Every tool, with its guidelines and exposure. */
@@ -171,8 +173,8 @@ export interface Warmer {
   isScheduled(session: AgentSession): boolean;
   /** Whether the user's setting, as it is now, allows a refresh between runs. */
   mayRunIdle(pi: ExtensionAPI): boolean;
-  /** What pi decides between runs for a prompt of this size. */
-  decideIdle(model: Model<Api>, promptTokens: number): WarmingAction;
+  /** What pi decides for a prompt of this size: between runs, or in one, where another request is certain. */
+  decide(model: Model<Api>, promptTokens: number, phase: "idle" | "streaming"): WarmingAction;
   /** Before each refresh, `decide` may overrule pi. */
   onDecision(pi: ExtensionAPI, decide: (ctx: ExtensionContext) => WarmingAction | undefined): void;
 }

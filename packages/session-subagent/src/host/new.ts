@@ -24,6 +24,7 @@ import * as running from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import type { Host, Launch, Warmer } from "./host.ts";
 import { lazy } from "./lazy.ts";
+import { readOnlyModels } from "./models.ts";
 import { appendToPrompt, editWholePrompt } from "./prompt.ts";
 import { hasMethod, PERSIST_MEMBER, SESSION_MEMBER, sessionOf } from "./reach.ts";
 import { DEFAULT_TOOLS, DISCOVERY_TOOLS, isMcpTool, isSwitchedOff } from "./tools.ts";
@@ -157,10 +158,11 @@ function loadAfresh(loader: DefaultResourceLoader, hasFiles: boolean): Promise<v
 async function createSession(trunk: ExtensionContext, options: CreateAgentSessionOptions): Promise<AgentSession> {
   // It lets `codemode` reach every MCP tool unless some name in the list starts like theirs.
   const tools = options.tools && [...options.tools, "mcp__"];
+  const runtime = runtimeOf(trunk);
   const { session } = await sdk.createAgentSession({
     ...asNew("options", options),
     tools,
-    modelRuntime: runtimeOf(trunk),
+    modelRuntime: runtime && readOnlyModels(runtime),
   });
   return asOld("session", session);
 }
@@ -191,8 +193,8 @@ const addSection: Host["addSection"] = (event, name, text) => {
 const warmer: Warmer = {
   isScheduled: (session) => asNew("session", session).cacheWarmingStatus?.state === "scheduled",
   mayRunIdle: (pi) => (asNew("api", pi).getSettings().cacheWarming ?? "idle") === "idle",
-  decideIdle: (model, tokens) =>
-    asNew("ai", runningAi).evaluateCacheWarming(asNew("model", model), tokens, "idle").action,
+  decide: (model, tokens, phase) =>
+    asNew("ai", runningAi).evaluateCacheWarming(asNew("model", model), tokens, phase).action,
   onDecision: (pi, decide) =>
     void asNew("api", pi).on("cache_warming_decision", (_event, ctx) => ({ action: decide(asOld("ctx", ctx)) })),
 };
@@ -254,6 +256,12 @@ export const newHost: Host = {
 
   editPrompt,
   addSection,
+  addHeaders(pi, headersFor) {
+    asNew("api", pi).on(
+      "before_provider_headers",
+      ({ headers }, ctx) => void Object.assign(headers, headersFor(asOld("ctx", ctx))),
+    );
+  },
   loadoutMethod: LOADOUT_METHOD,
   describeTools: (pi) => asNew("api", pi).getAllTools(),
   registerWithView(pi, _ctx, tools, view) {
@@ -272,11 +280,14 @@ export const newHost: Host = {
   },
 
   compactionSettings: (pi) => ({ ...sdk.DEFAULT_COMPACTION_SETTINGS, ...asNew("api", pi).getSettings().compaction }),
-  async ask(ctx, model, context, { maxTokens, signal, cacheRetention }) {
+  async ask(ctx, model, context, { maxTokens, signal, cacheRetention, sessionId, reasoning, headers }) {
     const stream = asNew("ctx", ctx).modelRegistry.streamSimple(asNew("model", model), asNew("context", context), {
       maxTokens,
       signal,
       cacheRetention,
+      sessionId,
+      reasoning,
+      headers,
     });
     return asOld("response", await stream.result());
   },

@@ -14,6 +14,7 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
 import type { Host, Launch, NestedCall } from "./host.ts";
+import { readOnlyModels } from "./models.ts";
 import { appendToPrompt, editWholePrompt } from "./prompt.ts";
 import { onSignal, PERSIST_MEMBER, sessionOf } from "./reach.ts";
 import { DEFAULT_TOOLS, isSwitchedOff } from "./tools.ts";
@@ -172,6 +173,19 @@ const beforeSessionIsLost: Host["beforeSessionIsLost"] = (pi, stop) => {
   onSignal(pi, "SIGTERM", ({ hasUI }) => hasUI, stop);
 };
 
+const addHeaders: Host["addHeaders"] = (pi, headersFor) => {
+  let restore: (() => void) | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    if (restore) return;
+    const { agent } = reach(ctx);
+    const { streamFn } = agent;
+    agent.streamFn = (model, context, options) =>
+      streamFn(model, context, { ...options, headers: { ...options?.headers, ...headersFor(ctx) } });
+    restore = () => Object.assign(agent, { streamFn });
+  });
+  pi.on("session_shutdown", () => void restore?.());
+};
+
 const registerWithView: Host["registerWithView"] = (pi, ctx, tools, view) => {
   for (const tool of tools) pi.registerTool(tool);
   const session = insidesOf(reach(ctx));
@@ -306,7 +320,13 @@ export const oldHost: Host = {
   loadAfresh: (loader) => loader.reload(),
   unstoredEntries: findPlanMode,
   createSession: async ({ modelRegistry }, options) =>
-    (await createAgentSession({ ...options, modelRegistry, authStorage: modelRegistry.authStorage })).session,
+    (
+      await createAgentSession({
+        ...options,
+        modelRegistry: readOnlyModels(modelRegistry),
+        authStorage: modelRegistry.authStorage,
+      })
+    ).session,
   startExtensions: (session, _trunk, bindings) => session.bindExtensions(bindings),
   runToEnd,
   pendingServers: () => [],
@@ -324,6 +344,7 @@ export const oldHost: Host = {
 
   editPrompt: editWholePrompt,
   addSection: (event, _name, text) => appendToPrompt(event, text),
+  addHeaders,
   loadoutMethod: "setActiveToolsByName" satisfies keyof AgentSession,
   describeTools: (pi, ctx) =>
     pi

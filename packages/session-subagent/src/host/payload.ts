@@ -22,12 +22,21 @@ export function asAnthropicPayload(payload: unknown, model: Model<Api> | undefin
   return model?.api === "anthropic-messages" && Array.isArray(body?.messages) ? body : undefined;
 }
 
-export interface OpenAiItem {
-  role?: string;
-  content?: string | { type: string; text?: string; prompt_cache_breakpoint?: unknown }[];
+export interface OpenAiPart {
+  type: string;
+  text?: string;
+  prompt_cache_breakpoint?: unknown;
 }
 
-interface OpenAiPayload {
+export interface OpenAiItem {
+  role?: string;
+  content?: string | OpenAiPart[];
+  /** Of a tool's result. */
+  call_id?: string;
+  output?: string | OpenAiPart[];
+}
+
+export interface OpenAiPayload {
   prompt_cache_key?: string;
   /** Only in the Responses API. */
   input?: OpenAiItem[];

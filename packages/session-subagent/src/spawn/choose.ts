@@ -6,7 +6,7 @@ import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { MODES, Outcome, Start } from "../branch/format.ts";
 import { messagesOn } from "../branch/history.ts";
 import { findTranscript, higherKind, highestWorkerNumber, outcomeIn, outcomesIn, roundOf } from "../branch/reader.ts";
-import { cacheEventsIn, findLoss, type Rates, ratesOf } from "../cache/profile.ts";
+import { cacheEventsIn, findLoss, profileOf, type Rates } from "../cache/profile.ts";
 import { foldName } from "../config/role-files.ts";
 import { resolveRoleModel } from "../config/role-grants.ts";
 import {
@@ -19,6 +19,7 @@ import {
   SPAWN_TOOLS,
   type Tier,
 } from "../contract.ts";
+import { isVirtual } from "../host/models.ts";
 import { oneLine } from "../text/content.ts";
 import { estimateTokens, providerCount, sizeOfAll } from "../text/tokens.ts";
 import { nearest } from "../text/words.ts";
@@ -50,6 +51,8 @@ export interface SpawnCall {
   /** Of the session that made the call: the trunk's, or `parent`'s. */
   ctx: ExtensionContext;
   parent?: Round;
+  /** No model made the call. */
+  isFromUser?: boolean;
   signal?: AbortSignal;
   onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
 }
@@ -71,15 +74,24 @@ function place(shared: Shared, { args, ctx, parent }: SpawnCall): Placement {
 }
 
 /** On its own branch, if this tree has it, and on its own model, whose cache may be warm, unless a tier says otherwise. */
-function placeAgain(placement: Placement, { tip, response: lastResponse }: LastRound, call: SpawnCall): Placement {
+function placeAgain(placement: Placement, { tip, model }: LastRound, call: SpawnCall): Placement {
   const { tree, forkId } = placement.workspace;
   const ladder = isAuto(call) ? placement.models : call.args.tier ? [] : placement.route(call.args.task, "low");
-  const rung = ladder.findIndex((choice) => modelName(choice) === `${lastResponse?.provider}/${lastResponse?.model}`);
+  const rung = ladder.findIndex((choice) => modelName(choice) === model);
   return {
     ...placement,
     models: rung < 0 ? placement.models : ladder.slice(rung),
     workspace: { tree, forkId: tree.getEntry(tip.id) === tip ? tip.id : forkId },
   };
+}
+
+/** Long enough for a burst of spawns, and short enough for a quota or a server to come back. */
+const FAILURE_MEMORY_MS = 10 * 60_000;
+
+function putFailedLast({ failedAt }: Shared, placement: Placement): Placement {
+  const hasFailed = (choice: ModelChoice): number =>
+    Number(Date.now() - (failedAt.get(modelName(choice)) ?? 0) < FAILURE_MEMORY_MS);
+  return { ...placement, models: placement.models.toSorted((a, b) => hasFailed(a) - hasFailed(b)) };
 }
 
 /** Throws if there is no such role, or if `named` started with another. */
@@ -199,24 +211,37 @@ function findCheaper(
   if (!worker?.last || !suits(worker.last.start, call, role)) return undefined;
 
   const usable = models.filter(({ model }) => ctx.modelRegistry.hasConfiguredAuth(model));
-  const [wanted, own] = [usable[0]?.model, usable.find((one) => modelName(one) === outcomes.at(-1)?.model)?.model];
+  const { response } = worker.last;
+  const answered = response && ctx.modelRegistry.find(response.provider, response.model);
+  const [wanted, own] = [usable[0], usable.find((one) => modelName(one) === outcomes.at(-1)?.model)].map((choice) =>
+    choice && isVirtual(choice.model) ? answered : choice?.model,
+  );
   // The models to fall back on end with the trunk's, which may be weaker than the task needs.
-  if (!wanted || !own || ratesOf(own).output < ratesOf(wanted).output) return undefined;
+  if (!wanted || !own || profileOf(own).ratesAt(0).output < profileOf(wanted).ratesAt(0).output) return undefined;
 
   const messages = messagesOn(worker.past);
   const head = estimateTokens(ctx.getSystemPrompt()) + TOOL_TOKENS;
   const counted = messages.findLast((message) => providerCount(message) > 0);
   const size = counted ? providerCount(counted) : head + sizeOfAll(messages);
   if (size + estimateTokens(args.task) > own.contextWindow * INHERITED_SHARE) return undefined;
-  const { response } = worker.last;
   const isWarm = response !== undefined && !findLoss(response, cacheEventsIn(worker.past), own);
   const steps =
     (ROUNDS_AHEAD * outcomes.reduce((sum, outcome) => sum + outcome.steps, USUAL_STEPS)) / (outcomes.length + 1);
   const bounds = { ...boundsFor(shared, ctx, wanted.contextWindow * INHERITED_SHARE), save: () => "" };
   const briefing = sizeOfAll(inherit(here.history, "fork", args.task, bounds)) + READ_AGAIN_TOKENS;
-  const sharedHead = isWarm && own === wanted ? head : 0;
-  const goingOn = { rates: ratesOf(own), cached: isWarm ? size : 0, uncached: isWarm ? 0 : size, steps };
-  const anew = { rates: ratesOf(wanted), cached: sharedHead, uncached: head - sharedHead + briefing, steps: steps + 1 };
+  const sharedHead = isWarm && own === wanted && head >= profileOf(own).minPrefix ? head : 0;
+  const goingOn = {
+    rates: profileOf(own).ratesAt(size),
+    cached: isWarm ? size : 0,
+    uncached: isWarm ? 0 : size,
+    steps,
+  };
+  const anew = {
+    rates: profileOf(wanted).ratesAt(head + briefing),
+    cached: sharedHead,
+    uncached: head - sharedHead + briefing,
+    steps: steps + 1,
+  };
   return priceOfOption(goingOn) <= priceOfOption(anew) ? worker : undefined;
 }
 
@@ -230,8 +255,11 @@ export function chooseWorker(
   const name = workerToResume(call.args)?.trim().toLowerCase();
   const named = name ? findNamed(shared, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
   const role = findRole(shared, call, named);
-  const placement = placeRole(place(shared, call), call, role, notes);
+  const placement = putFailedLast(shared, placeRole(place(shared, call), call, role, notes));
   const earlier = isAuto(call) ? findCheaper(shared, call, here, placement.models, role) : named;
   const worker = earlier ?? newWorker(shared, call, here, role);
-  return { worker, placement: worker.last ? placeAgain(placement, worker.last, call) : placement };
+  return {
+    worker,
+    placement: worker.last ? putFailedLast(shared, placeAgain(placement, worker.last, call)) : placement,
+  };
 }

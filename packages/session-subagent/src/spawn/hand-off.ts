@@ -3,13 +3,11 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type HandedOff, type Outcome } from "../branch/format.ts";
-import { messagesOn } from "../branch/history.ts";
 import { handedOffBy, outcomeOfResult } from "../branch/reader.ts";
 import type { Stage } from "../economy/stage.ts";
 import { answerInPlace } from "../host/answer.ts";
 import { host, notify } from "../host/current.ts";
 import { isSystemMessage } from "../host/tree.ts";
-import { providerCount } from "../text/tokens.ts";
 import { footnotesOf, isAnswer } from "../worker/report.ts";
 import { HAND_OFF_TEXT } from "./wording.ts";
 
@@ -55,15 +53,6 @@ export function handOff(pi: ExtensionAPI): Stage {
     const marks: HandedOff = { handedOffBy: outcomes.map(({ worker }) => worker) };
     return { text: outcomes.map(({ report }) => report).join("\n\n"), marks };
   });
-  // pi sizes the trunk by its last response, and one that was handed off has no usage.
-  host.warmer?.onDecision(pi, (ctx) => {
-    const responses = messagesOn(ctx.sessionManager.getBranch()).filter(({ role }) => role === "assistant");
-    const asked = responses.at(-2);
-    return ctx.model && asked && handedOffBy(responses.at(-1))
-      ? host.warmer?.decideIdle(ctx.model, providerCount(asked))
-      : undefined;
-  });
-
   return {
     history(messages) {
       let nextResponse: AgentMessage | undefined;

@@ -13,7 +13,7 @@ import { type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { saverFor } from "../economy/stage.ts";
 import { blocksOf } from "../text/content.ts";
 import { writePrompt } from "../worker/briefing.ts";
-import { boundsFor, INHERITED_SHARE, tellOfCut } from "../worker/inherit.ts";
+import { boundsFor, roomIn, tellOfCut } from "../worker/inherit.ts";
 import { Budget, findNear } from "../worker/limits.ts";
 import { announce } from "../worker/progress.ts";
 import { resultText } from "../worker/report.ts";
@@ -83,7 +83,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     ...isolationOf(worker, kind, call),
   };
 
-  const room = (placement.models[0]?.model.contextWindow || Number.POSITIVE_INFINITY) * INHERITED_SHARE;
+  const room = roomIn(ctx, placement.models[0]?.model);
   const bounds = { ...boundsFor(shared, trunk, room), onCut: () => tellOfCut(trunk, worker.name, notes) };
   const prompt = writePrompt(worker, start, { ctx, history, entries: allEntries(shared, trunk), bounds });
   const content = prompt.images.length > 0 ? [...blocksOf<ImageContent>(prompt.text), ...prompt.images] : prompt.text;
@@ -102,6 +102,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     prompt,
     isAuto: isAuto(call),
     isBackground,
+    isFromUser: call.isFromUser === true,
     tools: [],
     barred: [],
     branch: new BranchWriter(placement.workspace, start, content, worker.past[0]?.id),

@@ -1,9 +1,10 @@
 // Token counts: a cheap estimate, the real tokenizer, and the provider's own last count.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { Message } from "@mariozechner/pi-ai";
+import type { AssistantMessage, Message } from "@mariozechner/pi-ai";
 import { convertToLlm } from "@mariozechner/pi-coding-agent";
 import { lazy } from "../host/lazy.ts";
+import { reasoningTokensOf } from "../host/models.ts";
 import { blocksOf } from "./content.ts";
 
 /** About what Anthropic and OpenAI charge for a screenshot. */
@@ -14,12 +15,29 @@ export function estimateTokens(text: string): number {
   return Math.ceil(text.length / 4 + (Buffer.byteLength(text) - text.length) / 3.5);
 }
 
-export function sizeOf(message: Message, count: (text: string) => number = estimateTokens): number {
-  return blocksOf<Exclude<Message["content"], string>[number]>(message.content).reduce((sum, block) => {
+type Block = Exclude<Message["content"], string>[number];
+
+function sizeOfVisible(blocks: Block[], count: Count): number {
+  return blocks.reduce((sum, block) => {
     if (block.type === "image") return sum + IMAGE_TOKENS;
     if (block.type === "toolCall") return sum + count(block.name + JSON.stringify(block.arguments));
-    return sum + count(block.type === "text" ? block.text : block.thinking);
+    return block.type === "text" ? sum + count(block.text) : sum;
   }, 0);
+}
+
+/** As billed. A response shows only a summary of its thinking, or nothing, and its signature brings back the whole. */
+export function thinkingTokens({ content, usage }: AssistantMessage, count: Count = estimateTokens): number {
+  const thoughts = content.filter((block) => block.type === "thinking");
+  if (thoughts.length === 0) return 0;
+  const billed = reasoningTokensOf(usage) || (usage?.output ?? 0) - sizeOfVisible(content, count);
+  return Math.max(billed, count(thoughts.map(({ thinking }) => thinking).join("")));
+}
+
+export function sizeOf(message: Message, count: Count = estimateTokens): number {
+  return (
+    sizeOfVisible(blocksOf<Block>(message.content), count) +
+    (message.role === "assistant" ? thinkingTokens(message, count) : 0)
+  );
 }
 
 /** How many characters of `text` make about `tokens` tokens. */

@@ -87,7 +87,7 @@ function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostR
   const isDear = [...prompts, ...steps, ...workers].some(({ dear }) => dear);
   return [
     isDear && `! Unusually dear: over ${DEAR_FACTOR} times the section's median.`,
-    notional && `Notional: list prices for ${notional}, which your subscription covers.`,
+    notional && `Notional: list prices for ${notional}, which your plan covers within its limits.`,
     unrecordedSummaries > 0 && `Missing: no cost was stored for ${unrecordedSummaries} of the session's summaries.`,
   ].flatMap((note) => note || []);
 }

@@ -1,9 +1,9 @@
 // The /cost command, and the session's whole cost in the footer.
-
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { SharedState } from "../branch/shared-state.ts";
 import type { Meter } from "../cost/meter.ts";
 import { answer, host, notify } from "../host/current.ts";
+import { FLAT_RATE_PROVIDERS } from "../host/models.ts";
 
 const STATUS_KEY = "subagent-cost";
 /** No event follows a worker's entries, or pi's cache warming. */
@@ -14,6 +14,9 @@ const DEFAULT_COLUMNS = 100;
 const NOTICE_PADDING = 2;
 const JSON_FORM = { value: "json", label: "json", description: "The same figures as JSON" };
 
+const isCovered = (ctx: ExtensionContext, provider: string): boolean =>
+  FLAT_RATE_PROVIDERS.test(provider) && host.isSubscription(ctx, provider);
+
 async function showCost(meter: Meter, args: string, ctx: ExtensionContext): Promise<void> {
   const form = args.toLowerCase();
   if (form !== "" && form !== "json") {
@@ -21,7 +24,7 @@ async function showCost(meter: Meter, args: string, ctx: ExtensionContext): Prom
   }
   const { buildReport } = await import("../cost/report.ts");
   const { drawReport } = await import("./cost-bars.ts");
-  const isNotional = (model: string): boolean => host.isSubscription(ctx, model.split("/")[0] ?? "");
+  const isNotional = (model: string): boolean => isCovered(ctx, model.split("/")[0] ?? "");
   const report = buildReport(ctx.sessionManager.getEntries(), [...meter.live.values()], isNotional);
   const columns = (process.stdout.columns || DEFAULT_COLUMNS) - NOTICE_PADDING;
   await answer(ctx, form ? JSON.stringify(report) : drawReport(report, columns));
@@ -34,7 +37,7 @@ function keepStatus(pi: ExtensionAPI, meter: Meter): void {
   function refresh(ctx: ExtensionContext): void {
     const { total, inFooter } = meter.read();
     const isShort = total.cost - inFooter >= VISIBLE_DOLLARS;
-    const notional = isShort && ctx.model && host.isSubscription(ctx, ctx.model.provider) ? " (notional)" : "";
+    const notional = isShort && ctx.model && isCovered(ctx, ctx.model.provider) ? " (notional)" : "";
     const status = isShort ? `$${total.cost.toFixed(3)}${notional} with workers and summaries` : undefined;
     if (status !== shown) ctx.ui.setStatus(STATUS_KEY, status && ctx.ui.theme.fg("dim", status));
     shown = status;

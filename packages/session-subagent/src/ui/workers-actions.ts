@@ -55,7 +55,7 @@ async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<
   }
   // `pi -p` would end before a report came from the background.
   const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(scope, row) };
-  const { content, details } = await (await spawner()).spawnWorker(shared, { kind, args, ctx });
+  const { content, details } = await (await spawner()).spawnWorker(shared, { kind, args, ctx, isFromUser: true });
   const result = textOf(content);
   tell(
     ctx,

@@ -1,7 +1,7 @@
 // What a worker is told of the conversation that spawned it, and what gives way when that is too long.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { ImageContent, Message, TextContent } from "@mariozechner/pi-ai";
+import type { Api, ImageContent, Message, Model, TextContent } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Mode, OUR_PREFIX } from "../branch/format.ts";
 import { BACKGROUND, findRequest } from "../branch/history.ts";
@@ -10,6 +10,7 @@ import { type SaveText, saverFor } from "../economy/stage.ts";
 import { disown } from "../economy/thinking.ts";
 import { NO_USAGE } from "../host/answer.ts";
 import { notify } from "../host/current.ts";
+import { answeringModel } from "../host/models.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
 import { blocksOf, sliceText, textOf } from "../text/content.ts";
 import { estimateTokens, IMAGE_TOKENS, lengthFor, sizeOf } from "../text/tokens.ts";
@@ -137,6 +138,10 @@ export interface Bounds {
   /** Called if `room` cuts what is being acted on. */
   onCut?(): void;
 }
+
+/** The tokens that a worker on `model` may start with. A router's window is that of the model that it last chose. */
+export const roomIn = (ctx: ExtensionContext, model: Model<Api> | undefined): number =>
+  ((model && answeringModel(ctx, model)?.contextWindow) || Number.POSITIVE_INFINITY) * INHERITED_SHARE;
 
 export function boundsFor(shared: Shared, trunk: ExtensionContext, room: number): Bounds {
   const { inheritance, inheritTokens } = shared.settings(trunk).context;

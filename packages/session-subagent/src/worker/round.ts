@@ -30,6 +30,8 @@ export interface Round {
   /** It was spawned with `resume: "auto"`, so the next such spawn may well go on with it. */
   isAuto: boolean;
   isBackground: boolean;
+  /** The user began it, with /workers. */
+  isFromUser: boolean;
   inbox: Inbox;
   /** Chosen when it leaves the queue. */
   tools: string[];

@@ -10,7 +10,7 @@ import { handOverSkills } from "../economy/skills.ts";
 import { lazy } from "../host/lazy.ts";
 import { blocksOf, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
-import { boundsFor, INHERITED_SHARE, inherit, tellOfCut } from "./inherit.ts";
+import { boundsFor, inherit, roomIn, tellOfCut } from "./inherit.ts";
 import { secondsOf } from "./progress.ts";
 import type { Round } from "./round.ts";
 import { attempt } from "./session.ts";
@@ -24,9 +24,15 @@ const IMAGE_PATH = /[^\s*]\.(png|jpe?g|gif|webp)\b/i;
 const NO_ACCESS =
   /\b(401|402|403|429)\b|api.?key|authenticat|unauthori[sz]ed|credential|quota|credit balance|billing|(rate|usage).?limit|resource.?exhausted|throttl/i;
 
+const NO_MODEL =
+  /\b404\b|^(?=.*model).*(not.supported|unsupported|not.found|not.available|does not exist|is invalid)/is;
+const NO_SERVER = /\b(503|529)\b|overloaded|connection error|ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|fetch failed/i;
+
 export const modelName = ({ model }: ModelChoice): string => `${model.provider}/${model.id}`;
 
-export const lacksAccess = (cause: string): boolean => NO_ACCESS.test(cause);
+/** Whether another model may do better. pi has used up its retries by now. */
+export const lacksAccess = (cause: string): boolean =>
+  [NO_ACCESS, NO_MODEL, NO_SERVER].some((sign) => sign.test(cause));
 
 /** Whether the task or the user's latest request names an image, or the worker inherits one. */
 export function involvesImage(task: string, inherited: AgentMessage[]): boolean {
@@ -69,14 +75,14 @@ function inheritFor(shared: Shared, round: Round, { model }: ModelChoice): Messa
   const isFresh = start.mode === "fresh" || parent?.start.mode === "fresh";
   // A skill that is part of the task need not come twice.
   const invoked = isFresh ? [] : origin.invoked.filter(({ block }) => !origin.task.includes(block));
-  const { skills, rest, room } = handOverSkills(origin.history, invoked, model.contextWindow * INHERITED_SHARE);
+  const { skills, rest, room } = handOverSkills(origin.history, invoked, roomIn(trunk, model));
   const bounds = boundsFor(shared, trunk, room - estimateTokens(origin.task));
   const onCut = start.round ? undefined : () => tellOfCut(trunk, start.worker, round.activity.notes);
   const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
   return [...skills, ...inherit(rest, start.mode, origin.task, { ...bounds, onCut }), ...briefing];
 }
 
-/** Tries each model until one has credentials and quota. The next goes on where the last left off. */
+/** Tries each model until one is there, with credentials and quota. The next goes on where the last left off. */
 async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
   const { activity, signal, trunk } = round;
   let failure: string | undefined = "no model is selected";
@@ -98,6 +104,7 @@ async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
     messages.push(...result.messages);
     if (!result.failure || !lacksAccess(result.failure)) return result.failure;
     failure = result.failure;
+    shared.failedAt.set(activity.model, Date.now());
   }
   return failure;
 }

@@ -10,7 +10,7 @@ import { isWarming } from "../cache/profile.ts";
 import { watchFiles } from "../changes/tracking.ts";
 import type { ModelChoice } from "../contract.ts";
 import { prefaceWithSections } from "../economy/context-files.ts";
-import { isOnlyThinking, unsign } from "../economy/thinking.ts";
+import { isOnlyThinking, withoutThinking } from "../economy/thinking.ts";
 import { host, notify } from "../host/current.ts";
 import { copyPiSettings, loadResources } from "../host/resources.ts";
 import {
@@ -47,7 +47,7 @@ function restore(entry: SessionEntry): SessionEntry {
     return { ...entry, type: "message", message };
   }
   const isBare = entry.type === "message" && entry.message.role === "assistant" && isOnlyThinking(entry.message);
-  return isBare && entry.message.role === "assistant" ? { ...entry, message: unsign(entry.message) } : entry;
+  return isBare && entry.message.role === "assistant" ? { ...entry, message: withoutThinking(entry.message) } : entry;
 }
 
 /** Masks and compactions are replayed as entries, not applied, so that the session sends what it sent before. */

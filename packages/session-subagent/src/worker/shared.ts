@@ -21,6 +21,8 @@ export interface Shared {
   running: Map<string, Round>;
   events: EventEmitter<{ spawn: [Round]; end: [Round, Outcome]; progress: [Progress] }>;
   lastNumber: number;
+  /** When each model last gave way to the next, by `provider/id`. */
+  failedAt: Map<string, number>;
   /** Holds the workers beyond `limits.parallel`. */
   queue?: LimitFunction;
   tracker?: Tracker;

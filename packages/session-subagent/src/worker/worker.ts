@@ -4,7 +4,7 @@ import type { AssistantMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Start } from "../branch/format.ts";
 import { type Invocation, invocationsIn, masksIn, messagesOn, pathTo } from "../branch/history.ts";
-import { higherKind, type StoredRound } from "../branch/reader.ts";
+import { higherKind, outcomeIn, type StoredRound } from "../branch/reader.ts";
 import { findWarming } from "../cache/profile.ts";
 import type { Kind } from "../contract.ts";
 import { applyMasks } from "../economy/masking.ts";
@@ -41,6 +41,8 @@ export interface LastRound {
   timestamp: string;
   /** The worker's latest response, in whichever round. */
   response?: AssistantMessage;
+  /** `provider/id`, of the model that it was last given. That may be a router. */
+  model?: string;
   /** The end of the worker's branch. */
   tip: SessionEntry;
 }
@@ -59,6 +61,7 @@ export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here:
   const path = task.parentId ? pathTo(first.session, task.parentId) : pathTo(stored, first.start.from ?? "");
   const invoked = invocationsIn(messagesOn(path)).map(([, one]) => one);
   const warming = findWarming(stored, first.start.worker);
+  const response = messagesOn(entries).findLast((message) => message.role === "assistant");
   const { worker: name, mode, briefing, role, lane, session, from, worktree } = last.start;
   return {
     name,
@@ -69,7 +72,8 @@ export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here:
     last: {
       start: last.start,
       timestamp: last.entries[0]?.timestamp ?? "",
-      response: messagesOn(entries).findLast((message) => message.role === "assistant"),
+      response,
+      model: outcomeIn(tip)?.model || (response && `${response.provider}/${response.model}`),
       tip,
     },
   };
