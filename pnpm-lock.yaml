@@ -10,6 +10,9 @@ importers:
 
   .:
     dependencies:
+      diff:
+        specifier: ^8.0.4
+        version: 8.0.4
       execa:
         specifier: ^9.6.0
         version: 9.6.1
@@ -79,6 +82,9 @@ importers:
 
   packages/session-subagent:
     dependencies:
+      diff:
+        specifier: ^8.0.4
+        version: 8.0.4
       execa:
         specifier: ^9.6.0
         version: 9.6.1

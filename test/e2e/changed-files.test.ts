@@ -53,7 +53,7 @@ describe.each(ANY_HOST)("changed files on the $name host", (host) => {
     const contents = outcomes(pi).map(({ fileLog }) =>
       fileLog.changes
         .filter(({ path }) => path === "a")
-        .flatMap(({ before, after }) => [before, after].map(({ blob }) => pi.git("cat-file", "blob", blob))),
+        .flatMap(({ before, after }) => [before, after].map(pi.readKept)),
     );
     expect(contents).toEqual([["one two", "1 2"], [], ["1 2", "four"]]);
   });

@@ -101,7 +101,7 @@ describe.each(ANY_HOST)("isolated workers on the $name host", (host) => {
     expect([changed(resolved.text), pi.read("b")]).toEqual([["b", "extra"], "both\n"]);
     const { details } = messagesOf(readSession(pi.agentDir).trunk, "toolResult")[4];
     const [{ before: old, after }] = details.fileLog.changes;
-    expect([old, after].map(({ blob }) => pi.git("cat-file", "blob", blob))).toEqual(["user", "both"]);
+    expect([old, after].map(pi.readKept)).toEqual(["user\n", "both\n"]);
 
     expect([changed(nested.text), pi.results("w4")[1].text]).toEqual([["nested"], "from five"]);
     expect([existsSync(join(pi.cwd, "half")), pi.git("show", `${branchIn(failed.text)}:half`)]).toEqual([false, "x"]);

@@ -13,6 +13,7 @@ const RENAMER = pathToFileURL(join(ROOT, "test/support/without-member.mjs"));
 test.each([
   ["_persist", "may open on that worker's branch"],
   ["_applyToolLoadout", "tools are sent in pi's order"],
+  ["_allowedTools", "one of its tools registers"],
   ["streamFunction", "a hand-off costs one more request"],
   ["getContextUsage", "workers lack --api-key"],
 ])("without %s, the user is told once, and workers, limits and totals hold", async (member, loss) => {

@@ -131,7 +131,6 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
       agent: {
         "model-routing.json": { high: highName, medium: mediumName, low: lowName },
         "tools.json": { writeExtra: ["+db_query"] },
-        "subagent.json": { context: { openAiCache: true } },
         "extensions/extra.ts": EXTENSION,
       },
     });
@@ -213,7 +212,7 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
     expect(w1[0].system).toContain("Keep each function short");
     expect(cachedIn(w2[0])).toBeGreaterThan(2000);
     expect(cachedIn(w1[3])).toBeGreaterThanOrEqual(cachedIn(w2[0]));
-    // Claude's thinking goes back as text, since the prompt that it is bound to may have changed.
+    // Claude's thinking is dropped, since the prompt that it is bound to may have changed.
     if (used[1] !== "anthropic") expect(findBreaks(w1.slice(0, 5))).toEqual([]);
 
     // Workers that run at once do not crowd one key.
@@ -225,10 +224,11 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
     expect(cache.bills).toEqual(Object.fromEntries(billed));
   });
 
-  testOnce(host)("by default, a request to OpenAI has pi's own key and no mark", async () => {
+  testOnce(host)("with openAiCache off, a request to OpenAI has pi's own key and no mark", async () => {
     const [api, { step, ...gpt }] = providers.responses;
     const pi = await setUp(host, {
       script: play({ trunk: [spawn("read", "One"), spawn("read", "Two")] }),
+      agent: { "subagent.json": { context: { openAiCache: false } } },
       settings: { defaultProvider: "gpt", defaultModel: gpt.id },
     });
     const served = { gpt: { baseUrl: pi.provider.url, api, apiKey: "key", models: [gpt] } };

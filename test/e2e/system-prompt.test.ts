@@ -57,7 +57,7 @@ describe.each(HOSTS)("the system prompt on the $name host", (host) => {
     expect(w1[0].text).toContain(MIGRATIONS);
     expect(w1[0].text).not.toContain("Name things");
     expect(w2[0].text).not.toContain("Backfill");
-    expect(count(stderr, `prohibitions: ${join(pi.agentDir, "AGENTS.md")}`)).toBe(1);
+    expect(count(stderr, `rules: ${join(pi.agentDir, "AGENTS.md")}`)).toBe(1);
     expect(count(stderr, '"missing" is not preloaded')).toBe(1);
   });
 

@@ -119,6 +119,8 @@ export async function createScratch(host: Host, options: ScratchOptions) {
     /** Runs `pi -p` to its end. */
     run: (...args: string[]) => start(["-p", ...args]),
     read: (path: string) => readFileSync(join(cwd, path), "utf8"),
+    /** The content of a recorded version of a file. */
+    readKept: ({ hash }: { hash: string }) => readFileSync(join(agentDir, "snapshots/objects", hash), "utf8"),
     /** The requests of `trunk`, or of a worker such as `w1`. */
     requests: (session = "trunk") => provider.requests.filter(({ worker }) => (worker?.id ?? "trunk") === session),
     /** The tool results that a session's model was sent, in order. */

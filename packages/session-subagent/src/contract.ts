@@ -58,6 +58,12 @@ export interface Role {
   tools?: string[];
   disallowedTools?: string[];
   model?: string;
+  thinking?: string;
+  /** The names of skills that come with its instructions. */
+  skills?: string[];
+  /** Its shell only reads, whatever its kind. */
+  isReadOnly?: boolean;
+  maxSteps?: number;
 }
 
 /** A setting, with the files that shaped it, the user's first. No file means the default. */

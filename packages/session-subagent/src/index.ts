@@ -2,16 +2,17 @@ import { EventEmitter } from "node:events";
 import { type ExtensionAPI, type ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
 import { describeNewerFormat, messagesWithWorkers, outcomesIn, roundOf } from "./branch/reader.ts";
 import { createSharedState } from "./branch/shared-state.ts";
-import { supportVisits } from "./branch/visit.ts";
+import { recoverFromCutWrite, supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
 import { watchMisses } from "./cache/misses.ts";
 import { createSettingsStore } from "./config/settings.ts";
 import { isTakenAway, OUR_TOOLS } from "./config/tools.ts";
 import { MODE_CHANNEL, type ModeQuery, REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts";
 import { createMeter, meterSession, priceHourWrites } from "./cost/meter.ts";
+import { restoreOutputs, saverFor } from "./economy/outputs.ts";
 import { runPipeline } from "./economy/pipeline.ts";
 import { fixToolOrder } from "./economy/prompt.ts";
-import { type Scope, saverFor } from "./economy/stage.ts";
+import type { Scope } from "./economy/stage.ts";
 import { host, notify, probeHost } from "./host/current.ts";
 import { releaseScreen, shareScreen } from "./host/screen.ts";
 import { deliverReports } from "./spawn/background.ts";
@@ -54,11 +55,13 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
     isAnswered: (messages) => !round && findAnswers(messages).length > 0,
     hasPlan: () => shared.state.plan().length > 0,
     settings: (ctx) => shared.settings(round?.trunk ?? ctx).context,
+    tellOnce: (ctx, notice) => shared.settings.tell(round?.trunk ?? ctx, [notice]),
     saver: (ctx) => saverFor(round?.trunk ?? ctx),
   };
   offerToolsOnDemand(pi, scope);
   runPipeline(pi, scope, { roles: offerRoles(pi, shared, round), handOff: round ? undefined : handOff(pi) });
   fixToolOrder(pi, scope);
+  restoreOutputs(pi, round?.trunk);
   priceHourWrites(pi);
   watchMisses(pi, round);
 }
@@ -92,6 +95,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   warmTrunk(pi, shared);
   shared.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
   supportVisits(pi);
+  recoverFromCutWrite(pi);
   registerWorkersCommand(pi, shared);
   meterSession(pi, meter);
   reportCost(pi, meter, shared.state);

@@ -1,34 +1,15 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
-import { execaSync } from "execa";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
+import { writeFiles } from "../../../test/support/scratch.ts";
 import { lockKey, targetOf, withDrive } from "../src/changes/paths.ts";
-import { Locks, Timeline } from "../src/changes/tracking.ts";
+import { readKept } from "../src/changes/store.ts";
+import { Locks } from "../src/changes/tracking.ts";
 import { fileCaveats } from "../src/worker/report.ts";
+import { COMMIT, project } from "./project.ts";
 
-vi.stubEnv("GIT_CONFIG_GLOBAL", "/dev/null");
-const COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm x";
 const START = `git init -q; mkdir d; for f in a b d/c; do echo $f > $f; done; echo '*.log' > .gitignore; ${COMMIT}`;
-
-function project(setup = START, folder = "") {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "changed-files-")));
-  const sh = (command) => execaSync("sh", ["-c", command], { cwd: root }).stdout;
-  sh(setup);
-  const timeline = new Timeline();
-  onTestFinished(() => {
-    for (const worker of timeline.authors) timeline.leave(worker);
-    rmSync(root, { recursive: true });
-  });
-  const hire = (worker, parent?) => ({ start: { worker }, parent, cwd: join(root, folder), activity: { files: [] } });
-  async function run(worker, command, file?) {
-    const call = { author: worker, file: file && join(root, file) };
-    await timeline.begin(call);
-    await (typeof command === "string" ? sh(command) : command());
-    await timeline.end(call);
-  }
-  return { root, sh, hire, run, w1: hire("w1") };
-}
 const caveats = ({ activity }) => fileCaveats(activity, (files) => files.join());
 
 test.each([
@@ -39,7 +20,7 @@ test.each([
   ["touched", "", "touch a", []],
   ["odd names", "", `touch -- '日本 語' '-x' ':(y)*' 'l\nm'`, ["-x", ":(y)*", "l\nm", "日本 語"]],
   ["file to folder, folder to link", "", "rm -r a d; mkdir a; touch a/c; ln -s a d", ["a", "a/c", "d", "d/c"]],
-  ["no longer ignored", "echo x > x.log", "rm .gitignore", [".gitignore"]],
+  ["no longer ignored", "echo x >> .gitignore; echo x > x", "rm .gitignore", [".gitignore"]],
   ["beside ignored files", "mkdir l; touch l/x.log", "touch l/n", ["l/n"]],
   ["no commit", "rm -rf .git; git init -q", "echo x > a", ["a"]],
   ["nested repository", "git init -q old", "git init -q new", ["new"]],
@@ -50,6 +31,7 @@ test.each([
     "echo 3 > a",
     ["a"],
   ],
+  ["assumed unchanged", "git update-index --assume-unchanged a", "echo x > a", ["a"]],
   ["no repository", "rm -rf .git", "echo x > a", []],
 ])("a command: %s", async (_name, setup, command, files) => {
   const { run, w1 } = project(`${START}; ${setup}`);
@@ -64,26 +46,63 @@ test("keeps content, splits it around the user's change, and drops what was chan
   sh("echo user > a; touch mine");
   await run(w1, "echo 2 > a", "a");
   await run(w1, "echo 3 > a");
-  const text = ({ blob }) => sh(`git cat-file blob ${blob}`);
+  const text = (version) => readKept(version).bytes.toString().trim();
   expect(w1.activity.files).toEqual(["../a"]);
   const steps = w1.activity.fileLog.changes.map(({ before, after }) => `${text(before)}>${text(after)}`);
   expect(steps).toEqual(["a>1", "user>3"]);
 });
 
 test("follows huge and surplus files without storing them", async () => {
-  const { run, root, w1 } = project();
-  for (const name of ["big", "still"]) writeFileSync(join(root, name), Buffer.alloc(10_000_001));
+  const { run, root, w1 } = project(`${START}; truncate -s 50000001 big still`);
   await run(w1, "echo x >> big; cp still a");
-  const stamp = { mode: "100644", stamp: expect.any(String) };
+  const stamp = { mode: "100644", permissions: 0o644, stamp: expect.any(String) };
   expect(w1.activity.fileLog.changes).toEqual([
-    { path: "a", before: { mode: "100644", blob: expect.any(String) }, after: stamp },
+    { path: "a", before: { mode: "100644", permissions: 0o644, hash: expect.any(String) }, after: stamp },
     { path: "big", before: stamp, after: stamp },
   ]);
   mkdirSync(join(root, "many"));
   await run(w1, "cd many; seq 2005 | xargs touch");
-  expect(w1.activity.fileLog.changes.filter(({ after }) => after.blob)).toHaveLength(2000);
+  expect(w1.activity.fileLog.changes.filter(({ after }) => after.hash)).toHaveLength(2000);
   await run(w1, "rm -r many");
   expect(w1.activity.files).toEqual(["a", "big"]);
+});
+
+test("a private key gets no copy that others can read, and the repository gains nothing", async () => {
+  const { run, sh, w1, agentDir } = project(`${START}; echo secret > key; chmod 600 key`);
+  const objects = sh("git count-objects");
+  await run(w1, "echo x > a");
+  expect([sh("git count-objects"), sh("find snapshots -perm /077", agentDir)]).toEqual([objects, ""]);
+});
+
+test.each(["server.log", "server-output"])(
+  "a growing %s is not the worker's, and is not stored again",
+  async (name) => {
+    const { run, sh, w1, agentDir } = project(`${START}; : > .gitignore; seq 999 > ${name}`);
+    await run(w1, "true");
+    const stored = readdirSync(join(agentDir, "snapshots/objects"));
+    for (let step = 0; step < 3; step++) await run(w1, () => sh(`echo more >> ${name}`));
+    expect([w1.activity.files, readdirSync(join(agentDir, "snapshots/objects"))]).toEqual([[], stored]);
+  },
+);
+
+test("what another pi was writing is not the worker's, and what its command may have is in doubt", async () => {
+  const { run, sh, w1, root, agentDir } = project(START);
+  const otherPiRuns = (name, args) => {
+    const message = { role: "assistant", content: [{ type: "toolCall", id: "a", name, arguments: args }] };
+    const lines = [
+      { type: "session", cwd: root },
+      { type: "message", message },
+    ].map((line) => JSON.stringify(line));
+    writeFiles(agentDir, { [`sessions/-${root.replaceAll("/", "-")}--/other.jsonl`]: lines.join("\n") });
+  };
+  otherPiRuns("write", { path: "theirs" });
+  await run(w1, () => sh("touch theirs mine"));
+  otherPiRuns("bash", { command: "make" });
+  await run(w1, "touch named $(echo whose | rev)");
+  expect([w1.activity.files, caveats(w1)]).toEqual([
+    ["mine", "named"],
+    ["Maybe by another pi, running at once: esohw"],
+  ]);
 });
 
 test("leaves the user's index and hooks alone, even while the index is locked", async () => {
@@ -97,17 +116,17 @@ test("leaves the user's index and hooks alone, even while the index is locked", 
 });
 
 test("overlapping commands share the doubt; an edit and a parent have none", async () => {
-  const { run, sh, hire, w1 } = project();
+  const { run, sh, hire, w1 } = project(START);
   const [w2, w3, w4] = [hire("w2", w1), hire("w3", w1), hire("w4")];
   await run(w2, async () => {
     sh("touch alone");
     await run(w4, "echo x > a", "a");
-    await run(w3, "touch both");
+    await run(w3, () => sh("touch both"));
   });
   expect([w1, w2, w3, w4].map((worker) => [worker.activity.files.join(), ...caveats(worker)])).toEqual([
     ["alone,both"],
-    ["alone,both", expect.stringMatching(/w3.*: both$/)],
-    ["both", expect.stringMatching(/w2.*: both$/)],
+    ["alone", expect.stringMatching(/w3.*: both$/)],
+    ["", expect.stringMatching(/w2.*: both$/)],
     ["a"],
   ]);
 });

@@ -84,3 +84,20 @@ test("words alone, even dense ones, are cut to fit", async () => {
   expect(text).toMatch(/^\[user\] 0:.*\[user\] 499:/s);
   expect(text).not.toMatch(/\p{Surrogate}/u);
 });
+
+test("a worker's steering and its skill are pinned, even if every call has the same id", () => {
+  const read = (path, text) => {
+    const [response, result] = step("read", { path }, text);
+    response.content[0].id = "read_0";
+    return [response, { ...result, toolCallId: "read_0" }];
+  };
+  const dropped = [
+    user("Task"),
+    ...read("a/SKILL.md", "The skill"),
+    user("The user says: Gently"),
+    ...read("b", "Other"),
+  ];
+  expect(findPins(dropped, [], 100, "Task").join("\n")).toMatch(
+    /SKILL.md\nThe skill\nTask\n.*\nThe user says: Gently$/,
+  );
+});

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, linkSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
@@ -30,8 +30,8 @@ afterEach(() => {
 /** One round of a worker in `cwd`, whose work is `act`. */
 async function round(act, cwd = root) {
   const worker = { cwd, start: { worker: "w1" }, activity: { files: [], notes: [] } };
-  const { finish } = await isolate(new Tracker(), worker, "w1-test");
-  act(worker.cwd);
+  const { finish, shellPrefix } = await isolate(new Tracker(), worker, "w1-test");
+  act(worker.cwd, shellPrefix);
   return { ...(await finish({ status: "done" })), ...worker.activity };
 }
 
@@ -84,14 +84,66 @@ test("inside a git hook it is refused, and stages nothing", async () => {
   expect(git("status", "--short")).toBe(" M a");
 });
 
-test("a checkout that fails half-way is taken back", async () => {
-  git("config", "filter.broken.clean", "cat");
-  git("config", "filter.broken.smudge", "false");
-  git("config", "filter.broken.required", "true");
-  writeFiles(root, { ".gitattributes": "z filter=broken" });
-  const { status } = await round((cwd) => writeFiles(cwd, { a: "A", new: "", z: "z" }));
-  expect([status, read("a"), existsSync(join(root, "new"))]).toEqual(["failed", "a\n", false]);
-  expect(git("show", "pi/w1-test:a")).toBe("A");
+test("only the worker's line changes: past a filter, with the mode and a hard link as they were", async () => {
+  git("config", "filter.strip.clean", "grep -v output");
+  writeFiles(root, { ".gitattributes": "book filter=strip", book: "code\noutput\nmore\n" });
+  git("add", "--all");
+  git("commit", "-m", "Book");
+  chmodSync(join(root, "book"), 0o600);
+  linkSync(join(root, "book"), join(top, "link"));
+  await round((cwd) => execaSync("sed", ["-i", "s/code/CODE/", "book"], { cwd }));
+  expect([read("book"), read("../link"), statSync(join(root, "book")).mode & 0o777]).toEqual([
+    ...Array(2).fill("CODE\noutput\nmore\n"),
+    0o600,
+  ]);
+});
+
+test("what it moved into an ignored folder is kept, and the report says where", async () => {
+  writeFiles(root, { download: "data" });
+  const { notes } = await round((cwd) => execaSync("sh", ["-c", "mkdir out; mv download out"], { cwd }));
+  const [replaced, ignored] = notes.map((note) => /are in (.*)/.exec(note)[1]);
+  expect([join(replaced, "download"), join(ignored, "out/download")].map((file) => readFileSync(file, "utf8"))).toEqual(
+    ["data", "data"],
+  );
+});
+
+test.each([
+  ["git switch -qc mine; ", /^Its commits are on git branch (mine)$/],
+  ["", /^Its commits are on git branch (pi\/w1-test-\w{7})$/],
+])("a commit after `%s` holds no untracked file of the user's, and is kept", async (first, note) => {
+  writeFiles(root, { "my [notes]": "private" });
+  const script = `${first}echo x > new; git add -A; git -c user.name=t -c user.email=t@t commit -qm x`;
+  const { notes } = await round((cwd, prefix) => execaSync("sh", ["-c", `${prefix}\n${script}`], { cwd }));
+  expect(git("diff", "--name-only", "HEAD", note.exec(notes[0])[1])).toBe("new");
+  expect(git("log", "--all", "--format=%s", "--", "my *")).toBe("");
+});
+
+test("a large untracked file, a repository with no commit and a branch named pi leave no trace and do no harm", async () => {
+  execaSync("sh", ["-c", "truncate -s 60M large; git init -q nested; git branch pi; echo unsaved >> a"], { cwd: root });
+  const objects = git("count-objects");
+  expect((await round((cwd) => writeFiles(cwd, { new: "x" }))).files).toEqual(["new"]);
+  expect(git("count-objects")).toBe(objects);
+
+  await round((cwd) => [writeFiles(cwd, { a: "A\nunsaved\n", new: "y" }), writeFiles(root, { new: "z" })]);
+  expect([git("diff", "--name-only", "HEAD", "pi-w1-test"), git("show", "pi-w1-test:a")]).toEqual(["a\nnew", "A"]);
+});
+
+test.each(["branch", "folder"])("work that 0.1.0 left in a %s is resumed", async (place) => {
+  const folder = join(top, "agent/worktrees/w1-test");
+  git("worktree", "add", "--detach", folder);
+  git("-C", folder, "commit", "--allow-empty", "-m", "Your files when the isolated worker started");
+  writeFiles(folder, { a: "A\n" });
+  git(
+    "-C",
+    folder,
+    "commit",
+    ...(place === "branch" ? ["--all"] : ["--allow-empty"]),
+    "-m",
+    "The isolated worker's changes",
+  );
+  git("-C", folder, "branch", "pi/w1-test");
+  if (place === "branch") git("worktree", "remove", folder);
+  expect([(await round(() => {})).status, read("a"), git("branch", "--list", "pi/*")]).toEqual(["done", "A\n", ""]);
 });
 
 test("a binary conflict keeps both sides, however often the worker is resumed", async () => {
@@ -113,6 +165,8 @@ test("the command in the report applies the work, and only the work", async () =
 
 test("a submodule is left alone, and work inside one keeps the worktree", async () => {
   git("clone", ".", "inner");
+  git("add", "inner");
+  git("commit", "-m", "Inner");
   expect((await round((cwd) => writeFiles(cwd, { a: "A" }))).files).toEqual(["a"]);
   const { status, notes } = await round((cwd) => writeFiles(cwd, { "inner/x": "x" }));
   const folder = join(top, "agent/worktrees/w1-test");

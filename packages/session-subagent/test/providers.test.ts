@@ -67,7 +67,7 @@ test.each([
 /** Whether a second batch comes, ten steps after the first, with `older` tokens of words before the first's boundary. */
 function masksAgain(model, older, retention = "") {
   vi.stubEnv("PI_CACHE_RETENTION", retention);
-  const steps = Array.from({ length: 20 }, (_, timestamp) => [
+  const steps = Array.from({ length: 25 }, (_, timestamp) => [
     {
       role: "assistant",
       api: "a",
@@ -85,7 +85,7 @@ function masksAgain(model, older, retention = "") {
     },
   ]);
   const stored = [{ role: "user", content: "word".repeat(older) }, ...steps.flat()];
-  const latest = { boundary: keyOf(steps[0][0]), madeAfter: keyOf(steps[9][0]) };
+  const latest = { boundary: keyOf(steps[0][0]), madeAfter: keyOf(steps[14][0]) };
   const masks = { latest, outputs: new Map(), responses: new Map() };
   const settings = mergeContext([]);
   const isMarked = model === CLAUDE;

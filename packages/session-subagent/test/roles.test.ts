@@ -45,7 +45,8 @@ test.each([
   [file("description: a: b\n  tools: Read"), "not valid YAML"],
   [file("description: 查找\ntools：Read"), "not valid YAML"],
   [file("tools: Read\nTools: Bash"), "set twice"],
-  [file("tools:\n  bash: false"), "list of tool names"],
+  [file("denyCommands: rm"), "looks like a restriction"],
+  [file("permission:\n  deny: [Edit]"), "cannot be enforced"],
   [file("name: x", "x".repeat(70_000)), "limit of 64 KB"],
   [SCOUT, 'a.md has the name "scout" too'],
 ])("a broken file gets one message, and the others hold: %#", (text, cause) => {
@@ -58,9 +59,12 @@ test.each([
   expect(problems).toEqual([expect.stringMatching(`b.md: .*${cause}`)]);
 });
 
-test("a misspelt key gets a warning, and other programs' keys get none", () => {
-  const { roles, problems } = load({ "user/agents/a.md": file("tool: Read\nmode: x\nhooks: x\nmemory: x\ncolor: x") });
-  expect([roles.length, problems]).toEqual([1, [expect.stringMatching(/a.md: unknown key "tool".*"tools"/)]]);
+test("a misspelt key gets a warning, and so does any other that would matter", () => {
+  const { roles, problems } = load({ "user/agents/a.md": file("tool: Read\nmode: x\nhooks: x\ncolor: x") });
+  expect([roles.length, problems]).toEqual([
+    1,
+    [expect.stringMatching(/a.md: unknown key "tool".*"tools"/), expect.stringContaining('"hooks"')],
+  ]);
 });
 
 test("the project's role wins, if it is trusted", () => {
@@ -97,4 +101,17 @@ test.each([
   const found = resolveRoleModel(written, { own: usable.at(-1), routed: [{ model: usable[0] }], usable });
   const { provider, id } = found.choice?.model ?? {};
   expect([id && `${provider}/${id}`, found.tier, found.isMissing]).toEqual([name, tier, !name]);
+});
+
+test.each([
+  ["permission: {edit: deny}", "read bash"],
+  ["permission: {bash: {'git *': allow, '*': ask}}", "read edit write"],
+  ["permission: {'*': deny, read: allow}", "read"],
+  ["excludeTools: write", "read bash edit"],
+  ["disallowedTools: Write; Edit", "read bash"],
+  ["tools: {write: false, bash: true}", "read bash edit"],
+  ["tools: all", "read bash edit write"],
+  ["readonly: true", "read bash"],
+])("a role with `%s` has %s", (line, tools) => {
+  expect(narrowTools(parseRole(file(line), "a"), ["read", "bash", "edit", "write"], []).tools.join(" ")).toBe(tools);
 });

@@ -69,9 +69,9 @@ describe("over the budget", () => {
     expect(digest).not.toContain(FILLER);
   });
 
-  test("a list keeps its lead-in and only the items that forbid", () => {
+  test("a list keeps its lead-in and only the items that are rules", () => {
     const [digest] = sent([`## Rules\nIn tests:\n- ${FILLER}\n- Do not sleep.\n- Use factories.`], 0);
-    expect(digest).toMatch(/\[lines 1-5]\nIn tests:\n- Do not sleep\.\n$/);
+    expect(digest).toMatch(/\[lines 1-5]\nIn tests:\n- Do not sleep\.\n- Use factories\.\n$/);
   });
 
   test("any file splits without loss, and keeps a prohibition at any budget", () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
-import { countRequest, loadTokenizer } from "../src/text/tokens.ts";
+import { countRequest, estimateTokens, loadTokenizer } from "../src/text/tokens.ts";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
 const user = (content) => ({ role: "user", content, timestamp: 0 });
@@ -13,6 +13,11 @@ const response = (input, stopReason = "stop") => ({
 });
 const refuse = () => Promise.reject(new Error("loaded"));
 const counting = (extra) => ({ freshFrom: 0, fixedText: () => "four".repeat(50), load: refuse, ...extra });
+
+test("Russian is estimated near its size", () => {
+  const text = "Перед тем как закончить работу, всегда запускайте проверки и читайте их вывод. ".repeat(50);
+  expect(estimateTokens(text) / countTokens(text)).toBeCloseTo(1.1, 0.3);
+});
 
 test.each([
   ["prose", read("../../../README.md")],

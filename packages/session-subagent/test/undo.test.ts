@@ -1,38 +1,26 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execaSync } from "execa";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { patchOf } from "../src/changes/store.ts";
-import { Timeline } from "../src/changes/tracking.ts";
-import { undoChanges } from "../src/changes/undo.ts";
+import { expect, test } from "vitest";
+import { patchOf } from "../src/changes/patch.ts";
 import { completeWorkers } from "../src/ui/workers-command.ts";
+import { COMMIT, project } from "./project.ts";
 
-vi.stubEnv("GIT_CONFIG_GLOBAL", "/dev/null");
-const COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm x";
-const START = `git init -q; mkdir d; seq 9 > a; echo b > b; echo c > d/c; ${COMMIT}`;
+// Enough files that those which git holds exactly are not copied.
+const START = `git init -q; mkdir d many; seq 9 > a; echo b > b; echo c > d/c; (cd many; seq 25 | xargs touch); ${COMMIT}`;
 const CRLF = "printf '%s\\r\\n' 1 2 3 4 5 6 7 8 9 > a";
-const LIST = "find . -name .git -prune -o";
-const STATE = `(${LIST} -print; ${LIST} -type f -exec cksum {} +; ${LIST} -perm -100 -print; ${LIST} -type l -print) | sort`;
 const swap = (from, to) => `sed s/${from}/${to}/ a > t; cat t > a; rm t`;
 
 /** A project in which one worker has run `command`. */
 async function afterWorker(setup, command, folder = "") {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "undo-")));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  const sh = (line) => execaSync("sh", ["-c", line], { cwd: root }).stdout;
-  const state = () => sh(`${STATE}; cksum .git/index`);
-  sh(`${START}; ${setup}`);
-  const before = state();
-  const worker = { start: { worker: "w1" }, cwd: join(root, folder), activity: { files: [] } };
-  const [timeline, call] = [new Timeline(), { worker }];
-  await timeline.begin(call);
-  sh(command);
-  await timeline.end(call);
-  timeline.leave(worker);
-  const { changes } = worker.activity.fileLog;
-  const undo = (holderOf = () => undefined) => undoChanges(worker.cwd, changes, holderOf);
-  return { root, sh, state, before, changes, undo, patch: () => patchOf(worker.cwd, worker.activity) };
+  const made = project(`${START}; ${setup}`, folder);
+  const before = made.state();
+  await made.run(made.w1, command);
+  return {
+    ...made,
+    before,
+    changes: made.w1.activity.fileLog.changes,
+    patch: () => patchOf(made.w1.cwd, made.w1.activity),
+  };
 }
 
 test.each([
@@ -49,6 +37,17 @@ test.each([
     "git config filter.f.clean rev; git config filter.f.smudge rev; echo 'b filter=f' > .gitattributes; echo xy > b",
     "echo yz > b",
   ],
+  [
+    "committed through a filter",
+    `git config filter.f.clean rev; echo 'b filter=f' > .gitattributes; echo xy > b; ${COMMIT}`,
+    "echo yz > b",
+  ],
+  [
+    "committed with mixed line endings",
+    `echo '* text=auto' > .gitattributes; printf '1\\r\\n2\\n' > a; ${COMMIT}`,
+    swap(2, "x"),
+  ],
+  ["private, and deleted", "chmod 600 a", "rm a; chmod 640 b"],
   ["file to folder, folder to link", "", "rm -r a d; mkdir a; touch a/c; ln -s a d"],
   ["odd names, from a subfolder", "", `touch -- '日本 語' -x 'l\nm'; echo x > d/c`, "d"],
 ])("undo is exact: %s", async (_name, setup, command, folder) => {
@@ -63,26 +62,63 @@ test.each([
   [`git config core.autocrlf input; ${CRLF}`, "\r\n"],
 ])("later changes to other lines stay: %s", async (setup, end) => {
   const { sh, undo } = await afterWorker(setup, swap(2, "worker"));
-  sh(swap(8, "user"));
+  sh(swap(3, "user"));
   await undo();
-  expect(sh("cat a")).toBe([1, 2, 3, 4, 5, 6, 7, "user", 9].join(end));
+  expect(sh("cat a")).toBe([1, 2, "user", 4, 5, 6, 7, 8, 9].join(end));
 });
 
 test.each([
   ["the same line", (p) => p.sh(swap("worker", "user")), /changed since: a$/],
   ["a created file", (p) => p.sh("echo more >> n"), /changed since: n$/],
   ["a deleted file", (p) => p.sh("echo other > b"), /changed since: b$/],
-  ["a folder in a file's place", (p) => p.sh("mkdir b; touch b/x"), /EISDIR/],
-  ["pruned content", (p) => p.sh("git prune"), /not kept: n$/],
-  ["a stamp", (p) => Object.assign(p.changes[0], { before: { mode: "100644", stamp: "1@1" } }), /not kept: a$/],
-  ["another's", (p) => Object.assign(p.changes[0], { alsoRunning: ["w2"] }), /may be w2's: a$/],
-  ["no repository", (p) => p.sh("mv .git/HEAD .git/gone"), /not a git repository/],
+  ["a folder in a file's place", (p) => p.sh("mkdir b; touch b/x"), /changed since: b$/],
+  ["content that was cleaned up", (p) => p.sh("rm -r ../agent/snapshots/objects"), /no longer kept/],
+  ["a store that cannot be written", (p) => p.sh("touch ../agent/snapshots/kept"), /EEXIST/],
 ])("undo refuses, and changes nothing: %s", async (_name, meddle, reason) => {
   const project = await afterWorker("", `${swap(2, "worker")}; rm b; echo n > n`);
   meddle(project);
   const before = project.state();
   await expect(project.undo()).rejects.toThrow(reason);
   expect(project.state()).toBe(before);
+});
+
+test.each([
+  ["too large", { before: { mode: "100644", stamp: "1@1" } }, /too large.*: a$/],
+  ["perhaps another's", { alsoRunning: ["w2"] }, /w2 may have changed them: a$/],
+])("undo leaves a change that is %s, and says so", async (_name, mark, caveat) => {
+  const { sh, undo, changes } = await afterWorker("", "echo x > a; rm b");
+  Object.assign(
+    changes.find(({ path }) => path === "a"),
+    mark,
+  );
+  expect((await undo()).caveats).toEqual([expect.stringMatching(caveat)]);
+  expect(sh("cat a b")).toBe("x\nb");
+});
+
+test.each([
+  ["git mv d server", "server/local.db"],
+  ["mv d/local.db mine", "mine"],
+])("after %s, the only copy of an ignored file outlives undo", async (command, path) => {
+  const { undo } = await afterWorker("echo d/local.db > .gitignore; echo data > d/local.db", command);
+  expect(readFileSync(join((await undo()).keptIn, path), "utf8")).toBe("data\n");
+});
+
+test("without git, undo takes back edits, and says that it did not follow commands", async () => {
+  const { run, sh, w1, undo } = project("echo old > a");
+  await run(w1, "echo new > a", "a");
+  await run(w1, "touch b");
+  expect((await undo()).caveats).toEqual([expect.stringContaining("not a git repository")]);
+  expect(sh("cat a; ls")).toBe("old\na\nb");
+});
+
+test("a write that fails half-way, as on a full disk, leaves every file as it was", async () => {
+  const { undo, state, changes } = await afterWorker("", "echo x > a; rm b; echo n > n; rm d/c");
+  // No file can be made under this name.
+  changes.find(({ path }) => path === "d/c").path = `d/new/${"c".repeat(300)}`;
+  changes.sort((a, b) => b.path.length - a.path.length);
+  const before = state().replace("./d\n", "");
+  await expect(undo()).rejects.toThrow(/ENAMETOOLONG.*just before are in/);
+  expect(state().replace("./d\n", "")).toBe(before);
 });
 
 test("the patch is one that git can reverse", async () => {
@@ -96,7 +132,7 @@ test("the patch is one that git can reverse", async () => {
   writeFileSync(join(root, ".git/patch"), await patch());
   sh("git apply --reverse .git/patch");
   expect(state()).toBe(before);
-  sh("git prune");
+  sh("rm -r ../agent/snapshots/objects");
   expect(await patch()).toContain("No diff of a: its content was not kept.");
 });
 

@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { chooseEngine } from "./engines/choose.ts";
+import { withoutSecrets } from "./engines/secrets.ts";
 import { registerHooks } from "./hooks/index.ts";
 import { readSettings } from "./settings.ts";
 import { registerSearchTools } from "./tools.ts";
@@ -8,7 +9,7 @@ export default function searchExtension(pi: ExtensionAPI): void {
   let ui: ExtensionContext["ui"] | undefined;
   const warn = (message: string): void => (ui ? ui.notify(message, "warning") : console.error(message));
   const settings = readSettings();
-  const engine = chooseEngine(settings, warn);
+  const engine = withoutSecrets(chooseEngine(settings, warn));
 
   pi.on("session_start", (_event, ctx) => {
     ui = ctx.hasUI ? ctx.ui : undefined;

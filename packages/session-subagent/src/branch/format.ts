@@ -97,10 +97,15 @@ export interface Denial {
   reason: string;
 }
 
-/** A file's mode as git writes it, and either the id of its content in the repository or, if that is not kept, a stamp. */
 export interface FileVersion {
+  /** As git writes it. */
   mode: string;
+  /** The name of its exact bytes in our store. */
+  hash?: string;
+  permissions?: number;
+  /** From 0.1.0, in place of those two: the id of its content in the user's repository, after git's filters. */
   blob?: string;
+  /** Stands in for content that is not kept. */
   stamp?: string;
 }
 
@@ -109,7 +114,7 @@ export interface FileChange {
   path: string;
   before?: FileVersion;
   after?: FileVersion;
-  /** Other workers that may have made it. */
+  /** Others that may have made it: workers, or another pi. */
   alsoRunning?: string[];
 }
 
@@ -118,6 +123,8 @@ export interface FileLog {
   changes: FileChange[];
   /** Why some may be missing. */
   gap?: string;
+  /** It ran commands outside a git repository, where their changes are not seen. */
+  hasUnfollowed?: boolean;
 }
 
 /** The user took back what a worker had changed in its first `rounds` rounds. */

@@ -1,7 +1,7 @@
 // Reads a path of the session: the user's latest request, the skills that were invoked, and what is masked.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { ImageContent, UserMessage } from "@mariozechner/pi-ai";
+import type { ImageContent, ToolCall, UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { blocksOf, textOf } from "../text/content.ts";
 import type { MaskBatch } from "./format.ts";
@@ -53,6 +53,9 @@ export function keyOf(message: AgentMessage): string {
 /** Opens the message in which a worker inherits the conversation. Cache marks find that message by it. */
 export const BACKGROUND = "# Background\nThe main session so far. It is not your job: do only the task at the end.";
 
+/** Opens a message of the user to a running worker. */
+export const STEERING = "The user says: ";
+
 interface UserRequest {
   messages: UserMessage[];
   text: string;
@@ -87,6 +90,8 @@ export interface Invocation {
   block: string;
   body: string;
   timestamp: number;
+  /** The model loaded it. The user did not invoke it. */
+  isLoaded?: boolean;
 }
 
 /** pi's own parser stops at the first closing tag, which may belong to an example in the skill. */
@@ -117,6 +122,32 @@ export function invocationsIn(messages: AgentMessage[]): [AgentMessage, Invocati
     if (invocation) found.push([message, invocation]);
   }
   return found;
+}
+
+/** Each result's call. Some providers give every call the same id, so a result goes with the first that is still open. */
+export function pairCalls(messages: AgentMessage[]): Map<AgentMessage, ToolCall> {
+  const pairs = new Map<AgentMessage, ToolCall>();
+  let open: ToolCall[] = [];
+  for (const message of messages) {
+    if (message.role === "assistant") open = message.content.filter((block) => block.type === "toolCall");
+    const index = message.role === "toolResult" ? open.findIndex(({ id }) => id === message.toolCallId) : -1;
+    for (const call of index < 0 ? [] : open.splice(index, 1)) pairs.set(message, call);
+  }
+  return pairs;
+}
+
+/** The skills that the user invoked or the model loaded, oldest first. One that was read goes by its path. */
+export function skillsIn(messages: AgentMessage[]): Invocation[] {
+  const calls = pairCalls(messages);
+  return messages.flatMap((message) => {
+    if (message.role !== "toolResult") return invocationIn(message) ?? [];
+    const { name: tool, arguments: args } = calls.get(message) ?? {};
+    const isRead = tool === "read" && /(^|[\\/])SKILL\.md$/i.test(String(args?.path));
+    if (message.isError || !(isRead || tool === "get_skill_detail")) return [];
+    const name = String(!isRead ? args?.name : args?.offset > 1 ? `${args?.path}:${args?.offset}` : args?.path);
+    const block = textOf(message.content);
+    return { name, block, body: block, timestamp: message.timestamp, isLoaded: true };
+  });
 }
 
 /** Every invocation on a session's path, compacted or not, oldest first. */

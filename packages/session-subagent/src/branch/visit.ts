@@ -1,8 +1,15 @@
 // A visit: the user has moved onto a worker's branch with /tree, and goes on from there with the trunk's prompt.
 
+import { appendFileSync, closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import {
+  buildSessionContext,
+  type ExtensionAPI,
+  type ExtensionContext,
+  type SessionEntry,
+} from "@mariozechner/pi-coding-agent";
 import { host } from "../host/current.ts";
+import { sessionOf } from "../host/reach.ts";
 import { writableTree } from "../host/tree.ts";
 import { ENTRY } from "./format.ts";
 import { currentPath, foldPath } from "./history.ts";
@@ -79,3 +86,38 @@ export function supportVisits(pi: ExtensionAPI): void {
     if (isOnBranch(tree.getEntries().at(-1)?.id) && !isOnBranch(tree.getLeafId())) pi.appendEntry(ENTRY.marker);
   });
 }
+
+/** Whether the file's last line has no end. The old host would write the next entry on that line, and lose it. */
+function endsMidLine(file: string): boolean {
+  const [descriptor, last] = [openSync(file, "r"), Buffer.alloc(1)];
+  const count = readSync(descriptor, last, 0, 1, Math.max(0, fstatSync(descriptor).size - 1));
+  closeSync(descriptor);
+  return count > 0 && last.toString() !== "\n";
+}
+
+/** A write that was cut short loses the marker after a worker's step. A visit leaves an entry of the user's there. */
+export function recoverFromCutWrite(pi: ExtensionAPI): void {
+  pi.on("session_start", async ({ reason }, ctx) => {
+    const tree = writableTree(ctx);
+    const file = tree.getSessionFile();
+    if (!file || (reason !== "startup" && reason !== "resume") || !existsSync(file)) return;
+    if (endsMidLine(file)) appendFileSync(file, "\n");
+
+    const { isWorkers, entries } = workersPart(tree);
+    const last = isWorkers ? tree.getEntries().findLast((entry) => !entries.includes(entry)) : undefined;
+    // A session that was forked from a worker's branch has no marker at all.
+    if (!last || (tree.getHeader()?.parentSession && !tree.getEntries().some(isTrunkMarker))) return;
+    const before = buildSessionContext(tree.getEntries(), tree.getLeafId()).model;
+    tree.branch((isTrunkMarker(last) && last.parentId) || last.id);
+    pi.appendEntry(ENTRY.marker);
+
+    const { messages, model: own } = buildSessionContext(tree.getEntries(), tree.getLeafId());
+    const session = sessionOf(ctx);
+    if (session) session.agent.state.messages = messages;
+    const model = own && ctx.modelRegistry.find(own.provider, own.modelId);
+    // Unless the user named a model as they started pi.
+    if (session && model && ctx.model?.id === before?.modelId) session.agent.state.model = model;
+  });
+}
+
+const isTrunkMarker = (entry: SessionEntry): boolean => entry.type === "custom" && entry.customType === ENTRY.marker;

@@ -4,22 +4,26 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
-import type { Outcome } from "../branch/format.ts";
+import type { FileChange, FileVersion, Outcome } from "../branch/format.ts";
 import { EDITORS } from "../host/tools.ts";
 import { listFiles } from "../text/content.ts";
+import { type Applied, carryOut, planChanges } from "./apply.ts";
+import { askGit, findRoot } from "./git.ts";
+import { CONFLICT_MARKER } from "./merge.ts";
 import { pathWithin, realPath, targetOf } from "./paths.ts";
-import { findRepository } from "./store.ts";
+import { readKept } from "./store.ts";
 import type { Author, Tracker } from "./tracking.ts";
-import { ISOLATION_TEXT } from "./wording.ts";
+import { FILE_TEXT, ISOLATION_TEXT } from "./wording.ts";
 import {
-  applyWork,
-  changesBetween,
-  fileAt,
-  gitIn,
+  findWork,
+  keepCommits,
+  keepLeftovers,
+  markApplied,
   openWorktree,
   removeBranch,
   removeFolder,
   saveWork,
+  shellPrefixOf,
   type Worktree,
 } from "./worktree.ts";
 
@@ -28,6 +32,8 @@ export type Verdict = Pick<Outcome, "status" | "cause">;
 /** A worker's git worktree. */
 export interface Isolation {
   instructions: string[];
+  /** Runs before each of its commands. */
+  shellPrefix: string;
   /** Turns paths into the user's tree towards the worktree. */
   redirect(pi: ExtensionAPI): void;
   /** Applies the work, if the worker is done, or keeps it. Never rejects. */
@@ -36,11 +42,11 @@ export interface Isolation {
 
 const READERS = ["read", "grep", "find", "ls", "semble_search", "git_read", "diff"];
 
-function redirectPaths(pi: ExtensionAPI, { user, folder }: Worktree): void {
+function redirectPaths(pi: ExtensionAPI, { root, folder }: Worktree): void {
   pi.on("tool_call", ({ toolName, input }, { cwd }) => {
     if (![...EDITORS, ...READERS].includes(toolName) || !("path" in input) || typeof input.path !== "string") return;
     const file = targetOf(input.path, cwd);
-    const path = pathWithin(folder, file) === undefined ? pathWithin(user.root, file) : undefined;
+    const path = pathWithin(folder, file) === undefined ? pathWithin(root, file) : undefined;
     if (path === undefined) return;
     // What only the user has, such as dependencies, can still be read.
     if (EDITORS.includes(toolName) || existsSync(join(folder, path))) input.path = join(folder, path);
@@ -64,64 +70,92 @@ function moveOut(tracker: Tracker, author: Author, { folder }: Worktree, home: s
     .map((change) => ({ ...change, path: relative(realPath(home), change.path) }));
   activity.fileLog = { changes };
   activity.files = [...new Set(changes.map(({ path }) => path))];
-  const inside = all.flatMap(({ path }) => pathWithin(folder, path)?.replaceAll(sep, "/") ?? []);
-  return inside.filter((path) => fileAt(folder, path) === path);
+  return all.flatMap(({ path }) => pathWithin(folder, path)?.replaceAll(sep, "/") ?? []);
 }
 
-function land(tracker: Tracker, author: Author, worktree: Worktree, work: string): Promise<void> {
-  return tracker.timelineOf(author.cwd).record(author, () =>
-    applyWork(worktree, work, (file) => {
+/** Merges the work into the user's files, or throws the reason and changes nothing. */
+function land(tracker: Tracker, author: Author, { root, name }: Worktree, work: FileChange[]): Promise<Applied> {
+  return tracker.timelineOf(author.cwd).record(author, async () => {
+    const plan = await planChanges(root, work);
+    const isMarked = (version?: FileVersion): boolean =>
+      Boolean(version && readKept(version)?.bytes.includes(CONFLICT_MARKER));
+    const unresolved = work.flatMap(({ path, before, after }) => (isMarked(after) && !isMarked(before) ? path : []));
+    const conflicts = [...plan.conflicts.keys(), ...unresolved];
+    if (conflicts.length > 0) throw new Error(ISOLATION_TEXT.conflict(listFiles(conflicts)));
+    for (const file of plan.wanted.keys()) {
       const holder = tracker.locks.claim(file, author);
       if (holder) throw new Error(ISOLATION_TEXT.held(listFiles([relative(author.cwd, file)]), holder.start.worker));
-    }),
-  );
+    }
+    return carryOut(plan, `merge-${name}`);
+  });
 }
 
-async function finish(tracker: Tracker, author: Author, worktree: Worktree, home: string, verdict: Verdict) {
-  const { user, folder, branch, base } = worktree;
+/** Removes the folder, once all that is only there has another place. */
+async function cleanUp(worktree: Worktree, work: FileChange[], notes: string[]): Promise<void> {
+  const branches = await keepCommits(worktree);
+  if (branches.length > 0) notes.push(ISOLATION_TEXT.commits(listFiles(branches)));
+  const leftovers = await keepLeftovers(worktree, work);
+  if (leftovers) notes.push(ISOLATION_TEXT.leftovers(listFiles(leftovers.paths), leftovers.keptIn));
+  await removeFolder(worktree);
+}
+
+async function finish(
+  tracker: Tracker,
+  author: Author,
+  worktree: Worktree,
+  home: string,
+  verdict: Verdict,
+): Promise<Verdict> {
+  const { folder, branch } = worktree;
   const { notes } = author.activity;
   const isDone = verdict.status === "done";
-  let work: string | undefined;
-  let isSettled = false;
-  let failure: Verdict | undefined;
-  try {
-    work = await saveWork(worktree, moveOut(tracker, author, worktree, home));
-    const isEmpty = (await changesBetween(user.root, base, work)).length === 0;
-    if (isDone && !isEmpty) await land(tracker, author, worktree, work);
-    isSettled = isDone || isEmpty;
-  } catch (error) {
-    if (isDone) failure = { status: "failed", cause: (error as Error).message };
+  let result = verdict;
+  const fail = (error: Error): undefined => {
+    if (result.status === "done") result = { status: "failed", cause: error.message };
+  };
+
+  const work = await findWork(worktree, moveOut(tracker, author, worktree, home)).catch(fail);
+  const applied = work && isDone ? await land(tracker, author, worktree, work).catch(fail) : undefined;
+  const isSettled = applied !== undefined || work?.length === 0;
+  const isSafe = isSettled || (work && (await saveWork(worktree, work).then(() => true, fail)));
+  if (!work || !isSafe) {
+    notes.push(ISOLATION_TEXT.inFolder(folder));
+    return result;
   }
-  if (!work) notes.push(ISOLATION_TEXT.inFolder(folder));
-  else if (!isSettled) notes.push(ISOLATION_TEXT.onBranch(branch, author.start.worker));
+
+  if (applied?.keptIn) notes.push(FILE_TEXT.keptIn(applied.keptIn));
+  if (!isSettled) notes.push(ISOLATION_TEXT.onBranch(branch, author.start.worker));
   try {
-    if (work) await removeFolder(worktree);
+    await cleanUp(worktree, work, notes);
     if (isSettled) await removeBranch(worktree);
-  } catch {
-    notes.push(ISOLATION_TEXT.notRemoved(branch, folder));
+  } catch (error) {
+    notes.push(ISOLATION_TEXT.notRemoved(folder, (error as Error).message));
+    if (isSettled) markApplied(worktree);
   }
-  return failure ?? verdict;
+  return result;
 }
 
 export async function isolate(tracker: Tracker, author: Author, name: string): Promise<Isolation> {
   const pinned = PINNING_VARIABLES.find((variable) => process.env[variable]);
   if (pinned) throw new Error(ISOLATION_TEXT.pinned(pinned));
   const home = author.cwd;
-  const user = await findRepository(home);
-  if (!user) throw new Error(ISOLATION_TEXT.needsGit);
-  const subfolder = relative(user.root, realPath(home));
-  if (subfolder && (await gitIn(home)(["check-ignore", "."]).catch(() => ""))) throw new Error(ISOLATION_TEXT.needsGit);
-  const worktree = await inTurn(() => openWorktree(user, name));
-  const cwd = join(worktree.folder, subfolder);
-  // git keeps no empty folder.
-  mkdirSync(cwd, { recursive: true });
-  author.cwd = cwd;
+  const root = await findRoot(home);
+  if (!root) throw new Error(ISOLATION_TEXT.needsGit);
+  const subfolder = relative(root, realPath(home));
+  if (subfolder && (await askGit(["check-ignore", "."], home).catch(() => "")))
+    throw new Error(ISOLATION_TEXT.needsGit);
+
+  const worktree = await inTurn(() => openWorktree(root, name));
   const { folder, conflicts } = worktree;
+  author.cwd = join(folder, subfolder);
+  // git keeps no empty folder.
+  mkdirSync(author.cwd, { recursive: true });
   return {
     instructions: [
-      ISOLATION_TEXT.notice(user.root, folder),
+      ISOLATION_TEXT.notice(root, folder),
       ...(conflicts.length > 0 ? [ISOLATION_TEXT.resolve(listFiles(conflicts))] : []),
     ],
+    shellPrefix: shellPrefixOf(worktree),
     redirect: (pi) => redirectPaths(pi, worktree),
     finish: (verdict) => inTurn(() => finish(tracker, author, worktree, home, verdict)),
   };

@@ -1,11 +1,14 @@
 // Which worker changed which file: the locks, and each change in a folder given to the calls that were running.
 
-import { relative } from "node:path";
-import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { dirname, relative } from "node:path";
+import { type ExtensionAPI, getAgentDir } from "@mariozechner/pi-coding-agent";
 import type { Activity, FileChange, FileLog, FileVersion, Start } from "../branch/format.ts";
 import { isSpawnTool } from "../branch/reader.ts";
-import { lockKey, realPath, targetOf } from "./paths.ts";
-import { findRepository, hasSameContent, isChange, type Repository, Snapshots, versionOf } from "./store.ts";
+import { findNeighbours, isLog, type Neighbours, names, OTHER_PI } from "./blame.ts";
+import { findRoot } from "./git.ts";
+import { lockKey, pathWithin, realPath, targetOf } from "./paths.ts";
+import { type IsNoise, Snapshots } from "./snapshots.ts";
+import { hasSameContent, isChange, versionOf } from "./store.ts";
 import { FILE_TEXT } from "./wording.ts";
 
 /** A worker's round, as far as files are concerned. */
@@ -50,10 +53,12 @@ export class Locks {
 
 function chain(first: FileChange, next: FileChange): FileChange {
   // A mode that `next` left alone may have been set by someone else in between.
-  const keepsMode = first.after && next.after && next.before?.mode === next.after.mode;
-  const after = keepsMode ? { ...next.after, mode: first.after?.mode ?? "" } : next.after;
-  const alsoRunning = [...new Set([...(first.alsoRunning ?? []), ...(next.alsoRunning ?? [])])];
-  return { ...first, after, ...(alsoRunning.length > 0 && { alsoRunning }) };
+  const keepsMode = next.before?.mode === next.after?.mode && next.before?.permissions === next.after?.permissions;
+  const after =
+    keepsMode && first.after && next.after
+      ? { ...next.after, mode: first.after.mode, permissions: first.after.permissions }
+      : next.after;
+  return { ...first, after };
 }
 
 /** Joins a file's changes into one, unless someone else changed it in between. `added` names each path once. */
@@ -62,7 +67,8 @@ function addChanges(earlier: FileChange[], added: FileChange[]): FileChange[] {
   const latest = new Map(all.map((change, index) => [change.path, { change, index }]));
   for (const next of added) {
     const last = latest.get(next.path);
-    if (last && hasSameContent(last.change.after, next.before)) all[last.index] = chain(last.change, next);
+    const isCertain = !last?.change.alsoRunning && !next.alsoRunning;
+    if (last && isCertain && hasSameContent(last.change.after, next.before)) all[last.index] = chain(last.change, next);
     else all.push(next);
   }
   return all.filter(isChange);
@@ -72,6 +78,7 @@ interface Call {
   author: Author;
   /** The one file of an `edit` or `write`. Any other call is a command, and may change any file. */
   file?: string;
+  command?: string;
   before?: FileVersion;
 }
 
@@ -83,21 +90,29 @@ function logOf({ activity }: Author): FileLog {
 /** What happens in a worktree is nothing to the workers outside it, until it is applied. */
 const lineageHere = (author: Author): Author[] => lineage(author).filter(({ cwd }) => cwd === author.cwd);
 
+const authorsOf = (calls: Call[]): Author[] => [...new Set(calls.map(({ author }) => author))];
+
 export class Timeline {
   /** The workers that have made a call here, and have not ended. */
   readonly authors = new Set<Author>();
   private readonly calls = new Set<Call>();
+  private readonly cwd: string;
+  /** The trunk's. */
+  private readonly sessionFile?: string;
   private queue: Promise<void> = Promise.resolve();
-  private repository?: Repository;
   private snapshots?: Snapshots;
+  private lookedAt = 0;
+
+  constructor(cwd: string, sessionFile?: string) {
+    this.cwd = cwd;
+    this.sessionFile = sessionFile;
+  }
 
   begin(call: Call): Promise<void> {
     this.authors.add(call.author);
     return this.inTurn(call, async () => {
-      if (!call.file || this.commandRunners().length > 0) await this.look(call);
-      // Without git, an edit is still known by its path.
-      else this.repository ??= await findRepository(call.author.cwd).catch(() => undefined);
-      if (call.file) call.before = await versionOf(call.file, this.repository?.root);
+      if (!call.file || this.commands().length > 0) await this.look(call.file ? undefined : call.author);
+      if (call.file) call.before = versionOf(call.file);
       if (this.authors.has(call.author)) this.calls.add(call);
     });
   }
@@ -106,33 +121,36 @@ export class Timeline {
   async end(call: Call, hasFailed = false): Promise<boolean> {
     let changed = false;
     await this.inTurn(call, async () => {
-      if (this.commandRunners().length > 0) await this.look(call);
+      if (this.commands().length > 0) await this.look();
       if (!this.calls.delete(call) || !call.file) return;
-      const change = { path: call.file, before: call.before, after: await versionOf(call.file, this.repository?.root) };
+      const change = { path: call.file, before: call.before, after: versionOf(call.file) };
       changed = isChange(change);
       // A failed edit may have written before it was stopped, or a command may have.
-      if (changed) this.credit([call.author, ...(hasFailed ? this.commandRunners() : [])], [change]);
+      if (changed) this.credit([call.author, ...(hasFailed ? authorsOf(this.commands()) : [])], [change]);
       for (const other of this.calls) if (other.file === call.file) other.before = change.after;
     });
     return changed;
   }
 
-  /** Runs `write` between two calls' steps, and gives the changes that it returns to `worker` alone. */
-  record(author: Author, write: () => Promise<FileChange[]>): Promise<void> {
+  /** Runs `write` between two calls' steps. The changes that it returns are `author`'s alone, or nobody's. */
+  record<T extends { changes: FileChange[] }>(author: Author | undefined, write: () => Promise<T>): Promise<T> {
     const turn = this.queue.then(async () => {
-      if (this.commandRunners().length > 0) await this.look({ author });
-      const changes = await write();
-      this.credit([author], changes);
-      if (this.commandRunners().length > 0) await this.look({ author }, changes);
+      if (this.commands().length > 0) await this.look();
+      const written = await write();
+      if (author) this.credit([author], written.changes);
+      if (this.commands().length > 0) await this.look(undefined, written.changes);
+      return written;
     });
-    this.queue = turn.catch(() => {});
+    this.queue = turn.then(
+      () => {},
+      () => {},
+    );
     return turn;
   }
 
   leave(author: Author): void {
     this.authors.delete(author);
     for (const call of this.calls) if (call.author === author) this.calls.delete(call);
-    if (this.authors.size === 0) this.queue = this.queue.then(() => this.forget()).catch(() => {});
   }
 
   /** One step at a time, so that the set of running calls is fixed between two looks. Never rejects. */
@@ -141,49 +159,97 @@ export class Timeline {
     return this.queue;
   }
 
-  private commandRunners(): Author[] {
-    return [...new Set([...this.calls].flatMap(({ author, file }) => (file ? [] : author)))];
+  private commands(): Call[] {
+    return [...this.calls].filter(({ file }) => !file);
   }
 
-  private async look(cause: Call, known: FileChange[] = []): Promise<void> {
-    const commandRunners = this.commandRunners();
+  /** Gives what has changed to the running commands. `starting` is about to run one. */
+  private async look(starting?: Author, known: FileChange[] = []): Promise<void> {
+    const commands = this.commands();
+    const concerned = [...authorsOf(commands), ...(starting ? [starting] : [])];
+    const [since, isNew] = [this.lookedAt, !this.snapshots];
+    this.lookedAt = Date.now();
     try {
-      this.repository ??= await findRepository(cause.author.cwd);
-      if (!this.repository) return;
-      this.snapshots ??= new Snapshots(this.repository);
-      const changes = await this.snapshots.look();
-      if (!changes) return this.noteGap(commandRunners, FILE_TEXT.newRepository);
-      const edited = new Set([...this.calls].flatMap(({ file }) => (file ? lockKey(file) : [])));
-      for (const { path } of known) edited.add(lockKey(path));
-      const unclaimed = changes.filter(({ path }) => !edited.has(lockKey(path)));
-      if (unclaimed.length > 0) this.credit(commandRunners, unclaimed);
+      const root = this.snapshots?.root ?? (await findRoot(this.cwd));
+      if (!root) {
+        for (const author of concerned.flatMap(lineageHere)) logOf(author).hasUnfollowed = true;
+        return;
+      }
+      this.snapshots ??= new Snapshots(root);
+      const isNoise: IsNoise = (change) =>
+        this.isPisOwn(change.file) ||
+        isLog(
+          change,
+          commands.map(({ command }) => command),
+        );
+      if (isNew) this.noteGap(authorsOf(commands), FILE_TEXT.newRepository);
+      if (isNew || commands.length === 0) return void (await this.snapshots.settle(isNoise));
+
+      const edited = new Set(
+        [...[...this.calls].flatMap(({ file }) => file ?? []), ...known.map(({ path }) => path)].map((file) =>
+          lockKey(file),
+        ),
+      );
+      const changes = (await this.snapshots.look({ isNoise })).filter(({ path }) => !edited.has(lockKey(path)));
+      if (changes.length > 0) this.blame(commands, changes, findNeighbours(this.sessionFile, root, since));
     } catch (error) {
-      this.noteGap(cause.file ? commandRunners : [...commandRunners, cause.author], (error as Error).message);
-      this.forget();
+      this.noteGap(concerned, (error as Error).message);
+      this.snapshots = undefined;
     }
   }
 
-  /** One of `suspects` made the changes. That is certain for a worker who is, or spawned, each of them. */
-  private credit(suspects: Author[], changes: FileChange[]): void {
+  /** Sessions, and the agent's folder, may lie inside the project. An isolated worker's project lies inside that folder. */
+  private isPisOwn(file: string): boolean {
+    const agentDir = realPath(getAgentDir());
+    const isAgents = pathWithin(agentDir, file) !== undefined && pathWithin(agentDir, realPath(this.cwd)) === undefined;
+    return (
+      isAgents ||
+      (this.sessionFile !== undefined &&
+        file.endsWith(".jsonl") &&
+        dirname(file) === realPath(dirname(this.sessionFile)))
+    );
+  }
+
+  /** A command that names a file is taken to have changed it. If none does, any of them may have. */
+  private blame(commands: Call[], changes: FileChange[], neighbours: Neighbours): void {
+    const groups = new Map<string, { suspects: Author[]; isAlone: boolean; changes: FileChange[] }>();
+    for (const change of changes) {
+      const naming = commands.filter(({ command }) => names(command, change.path));
+      const isTheirs =
+        neighbours.files.has(change.path) || neighbours.commands.some((command) => names(command, change.path));
+      if (isTheirs && naming.length === 0) continue;
+      const suspects = authorsOf(naming.length > 0 ? naming : commands);
+      const isAlone = !isTheirs && (naming.length > 0 || neighbours.commands.length === 0);
+      const key = `${isAlone} ${suspects.map(({ start }) => start.worker)}`;
+      const group = groups.get(key) ?? { suspects, isAlone, changes: [] };
+      group.changes.push(change);
+      groups.set(key, group);
+    }
+    for (const { suspects, isAlone, changes } of groups.values())
+      this.credit(suspects, changes, isAlone ? [] : [OTHER_PI]);
+  }
+
+  /** One of `suspects` or `strangers` made the changes. That is certain for a worker who is, or spawned, each of them. */
+  private credit(suspects: Author[], changes: FileChange[], strangers: string[] = []): void {
     for (const author of new Set(suspects.flatMap(lineageHere))) {
-      const others = suspects.filter((suspect) => !lineage(suspect).includes(author));
-      const doubt = others.length > 0 && { alsoRunning: others.map(({ start }) => start.worker) };
+      const others = [
+        ...suspects.flatMap((suspect) => (lineage(suspect).includes(author) ? [] : suspect.start.worker)),
+        ...strangers,
+      ];
       const cwd = realPath(author.cwd);
-      const own = changes.map((change) => ({ ...change, path: relative(cwd, change.path), ...doubt }));
+      const own = changes.map((change) => ({
+        ...change,
+        path: relative(cwd, change.path),
+        ...(others.length > 0 && { alsoRunning: others }),
+      }));
       const log = logOf(author);
       log.changes = addChanges(log.changes, own);
-      author.activity.files = [...new Set(log.changes.map(({ path }) => path))];
+      author.activity.files = [...new Set(log.changes.flatMap(({ path, alsoRunning }) => (alsoRunning ? [] : path)))];
     }
   }
 
   private noteGap(authors: Author[], reason: string): void {
     for (const author of authors.flatMap(lineageHere)) logOf(author).gap ??= reason.split("\n", 1)[0]?.slice(0, 200);
-  }
-
-  private forget(): void {
-    const { snapshots } = this;
-    [this.snapshots, this.repository] = [undefined, undefined];
-    snapshots?.dispose();
   }
 }
 
@@ -198,9 +264,14 @@ export class Tracker {
   readonly locks = new Locks();
   /** By working folder. */
   readonly timelines = new Map<string, Timeline>();
+  private readonly sessionFile?: string;
+
+  constructor(sessionFile?: string) {
+    this.sessionFile = sessionFile;
+  }
 
   timelineOf(cwd: string): Timeline {
-    const timeline = this.timelines.get(cwd) ?? new Timeline();
+    const timeline = this.timelines.get(cwd) ?? new Timeline(cwd, this.sessionFile);
     this.timelines.set(cwd, timeline);
     return timeline;
   }
@@ -234,7 +305,7 @@ export function watchFiles(pi: ExtensionAPI, tracker: Tracker, author: Author, i
     const file = path && targetOf(path, author.cwd);
     const holder = file && locks.claim(file, author);
     if (holder) return { block: true, reason: FILE_TEXT.held(path, holder.start.worker) };
-    const call = { author, file };
+    const call = { author, file, command: "command" in input ? String(input.command) : undefined };
     running.set(toolCallId, call);
     await timeline.begin(call);
     return undefined;

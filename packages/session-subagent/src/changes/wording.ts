@@ -5,13 +5,14 @@ export const FILE_TEXT = {
     `${holder} holds ${path} until it ends. Do not change it another way: put your change under Next Steps.`,
   unsure: (others: string[], files: string): string => `Maybe by ${others.join(" or ")}, running at once: ${files}`,
   gap: (reason: string): string => `The list of changed files may be incomplete: ${reason}`,
+  keptIn: (folder: string): string => `The files as they were just before are in ${folder}`,
   newRepository: "the repository is new",
   unfinished: "git was too slow",
 };
 
 export const ISOLATION_TEXT = {
   notice: (root: string, folder: string): string =>
-    `# Isolated\nYou work in your own git worktree, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need.`,
+    `# Isolated\nYou work in your own git worktree, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need. Uncommitted changes that you find are the user's: commit only your own paths.`,
   resolve: (files: string): string => `Your earlier work conflicts with the user's. Resolve the markers in: ${files}`,
   movedOut: (cwd: string): string => `The worktree that you were in is no longer yours. You now work in ${cwd}.`,
   needsGit: "isolate needs a folder that git tracks. Spawn a new worker without it",
@@ -19,10 +20,15 @@ export const ISOLATION_TEXT = {
   conflict: (files: string): string => `conflict in ${files}`,
   held: (file: string, holder: string): string => `${holder} holds ${file} until it ends`,
   inner: (path: string): string => `it changed ${path}, which is a repository of its own`,
+  tooLarge: "too large to move",
+  mergeYourself: (path: string, branch: string): string =>
+    `its earlier work on ${path} cannot be carried over. It is on git branch ${branch}`,
+  commits: (branches: string): string => `Its commits are on git branch ${branches}`,
+  leftovers: (paths: string, folder: string): string => `Ignored files that it made (${paths}) are in ${folder}`,
   broken: "its folder is no longer a git worktree",
   leftOver: (folder: string): string => `${folder} is left from an earlier round, and is not whole. Spawn a new worker`,
   onBranch: (branch: string, worker: string): string =>
     `Nothing was applied. The work is on git branch ${branch}: resume ${worker} to finish and apply it, or \`git cherry-pick -n ${branch}\`.`,
   inFolder: (folder: string): string => `Nothing was applied. The work is in ${folder}.`,
-  notRemoved: (branch: string, folder: string): string => `Could not clean up ${folder} or branch ${branch}.`,
+  notRemoved: (folder: string, cause: string): string => `Its worktree stays in ${folder}: ${cause}`,
 };

@@ -1,34 +1,32 @@
-// The git side of isolation: a worktree, a branch that keeps its work as one commit, and the merge into the user's files.
+// An isolated worker's git worktree: an exact copy of the user's files on their HEAD, and a branch for work not applied.
 
 import {
-  accessSync,
   constants,
   existsSync,
+  lstatSync,
+  mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   renameSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join, posix } from "node:path";
+import { copyFile, mkdir, rm } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import pLimit from "p-limit";
 import type { FileChange } from "../branch/format.ts";
-import { outputOf } from "../host/git.ts";
-import { listFiles } from "../text/content.ts";
+import { sizeOnDisk, writeWhole } from "../host/files.ts";
+import type { GitOptions } from "../host/git.ts";
+import { carryOut, planChanges, refuse, sidesOf } from "./apply.ts";
+import { askGit, findRoot, listOfGit, quietGit } from "./git.ts";
+import { mergeLines } from "./merge.ts";
 import { worktreeFolder } from "./paths.ts";
-import {
-  askGit,
-  canKeep,
-  copyIndex,
-  findRepository,
-  parseChanges,
-  quietGit,
-  type Repository,
-  statOf,
-  versionOf,
-} from "./store.ts";
+import { type Seen, Snapshots, seenAs } from "./snapshots.ts";
+import { isKept, keep, makeKeepingFolder, REPOSITORY, readKept, statOf, storePath } from "./store.ts";
 import { ISOLATION_TEXT } from "./wording.ts";
 
 const IDENTITY = {
@@ -37,233 +35,307 @@ const IDENTITY = {
   GIT_COMMITTER_NAME: "pi",
   GIT_COMMITTER_EMAIL: "pi@localhost",
 };
-
-/** `paths` go to standard input. There is no time limit, since a checkout must not be cut short. */
-type Git = (args: string[], paths?: string[]) => Promise<string>;
-
-export function gitIn(cwd: string, env: Record<string, string> = {}): Git {
-  return async (args, paths = []) => {
-    const input = paths.map((path) => `${path}\0`).join("");
-    return outputOf(await quietGit(args, { cwd, env: { ...IDENTITY, ...env }, input })).trimEnd();
-  };
-}
-
-/** Calls `use` with a git whose private index holds the current files, and `alsoIgnored`, and with their tree. */
-async function withFiles<T>(
-  { root, index }: Repository,
-  alsoIgnored: string[],
-  use: (tree: string, run: Git) => T | Promise<T>,
-): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "pi-subagent-index-"));
-  try {
-    copyIndex(index, join(folder, "index"));
-    const run = gitIn(root, { GIT_INDEX_FILE: join(folder, "index") });
-    // Without the option, a sparse checkout refuses or skips the files outside its folders.
-    await run(["add", "--all", "--sparse"]);
-    if (alsoIgnored.length > 0) await run(["update-index", "--add", "-z", "--stdin"], alsoIgnored);
-    return await use(await run(["write-tree"]), run);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-function commit(root: string, tree: string, parent: string, message: string): Promise<string> {
-  return gitIn(root)(["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), "-m", message, tree]);
-}
-
-export async function changesBetween(root: string, from: string, to: string): Promise<FileChange[]> {
-  return parseChanges(await gitIn(root)(["diff-tree", "-r", "-z", "--no-renames", from, to]));
-}
-
-/** Merges the commit `work` into the tree `files`. Both come from `base`. Conflicts in text get git's markers. */
-async function mergeTrees(root: string, base: string, files: string, work: string) {
-  const ours = await commit(root, files, base, "Current files");
-  const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, work];
-  const result = await quietGit(args, { cwd: root });
-  const [tree = "", ...conflicts] = (result.bytes.toString() || outputOf(result)).split("\0").filter(Boolean);
-  if (conflicts.length === 0) outputOf(result);
-  return { tree, conflicts };
-}
-
-/** The files that hold a marker from `merge`, which names a commit by its whole id. */
-async function markedIn(root: string, tree: string): Promise<string[]> {
-  const args = ["grep", "--no-color", "--no-recurse-submodules", "-lzE", "^<{7,} [0-9a-f]{40}", tree];
-  const result = await quietGit(args, { cwd: root });
-  const found = result.exitCode === 1 ? "" : outputOf(result);
-  return found.split("\0").flatMap((name) => name.slice(tree.length + 1) || []);
-}
-
-const BASE_MESSAGE = "Your files when the isolated worker started";
 const WORK_MESSAGE = "The isolated worker's changes";
-const SUBMODULE = "160000";
+/** A larger untracked file is not copied, and larger leftovers stay in the worktree. */
+const MAX_MOVED_BYTES = 500_000_000;
+const RAW_DIFF = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g;
 
 export interface Worktree {
-  user: Repository;
+  /** The top of the user's work tree. */
+  root: string;
+  name: string;
   folder: string;
   branch: string;
-  /** The commit of the user's files that the work stands on. */
-  base: string;
+  /** The commit that it started on. */
+  head: string;
+  /** Its files as they were before the work. */
+  base: Snapshots;
   /** The files in which an earlier round's work clashes with the user's. */
   conflicts: string[];
 }
 
-/** Moves earlier work onto the user's current files, unless a conflict is one that markers cannot show. */
-async function carryOver(user: Repository, files: string, oldBase: string, branch: string) {
-  const { tree, conflicts } = await mergeTrees(user.root, oldBase, files, branch);
-  const marked = await markedIn(user.root, tree);
-  return conflicts.every((path) => marked.includes(path)) ? { tree, conflicts } : undefined;
+/** What outlasts pi, in our store: `base` while the folder exists, and `work` while the branch stays at `tip`. */
+interface SavedWorktree {
+  head?: string;
+  base?: [string, Seen][];
+  tip?: string;
+  work?: FileChange[];
+}
+
+const savedFile = (name: string): string => storePath("isolated", `${name}.json`);
+const save = (name: string, saved: SavedWorktree): void => writeWhole(savedFile(name), JSON.stringify(saved));
+const readSaved = (name: string): SavedWorktree =>
+  existsSync(savedFile(name)) ? JSON.parse(readFileSync(savedFile(name), "utf8")) : {};
+
+/** With no time limit, since a change to a repository must not be cut short. */
+const git = (args: string[], cwd: string, { env, input }: Omit<GitOptions, "cwd"> = {}): Promise<string> =>
+  askGit(args, cwd, { env: { ...IDENTITY, ...env }, input, signal: undefined });
+
+const tipOf = (revision: string, cwd: string): Promise<string> =>
+  git(["rev-list", "-1", "--ignore-missing", revision, "--"], cwd);
+
+const commit = (cwd: string, tree: string, parent: string, message: string): Promise<string> =>
+  git(["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), "-m", message, tree], cwd);
+
+const separated = (items: string[]): string => items.map((item) => `${item}\0`).join("");
+
+/** The work that an earlier round left on `branch`. The branch alone serves if it is from 0.1.0, or the user has moved it. */
+async function findEarlierWork(root: string, name: string, branch: string): Promise<FileChange[]> {
+  const [tip, saved] = [await tipOf(branch, root), readSaved(name)];
+  const isWhole = saved.work?.every(({ before, after }) =>
+    [before, after].every((side) => !side?.hash || readKept(side)),
+  );
+  if (!tip || (saved.tip === tip && isWhole)) return (tip && saved.work) || [];
+  const diff = await git(["diff-tree", "-r", "-z", "--no-renames", `${tip}^`, tip], root);
+  return [...diff.matchAll(RAW_DIFF)].map(([, oldMode = "", newMode = "", oldBlob, newBlob, path = ""]) => ({
+    path,
+    before: Number(oldMode) ? { mode: oldMode, blob: oldBlob } : undefined,
+    after: Number(newMode) ? { mode: newMode, blob: newBlob } : undefined,
+  }));
+}
+
+/** Copies the user's files byte for byte, past git's filters. Returns the copies, as they are seen now. */
+async function copyFiles(user: Snapshots, folder: string): Promise<Map<string, Seen>> {
+  const copies = new Map<string, Seen>();
+  await pLimit(16).map([...user.seen], async ([path, { version, size }]) => {
+    const [from, to] = [join(user.root, path), join(folder, path)];
+    if (version.mode === REPOSITORY || (size > MAX_MOVED_BYTES && user.untracked.has(path))) return;
+    await mkdir(dirname(to), { recursive: true });
+    try {
+      if (statOf(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from, "buffer"), to);
+      else await copyFile(from, to, constants.COPYFILE_FICLONE);
+      copies.set(path, seenAs(version, lstatSync(to)));
+    } catch (error) {
+      // The worker does without a file that is unreadable, or gone.
+      if (!/EACCES|EPERM|ENOENT/.test(String(error))) throw error;
+    }
+  });
+  return copies;
+}
+
+/** Keeps what is not the worker's out of its commits: the user's untracked files, and those that were not copied. */
+async function hideUsersOwn(user: Snapshots, { name, folder, base }: Worktree): Promise<void> {
+  const entries = (await listOfGit(["ls-files", "--stage", "-z"], folder)).map((line) => ({
+    mode: line.slice(0, 6),
+    path: line.slice(line.indexOf("\t") + 1),
+  }));
+  for (const { mode, path } of entries) if (mode === REPOSITORY) mkdirSync(join(folder, path), { recursive: true });
+  const sparse = new Set(
+    (await listOfGit(["ls-files", "-t", "-z"], user.root)).flatMap((line) => (line[0] === "S" ? line.slice(2) : [])),
+  );
+  const absent = entries.flatMap(({ path }) =>
+    !base.seen.has(path) && (sparse.has(path) || user.seen.has(path)) ? path : [],
+  );
+  await git(["update-index", "--skip-worktree", "-z", "--stdin"], folder, { input: separated(absent) });
+
+  const tracked = new Set(entries.map(({ path }) => path));
+  const patterns = [...base.seen.keys()].flatMap((path) =>
+    tracked.has(path) ? [] : `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}`,
+  );
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
+  const own = resolve(folder, await git(["config", "--type=path", `--default=${usual}`, "core.excludesFile"], folder));
+  const [excludes, config] = ["exclude", "config"].map((kind) => storePath("isolated", `${name}.${kind}`)) as [
+    string,
+    string,
+  ];
+  writeWhole(excludes, [existsSync(own) ? readFileSync(own, "utf8") : "", ...patterns, ""].join("\n"));
+  await git(["config", "--file", config, "core.excludesFile", excludes], folder);
+}
+
+/** What the worker's shell runs before each command. A worktree has no settings of its own, so they go in variables. */
+export function shellPrefixOf({ name }: Worktree): string {
+  const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  const [key, value] = [`includeIf.gitdir:worktrees/${name}.path`, storePath("isolated", `${name}.config`)];
+  return `export GIT_CONFIG_COUNT=${count + 1} GIT_CONFIG_KEY_${count}=${quote(key)} GIT_CONFIG_VALUE_${count}=${quote(value)}`;
+}
+
+/** 0.1.0 kept a folder's starting point on its branch, and nothing in our store. Its work goes to that branch. */
+async function adoptOldFolder(worktree: Worktree): Promise<void> {
+  const { root, folder, branch } = worktree;
+  const base = await tipOf(`${branch}^`, root);
+  const index =
+    (await findRoot(folder)) === folder && resolve(folder, await git(["rev-parse", "--git-path", "index"], folder));
+  // git writes the index last. Without it, files that were never checked out would pass for deleted.
+  if (!base || !index || !existsSync(index)) throw new Error(ISOLATION_TEXT.leftOver(folder));
+  await git(["add", "--all", "--sparse"], folder);
+  await git(
+    ["branch", "--force", branch, await commit(root, await git(["write-tree"], folder), base, WORK_MESSAGE)],
+    root,
+  );
+  await worktree.base.settle();
+  await keepLeftovers(worktree, []);
+  await removeFolder(worktree);
 }
 
 /** Goes on from the folder or the branch that an earlier round left under `name`, if there is one. */
-export async function openWorktree(user: Repository, name: string): Promise<Worktree> {
-  const run = gitIn(user.root);
-  const [folder, branch] = [worktreeFolder(name), `pi/${name}`];
-  // git searches a message after turning it into the user's `i18n.logOutputEncoding`.
-  const oldBase = await run([
-    "rev-list",
-    "-1",
-    "--encoding=UTF-8",
-    "--ignore-missing",
-    `--grep=^${BASE_MESSAGE}`,
+export async function openWorktree(root: string, name: string): Promise<Worktree> {
+  const folder = worktreeFolder(name);
+  // A branch named `pi` leaves no room for `pi/…`.
+  const branch = (await tipOf("refs/heads/pi", root)) ? `pi-${name}` : `pi/${name}`;
+  const saved = readSaved(name);
+  const worktree: Worktree = {
+    root,
+    name,
+    folder,
     branch,
-    "--",
-  ]);
-  const worktree: Worktree = { user, folder, branch, base: oldBase, conflicts: [] };
-  if (existsSync(folder)) {
-    // git writes the index last. Without it, files that were never checked out would pass for deleted.
-    if (oldBase && existsSync((await findRepository(folder))?.index ?? "")) return worktree;
-    throw new Error(ISOLATION_TEXT.leftOver(folder));
+    head: saved.head ?? "",
+    base: new Snapshots(folder, new Map(saved.base)),
+    conflicts: [],
+  };
+  if (existsSync(folder) && saved.base) return worktree;
+  if (existsSync(folder)) await adoptOldFolder(worktree);
+
+  const earlier = await findEarlierWork(root, name, branch);
+  const user = new Snapshots(root);
+  await user.settle();
+  worktree.head = (await tipOf("HEAD", root)) || (await commit(root, await git(["mktree"], root), "", "No files"));
+  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+  // Detached, so that nothing the worker does with git moves a branch.
+  await git(["worktree", "add", "--force", "--detach", "--no-checkout", folder, worktree.head], root);
+  try {
+    await git(["read-tree", "--no-sparse-checkout", worktree.head], folder);
+    worktree.base = new Snapshots(folder, await copyFiles(user, folder));
+    await hideUsersOwn(user, worktree);
+    await carryOver(worktree, earlier);
+    save(name, { ...saved, head: worktree.head, base: [...worktree.base.seen] });
+  } catch (error) {
+    await removeFolder(worktree);
+    throw error;
   }
-  const files = await withFiles(user, [], (tree) => tree);
-  const start = oldBase ? await carryOver(user, files, oldBase, branch) : { tree: files, conflicts: [] };
-  if (start) {
-    const head = await run(["rev-list", "-1", "--ignore-missing", "HEAD", "--"]);
-    worktree.base = await commit(user.root, files, head, BASE_MESSAGE);
-    worktree.conflicts = start.conflicts;
-    await run(["branch", "--force", branch, await commit(user.root, start.tree, worktree.base, WORK_MESSAGE)]);
-  }
-  // Detached, so that nothing the worker does with git moves the branch.
-  await run(["worktree", "add", "--force", "--detach", folder, branch]);
   return worktree;
 }
 
-/** A commit holds only the id of a repository inside it, so work there would go with the folder. */
-async function findInnerWork({ folder, user, base }: Worktree, tree: string): Promise<string | undefined> {
-  const changed = (await changesBetween(user.root, base, tree)).find(({ after }) => after?.mode === SUBMODULE);
-  if (changed) return changed.path;
-  const entries = (await gitIn(folder)(["ls-tree", "-r", "-d", "-z", tree])).split("\0");
-  for (const entry of entries.filter((entry) => entry.startsWith(SUBMODULE))) {
-    const path = entry.slice(entry.indexOf("\t") + 1);
-    const names = readdirSync(join(folder, path));
-    if (names.includes(".git") ? await gitIn(join(folder, path))(["status", "--porcelain"]) : names[0]) return path;
+/** Puts earlier work on the user's current files. Where markers cannot show a conflict, it stays on its old base. */
+async function carryOver(worktree: Worktree, earlier: FileChange[]): Promise<void> {
+  const { folder, base } = worktree;
+  const plan = await planChanges(folder, earlier);
+  worktree.conflicts = [...plan.conflicts].flatMap(([path, kind]) => (kind === "marked" ? path : []));
+  for (const change of earlier.filter(({ path }) => plan.conflicts.get(path) === "unmarked")) {
+    const [before, after] = await sidesOf(
+      { ...change, before: isKept(change.before) ? change.before : undefined },
+      folder,
+    );
+    const file = join(folder, change.path);
+    if (!plan.wanted.has(file)) throw new Error(ISOLATION_TEXT.mergeYourself(change.path, worktree.branch));
+    plan.wanted.set(file, after);
+    if (before) base.seen.set(change.path, { version: keep(before), size: 0, mtimeMs: 0, ctimeMs: 0 });
+    else base.seen.delete(change.path);
   }
-  return undefined;
+  carryOut(plan);
 }
 
-/** Commits the folder's files to the branch. Throws if the branch does not then hold all the work. */
-export async function saveWork(worktree: Worktree, written: string[]): Promise<string> {
-  const { user, folder, branch, base } = worktree;
-  const own = await findRepository(folder);
-  if (own?.root !== folder) throw new Error(ISOLATION_TEXT.broken);
-  const tree = await withFiles(own, written, (tree) => tree);
-  const work = await commit(user.root, tree, base, WORK_MESSAGE);
-  await gitIn(user.root)(["branch", "--force", branch, work]);
-  const inner = await findInnerWork(worktree, tree);
+/** What the worker changed, by the path from the top. `written` count even if git ignores them. */
+export async function findWork({ folder, base }: Worktree, written: string[]): Promise<FileChange[]> {
+  if ((await findRoot(folder)) !== folder) throw new Error(ISOLATION_TEXT.broken);
+  const changes = await base.look({ also: written, room: { files: Number.POSITIVE_INFINITY, bytes: MAX_MOVED_BYTES } });
+  const work = changes.map((change) => ({ ...change, path: relative(folder, change.path).replaceAll(sep, "/") }));
+  // Work inside a repository of its own would go with the folder.
+  const links = (await listOfGit(["ls-files", "--stage", "-z"], folder)).flatMap((line) =>
+    line.startsWith(REPOSITORY) ? line.slice(line.indexOf("\t") + 1) : [],
+  );
+  const inner =
+    work.find(({ after }) => after?.mode === REPOSITORY)?.path ??
+    links.find((path) => existsSync(join(folder, path)) && readdirSync(join(folder, path)).length > 0);
   if (inner) throw new Error(ISOLATION_TEXT.inner(inner));
-  return work;
+  refuse(
+    ISOLATION_TEXT.tooLarge,
+    work.flatMap(({ path, after }) => (isKept(after) ? [] : path)),
+  );
+  return work.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-export async function removeFolder({ user, folder }: Worktree): Promise<void> {
+/** Puts the work on the branch, as one commit on `head`. The user's uncommitted lines stay out of it where they can. */
+export async function saveWork({ root, name, folder, branch, head }: Worktree, work: FileChange[]): Promise<void> {
+  const scratch = mkdtempSync(join(tmpdir(), "pi-subagent-index-"));
+  const env = { GIT_INDEX_FILE: join(scratch, "index") };
+  try {
+    await git(["read-tree", "--no-sparse-checkout", head], folder, { env });
+    const lines: string[] = [];
+    for (const change of work) {
+      const { path } = change;
+      const [before, after] = await sidesOf(
+        { ...change, before: isKept(change.before) ? change.before : undefined },
+        folder,
+      );
+      if (!after) {
+        lines.unshift(`0 ${"0".repeat(head.length)}\t${path}`);
+        continue;
+      }
+      const committed = await quietGit(["cat-file", "--filters", `${head}:${path}`], { cwd: folder });
+      const merged =
+        before && !after.isLink && committed.exitCode === 0
+          ? mergeLines(before.bytes, committed.bytes, after.bytes)
+          : undefined;
+      writeFileSync(join(scratch, "file"), merged?.isClean ? merged.bytes : after.bytes);
+      const blob = await git(
+        ["hash-object", "-w", after.isLink ? "--no-filters" : `--path=${path}`, join(scratch, "file")],
+        folder,
+      );
+      lines.push(`${change.after?.mode} ${blob}\t${path}`);
+    }
+    await git(["update-index", "--add", "--replace", "-z", "--index-info"], folder, { env, input: separated(lines) });
+    const tip = await commit(root, await git(["write-tree"], folder, { env }), head, WORK_MESSAGE);
+    await git(["branch", "--force", branch, tip], root);
+    save(name, { ...readSaved(name), tip, work });
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Gives a branch to each of the worker's commits that has none. Returns the branches that hold its commits. */
+export async function keepCommits({ root, folder, branch, head }: Worktree): Promise<string[]> {
+  const visited = await git(["log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"], folder).catch(() => "");
+  const made = [...visited.matchAll(/^(\w+) (?:commit|cherry-pick|revert|merge|rebase)\b/gm)].flatMap(
+    (match) => match[1] ?? [],
+  );
+  const commits = [...new Set([...made, await tipOf("HEAD", folder)])].filter((id) => id && id !== head);
+  const branches = new Set<string>();
+  for (const id of commits) {
+    const holders = await git(
+      ["for-each-ref", "--format=%(refname:short)", `--contains=${id}`, "refs/heads", "refs/remotes", "refs/tags"],
+      root,
+    );
+    const name = holders.split("\n")[0] || `${branch}-${id.slice(0, 7)}`;
+    if (!holders) await git(["branch", name, id], root);
+    if (!holders || made.includes(id)) branches.add(name);
+  }
+  return [...branches];
+}
+
+/** Moves what git ignores, and is not part of `work`, to our store. Throws, and moves nothing, if that is too much. */
+export async function keepLeftovers(
+  { name, folder, base }: Worktree,
+  work: FileChange[],
+): Promise<{ paths: string[]; keptIn: string } | undefined> {
+  const known = new Set([...base.seen.keys(), ...work.map(({ path }) => path)]);
+  const paths = [...base.ignored].filter((path) => !known.has(path));
+  if (paths.length === 0) return undefined;
+  let size = 0;
+  for (const path of paths) size += await sizeOnDisk(join(folder, path));
+  if (size > MAX_MOVED_BYTES) throw new Error(ISOLATION_TEXT.tooLarge);
+  const keptIn = makeKeepingFolder(`ignored-${name}`);
+  for (const path of paths) {
+    mkdirSync(dirname(join(keptIn, path)), { recursive: true });
+    renameSync(join(folder, path), join(keptIn, path));
+  }
+  return { paths, keptIn };
+}
+
+export async function removeFolder({ root, name, folder }: Worktree): Promise<void> {
   // Renamed first, so that a resumed worker never finds half of it.
   const doomed = `${folder}.${Date.now()}.removed`;
   renameSync(folder, doomed);
-  await gitIn(user.root)(["worktree", "remove", "--force", folder]);
+  save(name, { ...readSaved(name), base: undefined });
+  await git(["worktree", "remove", "--force", folder], root);
   await rm(doomed, { recursive: true, force: true, maxRetries: 3 });
 }
 
-export async function removeBranch({ user, branch }: Worktree): Promise<void> {
-  await gitIn(user.root)(["branch", "-D", branch]);
+/** Forgets work that has been applied. */
+export async function removeBranch({ root, name, branch }: Worktree): Promise<void> {
+  if (await tipOf(branch, root)) await git(["branch", "-D", branch], root);
+  for (const kind of ["json", "exclude", "config"]) rmSync(storePath("isolated", `${name}.${kind}`), { force: true });
 }
 
-/** The file at `path`, or the file or link that stands where one of its folders would be. */
-export function fileAt(root: string, path: string): string | undefined {
-  if (path === ".") return undefined;
-  return fileAt(root, posix.dirname(path)) ?? (statOf(join(root, path))?.isDirectory() === false ? path : undefined);
-}
-
-function checkWritable(folder: string): void {
-  if (statOf(folder)?.isDirectory()) accessSync(folder, constants.W_OK);
-  else checkWritable(dirname(folder));
-}
-
-function readText(file: string): string {
-  const stat = statOf(file);
-  return stat?.isFile() && canKeep(file, stat) ? readFileSync(file, "utf8") : "";
-}
-
-const lineEndOf = (file: string): string | undefined => /\r?\n/.exec(readText(file))?.[0];
-
-/** Where git normalises line ends, it checks out its own. The user's come back if git sees no difference. */
-async function restoreLineEnds(root: string, { path, after }: FileChange, lineEnd?: string): Promise<void> {
-  const file = join(root, path);
-  if (!lineEnd || (lineEndOf(file) ?? lineEnd) === lineEnd) return;
-  const text = readText(file).replace(/\r?\n/g, lineEnd);
-  const blob = await askGit(["hash-object", `--path=${path}`, "--stdin"], root, {}, text);
-  if (blob.trim() === after?.blob) writeFileSync(file, text);
-}
-
-/** Takes back what a checkout wrote before it failed, and leaves alone what someone else has saved meanwhile. */
-async function rollBack(root: string, run: Git, files: string, changes: FileChange[]): Promise<void> {
-  const restored: string[] = [];
-  for (const { path, before, after } of changes) {
-    const now = await versionOf(join(root, path), root);
-    if (now && now.blob !== after?.blob) continue;
-    if (before) restored.push(path);
-    else if (now) rmSync(join(root, path));
-  }
-  await run(["read-tree", files]);
-  await run(["checkout-index", "--force", "-z", "--stdin"], restored);
-}
-
-/** Returns what changed, by absolute path. `claim` throws for a file that must not change. */
-export async function applyWork(
-  { user, base }: Worktree,
-  work: string,
-  claim: (file: string) => void,
-): Promise<FileChange[]> {
-  const { root } = user;
-  const paths = new Set((await changesBetween(root, base, work)).map(({ path }) => path));
-  const marked = (await markedIn(root, work)).filter((path) => paths.has(path));
-  const old = marked.length > 0 ? await markedIn(root, base) : [];
-  const unresolved = marked.filter((path) => !old.includes(path));
-  if (unresolved.length > 0) throw new Error(ISOLATION_TEXT.conflict(listFiles(unresolved)));
-  // git would write over an ignored file without a word.
-  const inTheWay = [...paths].flatMap((path) => fileAt(root, path) ?? []);
-
-  return withFiles(user, inTheWay, async (files, run) => {
-    const { tree, conflicts } = await mergeTrees(root, base, files, work);
-    if (conflicts.length > 0) throw new Error(ISOLATION_TEXT.conflict(listFiles(conflicts)));
-    const changes = await changesBetween(root, files, tree);
-    for (const { path, after } of changes) {
-      const replacesFolder = after && statOf(join(root, path))?.isDirectory();
-      if (replacesFolder && (await run(["--literal-pathspecs", "ls-files", "--others", "--", path]))) {
-        throw new Error(ISOLATION_TEXT.conflict(listFiles([path])));
-      }
-      checkWritable(dirname(join(root, path)));
-      claim(join(root, path));
-    }
-    const lineEnds = changes.map(({ path }) => lineEndOf(join(root, path)));
-    try {
-      await run(["read-tree", "-m", "-u", "--no-recurse-submodules", "--no-sparse-checkout", files, tree]);
-    } catch (error) {
-      await rollBack(root, run, files, changes);
-      throw error;
-    } finally {
-      // The content is in place whether or not this works.
-      for (const [index, change] of changes.entries()) {
-        await restoreLineEnds(root, change, lineEnds[index]).catch(() => {});
-      }
-    }
-    return changes.map((change) => ({ ...change, path: join(root, change.path) }));
-  });
-}
+/** For a folder that stays: its next round starts from what it holds now. */
+export const markApplied = ({ name, head, base }: Worktree): void => save(name, { head, base: [...base.seen] });

@@ -3,11 +3,19 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseFrontmatter } from "@mariozechner/pi-coding-agent";
-import type { Role } from "../contract.ts";
+import { NEVER_FOR_READERS, type Role, THINKING_LEVELS } from "../contract.ts";
 import { editDistance } from "../text/words.ts";
 import { type Places, readText } from "./loader.ts";
 
-const KEYS = ["name", "description", "tools", "disallowedTools", "model"];
+const KEYS = ["name", "description", "tools", "disallowedTools", "model", "thinking", "skills", "permission"];
+/** Other programs' keys that we honour too, folded. */
+const DENYING_KEYS = ["disallowedtools", "excludetools", "excludedtools", "deniedtools", "denytools", "blockedtools"];
+const STEP_KEYS = ["maxturns", "maxsteps", "steps"];
+const OTHER_KEYS = [...DENYING_KEYS, ...STEP_KEYS, "permissions", "permissionmode", "readonly", "disable", "effort"];
+/** They change nothing that a worker does. */
+const COSMETIC_KEYS =
+  /^(color|mode|hidden|icon|emoji|author|version|license|tags|category|displayname|argumenthint|examples?)$/;
+const RESTRICTION = /deny|denied|disallow|exclu|forbid|block|restrict|sandbox/;
 const MAX_NAME_LENGTH = 64;
 const DESCRIPTION_LENGTH = 160;
 
@@ -16,7 +24,7 @@ const DESCRIPTION =
   /^description:(.*(?:\n(?!---|.{0,20}tools\s*[:：]|(?!context:|user:|assistant:|examples?:)[\w-]+[^\S\n]*[:：]).*)*)/im;
 
 /** A name, perhaps with a rule in brackets, which may hold commas and spaces. */
-const TOOL_ENTRY = /[^\s,，、(]+(?: ?\([^)]*\)?)?/g;
+const TOOL_ENTRY = /[^\s,，、;；(]+(?: ?\([^)]*\)?)?/g;
 
 export const foldName = (name: string): string => name.trim().normalize("NFC").toLowerCase();
 
@@ -47,23 +55,34 @@ function readKeys(frontmatter: unknown): Map<string, unknown> {
   return keys;
 }
 
-/** Other programs' keys, such as `color`, `hooks` and `mode`, are no mistake. */
-function findMisspelt(key: string): string | undefined {
-  if (key === "mode") return undefined;
-  return KEYS.find((known) => known[0] === key[0] && [1, 2].includes(editDistance(key, known.toLowerCase())));
+/** Throws for a key that may restrict the worker in a way that we do not know. */
+function checkKey(key: string, warn?: (problem: string) => void): void {
+  if (KEYS.includes(key) || OTHER_KEYS.includes(key) || COSMETIC_KEYS.test(key)) return;
+  const meant = KEYS.find((known) => known[0] === key[0] && editDistance(key, known.toLowerCase()) <= 2);
+  const hint = meant ? ` The nearest known key is "${meant}".` : "";
+  if (RESTRICTION.test(key) || meant === "permission")
+    throw new Error(`${JSON.stringify(key)} looks like a restriction, and cannot be enforced.${hint}`.slice(0, -1));
+  warn?.(`unknown key ${JSON.stringify(key)} is ignored.${hint}`);
 }
 
-/** Throws, with the cause. Keys that it does not know are passed over, with a warning if they look misspelt. */
+const isMap = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Whether a value of OpenCode's allows all that it covers. Nobody could be asked, so `ask` does not. */
+const allows = (value: unknown): boolean =>
+  isMap(value) ? Object.values(value).every(allows) : /^(allow|true)$/i.test(String(value));
+
+/** The tools that a map such as `{write: false}` or `{edit: deny}` takes away. */
+const deniedIn = (map: Record<string, unknown>): string[] => Object.keys(map).filter((name) => !allows(map[name]));
+
+/** Throws, with the cause. Keys that it does not know are passed over, with a warning. */
 export function parseRole(source: string, defaultName: string, warn?: (problem: string) => void): Role {
   const text = source.trimStart().replace(/\r\n?/g, "\n");
   if (!/^---[ \t]*\n(?:.*\n)?---/s.test(text))
     throw new Error("it must start with front matter, between two --- lines");
   const { frontmatter, body } = parseLeniently(text);
   const keys = readKeys(frontmatter);
-  for (const key of keys.keys()) {
-    const meant = findMisspelt(key);
-    if (meant) warn?.(`unknown key ${JSON.stringify(key)} is ignored. The nearest known key is "${meant}".`);
-  }
+  for (const key of keys.keys()) checkKey(key, warn);
 
   function readText(key: string): string | undefined {
     const value = keys.get(key);
@@ -75,7 +94,7 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
     const value = keys.get(key.toLowerCase());
     if (value === undefined) return undefined;
     const entries = [value].flat();
-    if (entries.some((entry) => typeof entry !== "string")) throw new Error(`"${key}" must be a list of tool names`);
+    if (entries.some((entry) => typeof entry !== "string")) throw new Error(`"${key}" must be a list of names`);
     return entries.join(",").match(TOOL_ENTRY) ?? [];
   }
 
@@ -83,13 +102,46 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
   if (name.length > MAX_NAME_LENGTH || /\p{Cc}/u.test(name)) {
     throw new Error(`its name must be one line of at most ${MAX_NAME_LENGTH} characters`);
   }
+  if (/^true$/i.test(readText("disable") ?? "")) throw new Error('"disable" is set');
+
+  const permission = keys.get("permission") ?? keys.get("permissions") ?? {};
+  const rules = isMap(permission) ? permission : { "*": permission };
+  if (Object.values(rules).some(Array.isArray))
+    throw new Error('its "permission" cannot be enforced. Use "disallowedTools"');
+  const toolMap = [keys.get("tools")].find(isMap);
+  const maps = [toolMap ?? {}, rules];
+  const isReadOnly = /^true$/i.test(readText("readonly") ?? "") || /^plan$/i.test(readText("permissionmode") ?? "");
+  const denied = [
+    ...DENYING_KEYS.flatMap((key) => readTools(key) ?? []),
+    ...maps.flatMap(deniedIn).filter((tool) => tool !== "*"),
+    // OpenCode's `edit` covers every change to a file.
+    ...(isReadOnly || deniedIn(rules).includes("edit") ? NEVER_FOR_READERS : []),
+  ];
+  // With everything else denied, what a map allows is the list.
+  const closed = maps.find((map) => deniedIn(map).includes("*"));
+  const listed = closed
+    ? Object.keys(closed).filter((tool) => allows(closed[tool]))
+    : toolMap
+      ? undefined
+      : readTools("tools");
+
+  const thinking = (readText("thinking") ?? readText("effort"))?.toLowerCase().replace(/^false$/, "off");
+  const isLevel = THINKING_LEVELS.some((level) => level === thinking);
+  if (thinking && !isLevel) warn?.(`"thinking" is ignored: it must be one of ${THINKING_LEVELS.join(", ")}.`);
+  const steps = STEP_KEYS.flatMap((key) => readText(key) ?? []).map(Number);
+  if (steps.some((count) => !(count >= 1))) throw new Error("its limit of steps must be a number from 1");
+
   return {
     name,
     description: summarise(readText("description") ?? ""),
     instructions: body,
-    tools: readTools("tools"),
-    disallowedTools: readTools("disallowedTools"),
+    tools: listed?.some((tool) => /^all$/i.test(tool)) ? undefined : listed,
+    disallowedTools: denied.length > 0 ? [...new Set(denied)] : undefined,
     model: readText("model"),
+    thinking: isLevel ? thinking : undefined,
+    skills: readTools("skills"),
+    isReadOnly: isReadOnly || undefined,
+    maxSteps: steps.length > 0 ? Math.floor(Math.min(...steps)) : undefined,
   };
 }
 

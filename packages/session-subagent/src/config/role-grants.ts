@@ -12,6 +12,7 @@ export const LOOKING_TOOLS = ["grep", "find", "ls"];
 /** Claude Code's names, where they differ from pi's by more than case. */
 const ALIASES = new Map([
   ["glob", ["find"]],
+  ["list", ["ls"]],
   ["multiedit", ["edit"]],
   ["todowrite", ["task"]],
   ["skill", ["get_skill_detail"]],

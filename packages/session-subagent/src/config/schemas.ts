@@ -62,12 +62,19 @@ const KEYS = {
   tokenizer: flag("whether a real tokenizer counts near a threshold"),
   toolOrder: flag("whether tools are sent in one fixed order"),
   breakpoints: flag("whether to mark the end of stable history for Anthropic's cache"),
-  openAiCache: flag("whether workers share keys to OpenAI's cache, and requests to it get marks", false),
+  openAiCache: flag("whether workers share keys to OpenAI's cache, and requests to it get marks"),
   shortPiDocs: flag("whether the guide to pi's manual in the system prompt is cut to one line"),
   markdownLists: flag("whether pi's XML list of skills is sent as Markdown"),
   dedupeContextFiles: flag("whether a paragraph that context files repeat is sent once"),
   digestContextFiles: flag("whether context files over their budget shrink to digests"),
-  contextFileTokens: size("The tokens of context files that are sent as written", 8000, 0),
+  contextFileTokens: Type.Optional(
+    Type.Integer({
+      minimum: 0,
+      maximum: 10_000_000,
+      description:
+        "The tokens of context files that are sent as written, from 0 to 10000000. Unset, a session that does the work gets them whole.",
+    }),
+  ),
   preloadSkills: Type.Array(Type.String(), { default: [], description: "A list of the names of skills to preload." }),
   skills: flag("whether invoked skills are shortened, and get_skill_detail is offered"),
   skillDigestsEverywhere: flag("whether the session that does the work gets digests of skills too", false),

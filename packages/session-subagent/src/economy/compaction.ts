@@ -6,7 +6,7 @@ import {
   getLatestCompactionEntry,
   type SessionEntry,
 } from "@mariozechner/pi-coding-agent";
-import { invocationIn, keyOf, messagesOn } from "../branch/history.ts";
+import { keyOf, messagesOn, STEERING, skillsIn } from "../branch/history.ts";
 import { billOf } from "../branch/reader.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
@@ -36,29 +36,6 @@ export function findCut(messages: AgentMessage[], keepTokens: number, stored: { 
   return cut;
 }
 
-/** The newest text of each skill that the user invoked or the model loaded, by name or path. */
-function skillsIn(messages: AgentMessage[]): Map<string, string> {
-  const skills = new Map<string, string>();
-  const loads = new Map<string, string>();
-  for (const message of messages) {
-    if (message.role === "user") {
-      const { block, name } = invocationIn(message) ?? {};
-      if (block && name) skills.set(name, block);
-    } else if (message.role === "assistant") {
-      for (const call of message.content.filter((block) => block.type === "toolCall")) {
-        const { name, path, offset } = call.arguments ?? {};
-        if (call.name === "get_skill_detail") loads.set(call.id, String(name));
-        if (call.name === "read" && /(^|[\\/])SKILL\.md$/i.test(String(path)))
-          loads.set(call.id, offset > 1 ? `${path}:${offset}` : path);
-      }
-    } else if (message.role === "toolResult" && !message.isError) {
-      const name = loads.get(message.toolCallId);
-      if (name) skills.set(name, textOf(message.content));
-    }
-  }
-  return skills;
-}
-
 /** The dropped part of the latest request: what the user has said since the last answer before it, steering included. */
 function requestIn(dropped: AgentMessage[], kept: AgentMessage[]): string[] {
   const all = [...dropped, ...kept];
@@ -67,7 +44,7 @@ function requestIn(dropped: AgentMessage[], kept: AgentMessage[]): string[] {
   return dropped.slice(answer + 1).flatMap((message) => (message.role === "user" ? [textOf(message.content)] : []));
 }
 
-/** What follows a summary. A worker's `task`, or the trunk's newest words, is always whole; the rest shares `budget`. */
+/** What follows a summary. A worker's `task` and steering, or the trunk's newest words, are always whole; the rest shares `budget`. */
 export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: number, task?: string): string[] {
   let room = budget;
   function fits(text: string): boolean {
@@ -77,15 +54,19 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
     return true;
   }
   const request = (task ? [] : requestIn(dropped, kept)).filter((text, i, all) => i === all.length - 1 || fits(text));
-  const skills = [...skillsIn(dropped)]
+  const skills = [...new Map(skillsIn(dropped).map(({ name, block }) => [name, block]))]
     .reverse()
     .filter(([, text]) => !request.some((said) => said.includes(text)))
     .map(([name, text]) => (fits(text) ? COMPACTION_TEXT.skill(name, text) : COMPACTION_TEXT.skillLeftOut(name)));
+  const steering = dropped
+    .flatMap((one) => (one.role === "user" ? textOf(one.content) : []))
+    .filter((text) => text.startsWith(STEERING));
   const keepsTask = kept.some((message) => message.role === "user" && textOf(message.content) === task);
   return [
     ...skills,
     ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : []),
     ...(task && !keepsTask ? [task] : []),
+    ...(task && steering.length > 0 ? [COMPACTION_TEXT.steering(steering.join("\n\n"))] : []),
   ];
 }
 

@@ -20,9 +20,15 @@ import { PROMPT_TEXT } from "./wording.ts";
 /** Wide on purpose: a false match costs a few tokens, and a miss loses a rule. */
 const ENGLISH =
   /(?<![a-z])(?:never|not|no|none|nothing|nobody|neither|cannot|don['’]?ts?|[a-z]{2,6}n['’]t|avoid\w*|forbid\w*|prohibit\w*|disallow\w*|ban(?:ned|s)?|refrain|off[- ]limits|hands[- ]off|only|unless|without|untouched|alone|stay (?:out|away)|keep (?:out|away)|anti-?patterns?)(?![a-z])/i;
-const CHINESE = /[不禁勿别別莫]|避免|杜绝|杜絕|切忌|只能|只许|只允许|仅限|僅限|❌|🚫|⛔/u;
+const ORDER =
+  /(?<![a-z])(?:always|must|should|shall|ensure|make sure|be sure|remember|required?|mandatory|important|prefer|need to|have to)(?![a-z])|(?:^|[.:,] )[\s>*_\d.+-]*(?:run|use|keep|add|write|check|follow|update|put|call|ask|commit|test|read|include|name|format|set|create|remove|start|document)\b/im;
+/** We cannot tell a rule in these scripts from the rest. */
+const OTHER_SCRIPTS =
+  /[\p{sc=Cyrillic}\p{sc=Hiragana}\p{sc=Hangul}\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Thai}\p{sc=Devanagari}]/u;
+const CHINESE =
+  /必须|必須|务必|務必|始终|总是|一定|确保|应该|请|[不禁勿别別莫]|避免|杜绝|杜絕|切忌|只能|只许|只允许|仅限|僅限|❌|🚫|⛔/u;
 
-const prohibits = (text: string): boolean => ENGLISH.test(text) || CHINESE.test(text);
+const isRule = (text: string): boolean => [ENGLISH, ORDER, CHINESE, OTHER_SCRIPTS].some((sign) => sign.test(text));
 
 /** A passage's lead-in and its top-level items, each with all that is nested in it. */
 function piecesOf({ lines }: MarkdownBlock): string[][] {
@@ -41,14 +47,14 @@ function leadsIn(piece: string[]): boolean {
   return piece.some(isProse) || LEAD_IN.test(last.trimEnd());
 }
 
-/** What a passage forbids, word for word, with the lead-ins that give it its meaning. Empty if it forbids nothing. */
-function prohibitionsIn(passage: MarkdownBlock): string {
-  if (passage.parents.some((heading) => prohibits(blockText(heading)))) return blockText(passage);
+/** What a passage orders or forbids, word for word, with the lead-ins that give it its meaning. Empty if it has no rule. */
+function rulesIn(passage: MarkdownBlock): string {
+  if (passage.parents.some((heading) => isRule(blockText(heading)))) return blockText(passage);
   const pieces = piecesOf(passage).map((lines) => ({ text: lines.join("\n"), isLeadIn: leadsIn(lines) }));
-  const ban = pieces.findIndex(({ text, isLeadIn }) => isLeadIn && prohibits(text));
-  const forbids = pieces.map(({ text }, index) => prohibits(text) || (ban >= 0 && index > ban));
-  const last = forbids.lastIndexOf(true);
-  const kept = pieces.filter(({ isLeadIn }, index) => forbids[index] || (isLeadIn && index < last));
+  const ban = pieces.findIndex(({ text, isLeadIn }) => isLeadIn && isRule(text));
+  const hasRule = pieces.map(({ text }, index) => isRule(text) || (ban >= 0 && index > ban));
+  const last = hasRule.lastIndexOf(true);
+  const kept = pieces.filter(({ isLeadIn }, index) => hasRule[index] || (isLeadIn && index < last));
   return kept
     .map(({ text }) => text)
     .join("\n")
@@ -61,16 +67,16 @@ interface Fitted extends ContextFile {
   isDigest: boolean;
 }
 
-interface Fitting {
+export interface Fitting {
   dedupeContextFiles: boolean;
   digestContextFiles: boolean;
   contextFileTokens: number;
 }
 
-/** A file's one `#` heading only names it, unless it forbids. */
+/** A file's one `#` heading only names it, unless it is a rule. */
 function findTitle(blocks: MarkdownBlock[]): MarkdownBlock | undefined {
   const [title, ...others] = blocks.filter(({ level }) => level === 1);
-  return title && others.length === 0 && !prohibits(blockText(title)) ? title : undefined;
+  return title && others.length === 0 && !isRule(blockText(title)) ? title : undefined;
 }
 
 function meaningOf(passage: MarkdownBlock, title: MarkdownBlock | undefined): string {
@@ -100,14 +106,12 @@ function withoutRepeats(blocks: MarkdownBlock[], repeats: Set<MarkdownBlock>): s
 function digestSection(section: MarkdownBlock[], repeats: Set<MarkdownBlock>): string {
   const [first] = section;
   const lines = [PROMPT_TEXT.section(first?.level ? (first.lines[0] ?? "") : "", rangeOf(section))];
-  const rules = new Map(
-    section.map((block) => [block, block.level || repeats.has(block) ? "" : prohibitionsIn(block)]),
-  );
+  const rules = new Map(section.map((block) => [block, block.level || repeats.has(block) ? "" : rulesIn(block)]));
   const needed = new Set(section.flatMap((block) => (rules.get(block) ? block.parents : [])));
   for (const block of section) {
     const rule = rules.get(block);
     // A heading can be a rule by itself.
-    const isKeptHeading = block.level > 0 && block !== first && (needed.has(block) || prohibits(blockText(block)));
+    const isKeptHeading = block.level > 0 && block !== first && (needed.has(block) || isRule(blockText(block)));
     if (rule || isKeptHeading) lines.push(rule ? `${rule}\n` : blockText(block));
   }
   return lines.join("\n");

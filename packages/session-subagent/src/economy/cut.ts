@@ -89,6 +89,9 @@ const SIGNS_AMONG_SOURCE = [
   },
 ];
 const DETAIL_RANK = 2;
+/** Every sign holds one of these, and one look for them passes over thousands of lines. */
+const ANY_SIGN =
+  /fail|err|exception|fatal|denied|timed out|not found|not ok|panic|assert|segmentation|traceback|undefined ref|\*\*\* |\d\) |e {2}|[✗✘✕✖×❌●]|失败|通过|错误|异常/i;
 
 interface Failure {
   rank: number;
@@ -111,7 +114,12 @@ class FailureFinder {
     this.signs = hasSource ? SIGNS_AMONG_SOURCE : SIGNS;
   }
 
+  mayFindIn(text: string): boolean {
+    return this.detailsLeft > 0 || ANY_SIGN.test(text);
+  }
+
   add(raw: string, lineNumber: number, start: number): void {
+    if (!this.mayFindIn(raw)) return;
     const line = stripVTControlCharacters(raw).trimEnd();
     if (!line) return;
     const isPass =
@@ -169,9 +177,18 @@ export interface Cut {
   path: string;
 }
 
-const countBreaks = (text: string): number => text.split("\n").length - 1;
+function countBreaks(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) === 10) count++;
+  return count;
+}
 
-async function scan(chunks: Chunks, chars: number, visit: (piece: string, line: number, start: number) => void) {
+async function scan(
+  chunks: Chunks,
+  chars: number,
+  isWorthALook: (text: string) => boolean,
+  visit: (piece: string, line: number, start: number) => void,
+) {
   let [first, last, pending] = ["", "", ""];
   let [length, line] = [0, 1];
   for await (const chunk of chunks) {
@@ -179,17 +196,21 @@ async function scan(chunks: Chunks, chars: number, visit: (piece: string, line: 
     last = (last + chunk).slice(-chars);
     length += chunk.length;
     pending += chunk;
-    for (;;) {
-      const lineEnd = pending.slice(0, PIECE_CHARS).indexOf("\n") + 1;
-      if (!lineEnd && pending.length < PIECE_CHARS) break;
-      const piece = pending.slice(0, lineEnd || PIECE_CHARS);
-      visit(piece, line, length - pending.length);
-      pending = pending.slice(piece.length);
-      if (lineEnd) line++;
-    }
+    while (pending.length >= PIECE_CHARS) take(pending.lastIndexOf("\n", PIECE_CHARS - 1) + 1 || PIECE_CHARS);
   }
-  visit(pending, line, length - pending.length);
+  take(pending.length);
   return { first, last, length, lastLine: line };
+
+  function take(end: number): void {
+    const block = pending.slice(0, end);
+    let [at, number] = [length - pending.length, line];
+    for (const piece of isWorthALook(block) ? block.split(/(?<=\n)/) : []) {
+      visit(piece, number++, at);
+      at += piece.length;
+    }
+    line += countBreaks(block);
+    pending = pending.slice(end);
+  }
 }
 
 /** Whole lines, unless that would waste over half of the room. */
@@ -216,9 +237,14 @@ export async function cutText(chunks: Chunks, { keep, chars, hasSource, path }: 
   // Failures may take half of the room. The head keeps this much however it is rounded to lines.
   const finder = new FailureFinder(hasSource);
   const surelyHead = headRoom(room / 2) / 2 - 1;
-  const { first, last, length, lastLine } = await scan(chunks, chars, (piece, line, start) => {
-    if (keep === "failures" && start + piece.length > surelyHead) finder.add(piece, line, start);
-  });
+  const { first, last, length, lastLine } = await scan(
+    chunks,
+    chars,
+    (text) => keep === "failures" && finder.mayFindIn(text),
+    (piece, line, start) => {
+      if (start + piece.length > surelyHead) finder.add(piece, line, start);
+    },
+  );
   if (length <= chars) return first;
 
   const split = (ends: number) => {

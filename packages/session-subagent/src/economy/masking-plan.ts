@@ -3,13 +3,14 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, AssistantMessage, Model, ToolCall, ToolResultMessage } from "@mariozechner/pi-ai";
 import { FORMAT_VERSION, type MaskBatch } from "../branch/format.ts";
-import { isMasked, keyOf, type Masks } from "../branch/history.ts";
+import { isMasked, keyOf, type Masks, pairCalls } from "../branch/history.ts";
 import { handedOffBy, isSpawnTool, outcomeOfResult } from "../branch/reader.ts";
 import { profileOf, type Rates, vendorOf } from "../cache/profile.ts";
 import type { ContextSettings } from "../config/schemas.ts";
 import { oneLine, sliceText, textOf } from "../text/content.ts";
 import { estimateTokens, sizeOf, sizeOfAll, thinkingTokens } from "../text/tokens.ts";
-import { compactionThreshold, type SaveText } from "./stage.ts";
+import type { SaveText } from "./outputs.ts";
+import { compactionThreshold } from "./stage.ts";
 import { hasThinking, isInherited, refusesSignature } from "./thinking.ts";
 import { MASK_TEXT } from "./wording.ts";
 
@@ -97,9 +98,10 @@ const signsCalls = ({ api, provider, model, content }: AssistantMessage): boolea
 function responseCandidate(message: AssistantMessage, masks: Masks) {
   if (signsCalls(message)) return [];
   const sizeOfCall = (call: ToolCall): number => estimateTokens(textOfBulk(call).slice(OPENING_LENGTH));
-  const calls = message.content
-    .filter((block) => block.type === "toolCall")
-    .filter((call) => isWorthMasking(sizeOfCall(call)));
+  const all = message.content.filter((block) => block.type === "toolCall");
+  const calls = all.filter(
+    (call) => isWorthMasking(sizeOfCall(call)) && all.every((other) => other === call || other.id !== call.id),
+  );
   const thinks = hasThinking(message) && !masks.responses.get(keyOf(message))?.thinking;
   const saving = calls.reduce(
     (sum, call) => sum + sizeOfCall(call) - PLACEHOLDER_TOKENS,
@@ -119,14 +121,16 @@ function responseCandidate(message: AssistantMessage, masks: Masks) {
 /** The messages from `start` up to `end` that masking would shrink. */
 export function findCandidates(messages: AgentMessage[], [start, end]: [number, number], masks: Masks): Candidate[] {
   const newestReports = findNewestReports(messages);
-  const calls = new Map<string, ToolCall>();
+  const calls = pairCalls(messages.slice(start, end));
+  // A batch names messages by their keys, which calls with one id can share.
+  const keys = messages.slice(start).map(keyOf).sort();
+  const ambiguous = new Set(keys.filter((key, index) => key === keys[index + 1]));
+
   function candidatesOf(message: AgentMessage, index: number): Omit<Candidate, "index">[] {
-    if (message.role === "assistant") {
-      for (const block of message.content) if (block.type === "toolCall") calls.set(block.id, block);
-    }
+    if (ambiguous.has(keyOf(message))) return [];
     if (isMasked(message, masks) || (isReport(message) && index >= newestReports)) return [];
     if (message.role === "assistant") return responseCandidate(message, masks);
-    if (message.role === "toolResult") return resultCandidate(message, calls.get(message.toolCallId));
+    if (message.role === "toolResult") return resultCandidate(message, calls.get(message));
     if (message.role !== "bashExecution" || message.excludeFromContext) return [];
     const { output } = message;
     return outputCandidate(message, estimateTokens(output), (save) => MASK_TEXT.saved(linesOf(output), save(output)));
@@ -163,6 +167,9 @@ const MIN_STEPS_APART = 10;
 const COMPACTION_MARGIN = 1 / 7;
 /** A run that has taken many steps tends to take more. This share of them paid best, over the recorded sessions. */
 const STEPS_TO_COME = 0.4;
+
+/** A batch must pay this much sooner than that, since the model may have to read something again. */
+const SPARE_STEPS = 2;
 
 interface Situation {
   stored: AgentMessage[];
@@ -225,7 +232,12 @@ function isWorthIt(
   // What precedes the change is found again only if it is long enough and, in some caches, ends at a mark.
   const isFound = (isMarked || !needsMarks) && (from === 0 || last.usage.totalTokens - changed >= minPrefix);
   const rewrite = (isFound ? changed : sizeOfAll(sent)) - saving;
-  return paysToMask(saving, rewrite, estimateStepsToCome(sent, isWorker), ratesAt(last.usage.totalTokens));
+  return paysToMask(
+    saving,
+    rewrite,
+    estimateStepsToCome(sent, isWorker) - SPARE_STEPS,
+    ratesAt(last.usage.totalTokens),
+  );
 }
 
 /** Something else changed the prompt. Left signed, the same thinking would be refused on every later try. */

@@ -27,7 +27,7 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: Spa
   return [
     // The system prompt.
     roles,
-    shrinkSystemPrompt(scope),
+    shrinkSystemPrompt(pi, scope),
 
     // The history. Whatever changes its size comes before masking, which weighs what is sent.
     handOff,

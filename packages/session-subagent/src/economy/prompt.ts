@@ -1,6 +1,7 @@
 // Makes the system prompt and the list of tools small, and the same on every request.
 
 import { readFileSync } from "node:fs";
+import type { Api, Model } from "@mariozechner/pi-ai";
 import {
   type BuildSystemPromptOptions,
   type ExtensionAPI,
@@ -9,13 +10,14 @@ import {
   stripFrontmatter,
 } from "@mariozechner/pi-coding-agent";
 import type { ContextSettings } from "../config/schemas.ts";
-import { host, notify } from "../host/current.ts";
+import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
-import { isVirtual } from "../host/models.ts";
+import { answeringModel, isVirtual } from "../host/models.ts";
 import { editSystemText } from "../host/payload.ts";
 import type { PromptEdits } from "../host/prompt.ts";
 import { arrangeTools } from "../host/session.ts";
-import type { Scope, Stage } from "./stage.ts";
+import type { Fitting } from "./context-files.ts";
+import { onlyDelegates, type Scope, type Stage } from "./stage.ts";
 import { PROMPT_TEXT } from "./wording.ts";
 
 /** Only pi's own lines, so that one which an extension added below them stays. */
@@ -54,6 +56,22 @@ export function listSkillsInMarkdown(prompt: string): string {
 
 const fitter = lazy(() => import("./context-files.ts"));
 
+const DELEGATING_BUDGET = 8000;
+const WINDOW_SHARE = 0.25;
+
+/** A saving is not worth a rule that the session which does the work never saw. So only the user, or its window, limits that. */
+export function fittingFor(
+  settings: ContextSettings,
+  model: Model<Api> | undefined,
+  delegates: boolean,
+): ContextSettings & Fitting {
+  const room = Math.floor((model?.contextWindow || Number.POSITIVE_INFINITY) * WINDOW_SHARE);
+  return {
+    ...settings,
+    contextFileTokens: settings.contextFileTokens ?? Math.min(room, delegates ? DELEGATING_BUDGET : room),
+  };
+}
+
 type Tell = (notice: string) => void;
 
 function preload(name: string, skills: Skill[], tell: Tell): string[] {
@@ -70,16 +88,17 @@ function preload(name: string, skills: Skill[], tell: Tell): string[] {
 
 export async function planEdits(
   options: BuildSystemPromptOptions,
-  settings: ContextSettings,
+  settings: ContextSettings & Fitting,
   tell: Tell,
+  reader = "The model gets",
 ): Promise<PromptEdits> {
   const { contextFiles = [] } = options;
   const files = contextFiles.length > 0 ? (await fitter()).fitContextFiles(contextFiles, settings) : [];
   const shortened = files.filter(({ isDigest }) => isDigest).map(({ path }) => path);
-  if (shortened.length > 0) {
-    const cause = `Context files are over context.contextFileTokens (${settings.contextFileTokens})`;
-    tell(`${cause}. Shortened to headings and prohibitions: ${shortened.join(", ")}`);
-  }
+  if (shortened.length > 0)
+    tell(
+      `Context files are over ${settings.contextFileTokens} tokens. ${reader} their headings and rules: ${shortened.join(", ")}`,
+    );
   const names = [...new Set(settings.preloadSkills)];
   return {
     files,
@@ -101,17 +120,21 @@ async function isAnthropicLogin(ctx: ExtensionContext): Promise<boolean> {
   return (await modelRegistry.getApiKeyForProvider(provider))?.includes("sk-ant-oat") ?? false;
 }
 
-export function shrinkSystemPrompt(scope: Scope): Stage {
+export function shrinkSystemPrompt(pi: ExtensionAPI, scope: Scope): Stage {
   let planned: { inputs: string; edits: PromptEdits } | undefined;
   let keepsPisWords = false;
   return {
     async prompt(event, ctx) {
       const { contextFiles, skills } = event.systemPromptOptions;
-      const inputs = JSON.stringify([contextFiles, skills]);
-      // Planned once, so that the user is told once, and an edit to a preloaded skill does not break the cache.
+      const settings = scope.settings(ctx);
+      const onlyPlans = !scope.round && onlyDelegates(pi.getActiveTools()) && settings.contextFileTokens === undefined;
+      const fitting = fittingFor(settings, answeringModel(ctx), onlyPlans);
+      const inputs = JSON.stringify([contextFiles, skills, fitting.contextFileTokens]);
+      // Planned once, so that an edit to a preloaded skill does not break the cache.
       if (planned?.inputs !== inputs) {
-        const tell: Tell = (notice) => void (scope.round || notify(ctx, notice, "warning"));
-        planned = { inputs, edits: await planEdits(event.systemPromptOptions, scope.settings(ctx), tell) };
+        const tell: Tell = (notice) => scope.tellOnce(ctx, notice);
+        const reader = onlyPlans ? "Workers get them whole, and this session gets" : undefined;
+        planned = { inputs, edits: await planEdits(event.systemPromptOptions, fitting, tell, reader) };
       }
       keepsPisWords = await isAnthropicLogin(ctx);
       return host.editPrompt(event, keepsPisWords ? { ...planned.edits, shorten: String } : planned.edits);

@@ -1,6 +1,6 @@
 // Skills in a request: which are sent whole, as a digest or as a pointer, and which a worker inherits.
 
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Message } from "@mariozechner/pi-ai";
@@ -12,13 +12,12 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
 import { type Invocation, invocationIn, invocationsIn, invokedOn, replaceBlock } from "../branch/history.ts";
-import { isSpawnTool } from "../branch/reader.ts";
 import type { Settings } from "../contract.ts";
 import { sliceText } from "../text/content.ts";
 import { type MarkdownBlock, markCode, outline, titleOf } from "../text/outline.ts";
 import { estimateTokens, lengthFor } from "../text/tokens.ts";
 import { nearest } from "../text/words.ts";
-import type { Scope, Stage } from "./stage.ts";
+import { onlyDelegates, type Scope, type Stage } from "./stage.ts";
 import { COMPACTION_TEXT, SKILL_TEXT } from "./wording.ts";
 
 const DIGEST_TOKENS = 200;
@@ -108,18 +107,20 @@ interface SkillFile {
   path: string;
 }
 
-function listSkills(pi: ExtensionAPI): SkillFile[] {
+export function listSkills(pi: ExtensionAPI): SkillFile[] {
   return pi
     .getCommands()
     .filter(({ source }) => source === "skill")
     .map(({ name, sourceInfo }) => ({ name: name.slice("skill:".length), path: sourceInfo.path }));
 }
 
-async function load({ name, path }: SkillFile): Promise<{ block: string; isUserOnly: boolean }> {
-  const { frontmatter, body } = parseFrontmatter((await readFile(path, "utf8")).replace(/^\uFEFF/, ""));
+export function loadSkill({ name, path }: SkillFile): { block: string; isUserOnly: boolean } {
+  const { frontmatter, body } = parseFrontmatter(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
   const block = SKILL_TEXT.block(name, path, dirname(path), body.trim());
   return { block, isUserOnly: frontmatter["disable-model-invocation"] === true };
 }
+
+const load = async (skill: SkillFile): Promise<ReturnType<typeof loadSkill>> => loadSkill(skill);
 
 /** The file as it is now or, if it is gone, the text that the user invoked. */
 export async function readSkill(asked: string, skills: SkillFile[], invoked: Invocation[]): Promise<string> {
@@ -155,14 +156,11 @@ function createSkillTool(
   };
 }
 
-const WORKING_TOOLS = ["bash", "powershell", "edit", "write"];
-
 /** The note that heads a digest, or nothing if this session gets skills whole. */
 function chooseNote(tools: string[], isWorker: boolean, digestEverywhere: boolean): string | undefined {
   if (!tools.includes(SKILL_TOOL)) return undefined;
   if (digestEverywhere) return SKILL_TEXT.digest;
-  const delegates = !isWorker && tools.some(isSpawnTool) && !tools.some((name) => WORKING_TOOLS.includes(name));
-  return delegates ? SKILL_TEXT.trunkDigest : undefined;
+  return !isWorker && onlyDelegates(tools) ? SKILL_TEXT.trunkDigest : undefined;
 }
 
 export function serveSkills(pi: ExtensionAPI, scope: Scope): Stage {
@@ -228,7 +226,9 @@ export function handOverSkills(history: AgentMessage[], invoked: Invocation[], r
   for (const invocation of newestFirst.filter((one) => isLong(one) || !present.has(one.block))) {
     const { name, block } = invocation;
     const fits = used + estimateTokens(block) <= room * SKILL_SHARE;
-    const content = fits ? `${block}\n\n${SKILL_TEXT.inherited}` : COMPACTION_TEXT.skillLeftOut(name);
+    const content = fits
+      ? `${block}\n\n${invocation.isLoaded ? SKILL_TEXT.loaded(name) : SKILL_TEXT.inherited}`
+      : COMPACTION_TEXT.skillLeftOut(name);
     if (fits) moved.add(name);
     used += estimateTokens(content);
     skills.unshift({ role: "user", content, timestamp: 0 });

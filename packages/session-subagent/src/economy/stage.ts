@@ -1,46 +1,19 @@
-// What a stage of the pipeline is, and what it may use: the session's settings, and a place to save what it leaves out.
+// What a stage of the pipeline is, and what it may know of its session.
 
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, Model } from "@mariozechner/pi-ai";
-import {
-  type BeforeAgentStartEvent,
-  type BeforeAgentStartEventResult,
-  type ExtensionAPI,
-  type ExtensionContext,
-  getAgentDir,
+import type {
+  BeforeAgentStartEvent,
+  BeforeAgentStartEventResult,
+  ExtensionAPI,
+  ExtensionContext,
 } from "@mariozechner/pi-coding-agent";
 import type { Activity, Sent, Start } from "../branch/format.ts";
+import { isSpawnTool } from "../branch/reader.ts";
 import { profileOf } from "../cache/profile.ts";
 import type { ContextSettings } from "../config/schemas.ts";
-
-/** Saves a text and returns its path. Throws if it cannot. */
-export type SaveText = (text: string) => string;
-
-let temporary: string | undefined;
-
-function folderFor(trunk: ExtensionContext): string {
-  if (trunk.sessionManager.getSessionFile()) return join(getAgentDir(), "outputs");
-  // `--no-session` asks that nothing be kept.
-  temporary ??= mkdtempSync(join(tmpdir(), "pi-outputs-"));
-  return temporary;
-}
-
-/** A file is named for its text, so what names it stays the same, byte for byte, and so stays cached. */
-export function saverFor(trunk: ExtensionContext): SaveText {
-  return (text) => {
-    const folder = folderFor(trunk);
-    // Decimal digits take fewer tokens than hexadecimal ones.
-    const name = String(createHash("sha256").update(text).digest().readUIntBE(0, 6)).padStart(15, "0");
-    const file = join(folder, `${name}.txt`);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (!existsSync(file)) writeFileSync(file, text);
-    return file;
-  };
-}
+import { EDITORS, SHELLS } from "../host/tools.ts";
+import type { SaveText } from "./outputs.ts";
 
 /** What a stage needs to know of the session that it serves: the trunk, or a worker. */
 export interface Scope {
@@ -63,6 +36,7 @@ export interface Scope {
   isAnswered(messages: AgentMessage[]): boolean;
   hasPlan(): boolean;
   settings(ctx: ExtensionContext): ContextSettings;
+  tellOnce(ctx: ExtensionContext, notice: string): void;
   saver(ctx: ExtensionContext): SaveText;
 }
 
@@ -94,3 +68,6 @@ const BELOW_DEAR_TIER = 0.9;
 export function compactionThreshold(model: Model<Api>, { compactAt }: ContextSettings): number {
   return Math.min((model.contextWindow * compactAt) / 100, profileOf(model).dearAbove * BELOW_DEAR_TIER);
 }
+
+export const onlyDelegates = (tools: string[]): boolean =>
+  tools.some(isSpawnTool) && !tools.some((name) => SHELLS.includes(name) || EDITORS.includes(name));

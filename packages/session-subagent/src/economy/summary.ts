@@ -16,7 +16,6 @@ import type { Preparation } from "../host/host.ts";
 import { agentHeadersFor } from "../host/models.ts";
 import { blocksOf, sliceText, textOf } from "../text/content.ts";
 import { type Count, estimateTokens } from "../text/tokens.ts";
-import type { SaveText } from "./stage.ts";
 import { COMPACTION_TEXT } from "./wording.ts";
 
 /** Shares of the window: what tool traffic may fill the request to, and what words may. */
@@ -106,7 +105,7 @@ interface Job {
   /** What follows the summary, word for word. */
   pins: string[];
   count: Count;
-  save: SaveText;
+  save(text: string): string;
 }
 
 /** The job as pi would describe it to an extension. */

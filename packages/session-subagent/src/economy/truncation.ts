@@ -11,7 +11,8 @@ import { editDescriptions } from "../host/payload.ts";
 import { parentCallOf, SHELLS } from "../host/tools.ts";
 import { textOf } from "../text/content.ts";
 import type { Cut } from "./cut.ts";
-import type { SaveText, Scope, Stage } from "./stage.ts";
+import type { SaveText } from "./outputs.ts";
+import type { Scope, Stage } from "./stage.ts";
 import { CUT_TEXT, DESCRIPTION_TEXT } from "./wording.ts";
 
 /** These bound or page their own results, or are of no use in part. */

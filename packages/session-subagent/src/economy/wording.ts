@@ -37,6 +37,7 @@ export const COMPACTION_TEXT = {
   fullText: (path: string): string => `[What this replaces, in full: ${path}]`,
   plan: "[There is a shared plan: the task tool lists it.]",
   request: (text: string): string => `# The user's request, word for word\n${text}`,
+  steering: (text: string): string => `# What the user told you meanwhile, word for word\n${text}`,
   skill: (name: string, text: string): string => `# Skill in use: ${name}\n${text}`,
   skillLeftOut: (name: string): string => `[Skill in use, to load again: ${name}]`,
 };
@@ -51,6 +52,8 @@ export const SKILL_TEXT = {
   above: (name: string): string => `[Use the skill ${name}, given above.]`,
   preloaded: (name: string): string => `[Use the skill ${name}, given in the system prompt.]`,
   inherited: "The user invoked this skill. Follow it where it bears on your task.",
+  loaded: (name: string): string =>
+    `The main session loaded this skill (${name}). Follow it where it bears on your task.`,
   userOnly: (name: string): string => `Only the user may invoke it, with /skill:${name}.`,
   unknown: (nearest?: string): string => `No such skill.${nearest ? ` The nearest is ${nearest}.` : ""}`,
 };
@@ -64,7 +67,7 @@ export const PROMPT_TEXT = {
     `<skill name="${skill.name}" location="${skill.filePath}">\nAlready loaded. Its paths start at ${skill.baseDir}.\n\n${body}\n</skill>`,
   repeated: "[Repeated below]",
   digest: (path: string): string =>
-    `[Only headings and prohibitions are shown. Before work that a section bears on, read its lines in ${path}]`,
+    `[Only headings and rules are shown. Before work that a section bears on, read its lines in ${path}]`,
   section: (heading: string, lines: string): string => `${heading} [lines ${lines}]`.trim(),
   excerpts: "# Project instructions for your task",
   excerpt: (path: string, lines: string, text: string): string => `[${path}:${lines}]\n${text}`,

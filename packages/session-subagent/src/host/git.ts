@@ -7,6 +7,8 @@ export interface GitOptions {
   /** Added to this process's environment. */
   env?: Record<string, string>;
   input?: string;
+  /** The most output, in megabytes. */
+  maxMegabytes?: number;
 }
 
 export interface GitResult {
@@ -16,15 +18,16 @@ export interface GitResult {
   exitCode: number;
 }
 
-const MAX_OUTPUT = 100_000_000;
-
 /** Runs git to its end, whatever its exit code. Throws if git cannot start or is stopped. */
-export async function runGit(args: string[], { cwd, signal, env, input = "" }: GitOptions): Promise<GitResult> {
+export async function runGit(
+  args: string[],
+  { cwd, signal, env, input = "", maxMegabytes = 100 }: GitOptions,
+): Promise<GitResult> {
   const { execa } = await import("execa");
-  const options = { cwd, env, input, cancelSignal: signal, maxBuffer: MAX_OUTPUT };
+  const options = { cwd, env, input, cancelSignal: signal, maxBuffer: maxMegabytes * 1e6 };
   const result = await execa("git", args, { ...options, encoding: "buffer", reject: false, stripFinalNewline: false });
   signal?.throwIfAborted();
-  if (result.isMaxBuffer) throw new Error(`git printed more than ${MAX_OUTPUT / 1e6} MB. Ask for less.`);
+  if (result.isMaxBuffer) throw new Error(`git printed more than ${maxMegabytes} MB. Ask for less.`);
   if (result.code === "ENOENT") {
     throw new Error(existsSync(cwd) ? "git is not installed, or not on PATH." : `No such folder: ${cwd}`);
   }

@@ -92,6 +92,8 @@ export interface Host {
     trunk: ExtensionContext,
     bindings: Parameters<AgentSession["bindExtensions"]>[0],
   ): Promise<void>;
+  /** Lets a session with a list of tools have others that are registered later, if `admits` says so. */
+  admitTools(session: AgentSession, admits: (name: string) => boolean): void;
   /** Resolves once `run`, its retries and its overflow recovery are over, and every message is stored. */
   runToEnd(session: AgentSession, run: () => Promise<void>): Promise<void>;
   /** The prefixes of the tools of MCP servers that are still connecting. */

@@ -59,6 +59,7 @@ const asOld = <K extends keyof Counterparts>(_kind: K, value: Counterparts[K][1]
 const sdk = asNew("module", running);
 const trustOf = (ctx: ExtensionContext) => ({ projectTrusted: asNew("ctx", ctx).isProjectTrusted() });
 const OUTPUT_MODES = { tui: "terminal", json: "stream", rpc: "stream", print: "print" } as const;
+const TOOL_FILTER = "_allowedTools";
 const LOADOUT_METHOD = "_applyToolLoadout";
 
 function runtimeOf(ctx: ExtensionContext): New.AgentSession["modelRuntime"] | undefined {
@@ -209,6 +210,11 @@ export const newHost: Host = {
       loss: "tools are sent in pi's order, so a change of extensions may cost a cache miss",
     },
     {
+      name: `AgentSession.${TOOL_FILTER}`,
+      isPresent: (ctx) => TOOL_FILTER in (sessionOf(ctx) ?? { [TOOL_FILTER]: true }),
+      loss: "a worker cannot call a tool that one of its tools registers",
+    },
+    {
       name: "Agent.streamFunction",
       isPresent: (ctx) => !sessionOf(ctx) || hasMethod(sessionOf(ctx)?.agent, newHost.streamMember),
       loss: "a hand-off costs one more request",
@@ -232,6 +238,11 @@ export const newHost: Host = {
   createSession,
   startExtensions: (session, trunk, bindings) =>
     asNew("session", session).bindExtensions({ ...asNew("bindings", bindings), mode: asNew("ctx", trunk).mode }),
+  admitTools(session, admits) {
+    const isListed: unknown = Reflect.get(session, TOOL_FILTER);
+    if (typeof isListed === "function")
+      Reflect.set(session, TOOL_FILTER, (name: string) => isListed(name) || admits(name));
+  },
   runToEnd: (_session, run) => run(),
   pendingServers: (pi) =>
     asNew("api", pi)

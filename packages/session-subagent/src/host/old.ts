@@ -328,6 +328,8 @@ export const oldHost: Host = {
       })
     ).session,
   startExtensions: (session, _trunk, bindings) => session.bindExtensions(bindings),
+  // It shows a new tool only to the next run, in any session.
+  admitTools() {},
   runToEnd,
   pendingServers: () => [],
 

@@ -21,10 +21,12 @@ export interface Resources {
 }
 
 /** A copy, so that nothing in a worker can change the user's default model or other settings. */
-export function copyPiSettings(ctx: ExtensionContext): SettingsManager {
+export function copyPiSettings(ctx: ExtensionContext, shellPrefix?: string): SettingsManager {
   const stored = host.readSettings(ctx);
   const copy = host.settingsInMemory(stored.getGlobalSettings(), ctx);
   copy.applyOverrides(stored.getProjectSettings());
+  if (shellPrefix)
+    copy.applyOverrides({ shellCommandPrefix: [shellPrefix, copy.getShellCommandPrefix()].filter(Boolean).join("\n") });
   return copy;
 }
 

@@ -90,6 +90,11 @@ export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: 
   });
   pi.on("session_shutdown", () => sandbox?.remove());
 
+  let written: unknown;
+  pi.on("tool_execution_start", ({ args }) => {
+    written = args?.command;
+  });
+
   pi.on("tool_call", async ({ toolName, input }) => {
     if (toolName !== "bash" && toolName !== "powershell") return;
     const isOurs = toolName === "bash" && ownPath !== undefined && originOfBash(pi)?.path === ownPath;
@@ -102,6 +107,8 @@ export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: 
       toolName === "powershell" && !PLAIN_WORDS.test(command)
         ? READ_ONLY_TEXT.powershell
         : (await commandList()).findObjection(command);
-    if (objection) return { block: true, reason: READ_ONLY_TEXT.refusal(objection) };
+    const isWrapped = typeof written === "string" && written !== command;
+    if (objection)
+      return { block: true, reason: (isWrapped ? READ_ONLY_TEXT.wrapped : READ_ONLY_TEXT.refusal)(objection) };
   });
 }

@@ -183,7 +183,7 @@ const subcommand = subcommands(
   only(""),
 );
 
-const readingGit: Rule = (args, program) => {
+const git: Rule = (args, program) => {
   const allowed = "-C= -P --no-pager --no-optional-locks --version";
   subcommand(parseOptions(program, args, allowed, true).operands, program);
 };
@@ -297,7 +297,7 @@ function exactly(...forms: string[]): Rule {
 
 const RULES = new Map<string, Rule>([
   ...each(HARMLESS, anyArguments),
-  ...Object.entries({ readingGit, sed, awk, find, xargs, uniq, test, "[": test, printf, read, date, timeout }),
+  ...Object.entries({ git, sed, awk, find, xargs, uniq, test, "[": test, printf, read, date, timeout }),
   ...each("node npm python python3 gcc", exactly("--version")),
   ["rg", only(RG)],
   ["fd", only(FD)],

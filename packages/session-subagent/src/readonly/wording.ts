@@ -2,6 +2,8 @@
 
 export const READ_ONLY_TEXT = {
   refusal: (why: string): string => `Read only: ${why}. Look another way, or put the change under Next Steps.`,
+  wrapped: (why: string): string =>
+    `Read only: an extension rewrote the command, which the user can prevent with excludeExtensions in subagent.json. Now ${why}.`,
   noSandbox: (why: string): string =>
     `Read only: readOnly requires a sandbox, and there is none: ${why}. Use your other tools, and put the command under Next Steps.`,
   foreignShell: "the shell tool is not pi's own bash",

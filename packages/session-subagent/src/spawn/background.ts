@@ -8,7 +8,7 @@ import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../bra
 import { canReceive } from "../branch/visit.ts";
 import { worktreeFolder } from "../changes/paths.ts";
 import { ISOLATION_TEXT } from "../changes/wording.ts";
-import { saverFor } from "../economy/stage.ts";
+import { saverFor } from "../economy/outputs.ts";
 import { host } from "../host/current.ts";
 import { resultText } from "../worker/report.ts";
 import type { Round } from "../worker/round.ts";

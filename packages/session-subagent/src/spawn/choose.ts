@@ -19,8 +19,10 @@ import {
   SPAWN_TOOLS,
   type Tier,
 } from "../contract.ts";
+import { listSkills, loadSkill } from "../economy/skills.ts";
 import { isVirtual } from "../host/models.ts";
 import { oneLine } from "../text/content.ts";
+import { plainLine } from "../text/terminal.ts";
 import { estimateTokens, providerCount, sizeOfAll } from "../text/tokens.ts";
 import { nearest } from "../text/words.ts";
 import { writeBriefing } from "../worker/briefing.ts";
@@ -94,6 +96,17 @@ function putFailedLast({ failedAt }: Shared, placement: Placement): Placement {
   return { ...placement, models: placement.models.toSorted((a, b) => hasFailed(a) - hasFailed(b)) };
 }
 
+/** A worker keeps a copy of its role, so its skills are put into the instructions. */
+function withSkills(shared: Shared, trunk: ExtensionContext, role: Role): Role {
+  const blocks = (role.skills ?? []).flatMap((name) => {
+    const skill = listSkills(shared.pi).find((one) => foldName(one.name) === foldName(name));
+    if (!skill)
+      shared.settings.tell(trunk, [`The role "${role.name}" names a skill that pi does not have: ${plainLine(name)}.`]);
+    return skill ? loadSkill(skill).block : [];
+  });
+  return { ...role, instructions: [role.instructions, ...blocks].filter(Boolean).join("\n\n") };
+}
+
 /** Throws if there is no such role, or if `named` started with another. */
 function findRole(shared: Shared, { args, ctx, parent }: SpawnCall, named?: Worker): Role | undefined {
   const name = foldName(oneLine(args.role ?? "", QUOTED_LENGTH));
@@ -101,7 +114,7 @@ function findRole(shared: Shared, { args, ctx, parent }: SpawnCall, named?: Work
   if (named || !name) return named?.traits.role;
   const roles = shared.settings.roles(parent?.trunk ?? ctx);
   const role = roles.find((one) => one.name === name);
-  if (role) return role;
+  if (role) return withSkills(shared, parent?.trunk ?? ctx, role);
   const names = roles.map((one) => one.name);
   throw new Error(ROLE_TEXT.unknown(name, nearest(name, names)));
 }

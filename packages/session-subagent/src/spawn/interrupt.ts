@@ -4,7 +4,7 @@ import type { ImageContent } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { BY_THE_USER } from "../branch/format.ts";
 import { host } from "../host/current.ts";
-import { onSignal } from "../host/reach.ts";
+import { onSignal, sessionOf } from "../host/reach.ts";
 import { abortRun } from "../host/session.ts";
 import { textOf } from "../text/content.ts";
 import type { Round } from "../worker/round.ts";
@@ -20,11 +20,22 @@ export function forwardSteering(pi: ExtensionAPI, shared: Shared): void {
   let queued: typeof unseen = [];
   host.onSteering(pi, (text, images) => {
     unseen.push([text, images]);
-    for (const round of shared.running.values()) if (isAwaited(round)) round.inbox.send(text, images);
+    for (const round of shared.running.values()) if (isAwaited(round)) round.inbox.send(text, images, true);
   });
   shared.events.on("spawn", (round) => {
-    if (!round.parent || isAwaited(round)) for (const message of unseen) round.inbox.send(...message);
+    if (!round.parent || isAwaited(round)) for (const message of unseen) round.inbox.send(...message, true);
   });
+  let unsubscribe: (() => void) | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    // Alt+Up and Esc empty pi's queue. So does its delivery to the trunk, but no worker is awaited then.
+    unsubscribe ??= sessionOf(ctx)?.subscribe((event) => {
+      if (event.type !== "queue_update" || event.steering.length > 0) return;
+      unseen = [];
+      for (const { inbox } of shared.running.values()) inbox.withdrawSteering();
+    });
+  });
+  pi.on("session_shutdown", () => unsubscribe?.());
+
   pi.on("turn_start", () => {
     queued = unseen;
     unseen = [];

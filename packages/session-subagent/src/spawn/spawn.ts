@@ -5,21 +5,20 @@ import type { AgentToolResult } from "@mariozechner/pi-agent-core";
 import type { ImageContent } from "@mariozechner/pi-ai";
 import pLimit, { type LimitFunction } from "p-limit";
 import { FORMAT_VERSION, type Launched, type Start } from "../branch/format.ts";
-import { invokedOn } from "../branch/history.ts";
+import { messagesOn, skillsIn } from "../branch/history.ts";
 import { BranchWriter } from "../branch/writer.ts";
-import { Tracker } from "../changes/tracking.ts";
 import { foldName } from "../config/role-files.ts";
 import { type Kind, SPAWN_TOOLS } from "../contract.ts";
-import { saverFor } from "../economy/stage.ts";
+import { saverFor } from "../economy/outputs.ts";
 import { blocksOf } from "../text/content.ts";
 import { writePrompt } from "../worker/briefing.ts";
-import { boundsFor, roomIn, tellOfCut } from "../worker/inherit.ts";
+import { boundsFor, roomIn, tellOfCut, withOrWithoutSaving } from "../worker/inherit.ts";
 import { Budget, findNear } from "../worker/limits.ts";
 import { announce } from "../worker/progress.ts";
 import { resultText } from "../worker/report.ts";
 import { Inbox, type Round } from "../worker/round.ts";
 import { runRound, type SpawnDetails } from "../worker/run.ts";
-import { allEntries, type Shared } from "../worker/shared.ts";
+import { allEntries, type Shared, trackerOf } from "../worker/shared.ts";
 import { chooseTools } from "../worker/toolset.ts";
 import { LIMIT_TEXT } from "../worker/wording.ts";
 import { historyOn, type Worker } from "../worker/worker.ts";
@@ -63,7 +62,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
   const { args, ctx, parent } = call;
   const trunk = parent?.trunk ?? ctx;
   const history = historyOn(ctx.sessionManager.getBranch());
-  const here = { task: args.task, history, invoked: [...invokedOn(trunk.sessionManager)] };
+  const here = { task: args.task, history, invoked: skillsIn(messagesOn(trunk.sessionManager.getBranch())) };
   const notes: string[] = [];
   const { worker, placement } = chooseWorker(shared, call, here, notes);
 
@@ -85,15 +84,19 @@ function openRound(shared: Shared, call: SpawnCall): Round {
 
   const room = roomIn(ctx, placement.models[0]?.model);
   const bounds = { ...boundsFor(shared, trunk, room), onCut: () => tellOfCut(trunk, worker.name, notes) };
-  const prompt = writePrompt(worker, start, { ctx, history, entries: allEntries(shared, trunk), bounds });
+  const entries = allEntries(shared, trunk);
+  const prompt = withOrWithoutSaving(bounds, (within) =>
+    writePrompt(worker, start, { ctx, history, entries, bounds: within }),
+  );
   const content = prompt.images.length > 0 ? [...blocksOf<ImageContent>(prompt.text), ...prompt.images] : prompt.text;
-  const budget = parent?.budget ?? new Budget(shared.settings(trunk).limits);
+  const { limits } = shared.settings(trunk);
+  const budget =
+    parent?.budget ?? new Budget({ ...limits, steps: Math.min(limits.steps, start.role?.maxSteps ?? limits.steps) });
   const stopper = new AbortController();
-  shared.tracker ??= new Tracker();
   return {
     worker,
     start,
-    tracker: shared.tracker,
+    tracker: trackerOf(shared, trunk),
     parent,
     trunk,
     cwd: ctx.cwd,

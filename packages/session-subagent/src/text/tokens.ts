@@ -10,9 +10,11 @@ import { blocksOf } from "./content.ts";
 /** About what Anthropic and OpenAI charge for a screenshot. */
 export const IMAGE_TOKENS = 1500;
 
-/** Cheap, and rough. A token is about four ASCII characters, or one Chinese character of three bytes. */
+/** Cheap, and rough. A token is about four ASCII characters, three Russian or Greek letters, or one Chinese character. */
 export function estimateTokens(text: string): number {
-  return Math.ceil(text.length / 4 + (Buffer.byteLength(text) - text.length) / 3.5);
+  const extraBytes = Buffer.byteLength(text) - text.length;
+  const wide = extraBytes > 0 ? text.replace(/[^\u0800-\uffff]+/g, "").length : 0;
+  return Math.ceil(text.length / 4 + wide / 1.75 + Math.max(0, extraBytes - 2 * wide) / 16);
 }
 
 type Block = Exclude<Message["content"], string>[number];

@@ -40,6 +40,9 @@ interface GitReader {
   read(args: string[]): Promise<string>;
 }
 
+/** Two hundred pages. As lines, it takes many times that in memory. */
+const MAX_MEGABYTES = 10;
+
 const ENV = {
   LC_ALL: "C",
   // A partial clone fetches what it lacks. Older git knows only the second way to stop that.
@@ -82,7 +85,7 @@ function disableFilterKey(key: string): string[] {
 }
 
 async function openReader(cwd: string, signal?: AbortSignal): Promise<GitReader> {
-  const options = { cwd, signal, env: ENV };
+  const options = { cwd, signal, env: ENV, maxMegabytes: MAX_MEGABYTES };
   const keys = outputOf(await runGit([...GLOBAL_FLAGS, "config", "--list", "--name-only", "-z"], options));
   const filterKeys = keys.split("\0").filter((key) => key.startsWith("filter."));
   const flags = [...GLOBAL_FLAGS, ...filterKeys.flatMap(disableFilterKey)];

@@ -13,13 +13,13 @@ import { plain, plainLine } from "../text/terminal.ts";
 import { conclusionOf, footerOf, isAnswer } from "../worker/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
-const patcher = lazy(() => import("../changes/store.ts"));
+const patcher = lazy(() => import("../changes/patch.ts"));
 
 const CONCLUSION_LINES = 3;
 const FOOTER_LINES = 4;
 const PATCH_LINES = 2000;
 
-/** One key expands every spawn of a session, and each diff costs git processes. */
+/** One key expands every spawn of a session, and each diff takes time. */
 const patchQueue = pLimit(2);
 const patches = new WeakMap<Outcome, { text?: string }>();
 

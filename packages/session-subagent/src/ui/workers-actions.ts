@@ -1,14 +1,16 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { BY_THE_USER, ENTRY, FORMAT_VERSION, type Undo } from "../branch/format.ts";
 import { findTranscript, roundsIn } from "../branch/reader.ts";
 import { forkWorkspace } from "../branch/writer.ts";
 import { lockKey, realPath } from "../changes/paths.ts";
+import { FILE_TEXT } from "../changes/wording.ts";
 import { splitLevel } from "../config/role-grants.ts";
 import { type ModelChoice, PLACEMENT, type Placement } from "../contract.ts";
 import { spawner } from "../spawn/tools.ts";
 import { listFiles, textOf } from "../text/content.ts";
+import { trackerOf } from "../worker/shared.ts";
 import type { CommandScope, WorkerRow } from "./workers-list.ts";
 
 const WORKERS_TEXT = {
@@ -72,10 +74,9 @@ async function undo(
   if (shared.running.has(worker)) throw new Error("it is still running");
   const rounds = outcomes.slice(undone);
   if (kind !== "read" && rounds.includes(undefined)) throw new Error("this session has no record of all its changes");
-  const gap = rounds.find((round) => round?.fileLog?.gap)?.fileLog?.gap;
-  if (gap) throw new Error(`its list of changes may be incomplete: ${gap}`);
-  const changes = rounds.flatMap((round) => round?.fileLog?.changes ?? []);
-  if (changes.length === 0) throw new Error(undone > 0 ? "it is already undone" : "no change of its was recorded");
+  const logs = rounds.flatMap((round) => round?.fileLog ?? []);
+  if (rounds.length === 0) throw new Error("it is already undone");
+
   function holderOf(file: string): string | undefined {
     return [...shared.running.values()].find(({ cwd, activity }) => {
       const folder = realPath(cwd);
@@ -83,11 +84,16 @@ async function undo(
     })?.start.worker;
   }
   const { undoChanges } = await import("../changes/undo.ts");
-  await undoChanges(ctx.cwd, changes, holderOf);
+  const timeline = trackerOf(shared, ctx).timelineOf(ctx.cwd);
+  const { changes, keptIn, caveats } = await timeline.record(undefined, () =>
+    undoChanges(ctx.cwd, logs, `undo-${worker}`, holderOf),
+  );
   shared.pi.appendEntry<Undo>(ENTRY.undo, { version: FORMAT_VERSION, worker, rounds: outcomes.length });
-  const files = listFiles(changes.map(({ path }) => path));
+
+  const files =
+    listFiles(changes.map(({ path }) => relative(realPath(ctx.cwd), path)).sort()) || "nothing was left to change";
   tell(ctx, WORKERS_TEXT.undone(worker, files));
-  return `Undid ${worker}: ${files}`;
+  return [`Undid ${worker}: ${files}`, ...caveats, ...(keptIn ? [FILE_TEXT.keptIn(keptIn)] : [])].join("\n");
 }
 
 async function jump({ shared, ctx }: CommandScope, { worker }: WorkerRow): Promise<string> {

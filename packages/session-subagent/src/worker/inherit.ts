@@ -3,10 +3,11 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, ImageContent, Message, Model, TextContent } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { type Mode, OUR_PREFIX } from "../branch/format.ts";
+import { ENTRY, type Mode, OUR_PREFIX, type Outcome } from "../branch/format.ts";
 import { BACKGROUND, findRequest } from "../branch/history.ts";
+import { readStored } from "../branch/reader.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
-import { type SaveText, saverFor } from "../economy/stage.ts";
+import { type SaveText, saverFor } from "../economy/outputs.ts";
 import { disown } from "../economy/thinking.ts";
 import { NO_USAGE } from "../host/answer.ts";
 import { notify } from "../host/current.ts";
@@ -21,6 +22,8 @@ import { BRIEF_TEXT, REPORT_TEXT } from "./wording.ts";
 interface Quote {
   /** `other` is a summary, `!` output or a report. */
   source: "user" | "assistant" | "other";
+  /** Who said it. */
+  label?: string;
   text: string;
   images: ImageContent[];
 }
@@ -158,7 +161,9 @@ export function tellOfCut(trunk: ExtensionContext, worker: string, notes: string
 /** `task` is left out of the background if it is the user's request. */
 export function inherit(history: AgentMessage[], mode: Mode, task: string, bounds: Bounds): Message[] {
   if (mode === "fresh") return [];
-  return mode === "fork" ? asBackground(retell(history, task, bounds)) : replayWithin(history, bounds);
+  return withOrWithoutSaving(bounds, (within) =>
+    mode === "fork" ? asBackground(retell(history, task, within)) : replayWithin(history, within),
+  );
 }
 
 /** One message that quotes the conversation. Given the trunk's turns as its own, a model carries on with them. */
@@ -190,6 +195,15 @@ function startOfMatter(history: AgentMessage[]): number {
   return start;
 }
 
+/** With nowhere to save what is left out, only the window may cut. */
+export function withOrWithoutSaving<T>(bounds: Bounds, write: (bounds: Bounds) => T): T {
+  try {
+    return write(bounds);
+  } catch {
+    return write({ ...bounds, budget: bounds.room, save: () => BRIEF_TEXT.notSaved });
+  }
+}
+
 /** Quotes a conversation: what is being acted on whole, and the rest within the budget. */
 export function retell(history: AgentMessage[], task: string, { room, budget, save, onCut }: Bounds): Block[] {
   const request = findRequest(history);
@@ -215,7 +229,16 @@ export function retell(history: AgentMessage[], task: string, { room, budget, sa
   ];
 }
 
-const textOfQuote = ({ source, text }: Quote): string => BRIEF_TEXT[source === "assistant" ? source : "user"] + text;
+const textOfQuote = ({ label = "", text }: Quote): string => label + text;
+
+/** A summary and a notice of ours say themselves what they are. */
+function labelOf(message: AgentMessage): string {
+  if (message.role === "assistant") return BRIEF_TEXT.assistant;
+  if (message.role === "user" || message.role === "bashExecution") return BRIEF_TEXT.user;
+  const worker =
+    message.role === "custom" && message.customType === ENTRY.report && readStored<Outcome>(message.details)?.worker;
+  return worker ? `${worker}: ` : "";
+}
 
 /** A trunk that works itself changes the files under its workers. */
 function describeOwnWork({ content }: Message): string {
@@ -235,7 +258,7 @@ function quote(original: AgentMessage): Quote[] {
   const text = (textOf(message.content) + describeOwnWork(message)).trim();
   const images = message.role === "user" ? blocksOf(message.content).filter((block) => block.type === "image") : [];
   const source = original.role === "user" || original.role === "assistant" ? original.role : "other";
-  return text || images.length > 0 ? [{ source, text, images }] : [];
+  return text || images.length > 0 ? [{ source, label: labelOf(original), text, images }] : [];
 }
 
 /** What is too old to fit is retold, so that the first request and the user's rules still arrive. */

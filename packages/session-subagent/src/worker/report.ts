@@ -1,8 +1,12 @@
 // Turns an outcome into what the trunk reads: the report, cut to size, and a footer of what really happened.
+
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { AssistantMessage } from "@mariozechner/pi-ai";
 import type { Activity, Denial, Outcome } from "../branch/format.ts";
+import { STEERING } from "../branch/history.ts";
 import { FILE_TEXT } from "../changes/wording.ts";
-import type { SaveText } from "../economy/stage.ts";
-import { listFiles, oneLine, sliceText } from "../text/content.ts";
+import type { SaveText } from "../economy/outputs.ts";
+import { listFiles, oneLine, sliceText, textOf } from "../text/content.ts";
 import { estimateTokens, lengthFor } from "../text/tokens.ts";
 import { REPORT_TEXT } from "./wording.ts";
 
@@ -28,6 +32,44 @@ function splitSections(report: string): Section[] {
     body: report.slice(match.index + match[0].length, headings[index + 1]?.index),
   }));
   return [{ name: "", heading: "", body: report.slice(0, headings[0]?.index) }, ...sections];
+}
+
+/** A last message under this length may only point to the one before it. */
+const POINTER_LENGTH = 120;
+const POINTER = /\b(above|earlier|previous(ly)?|already)\b|如上|上述|见上/i;
+
+/** What a run of responses reported. A model may write its report beside a last call, and then say "See above". */
+function reportIn(responses: AssistantMessage[]): string {
+  const texts = responses.map(({ content }) => textOf(content).trim());
+  const last = texts.at(-1) ?? "";
+  const before = texts
+    .slice(-3, -1)
+    .findLast(
+      (text) =>
+        text.length > last.length &&
+        (splitSections(text).length > 1 || text.length > 3 * POINTER_LENGTH || POINTER.test(last)),
+    );
+  return before && last.length < POINTER_LENGTH && responses.at(-1)?.stopReason === "stop"
+    ? `${before}\n\n${last}`.trim()
+    : last;
+}
+
+/** The report among a round's messages, and the response that ended it. What an extension asks afterwards does not replace it. */
+export function findReport(messages: AgentMessage[]): { text: string; end?: AssistantMessage } {
+  let [own, later]: [AssistantMessage[], AssistantMessage[]] = [[], []];
+  for (const message of messages) {
+    const hasReported = own.at(-1)?.stopReason === "stop" && reportIn(own) !== "";
+    if (message.role === "assistant") (hasReported ? later : own).push(message);
+    // The user's word after a report asks for a new one.
+    else if (hasReported && message.role === "user" && textOf(message.content).startsWith(STEERING))
+      [own, later] = [[], []];
+  }
+  // Only if the follow-up led to more work is its answer news.
+  const more = later.some(({ stopReason }) => stopReason === "toolUse") ? reportIn(later) : "";
+  return {
+    text: [reportIn(own), more && `${REPORT_TEXT.afterFollowUp}\n${more}`].filter(Boolean).join("\n\n"),
+    end: own.at(-1),
+  };
 }
 
 /** The report's conclusion or, if it ignores the format, its start. */
@@ -72,8 +114,7 @@ export function isAnswer({ final, status, denied, failedEdit, failedCommand }: O
 /** The footer's lines on where `files` may say too much or too little. */
 export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => string): string[] {
   const { changes = [], gap } = fileLog ?? {};
-  const certain = new Set(changes.flatMap(({ path, alsoRunning }) => (alsoRunning ? [] : path)));
-  const unsure = changes.filter(({ path }) => !certain.has(path));
+  const unsure = changes.filter(({ alsoRunning }) => alsoRunning);
   const others = [...new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []))];
   const paths = [...new Set(unsure.map(({ path }) => path))];
   return [...(paths.length > 0 ? [FILE_TEXT.unsure(others, list(paths))] : []), ...(gap ? [FILE_TEXT.gap(gap)] : [])];

@@ -5,13 +5,13 @@ import type { ImageContent, UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { LimitFunction } from "p-limit";
 import type { Activity, Start } from "../branch/format.ts";
+import { STEERING } from "../branch/history.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { Isolation } from "../changes/isolation.ts";
 import type { Tracker } from "../changes/tracking.ts";
 import type { Placement } from "../contract.ts";
 import type { Prompt } from "../host/session.ts";
 import type { Budget } from "./limits.ts";
-import { BRIEF_TEXT } from "./wording.ts";
 import type { Worker } from "./worker.ts";
 
 export interface Round {
@@ -57,34 +57,37 @@ export interface Round {
   ended: Promise<unknown>;
 }
 
+/** The user's messages to a running worker. Each waits here until the worker is about to read it, so it can be taken back. */
 export class Inbox {
-  private readonly waiting = new Map<UserMessage, string>();
-  private agent?: Agent;
+  private readonly waiting = new Map<UserMessage, { text: string; isSteering: boolean }>();
 
   /** The texts that came too late for the worker's last step. */
   get unread(): string[] {
-    return [...this.waiting.values()];
+    return [...this.waiting.values()].map(({ text }) => text);
   }
 
   /** The worker reads it before its next step, or its first if it is still queued. */
-  send(text: string, images: ImageContent[] = []): void {
-    const content = [{ type: "text" as const, text: BRIEF_TEXT.fromUser + text }, ...images];
-    const message: UserMessage = { role: "user", content, timestamp: Date.now() };
-    this.waiting.set(message, text);
-    this.agent?.steer(message);
+  send(text: string, images: ImageContent[] = [], isSteering = false): void {
+    const content = [{ type: "text" as const, text: STEERING + text }, ...images];
+    this.waiting.set({ role: "user", content, timestamp: Date.now() }, { text, isSteering });
+  }
+
+  withdrawSteering(): void {
+    for (const [message, { isSteering }] of this.waiting) if (isSteering) this.waiting.delete(message);
   }
 
   /** Delivers to `agent` until the function that it returns is called. */
   connect(agent: Agent): () => void {
-    this.agent = agent;
+    const given = new Set<UserMessage>();
     agent.steeringMode = "all";
-    for (const message of this.waiting.keys()) agent.steer(message);
-    const unsubscribe = agent.subscribe((event) => {
+    return agent.subscribe((event) => {
       if (event.type === "message_start" && event.message.role === "user") this.waiting.delete(event.message);
+      // pi looks for steering after each of these.
+      if (event.type !== "agent_start" && event.type !== "turn_end") return;
+      for (const message of this.waiting.keys()) {
+        if (!given.has(message)) agent.steer(message);
+        given.add(message);
+      }
     });
-    return () => {
-      unsubscribe();
-      this.agent = undefined;
-    };
   }
 }

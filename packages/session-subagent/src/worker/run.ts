@@ -12,6 +12,7 @@ import { blocksOf, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
 import { boundsFor, inherit, roomIn, tellOfCut } from "./inherit.ts";
 import { secondsOf } from "./progress.ts";
+import { findReport } from "./report.ts";
 import type { Round } from "./round.ts";
 import { attempt } from "./session.ts";
 import type { Shared } from "./shared.ts";
@@ -123,7 +124,7 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
   round.startedAt = Date.now();
   const messages: AgentMessage[] = [];
   const failure = await work(shared, round, messages).catch((error) => String(error?.message ?? error));
-  const last = messages.findLast((message) => message.role === "assistant");
+  const { text: report, end: last } = findReport(messages);
   const { worker, kind, task, final } = round.start;
   round.activity.notes.push(...round.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
   const judged = judge(round, failure, last?.stopReason === "length");
@@ -137,7 +138,7 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
     final,
     ...verdict,
     seconds: secondsOf(round),
-    report: textOf(last?.content ?? "").trim(),
+    report,
     ...round.activity,
   };
   round.tracker.release(round);

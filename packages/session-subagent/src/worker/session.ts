@@ -1,7 +1,7 @@
 // A round's pi session on one model: its history, the user's extensions and ours, its run and its end.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { AssistantMessage, Message } from "@mariozechner/pi-ai";
+import type { Message } from "@mariozechner/pi-ai";
 import { type AgentSession, type ExtensionAPI, type SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
 import { ENTRY, OUR_PREFIX } from "../branch/format.ts";
 import { endsBranch, isSpawnTool, startIn } from "../branch/reader.ts";
@@ -10,8 +10,10 @@ import { isWarming } from "../cache/profile.ts";
 import { watchFiles } from "../changes/tracking.ts";
 import type { ModelChoice } from "../contract.ts";
 import { prefaceWithSections } from "../economy/context-files.ts";
+import { fittingFor } from "../economy/prompt.ts";
 import { isOnlyThinking, withoutThinking } from "../economy/thinking.ts";
 import { host, notify } from "../host/current.ts";
+import { answeringModel } from "../host/models.ts";
 import { copyPiSettings, loadResources } from "../host/resources.ts";
 import {
   activateMcpTools,
@@ -23,12 +25,14 @@ import {
   watchEntries,
 } from "../host/session.ts";
 import { enforceReadOnly } from "../readonly/enforce.ts";
-import { blocksOf, listFiles, textOf } from "../text/content.ts";
+import { blocksOf, listFiles } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import { createWorkerUi, dismissDialogsAfterRun } from "./dialogs.ts";
 import { reusableExtensions, toolsKeptOut, workerResources } from "./extensions.ts";
+import { findReport } from "./report.ts";
 import type { Round } from "./round.ts";
 import type { Shared } from "./shared.ts";
+import { createAdmission } from "./toolset.ts";
 import { countEntry, supervise, watchCalls } from "./watch.ts";
 import { READ_AGENT_CONSTRAINTS, REPORT_TEXT, ROUND_TEXT, SUB_AGENT_OUTPUT_GUIDELINES } from "./wording.ts";
 
@@ -93,7 +97,9 @@ function guard(pi: ExtensionAPI, round: Round): void {
 function equip(pi: ExtensionAPI, shared: Shared, round: Round): void {
   shared.equip(pi, round);
   const settings = shared.settings(round.trunk);
-  const isShellReadOnly = round.start.kind === "read" && settings.readOnly.value.some((mode) => mode !== "prompt");
+  const isShellReadOnly =
+    (round.start.kind === "read" || round.start.role?.isReadOnly === true) &&
+    settings.readOnly.value.some((mode) => mode !== "prompt");
   if (isShellReadOnly) enforceReadOnly(pi, settings);
   watchFiles(pi, round.tracker, round, isShellReadOnly);
   obeyWarmingSetting(pi, shared, round);
@@ -128,16 +134,21 @@ async function openSession(
       ...(round.isolation?.instructions ?? []),
     ],
   });
+  const thinking = round.start.role?.thinking;
   const { agentsFiles } = resourceLoader.getAgentsFiles();
-  const preface = prefaceWithSections(agentsFiles, shared.settings(trunk).context);
+  const preface = prefaceWithSections(
+    agentsFiles,
+    fittingFor(shared.settings(trunk).context, answeringModel(trunk, choice.model), false),
+  );
   return host.createSession(trunk, {
-    settingsManager: copyPiSettings(trunk),
+    settingsManager: copyPiSettings(trunk, round.isolation?.shellPrefix),
     cwd,
     tools: [...tools, ...gatewayToolsOf(shared.pi)],
     resourceLoader,
     sessionManager: await seedSession(round, { ...history, preface }),
     model: choice.model,
-    thinkingLevel: choice.thinkingLevel ?? shared.pi.getThinkingLevel(),
+    thinkingLevel:
+      choice.thinkingLevel ?? (thinking ? host.thinkingLevel(thinking) : undefined) ?? shared.pi.getThinkingLevel(),
   });
 }
 
@@ -193,10 +204,11 @@ function keepCallsInOrder({ agent }: AgentSession): void {
   });
 }
 
-function findFailure(last: AssistantMessage | undefined, crash: string | undefined): string | undefined {
+function findFailure(messages: AgentMessage[], crash: string | undefined): string | undefined {
+  const { text, end: last } = findReport(messages);
   const hasEnded = last?.stopReason === "stop" || last?.stopReason === "length";
   // A finished report stands, even if an extension hangs or throws after it.
-  if (hasEnded && textOf(last.content).trim()) return undefined;
+  if (hasEnded && text) return undefined;
   if (crash) return crash;
   if (last?.stopReason === "error") return last.errorMessage ?? "the provider failed";
   return hasEnded ? "the model gave an empty answer" : "an extension ended it before its report";
@@ -218,6 +230,7 @@ export async function attempt(
     if (entry.type === "message") messages.push(entry.message);
   });
   keepCallsInOrder(session);
+  host.admitTools(session, createAdmission(shared, round, session));
   const supervision = supervise(session, round);
   const signal = AbortSignal.any([round.signal, supervision.silence]);
   const disconnect = round.inbox.connect(session.agent);
@@ -230,8 +243,7 @@ export async function attempt(
   disconnect();
   await stopExtensions(session);
   lookForEntries();
-  const last = messages.findLast((message) => message.role === "assistant");
-  const failure = findFailure(last, supervision.silence.reason ?? crash);
+  const failure = findFailure(messages, supervision.silence.reason ?? crash);
   if (failure) session.dispose();
   else closeOrKeepWarm(shared, round, session);
   return { messages, failure };

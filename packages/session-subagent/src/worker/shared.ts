@@ -5,7 +5,8 @@ import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } fro
 import type { LimitFunction } from "p-limit";
 import type { Outcome } from "../branch/format.ts";
 import type { SharedState } from "../branch/shared-state.ts";
-import type { Tracker } from "../changes/tracking.ts";
+import { sweepStore } from "../changes/store.ts";
+import { Tracker } from "../changes/tracking.ts";
 import type { SettingsStore } from "../config/settings.ts";
 import type { Progress } from "../contract.ts";
 import type { Resources } from "../host/resources.ts";
@@ -33,6 +34,13 @@ export interface Shared {
   stopWarming?(): void;
   /** Sets this extension up inside a worker. */
   equip(pi: ExtensionAPI, round: Round): void;
+}
+
+/** Made on first use, which is also when the store cleans itself. */
+export function trackerOf(shared: Shared, trunk: ExtensionContext): Tracker {
+  if (!shared.tracker) void sweepStore();
+  shared.tracker ??= new Tracker(trunk.sessionManager.getSessionFile());
+  return shared.tracker;
 }
 
 /** Every entry that may hold a worker. */

@@ -1,14 +1,15 @@
 // Which tools a round has: what tools.json grants its kind, less what its role takes away.
 
-import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { AgentSession, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { Start } from "../branch/format.ts";
 import { isSpawnTool } from "../branch/reader.ts";
 import { findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/role-grants.ts";
-import { mayGetTool, toolsOf } from "../config/tools.ts";
+import { isExtraTool, isTakenAway, mayGetTool, toolsOf } from "../config/tools.ts";
 import type { Kind } from "../contract.ts";
 import { withSkillTool } from "../economy/skills.ts";
 import { host } from "../host/current.ts";
 import { awaitServers } from "../host/session.ts";
+import { isMcpTool } from "../host/tools.ts";
 import { oneLine } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import type { Round } from "./round.ts";
@@ -84,4 +85,23 @@ export async function chooseTools(shared: Shared, round: Round): Promise<void> {
   const own = toolsOf(start.kind, activity.notes);
   round.tools = start.isShared ? [...new Set(kinds.flatMap((kind) => toolsOf(kind, [])))] : own;
   round.barred = round.tools.filter((tool) => !own.includes(tool));
+}
+
+/** Admits a tool that one of the worker's own registers as it runs, unless the user or its role has taken that away. */
+export function createAdmission(
+  shared: Shared,
+  { start, trunk }: Round,
+  { agent }: AgentSession,
+): (name: string) => boolean {
+  const known = new Set(shared.pi.getAllTools().map(({ name }) => name));
+  const { tools } = shared.settings(trunk);
+  const verdicts = new Map<string, boolean>();
+  const isDenied = (name: string): boolean =>
+    isTakenAway(name, tools) ||
+    (start.role !== undefined && narrowTools({ ...start.role, tools: undefined }, [name], []).tools.length === 0);
+  return (name) => {
+    const isNew = !known.has(name) && isExtraTool(name) && !isMcpTool(name);
+    if (!verdicts.has(name)) verdicts.set(name, isNew && agent.state.pendingToolCalls.size > 0 && !isDenied(name));
+    return verdicts.get(name) === true;
+  };
 }

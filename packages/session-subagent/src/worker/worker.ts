@@ -3,7 +3,7 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Start } from "../branch/format.ts";
-import { type Invocation, invocationsIn, masksIn, messagesOn, pathTo } from "../branch/history.ts";
+import { type Invocation, masksIn, messagesOn, pathTo, skillsIn } from "../branch/history.ts";
 import { higherKind, outcomeIn, type StoredRound } from "../branch/reader.ts";
 import { findWarming } from "../cache/profile.ts";
 import type { Kind } from "../contract.ts";
@@ -15,7 +15,7 @@ export interface Origin {
   task: string;
   /** The history of the session that spawned it. */
   history: AgentMessage[];
-  /** The skills that the user had invoked. */
+  /** The skills that the user had invoked, or the model loaded. */
   invoked: Invocation[];
 }
 
@@ -59,7 +59,7 @@ export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here:
 
   const stored = trunk.sessionManager.getEntries();
   const path = task.parentId ? pathTo(first.session, task.parentId) : pathTo(stored, first.start.from ?? "");
-  const invoked = invocationsIn(messagesOn(path)).map(([, one]) => one);
+  const invoked = skillsIn(messagesOn(path));
   const warming = findWarming(stored, first.start.worker);
   const response = messagesOn(entries).findLast((message) => message.role === "assistant");
   const { worker: name, mode, briefing, role, lane, session, from, worktree } = last.start;

@@ -1,0 +1,40 @@
+// Recorded changes as a unified diff.
+
+import { sep } from "node:path";
+import { createTwoFilesPatch } from "diff";
+import type { FileChange, Outcome } from "../branch/format.ts";
+import { isSame, sidesOf } from "./apply.ts";
+
+const MAX_FILES = 200;
+const PATCH_MS = 1000;
+
+function modeLines({ before, after }: FileChange): string[] {
+  if (!before) return [`new file mode ${after?.mode}`];
+  if (!after) return [`deleted file mode ${before.mode}`];
+  return before.mode === after.mode ? [] : [`old mode ${before.mode}`, `new mode ${after.mode}`];
+}
+
+async function diffOf(change: FileChange, cwd: string): Promise<string> {
+  const path = change.path.replaceAll(sep, "/");
+  const sides = await sidesOf(change, cwd).catch(() => undefined);
+  if (!sides) return `No diff of ${path}: its content was not kept.\n`;
+
+  const [before = "", after = ""] = sides.map((side) => side?.bytes.toString());
+  const [from, to] = [change.before ? `a/${path}` : "/dev/null", change.after ? `b/${path}` : "/dev/null"];
+  const head = [`diff --git a/${path} b/${path}`, ...modeLines(change), ""].join("\n");
+  if (isSame(...sides)) return head;
+  if (before.includes("\0") || after.includes("\0")) return `${head}Binary files ${from} and ${to} differ\n`;
+  const patch = createTwoFilesPatch("", "", before, after, "", "", { context: 3, timeout: PATCH_MS });
+  if (!patch) return `No diff of ${path}: too much of it changed.\n`;
+  return patch.includes("\n@@ ") ? `${head}--- ${from}\n+++ ${to}${patch.slice(patch.indexOf("\n@@ "))}` : head;
+}
+
+/** The diff, or a line on why there is none. Never rejects. */
+export async function patchOf(cwd: string, { fileLog }: Pick<Outcome, "fileLog">): Promise<string> {
+  const changes = fileLog?.changes ?? [];
+  if (changes.length === 0) return "No diff: no change was recorded.";
+  let patch = "";
+  for (const change of changes.slice(0, MAX_FILES)) patch += await diffOf(change, cwd);
+  const rest = changes.length - MAX_FILES;
+  return patch + (rest > 0 ? `No diff of ${rest} more files: ${MAX_FILES} are shown.\n` : "");
+}

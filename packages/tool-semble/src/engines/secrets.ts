@@ -1,0 +1,37 @@
+// What a search never shows, unless the call names the file.
+import { realpathSync } from "node:fs";
+import { relative, sep } from "node:path";
+import { getAgentDir } from "@mariozechner/pi-coding-agent";
+import type { Engine, Hit, Request } from "./engine.ts";
+
+/** pi's logins, keys and servers' tokens, and the places where sessions' and files' text is copied to. */
+const PIS_OWN = /^(?:(?:auth|oauth|models|mcp)[^/]*\.json[^/]*$|(?:sessions|outputs|snapshots)\/)/i;
+const SECRET_PATH =
+  /(?:^|\/)(?:\.env(?:\.(?!example$|sample$|template$)[^/]*)?|[^/]+\.(?:env|pem|key|p12|pfx)|id_(?:rsa|dsa|ecdsa|ed25519)|\.netrc|\.npmrc)$|\/\.(?:ssh|aws|gnupg)\//i;
+/** The start of a private key, or two of its lines. */
+const KEY_TEXT =
+  /PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\s"'+,])*[\w+/]{30}|^\W*[A-Za-z0-9+/]{64,70}\W*\n\W*[A-Za-z0-9+/]{20,70}=*\W*$/m;
+
+function isSecret({ file, code }: Hit): boolean {
+  const path = file.replaceAll(sep, "/");
+  const routes = [path.split("/.pi/agent/")[1] ?? "", relative(agentFolder(), file).replaceAll(sep, "/")];
+  return SECRET_PATH.test(path) || routes.some((route) => PIS_OWN.test(route)) || KEY_TEXT.test(code);
+}
+
+function agentFolder(): string {
+  try {
+    return realpathSync.native(getAgentDir());
+  } catch {
+    return getAgentDir();
+  }
+}
+
+export function withoutSecrets(engine: Engine): Engine {
+  const shown = ({ scope }: Request, hits: Hit[]): Hit[] =>
+    scope.isFile ? hits : hits.filter((hit) => !isSecret(hit));
+  return {
+    ...engine,
+    search: async (request) => shown(request, await engine.search(request)),
+    findRelated: async (request) => shown(request, await engine.findRelated(request)),
+  };
+}
