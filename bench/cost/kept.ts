@@ -17,8 +17,14 @@ const SOURCES = [
   ...["bench/cost/clock.cjs", "test/support/scratch.ts"],
 ].map((path) => readFileSync(join(ROOT, path), "utf8"));
 
-export async function replayOrRecall(workload: Workload, row: Row, host: Host, fresh: boolean): Promise<Charge[]> {
-  if (isOurs(row)) return replay(workload, row, host);
+export async function replayOrRecall(
+  workload: Workload,
+  row: Row,
+  host: Host,
+  fresh: boolean,
+  onEstimate: (dollars: number) => void,
+): Promise<Charge[]> {
+  if (isOurs(row)) return replay(workload, row, host, onEstimate);
   const key = JSON.stringify([SOURCES, String(priceOf), workload, row, host]);
   const name = `${createHash("sha256").update(key).digest("hex").slice(0, 16)}.json`;
   if (!fresh && existsSync(join(FOLDER, name))) return JSON.parse(readFileSync(join(FOLDER, name), "utf8"));

@@ -30,7 +30,13 @@ export interface Charge extends Tokens, Pick<Turn, "session" | "kind"> {
   price: number;
 }
 
-export async function replay(workload: Workload, row: Row, host: Host): Promise<Charge[]> {
+/** `onEstimate` gets what /cost says that plain pi would have cost. */
+export async function replay(
+  workload: Workload,
+  row: Row,
+  host: Host,
+  onEstimate?: (dollars: number) => void,
+): Promise<Charge[]> {
   const project = buildProject(workload);
   const { family = "claude" } = row;
   const provider: Family = FAMILIES[family];
@@ -118,6 +124,11 @@ export async function replay(workload: Workload, row: Row, host: Host): Promise<
       if (host.name === "old") await waitUntil(async () => !(await rpc.send("get_state")).isCompacting);
     }
     if (row.warms && !clock.hasSeenWarmer()) throw new Error("No cache warmer of pi's set a timer");
+    if (onEstimate) {
+      await rpc.send("prompt", { message: "/cost json" });
+      const report = rpc.notices().findLast((text) => text.startsWith("{"));
+      if (report) onEstimate(JSON.parse(report).plain.cost);
+    }
     return charges;
   } catch (error) {
     throw new Error(`${row.name}, ${workload.name}, prompt ${prompt}: ${(error as Error).message}`);

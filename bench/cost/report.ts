@@ -11,6 +11,8 @@ export interface Result {
   /** The row that it is compared with. */
   baseline: string;
   charges: Charge[];
+  /** What /cost said that plain pi would have cost. */
+  estimate?: number;
 }
 
 const PARTS = Object.keys(FAMILIES.claude.rates) as (keyof Tokens)[];
@@ -104,6 +106,15 @@ export function formatSummary(results: Result[]): string {
     ["Row", "Against", ...dollars, ...requests, `Tokens (${ofRecorded})`, "Cache hits", "Trunk peak"],
     lines,
   );
+}
+
+/** /cost's estimate of plain pi, as a share of plain pi's real bill. */
+export function formatEstimates(results: Result[]): string {
+  const lines = results.flatMap(({ row, workload, baseline, estimate }) => {
+    const plain = results.find((other) => other.row === baseline && other.workload === workload);
+    return estimate && plain ? [[row, workload, (estimate / dollarsOf(plain.charges)).toFixed(3)]] : [];
+  });
+  return table(["Row", "Workload", "Estimate of plain pi, to its bill"], lines);
 }
 
 /** The models that a row's requests really went to. */

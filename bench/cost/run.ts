@@ -6,7 +6,15 @@ import { HOSTS } from "../../test/support/hosts.ts";
 import { drawChart } from "./chart.ts";
 import { replayOrRecall } from "./kept.ts";
 import { installPeers } from "./peers.ts";
-import { compare, formatDetails, formatModels, formatProfile, formatSummary, type Result } from "./report.ts";
+import {
+  compare,
+  formatDetails,
+  formatEstimates,
+  formatModels,
+  formatProfile,
+  formatSummary,
+  type Result,
+} from "./report.ts";
 import { listRows, type Row } from "./rows.ts";
 import { loadWorkloads } from "./workload.ts";
 
@@ -66,9 +74,12 @@ async function main(): Promise<void> {
       limit(async (): Promise<Result[]> => {
         const start = performance.now();
         try {
-          const charges = await replayOrRecall(workload, row, host, options.fresh);
+          let estimate: number | undefined;
+          const charges = await replayOrRecall(workload, row, host, options.fresh, (dollars) => {
+            estimate = dollars;
+          });
           console.error(`${row.name}, ${workload.name}: ${((performance.now() - start) / 1000).toFixed(1)} s`);
-          return [{ row: row.name, workload: workload.name, baseline: baselineOf(row), charges }];
+          return [{ row: row.name, workload: workload.name, baseline: baselineOf(row), charges, estimate }];
         } catch (error) {
           console.error(`FAILED: ${(error as Error).message}`);
           return [];
@@ -85,6 +96,7 @@ async function main(): Promise<void> {
   const tables = [
     ...profiles.map(({ name }) => formatProfile(name, results)),
     formatDetails(results),
+    formatEstimates(results),
     formatSummary(results),
   ];
   const notes = rows.flatMap(({ name, note }) => (note ? `${name}: ${note}` : []));

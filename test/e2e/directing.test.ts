@@ -120,7 +120,7 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     },
   );
 
-  test("a background report comes once and wakes the trunk, with the same prompt; Esc stops without waking", async () => {
+  test("a background report comes once and wakes the trunk, with the same prompt; Esc leaves it running", async () => {
     const working = held({ text: "Nearly." });
     const pi = await setUp(host, {
       // RPC has no /tree.
@@ -162,6 +162,9 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
     await until(() => pi.requests()[6] && pi.requests("w2")[0]);
     await rpc.send("abort");
     await stalled;
+    await rpc.command("/workers");
+    expect(rpc.notices().at(-1)).toMatch(/w2 +\w+ +running/);
+    await rpc.command("/workers stop w2");
     await until(() => readSession(pi.agentDir).trunk.filter(({ customType }) => customType === "subagent-report")[1]);
     await rpc.prompt("Last.");
     expect(pi.requests()).toHaveLength(8);

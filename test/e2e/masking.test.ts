@@ -110,7 +110,7 @@ describe.each(ANY_HOST)("masking on the $name host", (host) => {
     });
     await pi.run("Go.", "Try again.");
     expect(findBreaks(pi.requests())).toEqual([41]);
-    expect(pi.requests()[41].text).toContain("Thought 39.");
+    expect(pi.requests()[41].text).not.toContain("Thought 39.");
     expect(pi.requests()[41].text).not.toContain("Masked");
   });
 });

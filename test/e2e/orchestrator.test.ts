@@ -109,7 +109,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
 
       expect(["w1", "w2", "w3", "w4"].map((worker) => pi.requests(worker)[0].model)).toEqual([
         "org/small:v1",
-        "claude-opus-4-5",
+        "claude-sonnet-4-5",
         "claude-sonnet-4-5",
         "claude-opus-4-5",
       ]);

@@ -206,7 +206,8 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
     const edits = findBreaks(w2).map((at) => (w2[at].text.includes("The summary.") ? "compaction" : "masking"));
     expect(edits).toEqual(["masking", "compaction"]);
     expect(causesIn("w2")).toEqual(edits);
-    expect(causesIn("trunk")).toEqual(Object.keys(changes));
+    // Gemini caches no prompt as short as the trunk's, so it has no misses.
+    expect(causesIn("trunk")).toEqual(used[0] === "google" ? [] : Object.keys(changes));
 
     // The next worker reads the first one's prefix, and a resumed worker its own.
     expect(w1[0].system).toContain("Keep each function short");

@@ -113,7 +113,8 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
     expect(JSON.stringify(fork.body.messages)).not.toMatch(/Trunk thought|file text|tool_use|private output/);
     expect(auto.text).toBe(fork.text.replace("w1", "w2"));
     expect(fresh.text).toBe("# Task for w3\nThe job");
-    expect(full.text).toMatch(/Earlier summary.*Trunk thought.*Trunk words.*file text.*background.*# Task for w4/s);
+    expect(full.text).not.toContain("Trunk thought");
+    expect(full.text).toMatch(/Earlier summary.*Trunk words.*file text.*background.*# Task for w4/s);
     expect(JSON.stringify(full.body.messages)).not.toMatch(/signature|private output/);
     expect((await rpc.send("get_fork_messages")).messages).toHaveLength(2);
   });

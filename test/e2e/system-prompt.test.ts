@@ -7,7 +7,7 @@ import { setUp, testOnce } from "../support/setup.ts";
 
 const SHARED = "## Git\n\nRebase the branch onto main before merging it.\n";
 const MIGRATIONS = `## Migrations\n\n${"Backfill in batches of a thousand rows. ".repeat(40).trim()}`;
-const STYLE = `## Style\n\n${"Name things for what they hold. ".repeat(40)}\n\nNever use tabs.`;
+const STYLE = `## Style\n\n${"Things are named as they seem. ".repeat(40)}\n\nNever use tabs.`;
 const skill = (name) => `---\nname: ${name}\ndescription: Use for ${name} & more.\n---\nThe steps of ${name}.\n`;
 const agent = (context) => ({
   "AGENTS.md": `\uFEFF${SHARED}\n${MIGRATIONS}\n\n${STYLE}\n`.replaceAll("\n", "\r\n"),
@@ -55,7 +55,7 @@ describe.each(HOSTS)("the system prompt on the $name host", (host) => {
     expect(trunk[0].system.includes("- review: ")).toBe(host.name === "old");
     expect(w1[0].text).toMatch(/^# Background.*AGENTS.md:5-7]\n## Migrations.*# Task for w1/s);
     expect(w1[0].text).toContain(MIGRATIONS);
-    expect(w1[0].text).not.toContain("Name things");
+    expect(w1[0].text).not.toContain("Things are named");
     expect(w2[0].text).not.toContain("Backfill");
     expect(count(stderr, `rules: ${join(pi.agentDir, "AGENTS.md")}`)).toBe(1);
     expect(count(stderr, '"missing" is not preloaded')).toBe(1);

@@ -6,7 +6,8 @@ import {
   type ReusableExtension,
 } from "../../session-subagent/src/contract.ts";
 import { registerCommand } from "./command.ts";
-import { prepareRun, refuseOutsider, restrictTrunk } from "./restrict.ts";
+import { leaveUsualTools, takeBackUsualTools } from "./host/loadout.ts";
+import { explainMissingTool, prepareRun, refuseOutsider, restrictTrunk } from "./restrict.ts";
 import { createSession, OFF_FLAG } from "./session.ts";
 import { answerModeQuery, applyMode, startSession } from "./switch.ts";
 import { placeWorker } from "./workspace.ts";
@@ -26,6 +27,21 @@ export default function orchestrator(pi: ExtensionAPI): void {
   // The old host keeps listeners through /reload.
   pi.on("session_shutdown", withdraw);
 
+  pi.on("session_shutdown", ({ reason }, ctx) => {
+    if (reason !== "reload") leaveUsualTools(pi, ctx, session.state.withheld, session.state.lent);
+  });
+  pi.on("session_start", (_event, ctx) => takeBackUsualTools(ctx));
+  pi.on("message_end", ({ message }, ctx) => {
+    const explained = explainMissingTool(session, message, ctx);
+    return explained && { message: explained };
+  });
+  // The old host may send the next request before `message_end` has run.
+  pi.on("context", ({ messages }, ctx) => {
+    const explained = messages.map((message) => explainMissingTool(session, message, ctx));
+    return explained.some(Boolean)
+      ? { messages: messages.map((message, at) => Object.assign(message, explained[at])) }
+      : undefined;
+  });
   pi.on("session_start", (event, ctx) => startSession(session, event, ctx));
   // The new host brings back the tools that were active at the point moved to.
   pi.on("session_tree", (_event, ctx) => applyMode(session, ctx));

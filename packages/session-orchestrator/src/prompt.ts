@@ -32,8 +32,8 @@ export function writeOrchestratorPrompt(tools: string[], tiers: Tiers): string {
     'Hand off work that one worker can do, at once, with no text and no look at the code: one spawn, {"final":true,"resume":"auto"}.',
     kinds.includes("read") &&
       kinds.length > 1 &&
-      "Questions go to a read worker; changes, tests and git to one that writes.",
-    "Answer yourself only what you already know.",
+      "Questions go to a read worker; changes, tests, git, processes and the network to one that writes.",
+    `Answer yourself only what you already know.${has("read") ? " `read` also lists a folder." : ""}`,
     `Split large work with independent parts: ${has("task") ? "plan with `task`, " : ""}spawn in parallel, each with its own task, then sum up with any Risks and Open Questions.`,
     describeTiers(tiers),
   ];

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import {
   type BeforeAgentStartEvent,
   type BeforeAgentStartEventResult,
@@ -141,4 +142,22 @@ function announceOrphans(session: Session, ctx: ExtensionContext): void {
     `With the orchestrator on, no one has these tools: ${names.join(", ")}.\n${advice}\n  ${line}`,
     "warning",
   );
+}
+
+/** pi answers a call of a tool that is not active before any hook sees it. */
+export function explainMissingTool(
+  session: Session,
+  message: AgentMessage,
+  ctx: ExtensionContext,
+): AgentMessage | undefined {
+  if (message.role !== "toolResult" || !message.isError) return undefined;
+  const {
+    toolName,
+    content: [first],
+  } = message;
+  if (first?.type !== "text" || !first.text.startsWith(`Tool ${toolName} not found`)) return undefined;
+  const tools = findTrunkTools(session, ctx);
+  const isWorkers =
+    tools && findSpawnableKinds(tools).some((kind) => session.services?.toolsOf(kind, ctx).includes(toolName));
+  return isWorkers ? { ...message, content: [{ type: "text", text: writeRefusal(toolName, tools) }] } : undefined;
 }

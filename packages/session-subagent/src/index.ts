@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { type ExtensionAPI, type ExtensionContext, SessionManager } from "@mariozechner/pi-coding-agent";
+import { messagesOn } from "./branch/history.ts";
 import { describeNewerFormat, messagesWithWorkers, outcomesIn, roundOf } from "./branch/reader.ts";
 import { createSharedState } from "./branch/shared-state.ts";
 import { recoverFromCutWrite, supportVisits } from "./branch/visit.ts";
@@ -20,14 +21,17 @@ import { findAnswers, handOff } from "./spawn/hand-off.ts";
 import { forwardSteering, stopWorkersWithSession } from "./spawn/interrupt.ts";
 import { offerRoles, registerSpawnTools } from "./spawn/tools.ts";
 import { warmTrunk } from "./spawn/warming.ts";
+import { listFolders } from "./tools/folders.ts";
 import { gatewayToolsOf, offerToolsOnDemand } from "./tools/gateway.ts";
 import { diffTool, gitReadTool } from "./tools/git.ts";
 import { createScratchpadTool, createTaskTool } from "./tools/notes.ts";
 import { reportCost } from "./ui/cost-command.ts";
-import { renderMessages, spawnLook } from "./ui/spawn-row.ts";
+import { greetOnce } from "./ui/greeting.ts";
+import { createSpawnLook, renderMessages } from "./ui/spawn-row.ts";
 import { withLook } from "./ui/tool-rows.ts";
+import { offerUndo } from "./ui/undo-command.ts";
 import { showWidget } from "./ui/widget.ts";
-import { registerWorkersCommand } from "./ui/workers-command.ts";
+import { createTell, registerWorkersCommand } from "./ui/workers-command.ts";
 import type { Round } from "./worker/round.ts";
 import type { Shared } from "./worker/shared.ts";
 import { grantedTools } from "./worker/toolset.ts";
@@ -37,10 +41,10 @@ import { BRIEF_TEXT } from "./worker/wording.ts";
 function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
   host.mendSession(pi, round !== undefined);
   pi.registerTool(withLook(createScratchpadTool(shared.state)));
-  pi.registerTool(withLook(createTaskTool(shared.state)));
+  pi.registerTool(withLook(createTaskTool(shared.state, round && messagesOn(round.worker.past))));
   pi.registerTool(withLook(gitReadTool));
   pi.registerTool(withLook(diffTool));
-  registerSpawnTools(pi, shared, spawnLook, round);
+  registerSpawnTools(pi, shared, createSpawnLook(pi, shared), round);
   const scope: Scope = {
     trunkPi: shared.pi,
     round: round && {
@@ -58,6 +62,7 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
     tellOnce: (ctx, notice) => shared.settings.tell(round?.trunk ?? ctx, [notice]),
     saver: (ctx) => saverFor(round?.trunk ?? ctx),
   };
+  listFolders(pi, scope);
   offerToolsOnDemand(pi, scope);
   runPipeline(pi, scope, { roles: offerRoles(pi, shared, round), handOff: round ? undefined : handOff(pi) });
   fixToolOrder(pi, scope);
@@ -96,9 +101,12 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   shared.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
   supportVisits(pi);
   recoverFromCutWrite(pi);
-  registerWorkersCommand(pi, shared);
+  const tell = createTell(pi);
+  registerWorkersCommand(pi, shared, tell);
+  offerUndo(pi, shared, tell);
+  greetOnce(pi);
   meterSession(pi, meter);
-  reportCost(pi, meter, shared.state);
+  reportCost(pi, meter, shared);
   renderMessages(pi, showWidget(pi, shared));
 
   function rebuildState(_event: unknown, { sessionManager }: ExtensionContext): void {

@@ -14,9 +14,10 @@ const response = (input, stopReason = "stop") => ({
 const refuse = () => Promise.reject(new Error("loaded"));
 const counting = (extra) => ({ freshFrom: 0, fixedText: () => "four".repeat(50), load: refuse, ...extra });
 
-test("Russian is estimated near its size", () => {
+test("Russian is not underestimated", () => {
   const text = "Перед тем как закончить работу, всегда запускайте проверки и читайте их вывод. ".repeat(50);
-  expect(estimateTokens(text) / countTokens(text)).toBeCloseTo(1.1, 0.3);
+  expect(estimateTokens(text)).toBeGreaterThan(countTokens(text));
+  expect(estimateTokens(text)).toBeLessThan(1.5 * countTokens(text));
 });
 
 test.each([

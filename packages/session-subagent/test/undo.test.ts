@@ -145,3 +145,15 @@ test.each([
 ])("/workers %s completes", (typed, forms) => {
   expect(completeWorkers(typed, ["w12", "w1"], ["w12"])).toEqual(forms);
 });
+
+test.each([
+  ["a hard link", "", "ln -f a b"],
+  ["an idle log", "echo run > run.log", "git clean -fdq"],
+  ["a note beside a crowd", "mkdir data; (cd data; seq 2001 | xargs touch); echo n > notes", "rm notes"],
+])("undo copes with %s", async (_name, setup, command) => {
+  const { run, w1, undo, state } = project(`git init -q; echo A > a; echo B > b; ${COMMIT}; ${setup}`);
+  const before = state();
+  await run(w1, command);
+  await undo();
+  expect(state()).toBe(before);
+});

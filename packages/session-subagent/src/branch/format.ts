@@ -34,6 +34,11 @@ export const ENTRY = {
   notice: "subagent-notice",
 } as const;
 
+/** The custom entry with what one of the trunk's own steps changed. Data: `Edits`. */
+export const EDITS_ENTRY = "subagent-edits";
+/** The custom entry that records /undo or /redo. Data: `Revert`. */
+export const REVERT_ENTRY = "subagent-revert";
+
 export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
 export type Mode = Exclude<(typeof MODES)[number], "auto">;
 
@@ -103,6 +108,8 @@ export interface FileVersion {
   /** The name of its exact bytes in our store. */
   hash?: string;
   permissions?: number;
+  /** It has other names: hard links. */
+  isShared?: boolean;
   /** From 0.1.0, in place of those two: the id of its content in the user's repository, after git's filters. */
   blob?: string;
   /** Stands in for content that is not kept. */
@@ -132,6 +139,20 @@ export interface Undo {
   version: number;
   worker: string;
   rounds: number;
+}
+
+export interface Edits {
+  version: number;
+  fileLog: FileLog;
+}
+
+export interface Revert {
+  version: number;
+  direction: "undo" | "redo";
+  /** Each is a round, as `w1#2`, or the id of an entry with `Edits`. */
+  keys: string[];
+  /** It brought the files along on a move in the tree. */
+  isMove?: boolean;
 }
 
 export interface Spend {
@@ -185,6 +206,16 @@ export interface CacheNote {
   miss?: Miss;
 }
 
+/** The verdict of a test runner or a compiler. */
+export interface Check {
+  runner: string;
+  kind: "test" | "build";
+  command: string;
+  passed: boolean;
+  /** The line of its output that says so. */
+  summary: string;
+}
+
 /** What a worker did, as the code saw it. */
 export interface Activity {
   model: string;
@@ -197,6 +228,8 @@ export interface Activity {
   failedCommand?: { command: string; exit: string };
   /** Its last `edit` or `write` call, if that failed. */
   failedEdit?: string;
+  /** The last of each runner, oldest first. */
+  checks?: Check[];
   /** Why it did not run on its first model, and the like. */
   notes: string[];
   fileLog?: FileLog;
@@ -220,6 +253,10 @@ export interface Outcome extends Activity {
   cause?: string;
   /** Without its time in the queue. */
   seconds?: number;
+  /** It changed code after its last test run. */
+  isUntested?: boolean;
+  /** The lines added and removed, by path. */
+  lines?: Record<string, [number, number]>;
   /** The model's last words, whole. */
   report: string;
 }

@@ -15,6 +15,8 @@ import {
   type Notice,
   OUR_PREFIX,
   type Outcome,
+  REVERT_ENTRY,
+  type Revert,
   type Start,
   type Undo,
 } from "./format.ts";
@@ -81,12 +83,25 @@ export function billOf(entry: SessionEntry): Bill | undefined {
   return readStored(Object(holder).subagent);
 }
 
-/** How many of each worker's rounds are undone. Files do not move with /tree, so every branch counts. */
-export function undoneRounds(entries: SessionEntry[]): Map<string, number> {
-  const undos = entries.flatMap((entry) =>
-    entry.type === "custom" && entry.customType === ENTRY.undo ? (readStored<Undo>(entry.data) ?? []) : [],
-  );
-  return new Map(undos.map(({ worker, rounds }) => [worker, rounds]));
+function revertIn(entry: SessionEntry): Revert | undefined {
+  if (entry.type !== "custom") return undefined;
+  if (entry.customType === REVERT_ENTRY) return readStored(entry.data);
+  const undo = entry.customType === ENTRY.undo ? readStored<Undo>(entry.data) : undefined;
+  if (!undo) return undefined;
+  const keys = Array.from({ length: undo.rounds }, (_, at) => roundOf({ worker: undo.worker, round: at + 1 }));
+  return { version: undo.version, direction: "undo", keys };
+}
+
+/** What is undone now, oldest first, each with the undo that took it back. Files do not move with /tree, so every branch counts. */
+export function undoneIn(entries: SessionEntry[]): Map<string, Revert> {
+  const undone = new Map<string, Revert>();
+  for (const revert of entries.flatMap((entry) => revertIn(entry) ?? [])) {
+    for (const key of revert.keys) {
+      if (revert.direction === "redo") undone.delete(key);
+      else if (!undone.has(key)) undone.set(key, revert);
+    }
+  }
+  return undone;
 }
 
 /** Workers store none of these, so on a branch they are the user's, who came with /tree. */

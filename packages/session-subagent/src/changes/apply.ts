@@ -82,14 +82,15 @@ function carry(before: Side, after: Side, now: Side): { content: Side; conflict?
     now && after && !now.isLink && !after.isLink && before?.permissions === after.permissions
       ? now.permissions
       : after?.permissions;
-  if (isSame(now, before) || isSame(now, after)) return { content: after && { ...after, permissions } };
+  const isShared = before?.isShared === after?.isShared ? now?.isShared : after?.isShared;
+  if (isSame(now, before) || isSame(now, after)) return { content: after && { ...after, permissions, isShared } };
   if (!now || !after || now.isLink || before?.isLink || after.isLink) return { content: now, conflict: "unmarked" };
   const merged = isSame(before, after)
     ? { bytes: now.bytes, isClean: true }
     : mergeLines(before?.bytes ?? Buffer.alloc(0), now.bytes, after.bytes);
   if (!merged || (!before && merged.isClean)) return { content: now, conflict: "unmarked" };
   return {
-    content: { bytes: merged.bytes, isLink: false, permissions },
+    content: { bytes: merged.bytes, isLink: false, permissions, isShared },
     conflict: merged.isClean ? undefined : "marked",
   };
 }
@@ -176,8 +177,10 @@ function overwrite(file: string, { bytes, permissions = 0o644 }: Content, isFina
 
 /** Synchronous, so that no worker's edit comes between two files. */
 function write(edits: { file: string; from: Side; to: Side }[], cwd: string): void {
-  const inPlace = edits.filter(({ from, to }) => from && to && !from.isLink && !to.isLink);
-  const others = edits.filter((edit) => !edit.from || !edit.to || edit.from.isLink || edit.to.isLink);
+  // A hard link that the change made must be broken, or the file's other name would change too.
+  const isInPlace = ({ from, to }: (typeof edits)[number]): boolean =>
+    Boolean(from && to && !from.isLink && !to.isLink && (to.isShared || !from.isShared));
+  const [inPlace, others] = [edits.filter(isInPlace), edits.filter((edit) => !isInPlace(edit))];
   const rollbacks: (() => void)[] = [];
   try {
     // Removals go first: a file may take the place of a folder.

@@ -56,6 +56,9 @@ function addCalls({ files, commands }: Neighbours, lines: string[], since: numbe
   for (const entry of entries) {
     const message = entry.type === "message" ? entry.message : undefined;
     if (message?.role === "assistant") {
+      // A call that was never answered has ended by the next response.
+      if (message.timestamp < since) calls.clear();
+      if (message.stopReason === "aborted" || message.stopReason === "error") continue;
       for (const block of message.content) if (block.type === "toolCall") calls.add(block);
     } else if (message?.role === "toolResult" && message.timestamp < since) {
       for (const call of calls) if (call.id === message.toolCallId) calls.delete(call);

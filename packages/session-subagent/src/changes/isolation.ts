@@ -16,6 +16,7 @@ import type { Author, Tracker } from "./tracking.ts";
 import { FILE_TEXT, ISOLATION_TEXT } from "./wording.ts";
 import {
   findWork,
+  guardUsersWork,
   keepCommits,
   keepLeftovers,
   markApplied,
@@ -34,7 +35,7 @@ export interface Isolation {
   instructions: string[];
   /** Runs before each of its commands. */
   shellPrefix: string;
-  /** Turns paths into the user's tree towards the worktree. */
+  /** Turns paths into the user's tree towards the worktree, and guards the user's work in it. */
   redirect(pi: ExtensionAPI): void;
   /** Applies the work, if the worker is done, or keeps it. Never rejects. */
   finish(verdict: Verdict): Promise<Verdict>;
@@ -42,7 +43,11 @@ export interface Isolation {
 
 const READERS = ["read", "grep", "find", "ls", "semble_search", "git_read", "diff"];
 
-function redirectPaths(pi: ExtensionAPI, { root, folder }: Worktree): void {
+function redirectPaths(pi: ExtensionAPI, worktree: Worktree): void {
+  const { root, folder } = worktree;
+  pi.on("tool_result", async ({ toolName, input }) => {
+    if (!READERS.includes(toolName)) await guardUsersWork(worktree, String(input.command ?? ""));
+  });
   pi.on("tool_call", ({ toolName, input }, { cwd }) => {
     if (![...EDITORS, ...READERS].includes(toolName) || !("path" in input) || typeof input.path !== "string") return;
     const file = targetOf(input.path, cwd);

@@ -1,7 +1,7 @@
 // Recorded changes as a unified diff.
 
 import { sep } from "node:path";
-import { createTwoFilesPatch } from "diff";
+import { createTwoFilesPatch, diffLines } from "diff";
 import type { FileChange, Outcome } from "../branch/format.ts";
 import { isSame, sidesOf } from "./apply.ts";
 
@@ -37,4 +37,23 @@ export async function patchOf(cwd: string, { fileLog }: Pick<Outcome, "fileLog">
   for (const change of changes.slice(0, MAX_FILES)) patch += await diffOf(change, cwd);
   const rest = changes.length - MAX_FILES;
   return patch + (rest > 0 ? `No diff of ${rest} more files: ${MAX_FILES} are shown.\n` : "");
+}
+
+/** The lines added and removed, for the files that are text and can be counted in time. Never rejects. */
+export async function countLines(cwd: string, { fileLog }: Pick<Outcome, "fileLog">): Promise<Outcome["lines"]> {
+  const lines = new Map<string, [number, number]>();
+  const deadline = Date.now() + PATCH_MS;
+  for (const change of fileLog?.changes.slice(0, MAX_FILES) ?? []) {
+    if (Date.now() >= deadline) break;
+    const sides = await sidesOf(change, cwd).catch(() => undefined);
+    if (!sides || sides.some((side) => side?.bytes.includes(0))) continue;
+    const [before = "", after = ""] = sides.map((side) => side?.bytes.toString());
+    const parts = diffLines(before, after, { timeout: PATCH_MS });
+    if (!parts) continue;
+    const sum = (side: "added" | "removed"): number =>
+      parts.reduce((total, part) => total + (part[side] ? part.count : 0), 0);
+    const [added, removed] = lines.get(change.path) ?? [0, 0];
+    lines.set(change.path, [added + sum("added"), removed + sum("removed")]);
+  }
+  return Object.fromEntries(lines);
 }

@@ -14,6 +14,8 @@ const STATUS = "status --porcelain -z -uall --ignored=matching --no-renames --ig
 const CONVERTED = ["filter", "working-tree-encoding"];
 /** Fewer files than this are cheaper to copy than to ask git about. */
 const FEW = 20;
+/** A log up to this size is kept, since a command may remove it. */
+const SMALL_LOG_BYTES = 1_000_000;
 
 /** A file as it was at the last look. A `blob` here is known to hold its exact bytes, so it is copied only if needed. */
 export interface Seen {
@@ -35,6 +37,15 @@ export const seenAs = (version: FileVersion, { size, mtimeMs, ctimeMs }: Stats):
 
 const isWithin = (paths: Set<string>, path: string): boolean =>
   path !== "." && (paths.has(path) || isWithin(paths, posix.dirname(path)));
+
+function crowdsLast<T>(files: Map<string, T>): Map<string, T> {
+  const byFolder = new Map<string, [string, T][]>();
+  for (const file of files) {
+    const top = file[0].slice(0, file[0].indexOf("/") + 1);
+    if (!byFolder.get(top)?.push(file)) byFolder.set(top, [file]);
+  }
+  return new Map([...byFolder.values()].sort((a, b) => a.length - b.length).flat());
+}
 
 export class Snapshots {
   readonly root: string;
@@ -62,8 +73,14 @@ export class Snapshots {
       const blob = blobs.get(path);
       if (!stat) this.seen.delete(path);
       else if (blob)
-        this.seen.set(path, seenAs({ mode: stampOf(stat).mode, permissions: stat.mode & 0o7777, blob }, stat));
-      else this.record(path, stat, this.isNoisy(path, stat, isNoise) ? undefined : room);
+        this.seen.set(
+          path,
+          seenAs(
+            { mode: stampOf(stat).mode, permissions: stat.mode & 0o7777, blob, isShared: stat.nlink > 1 || undefined },
+            stat,
+          ),
+        );
+      else this.record(path, stat, stat.size > SMALL_LOG_BYTES && this.isNoisy(path, stat, isNoise) ? undefined : room);
     }
     return [...stale.keys()];
   }
@@ -90,7 +107,7 @@ export class Snapshots {
       const before = olds.get(path)?.version;
       // A file that has only stopped being ignored was not created.
       const isSilent = stat && (this.isNoisy(path, stat, isNoise) || (!before && isWithin(wasIgnored, path)));
-      if (stat) this.record(path, stat, isSilent ? undefined : room);
+      if (stat) this.record(path, stat, isSilent && stat.size > SMALL_LOG_BYTES ? undefined : room);
       else this.seen.delete(path);
       const change = { path: join(this.root, path), before, after: this.seen.get(path)?.version };
       return !isSilent && isChange(change) ? change : [];
@@ -121,15 +138,15 @@ export class Snapshots {
       this.root,
     );
     for (const old of olds) {
-      const { blob = "", mode, permissions } = old.version;
+      const { blob = "", mode, permissions, isShared } = old.version;
       const bytes = found.get(blob);
       old.version = bytes
-        ? keep({ bytes, isLink: false, permissions })
+        ? keep({ bytes, isLink: false, permissions, isShared })
         : { mode, permissions, stamp: `${old.size}@${old.mtimeMs}` };
     }
   }
 
-  /** Each file that is new, or not as it was seen, with its present state. Tracked files come first. */
+  /** Each file that is new, or not as it was seen, with its present state. Where room is short, crowded folders come last. */
   private async findStale(also: string[] = []): Promise<Map<string, Stats | undefined>> {
     const listing = this.list();
     // Or a failure would go unhandled while the files are compared.
@@ -153,7 +170,7 @@ export class Snapshots {
         if (isFile && !(this.dirty.has(path) && isBehindLink(base + path))) stale.set(path, stat);
       }
     }
-    return stale;
+    return stale.size > ROOM.files ? crowdsLast(stale) : stale;
   }
 
   private async list(): Promise<void> {

@@ -26,6 +26,7 @@ export interface Content {
   bytes: Buffer;
   isLink: boolean;
   permissions?: number;
+  isShared?: boolean;
 }
 
 export function statOf(file: string): Stats | undefined {
@@ -41,17 +42,24 @@ export const isBehindLink = (file: string): boolean => realPath(dirname(file)) !
 
 export function contentOf(file: string, stat = statOf(file)): Content | undefined {
   if (stat?.isSymbolicLink()) return { bytes: readlinkSync(file, "buffer"), isLink: true };
-  return stat?.isFile() ? { bytes: readFileSync(file), isLink: false, permissions: stat.mode & 0o7777 } : undefined;
+  return stat?.isFile()
+    ? {
+        bytes: readFileSync(file),
+        isLink: false,
+        permissions: stat.mode & 0o7777,
+        isShared: stat.nlink > 1 || undefined,
+      }
+    : undefined;
 }
 
 export const hashOf = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
 
 const modeOf = (permissions = 0): string => (permissions & 0o100 ? "100755" : "100644");
 
-export function keep({ bytes, isLink, permissions }: Content): FileVersion {
+export function keep({ bytes, isLink, permissions, isShared }: Content): FileVersion {
   const hash = hashOf(bytes);
   writeOnce(storePath("objects", hash), bytes);
-  return isLink ? { mode: LINK, hash } : { mode: modeOf(permissions), hash, permissions };
+  return isLink ? { mode: LINK, hash } : { mode: modeOf(permissions), hash, permissions, isShared };
 }
 
 /** Stands in for content that is not kept. A folder here is a repository of its own. */
@@ -72,9 +80,11 @@ export function versionOf(file: string, stat = statOf(file)): FileVersion | unde
 }
 
 /** Undefined once the store has cleaned it up. */
-export function readKept({ hash = "", mode, permissions }: FileVersion): Content | undefined {
+export function readKept({ hash = "", mode, permissions, isShared }: FileVersion): Content | undefined {
   const file = storePath("objects", basename(hash));
-  return hash && existsSync(file) ? { bytes: readFileSync(file), isLink: mode === LINK, permissions } : undefined;
+  return hash && existsSync(file)
+    ? { bytes: readFileSync(file), isLink: mode === LINK, permissions, isShared }
+    : undefined;
 }
 
 /** A submodule's id names a commit of another repository. */
@@ -92,3 +102,6 @@ export function makeKeepingFolder(label: string): string {
   mkdirSync(storePath("kept"), { recursive: true, mode: 0o700 });
   return mkdtempSync(storePath("kept", `${label}-`));
 }
+
+export const isRevertible = ({ before, after, alsoRunning }: FileChange): boolean =>
+  !alsoRunning?.length && isKept(before) && isKept(after);

@@ -1,9 +1,24 @@
 // Which worker changed which file: the locks, and each change in a folder given to the calls that were running.
 
-import { dirname, relative } from "node:path";
-import { type ExtensionAPI, getAgentDir } from "@mariozechner/pi-coding-agent";
-import type { Activity, FileChange, FileLog, FileVersion, Start } from "../branch/format.ts";
+import { dirname, join, relative } from "node:path";
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  getAgentDir,
+  type ToolCallEvent,
+} from "@mariozechner/pi-coding-agent";
+import {
+  type Activity,
+  EDITS_ENTRY,
+  type Edits,
+  type FileChange,
+  type FileLog,
+  type FileVersion,
+  FORMAT_VERSION,
+  type Start,
+} from "../branch/format.ts";
 import { isSpawnTool } from "../branch/reader.ts";
+import { EDITORS } from "../host/tools.ts";
 import { findNeighbours, isLog, type Neighbours, names, OTHER_PI } from "./blame.ts";
 import { findRoot } from "./git.ts";
 import { lockKey, pathWithin, realPath, targetOf } from "./paths.ts";
@@ -13,7 +28,7 @@ import { FILE_TEXT } from "./wording.ts";
 
 /** A worker's round, as far as files are concerned. */
 export interface Author {
-  start: Start;
+  start: Pick<Start, "worker">;
   /** The worker that spawned it, if the trunk did not. */
   parent?: Author;
   cwd: string;
@@ -176,12 +191,12 @@ export class Timeline {
         return;
       }
       this.snapshots ??= new Snapshots(root);
+      const own = new Set(
+        [...this.authors].flatMap(({ activity }) => activity.files.map((path) => join(realPath(this.cwd), path))),
+      );
+      const texts = commands.map(({ command }) => command);
       const isNoise: IsNoise = (change) =>
-        this.isPisOwn(change.file) ||
-        isLog(
-          change,
-          commands.map(({ command }) => command),
-        );
+        this.isPisOwn(change.file) || (!own.has(change.file) && isLog(change, texts));
       if (isNew) this.noteGap(authorsOf(commands), FILE_TEXT.newRepository);
       if (isNew || commands.length === 0) return void (await this.snapshots.settle(isNoise));
 
@@ -283,6 +298,39 @@ export class Tracker {
   }
 }
 
+function callOf({ toolName, input }: ToolCallEvent, author: Author): Call | undefined {
+  if (HARMLESS.has(toolName) || isSpawnTool(toolName)) return undefined;
+  const file = EDITORS.includes(toolName) && "path" in input ? targetOf(String(input.path), author.cwd) : undefined;
+  return { author, file, command: "command" in input ? String(input.command) : undefined };
+}
+
+/** Stores what the trunk's own calls change, for /undo. It takes no locks. */
+export function watchTrunkFiles(pi: ExtensionAPI, trackerFor: (ctx: ExtensionContext) => Tracker | undefined): void {
+  const activity: Activity = { model: "", steps: 0, cost: 0, files: [], denied: [], notes: [] };
+  const running = new Map<string, () => Promise<unknown>>();
+  let author: Author | undefined;
+  pi.on("tool_call", async (event, ctx) => {
+    author ??= { start: { worker: "the main session" }, cwd: ctx.cwd, activity };
+    const call = callOf(event, author);
+    const timeline = call && trackerFor(ctx)?.timelineOf(ctx.cwd);
+    if (!call || !timeline) return;
+    running.set(event.toolCallId, () => timeline.end(call));
+    await timeline.begin(call);
+  });
+  async function settle({ toolCallId }: { toolCallId: string }): Promise<void> {
+    const end = running.get(toolCallId);
+    running.delete(toolCallId);
+    await end?.();
+  }
+  pi.on("tool_result", settle);
+  pi.on("tool_execution_end", settle);
+  pi.on("turn_end", () => {
+    const { fileLog } = activity;
+    Object.assign(activity, { fileLog: undefined, files: [] });
+    if (fileLog?.changes.length) pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, fileLog });
+  });
+}
+
 export function watchFiles(pi: ExtensionAPI, tracker: Tracker, author: Author, isShellReadOnly: boolean): void {
   const [locks, timeline] = [tracker.locks, tracker.timelineOf(author.cwd)];
   const running = new Map<string, Call>();
@@ -299,14 +347,12 @@ export function watchFiles(pi: ExtensionAPI, tracker: Tracker, author: Author, i
     if (call.file && isError && !changed) locks.withdraw(call.file, author);
   }
 
-  pi.on("tool_call", async ({ toolName, toolCallId, input }) => {
-    if (HARMLESS.has(toolName) || isSpawnTool(toolName) || (toolName === "bash" && isShellReadOnly)) return undefined;
-    const path = (toolName === "edit" || toolName === "write") && "path" in input ? String(input.path) : undefined;
-    const file = path && targetOf(path, author.cwd);
-    const holder = file && locks.claim(file, author);
-    if (holder) return { block: true, reason: FILE_TEXT.held(path, holder.start.worker) };
-    const call = { author, file, command: "command" in input ? String(input.command) : undefined };
-    running.set(toolCallId, call);
+  pi.on("tool_call", async (event) => {
+    const call = event.toolName === "bash" && isShellReadOnly ? undefined : callOf(event, author);
+    if (!call) return undefined;
+    const holder = call.file && locks.claim(call.file, author);
+    if (holder) return { block: true, reason: FILE_TEXT.held(String(Object(event.input).path), holder.start.worker) };
+    running.set(event.toolCallId, call);
     await timeline.begin(call);
     return undefined;
   });

@@ -1,4 +1,4 @@
-// Takes changes back out of the work tree, and keeps what others have done since.
+// Takes changes back out of the work tree, or makes them again, and keeps what others have done since.
 
 import { resolve } from "node:path";
 import type { FileLog } from "../branch/format.ts";
@@ -12,32 +12,34 @@ interface Undone extends Applied {
   caveats: string[];
 }
 
-/** Reverts `logs`, which are oldest first, or throws the reason and changes nothing. */
+/** Reverts `logs` and then makes `again` once more, both oldest first, or throws the reason and changes nothing. */
 export async function undoChanges(
   folder: string,
   logs: FileLog[],
   label: string,
   holderOf: (file: string) => string | undefined,
+  again: FileLog[] = [],
 ): Promise<Undone> {
-  const all = logs.flatMap(({ changes }) => changes);
+  const backwards = logs.flatMap(({ changes }) => changes).reverse();
+  const all = [
+    ...backwards.map((change) => ({ ...change, before: change.after, after: change.before })),
+    ...again.flatMap(({ changes }) => changes),
+  ];
   const unsure = all.filter(({ alsoRunning }) => alsoRunning?.length);
   const unkept = new Set(all.flatMap(({ path, before, after }) => (isKept(before) && isKept(after) ? [] : path)));
   const others = [...new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []))];
   const gap = logs.find((log) => log.gap)?.gap;
   const caveats = [
     unsure.length > 0 &&
-      `Left, as ${others.join(" or ")} may have changed them: ${listFiles(unsure.map(({ path }) => path))}`,
-    unkept.size > 0 && `Left, as their content was too large to keep, or unreadable: ${listFiles([...unkept])}`,
+      `Left, as ${others.join(" or ")} may have changed them: ${listFiles(unsure.map(({ path }) => path).sort())}`,
+    unkept.size > 0 && `Left, as their content was too large to keep, or unreadable: ${listFiles([...unkept].sort())}`,
     logs.some((log) => log.hasUnfollowed) && "What commands changed was not followed, as this is not a git repository.",
     gap && FILE_TEXT.gap(gap),
   ].flatMap((line) => line || []);
 
   const changes = all.filter(({ path, alsoRunning }) => !alsoRunning?.length && !unkept.has(path));
   if (changes.length === 0) throw new Error(["no change is known to be its own.", ...caveats].join(" "));
-  const plan = await planChanges(
-    folder,
-    changes.toReversed().map(({ path, before, after }) => ({ path, before: after, after: before })),
-  );
+  const plan = await planChanges(folder, changes);
 
   const held = changes.flatMap(({ path }) => (holderOf(resolve(plan.cwd, path)) ? path : []));
   refuse(

@@ -12,7 +12,7 @@ export const FILE_TEXT = {
 
 export const ISOLATION_TEXT = {
   notice: (root: string, folder: string): string =>
-    `# Isolated\nYou work in your own git worktree, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need. Uncommitted changes that you find are the user's: commit only your own paths.`,
+    `# Isolated\nYou work in your own git worktree, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need. git does not show the user's uncommitted changes until you change that file.`,
   resolve: (files: string): string => `Your earlier work conflicts with the user's. Resolve the markers in: ${files}`,
   movedOut: (cwd: string): string => `The worktree that you were in is no longer yours. You now work in ${cwd}.`,
   needsGit: "isolate needs a folder that git tracks. Spawn a new worker without it",
@@ -20,6 +20,7 @@ export const ISOLATION_TEXT = {
   conflict: (files: string): string => `conflict in ${files}`,
   held: (file: string, holder: string): string => `${holder} holds ${file} until it ends`,
   inner: (path: string): string => `it changed ${path}, which is a repository of its own`,
+  badName: "the name is not UTF-8",
   tooLarge: "too large to move",
   mergeYourself: (path: string, branch: string): string =>
     `its earlier work on ${path} cannot be carried over. It is on git branch ${branch}`,

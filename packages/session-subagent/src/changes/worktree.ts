@@ -2,6 +2,7 @@
 
 import {
   constants,
+  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -22,6 +23,7 @@ import type { FileChange } from "../branch/format.ts";
 import { sizeOnDisk, writeWhole } from "../host/files.ts";
 import type { GitOptions } from "../host/git.ts";
 import { carryOut, planChanges, refuse, sidesOf } from "./apply.ts";
+import { names } from "./blame.ts";
 import { askGit, findRoot, listOfGit, quietGit } from "./git.ts";
 import { mergeLines } from "./merge.ts";
 import { worktreeFolder } from "./paths.ts";
@@ -52,6 +54,8 @@ export interface Worktree {
   base: Snapshots;
   /** The files in which an earlier round's work clashes with the user's. */
   conflicts: string[];
+  /** The files that hold the user's uncommitted work. git overlooks those that are `hidden`, until the worker changes them. */
+  users: Map<string, "hidden" | "shown" | "untracked">;
 }
 
 /** What outlasts pi, in our store: `base` while the folder exists, and `work` while the branch stays at `tip`. */
@@ -113,8 +117,8 @@ async function copyFiles(user: Snapshots, folder: string): Promise<Map<string, S
   return copies;
 }
 
-/** Keeps what is not the worker's out of its commits: the user's untracked files, and those that were not copied. */
-async function hideUsersOwn(user: Snapshots, { name, folder, base }: Worktree): Promise<void> {
+/** Keeps what is not the worker's out of its commits: the user's uncommitted work, and the files that were not copied. */
+async function hideUsersOwn(user: Snapshots, { name, folder, head, base, users }: Worktree): Promise<void> {
   const entries = (await listOfGit(["ls-files", "--stage", "-z"], folder)).map((line) => ({
     mode: line.slice(0, 6),
     path: line.slice(line.indexOf("\t") + 1),
@@ -126,9 +130,14 @@ async function hideUsersOwn(user: Snapshots, { name, folder, base }: Worktree): 
   const absent = entries.flatMap(({ path }) =>
     !base.seen.has(path) && (sparse.has(path) || user.seen.has(path)) ? path : [],
   );
-  await git(["update-index", "--skip-worktree", "-z", "--stdin"], folder, { input: separated(absent) });
-
   const tracked = new Set(entries.map(({ path }) => path));
+  const edited = (
+    await listOfGit(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z", head, "--"], user.root)
+  ).filter((path) => tracked.has(path));
+  await git(["update-index", "--skip-worktree", "-z", "--stdin"], folder, { input: separated([...absent, ...edited]) });
+  for (const path of edited) users.set(path, "hidden");
+  for (const path of base.seen.keys()) if (!tracked.has(path)) users.set(path, "untracked");
+
   const patterns = [...base.seen.keys()].flatMap((path) =>
     tracked.has(path) ? [] : `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}`,
   );
@@ -140,6 +149,30 @@ async function hideUsersOwn(user: Snapshots, { name, folder, base }: Worktree): 
   ];
   writeWhole(excludes, [existsSync(own) ? readFileSync(own, "utf8") : "", ...patterns, ""].join("\n"));
   await git(["config", "--file", config, "core.excludesFile", excludes], folder);
+}
+
+const DISCARDS = /\bgit\b.*\b(checkout|switch|restore|reset|clean|stash)\b/;
+
+/** After each call. What git throws away for the worker must be its own work only, or the merge would take the user's too. */
+export async function guardUsersWork({ root, folder, head, base, users }: Worktree, command = ""): Promise<void> {
+  const inState = (wanted: string): string[] => [...users].flatMap(([path, state]) => (state === wanted ? path : []));
+  const touched = inState("hidden").filter(
+    (path) => statOf(join(folder, path))?.ctimeMs !== base.seen.get(path)?.ctimeMs,
+  );
+  for (const path of touched) users.set(path, "shown");
+  if (touched.length > 0)
+    await git(["update-index", "--no-skip-worktree", "-z", "--stdin"], folder, { input: separated(touched) });
+  if (!DISCARDS.test(command)) return;
+
+  const differing = new Set(await listOfGit(["diff", "--name-only", "--no-renames", "-z", head, "--"], folder));
+  const lost = [
+    ...inState("shown").filter((path) => !differing.has(path)),
+    ...inState("untracked").filter((path) => !statOf(join(folder, path)) && !names(command, path)),
+  ];
+  for (const path of lost) {
+    rmSync(join(folder, path), { force: true });
+    if (statOf(join(root, path))) cpSync(join(root, path), join(folder, path), { verbatimSymlinks: true });
+  }
 }
 
 /** What the worker's shell runs before each command. A worktree has no settings of its own, so they go in variables. */
@@ -182,6 +215,7 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
     head: saved.head ?? "",
     base: new Snapshots(folder, new Map(saved.base)),
     conflicts: [],
+    users: new Map(),
   };
   if (existsSync(folder) && saved.base) return worktree;
   if (existsSync(folder)) await adoptOldFolder(worktree);
@@ -198,6 +232,7 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
     worktree.base = new Snapshots(folder, await copyFiles(user, folder));
     await hideUsersOwn(user, worktree);
     await carryOver(worktree, earlier);
+    await guardUsersWork(worktree);
     save(name, { ...saved, head: worktree.head, base: [...worktree.base.seen] });
   } catch (error) {
     await removeFolder(worktree);
@@ -230,6 +265,10 @@ export async function findWork({ folder, base }: Worktree, written: string[]): P
   if ((await findRoot(folder)) !== folder) throw new Error(ISOLATION_TEXT.broken);
   const changes = await base.look({ also: written, room: { files: Number.POSITIVE_INFINITY, bytes: MAX_MOVED_BYTES } });
   const work = changes.map((change) => ({ ...change, path: relative(folder, change.path).replaceAll(sep, "/") }));
+  refuse(
+    ISOLATION_TEXT.badName,
+    [...base.untracked].filter((path) => path.includes("\ufffd") && !statOf(join(folder, path))),
+  );
   // Work inside a repository of its own would go with the folder.
   const links = (await listOfGit(["ls-files", "--stage", "-z"], folder)).flatMap((line) =>
     line.startsWith(REPOSITORY) ? line.slice(line.indexOf("\t") + 1) : [],

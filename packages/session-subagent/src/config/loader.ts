@@ -1,7 +1,7 @@
 // The one loader: any settings file, from the user's folder and then the project's, down to the keys of it that hold.
 
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Static, type TObject, type TSchema, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
@@ -192,6 +192,37 @@ function findFiles(name: string, places: Places): Omit<Layer<never>, "value">[] 
   return [user, { file: join(projectDir, name), scope: "project" }];
 }
 
+/** Hints at the files that look meant as `name`, and are not read. */
+function findMisplaced(name: string, places: Places): string[] {
+  const { agentDir, cwd, isProjectTrusted } = places;
+  const stem = name.replace(".json", "");
+  const likely = new RegExp(
+    `^${stem.replace("-", "[-_]?").replace("subagent", "sub-?agent")}s?(\\.json)?\\.(json[c5]?|txt)$`,
+    "i",
+  );
+  const project = settingsFolder("project", places);
+  const homes: [folder: string, right: string][] = [
+    [agentDir, agentDir],
+    [dirname(agentDir), agentDir],
+  ];
+  if (isProjectTrusted && join(cwd, ".pi") !== dirname(agentDir))
+    homes.push([project, project], [dirname(project), project]);
+  return homes.flatMap(([folder, right]) => {
+    const isPis = folder === right || basename(folder) === ".pi";
+    if (!isPis || existsSync(join(right, name)) || !existsSync(folder)) return [];
+    try {
+      return readdirSync(folder).flatMap((file) =>
+        likely.test(file)
+          ? `${join(folder, file)} is not read. If it is meant for us, move it to ${join(right, name)}.`
+          : [],
+      );
+    } catch {
+      // It is no folder, or not ours to list.
+      return [];
+    }
+  });
+}
+
 /** Returns undefined if there is no such file. */
 export function readText(file: string): string | undefined {
   const stats = statSync(file, { throwIfNoEntry: false });
@@ -220,7 +251,7 @@ export function loadLayers<Schema extends TObject>(
   places: Places,
 ): { layers: Layer<Static<Schema>>[]; problems: string[] } {
   const layers: Layer<Static<Schema>>[] = [];
-  const problems: string[] = [];
+  const problems = findMisplaced(name, places);
   for (const { file, scope } of findFiles(name, places)) {
     try {
       const text = readText(file) ?? "";

@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseFrontmatter } from "@mariozechner/pi-coding-agent";
 import { NEVER_FOR_READERS, type Role, THINKING_LEVELS } from "../contract.ts";
+import { EDITORS } from "../host/tools.ts";
 import { editDistance } from "../text/words.ts";
 import { type Places, readText } from "./loader.ts";
 
@@ -73,7 +74,13 @@ const allows = (value: unknown): boolean =>
   isMap(value) ? Object.values(value).every(allows) : /^(allow|true)$/i.test(String(value));
 
 /** The tools that a map such as `{write: false}` or `{edit: deny}` takes away. */
-const deniedIn = (map: Record<string, unknown>): string[] => Object.keys(map).filter((name) => !allows(map[name]));
+const deniedIn = (map: Record<string, unknown>): string[] =>
+  // There, `task` is the tool that spawns.
+  Object.keys(map).flatMap((name) => (allows(map[name]) ? [] : name.replace(/^task$/i, "agent")));
+
+const READ_ONLY_MODE = /^(plan|read[-_ ]?only)$/i;
+/** Claude Code's other modes, which take no tool away. */
+const OPEN_MODE = /^(default|acceptEdits|auto|dontAsk|bypassPermissions|ignore|delegate)$/i;
 
 /** Throws, with the cause. Keys that it does not know are passed over, with a warning. */
 export function parseRole(source: string, defaultName: string, warn?: (problem: string) => void): Role {
@@ -110,20 +117,27 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
     throw new Error('its "permission" cannot be enforced. Use "disallowedTools"');
   const toolMap = [keys.get("tools")].find(isMap);
   const maps = [toolMap ?? {}, rules];
-  const isReadOnly = /^true$/i.test(readText("readonly") ?? "") || /^plan$/i.test(readText("permissionmode") ?? "");
-  const denied = [
+  const mode = readText("permissionmode") ?? "default";
+  if (!READ_ONLY_MODE.test(mode) && !OPEN_MODE.test(mode))
+    throw new Error(`its "permissionMode" cannot be enforced. Use "plan" for read only`);
+  const isReadOnly =
+    !/^(false|no|off|0)$/i.test(readText("readonly") ?? "false") ||
+    [mode, String(keys.get("mode"))].some((one) => READ_ONLY_MODE.test(one));
+  const named = [
     ...DENYING_KEYS.flatMap((key) => readTools(key) ?? []),
     ...maps.flatMap(deniedIn).filter((tool) => tool !== "*"),
-    // OpenCode's `edit` covers every change to a file.
-    ...(isReadOnly || deniedIn(rules).includes("edit") ? NEVER_FOR_READERS : []),
   ];
+  // OpenCode's `edit` covers every change to a file. A role that may not write may not spawn a writer either.
+  const mayNotWrite =
+    isReadOnly ||
+    deniedIn(rules).includes("edit") ||
+    EDITORS.every((tool) => named.some((one) => one.toLowerCase() === tool));
+  const denied = [...named, ...(mayNotWrite ? NEVER_FOR_READERS : [])];
   // With everything else denied, what a map allows is the list.
   const closed = maps.find((map) => deniedIn(map).includes("*"));
-  const listed = closed
-    ? Object.keys(closed).filter((tool) => allows(closed[tool]))
-    : toolMap
-      ? undefined
-      : readTools("tools");
+  const allowed = closed && Object.keys(closed).filter((tool) => allows(closed[tool]));
+  const list = toolMap ? undefined : readTools("tools");
+  const listed = allowed && list ? list.filter((tool) => allowed.includes(tool.toLowerCase())) : (allowed ?? list);
 
   const thinking = (readText("thinking") ?? readText("effort"))?.toLowerCase().replace(/^false$/, "off");
   const isLevel = THINKING_LEVELS.some((level) => level === thinking);

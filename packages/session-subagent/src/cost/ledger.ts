@@ -8,6 +8,9 @@ import { type Receipt, receiptOf } from "../host/tree.ts";
 const UNKNOWN_MODEL = "unknown";
 export const NOTHING: Spend = { requests: 0, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };
 
+/** What a new worker reads to find its bearings. A capable model took this much, on everyday requests. */
+export const READ_AGAIN_TOKENS = 2500;
+
 export const tokensOf = (spend: Spend): number => spend.input + spend.output + spend.cacheRead + spend.cacheWrite;
 
 /** Other extensions store usage too, and one missing number must not make every total NaN. */

@@ -8,6 +8,7 @@ import { listMisses } from "../cache/misses.ts";
 import { textOf } from "../text/content.ts";
 import { plainLine } from "../text/terminal.ts";
 import { Ledger, type LiveWorker, NOTHING, plus, tokensOf } from "./ledger.ts";
+import type { PlainEstimate } from "./plain.ts";
 
 export const DEAR_FACTOR = 3;
 /** A row that is a smaller share of its section is not worth a look, however it compares. */
@@ -111,6 +112,8 @@ export interface CostReport {
   models: (CostRow & { notional: boolean })[];
   kinds: CostRow[];
   misses: Miss[];
+  /** Missing if pi no longer knows the model. */
+  plain?: PlainEstimate;
 }
 
 /** What an entry was written for. It passes from parent to child, so each path of the tree has its own. */

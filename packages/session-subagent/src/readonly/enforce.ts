@@ -11,6 +11,8 @@ import {
 import type { ReadOnlyMode, Settings } from "../contract.ts";
 import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
+import { textOf } from "../text/content.ts";
+import { findHidden } from "./hidden.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
 import { READ_ONLY_TEXT } from "./wording.ts";
 
@@ -59,7 +61,11 @@ function restrainGit(env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
 }
 
 /** The call itself is never changed, so hooks and the transcript see the command as the model wrote it. */
-export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: Settings): void {
+export function enforceReadOnly(
+  pi: ExtensionAPI,
+  { readOnly, sandboxNetwork }: Settings,
+  onHidden: (command: string, reason: string) => void,
+): void {
   let ownPath: string | undefined;
   let sandbox: Sandbox | undefined;
 
@@ -89,6 +95,15 @@ export function enforceReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: 
     if (originOfBash(pi)?.source === "builtin") replaceBash(ctx);
   });
   pi.on("session_shutdown", () => sandbox?.remove());
+
+  pi.on("tool_result", ({ toolName, input, content, isError }) => {
+    const command = String(input.command);
+    const why = sandbox && toolName === "bash" && findHidden(command, textOf(content), isError, sandboxNetwork);
+    if (!why) return undefined;
+    onHidden(command, READ_ONLY_TEXT.denial(why));
+    // First, since the end of a result says how the command ended.
+    return { content: [{ type: "text", text: `${READ_ONLY_TEXT.sandboxed(why)}\n${textOf(content)}` }] };
+  });
 
   let written: unknown;
   pi.on("tool_execution_start", ({ args }) => {

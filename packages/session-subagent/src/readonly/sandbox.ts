@@ -90,6 +90,26 @@ function seatbelt(temp: string, network: boolean): string[] {
   return ["/usr/bin/sandbox-exec", "-D", `TEMP=${temp}`, "-p", SEATBELT + (network ? SEATBELT_NETWORK : "")];
 }
 
+/** Sends what test runners and compilers write on the side to the folder that is thrown away. */
+function scratchVariables(temp: string, env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
+  const folders = [
+    "GOCACHE",
+    "CARGO_TARGET_DIR",
+    "MYPY_CACHE_DIR",
+    "RUFF_CACHE_DIR",
+    "UV_CACHE_DIR",
+    "HYPOTHESIS_STORAGE_DIRECTORY",
+    "COVERAGE_FILE",
+    "npm_config_cache",
+  ];
+  return {
+    ...Object.fromEntries(folders.map((name) => [name, join(temp, name)])),
+    TMPDIR: temp,
+    PYTHONDONTWRITEBYTECODE: "1",
+    PYTEST_ADDOPTS: `${env.PYTEST_ADDOPTS ?? ""} -o ${JSON.stringify(`cache_dir=${join(temp, "pytest")}`)}`,
+  };
+}
+
 export interface Sandbox extends BashOperations {
   remove(): Promise<void>;
 }
@@ -114,7 +134,12 @@ export function createSandbox({ network, shellPath }: { network: boolean; shellP
       const script = `set -- ${names.map((name) => `"$${name}"`).join(" ")}
         ${isLinux ? 'exec 3<"$PI_FILTER"' : ""}
         unset PI_FILTER ${names.join(" ")}; exec "$@"`;
-      const env = { ...options.env, ...Object.fromEntries(variables), PI_FILTER: filterFile, TMPDIR: temp };
+      const env = {
+        ...options.env,
+        ...Object.fromEntries(variables),
+        PI_FILTER: filterFile,
+        ...scratchVariables(temp, options.env),
+      };
       return createLocalBashOperations({ shellPath: "/bin/sh" }).exec(script, cwd, { ...options, env });
     },
     async remove() {

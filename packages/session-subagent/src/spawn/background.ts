@@ -79,11 +79,6 @@ export function deliverReports(pi: ExtensionAPI, shared: Shared): void {
     }
     if (wantsAnswer()) send(ctx, () => ({ deliverAs: "followUp" }));
   });
-  pi.on("agent_start", (_event, { signal }) => {
-    signal?.addEventListener("abort", () => {
-      for (const round of inBackground()) round.stop(BY_THE_USER);
-    });
-  });
   pi.on("session_start", (_event, ctx) => {
     due.push(...findUndelivered(ctx));
     send(ctx, () => ({ triggerTurn: false }));

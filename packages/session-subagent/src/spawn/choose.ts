@@ -19,6 +19,7 @@ import {
   SPAWN_TOOLS,
   type Tier,
 } from "../contract.ts";
+import { READ_AGAIN_TOKENS } from "../cost/ledger.ts";
 import { listSkills, loadSkill } from "../economy/skills.ts";
 import { isVirtual } from "../host/models.ts";
 import { oneLine } from "../text/content.ts";
@@ -79,10 +80,10 @@ function place(shared: Shared, { args, ctx, parent }: SpawnCall): Placement {
 function placeAgain(placement: Placement, { tip, model }: LastRound, call: SpawnCall): Placement {
   const { tree, forkId } = placement.workspace;
   const ladder = isAuto(call) ? placement.models : call.args.tier ? [] : placement.route(call.args.task, "low");
-  const rung = ladder.findIndex((choice) => modelName(choice) === model);
+  const own = ladder.find((choice) => modelName(choice) === model);
   return {
     ...placement,
-    models: rung < 0 ? placement.models : ladder.slice(rung),
+    models: own ? [own, ...placement.models.filter((choice) => modelName(choice) !== model)] : placement.models,
     workspace: { tree, forkId: tree.getEntry(tip.id) === tip ? tip.id : forkId },
   };
 }
@@ -170,8 +171,6 @@ function newWorker(shared: Shared, { kind, args, ctx, parent }: SpawnCall, origi
   return { name: `w${shared.lastNumber}`, kind, traits, origin, past: [] };
 }
 
-/** What a new worker reads to find its bearings. A capable model took this much, on everyday requests. */
-const READ_AGAIN_TOKENS = 2500;
 /** What one step adds. */
 const STEP = { output: 250, result: 750 };
 /** A session's first rounds say little, so they are averaged with one of this many steps. */

@@ -110,10 +110,13 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     barred: [],
     branch: new BranchWriter(placement.workspace, start, content, worker.past[0]?.id),
     activity: { model: "", steps: 0, cost: 0, files: [], denied: [], notes },
+    live: { results: new Map(), updates: 0 },
     inbox: new Inbox(),
     budget,
     ownSlot: pLimit(1),
-    signal: AbortSignal.any([stopper.signal, budget.signal, parent?.signal ?? [], call.signal ?? []].flat()),
+    signal: AbortSignal.any(
+      [stopper.signal, budget.signal, parent?.signal ?? [], (!isBackground && call.signal) || []].flat(),
+    ),
     stop: (cause) => stopper.abort(cause),
     ended: Promise.resolve(),
   };

@@ -1,13 +1,14 @@
 // The three spawn tools, as the model sees them. What a call does loads on first use.
 
 import { StringEnum } from "@mariozechner/pi-ai";
-import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
 import { MODES } from "../branch/format.ts";
 import { findRequest, messagesOn } from "../branch/history.ts";
 import { isSpawnTool, outcomeOfResult } from "../branch/reader.ts";
 import { KINDS, type Kind, SPAWN_TOOLS, TIERS } from "../contract.ts";
 import type { Stage } from "../economy/stage.ts";
+import type { ToolLook } from "../host/components.ts";
 import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
 import { sessionOf } from "../host/reach.ts";
@@ -28,7 +29,7 @@ const parameters = Type.Object({
 
 const writerParameters = Type.Object({ ...parameters.properties, isolate: Type.Optional(Type.Boolean()) });
 
-export type SpawnLook = (kind: Kind) => Pick<ToolDefinition, "renderCall" | "renderResult">;
+export type SpawnLook = (kind: Kind) => ToolLook;
 
 /** Loaded once, so that calls made together go on in their order. */
 export const spawner = lazy(() => import("./spawn.ts"));

@@ -1,10 +1,17 @@
 // `scratchpad` and `task`: the notes and the plan that the trunk and its workers share.
 
-import type { AgentToolResult } from "@mariozechner/pi-agent-core";
+import type { AgentMessage, AgentToolResult } from "@mariozechner/pi-agent-core";
 import { StringEnum } from "@mariozechner/pi-ai";
 import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
-import { type Change, type PlanStep, type SharedState, STATUS } from "../branch/shared-state.ts";
+import {
+  type Change,
+  changesIn,
+  createSharedState,
+  type PlanStep,
+  type SharedState,
+  STATUS,
+} from "../branch/shared-state.ts";
 import { dropBlanks } from "../host/tools.ts";
 import { TOOL_TEXT } from "./wording.ts";
 
@@ -96,7 +103,24 @@ function updateStep(state: SharedState, { step, status }: Args) {
   return resultOf(formatStep({ ...current, status }, step - 1), change);
 }
 
-export function createTaskTool(state: SharedState): ToolDefinition<typeof planParameters, StateDetails> {
+/**
+ * `past` is given in a worker: the messages of its earlier rounds. A plan that it makes while another's is open is its
+ * own, and is stored as `own`, where the shared state does not look.
+ */
+export function createTaskTool(
+  shared: SharedState,
+  past?: AgentMessage[],
+): ToolDefinition<typeof planParameters, StateDetails | { own: StateDetails }> {
+  const own = createSharedState();
+  own.rebuild(
+    (past ?? []).flatMap((message) =>
+      message.role === "toolResult" ? { ...message, details: message.details?.own } : [],
+    ),
+  );
+  let madeSeq = changesIn(past ?? []).findLast(({ op }) => op === "plan")?.seq;
+  const isOthers = (): boolean =>
+    shared.planSeq() !== madeSeq &&
+    shared.plan().some(({ status }) => status === "pending" || status === "in_progress");
   return {
     name: "task",
     label: "Task",
@@ -104,9 +128,12 @@ export function createTaskTool(state: SharedState): ToolDefinition<typeof planPa
     parameters: planParameters,
     prepareArguments: dropBlanks(planParameters),
     async execute(_id, args) {
-      if (args.action === "plan") return setPlan(state, args);
-      if (args.action === "update") return updateStep(state, args);
-      return resultOf(state.plan().map(formatStep).join("\n") || "No plan.");
+      const state = own.plan().length > 0 || (past && args.action === "plan" && isOthers()) ? own : shared;
+      if (args.action === "list") return resultOf(state.plan().map(formatStep).join("\n") || "No plan.");
+      const result = args.action === "plan" ? setPlan(state, args) : updateStep(state, args);
+      if (state === own) return { ...result, details: { own: result.details } };
+      if (args.action === "plan") madeSeq = shared.planSeq();
+      return result;
     },
   };
 }

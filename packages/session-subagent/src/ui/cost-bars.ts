@@ -3,8 +3,10 @@
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth } from "@mariozechner/pi-tui";
 import type { Miss } from "../branch/format.ts";
+import type { PeriodReport, PeriodRow } from "../cost/history.ts";
 import { type CostReport, type CostRow, DEAR_FACTOR, type Figures } from "../cost/report.ts";
-import { count, dollars } from "../text/terminal.ts";
+import { listFiles } from "../text/content.ts";
+import { count, dollars, plainLine } from "../text/terminal.ts";
 
 const MAX_ROWS = 12;
 const MAX_WIDTH = 120;
@@ -92,6 +94,22 @@ function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostR
   ].flatMap((note) => note || []);
 }
 
+const signed = (amount: number): string => `${amount < -0.0005 ? "+" : "−"}${dollars(Math.abs(amount))}`;
+
+function describeGain(ours: number, plain: number): string {
+  const share = plain > 0 ? ` (${Math.round((100 * Math.abs(plain - ours)) / plain)}%)` : "";
+  return `${dollars(Math.abs(plain - ours))} ${ours > plain ? "lost" : "saved"}${share}`;
+}
+
+function drawPlain({ plain, total }: CostReport): string[] {
+  if (!plain || plain.cost === 0) return [];
+  return [
+    "",
+    `plain pi: about ${dollars(plain.cost)}, so ${describeGain(total.cost, plain.cost)}`,
+    ` routing ${signed(plain.routing)}, context ${signed(plain.context)}, the toll of delegating +${dollars(plain.toll)}`,
+  ];
+}
+
 export function drawReport(report: CostReport, columns: number): string {
   const { total } = report;
   if (total.requests === 0 && report.unrecordedSummaries === 0) return "Nothing has been spent in this session.";
@@ -108,8 +126,59 @@ export function drawReport(report: CostReport, columns: number): string {
     `${dollars(total.cost)}${total.notional ? " (notional)" : ""} for ${compact(total.tokens)} tokens in ${count(total.requests, "request")}`,
     `Input ${compact(total.input)}, output ${compact(total.output)}`,
     `Cache read ${compact(total.cacheRead)}, written ${compact(total.cacheWrite)}, hit rate ${percent(total)}`,
+    ...drawPlain(report),
     ...sections.flatMap(([title, rows, isWorthShowing]) => (isWorthShowing ? drawSection(title, rows, width) : [])),
     ...drawMisses(report.misses, width),
     ...(notes.length > 0 ? ["", ...notes] : []),
+  ].join("\n");
+}
+
+const PERIOD_NAMES = { today: "Today", week: "The last 7 days", month: "The last 30 days", all: "All time" };
+const MAX_DAYS = 31;
+
+export function drawPeriod(
+  { period, total, ours, plain, days, projects, unreadable }: PeriodReport,
+  columns: number,
+): string {
+  const width = Math.min(columns, MAX_WIDTH);
+  const barWidth = Math.max(4, Math.floor(width / 3));
+  const nameWidth = Math.max(10, width - barWidth - 11);
+  function chart(title: string, shown: PeriodRow[], all: PeriodRow[]): string[] {
+    const top = Math.max(...shown.map(({ cost }) => cost));
+    const rest = all.filter((row) => !shown.includes(row));
+    // A path's end tells projects apart.
+    const line = (name: string, drawn: string, cost: number): string =>
+      ` ${fit(plainLine(name.length > nameWidth ? `…${name.slice(1 - nameWidth)}` : name), nameWidth)} ${drawn.padEnd(barWidth)}${dollars(cost).padStart(9)}`;
+    return [
+      "",
+      title,
+      ...shown.map(({ id, cost }) => line(id, bar(cost / (top || 1), barWidth), cost)),
+      ...(rest.length > 0
+        ? [
+            line(
+              `${rest.length} more`,
+              "",
+              rest.reduce((sum, { cost }) => sum + cost, 0),
+            ),
+          ]
+        : []),
+    ];
+  }
+  return [
+    `${PERIOD_NAMES[period]}: ${dollars(total.cost)} in ${count(total.sessions, "session")}`,
+    ...(ours.sessions > 0
+      ? [
+          `${ours.sessions} with workers: ${dollars(ours.cost)}; plain pi: about ${dollars(ours.plainCost)}, so ${describeGain(ours.cost, ours.plainCost)}`,
+        ]
+      : []),
+    ...(plain.sessions > 0
+      ? [
+          `${plain.sessions} without: ${dollars(plain.cost)}; with workers: about ${dollars(plain.ourCost)}, so ${describeGain(plain.ourCost, plain.cost)}`,
+        ]
+      : []),
+    ...(total.sessions > 0
+      ? [...chart("By day", days.slice(-MAX_DAYS), days), ...chart("By project", projects.slice(0, MAX_ROWS), projects)]
+      : []),
+    ...(unreadable.length > 0 ? ["", plainLine(`Left out, as they cannot be read: ${listFiles(unreadable)}`)] : []),
   ].join("\n");
 }

@@ -1,9 +1,10 @@
 // The /cost command, and the session's whole cost in the footer.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import type { SharedState } from "../branch/shared-state.ts";
 import type { Meter } from "../cost/meter.ts";
+import type { FindModel } from "../cost/plain.ts";
 import { answer, host, notify } from "../host/current.ts";
 import { FLAT_RATE_PROVIDERS } from "../host/models.ts";
+import { allEntries, type Shared } from "../worker/shared.ts";
 
 const STATUS_KEY = "subagent-cost";
 /** No event follows a worker's entries, or pi's cache warming. */
@@ -12,22 +13,39 @@ const REFRESH_MS = 1000;
 const VISIBLE_DOLLARS = 0.0005;
 const DEFAULT_COLUMNS = 100;
 const NOTICE_PADDING = 2;
-const JSON_FORM = { value: "json", label: "json", description: "The same figures as JSON" };
+const PERIODS = ["today", "week", "month", "all"] as const;
 
 const isCovered = (ctx: ExtensionContext, provider: string): boolean =>
   FLAT_RATE_PROVIDERS.test(provider) && host.isSubscription(ctx, provider);
 
-async function showCost(meter: Meter, args: string, ctx: ExtensionContext): Promise<void> {
-  const form = args.toLowerCase();
-  if (form !== "" && form !== "json") {
-    return notify(ctx, `Unknown argument ${JSON.stringify(args)}. Use /cost or /cost json.`, "error");
+async function showCost(meter: Meter, shared: Shared, args: string, ctx: ExtensionContext): Promise<void> {
+  const words = args.toLowerCase().split(/\s+/).filter(Boolean);
+  const [period, isJson] = [PERIODS.find((one) => words.includes(one)), words.includes("json")];
+  if (words.length > Number(isJson) + Number(period !== undefined)) {
+    return notify(
+      ctx,
+      `Unknown argument ${JSON.stringify(args)}. Use /cost or /cost json, with ${PERIODS.join(", ")} or none.`,
+      "error",
+    );
+  }
+  const { drawPeriod, drawReport } = await import("./cost-bars.ts");
+  const columns = (process.stdout.columns || DEFAULT_COLUMNS) - NOTICE_PADDING;
+  const models = new Map(ctx.modelRegistry.getAll().map((model) => [`${model.provider}/${model.id}`, model]));
+  const findModel: FindModel = (provider, id) => models.get(`${provider}/${id}`);
+  if (period) {
+    const { sumPeriod } = await import("../cost/history.ts");
+    const sums = await sumPeriod(period, ctx.sessionManager.getSessionDir(), findModel);
+    return answer(ctx, isJson ? JSON.stringify(sums) : drawPeriod(sums, columns));
   }
   const { buildReport } = await import("../cost/report.ts");
-  const { drawReport } = await import("./cost-bars.ts");
+  const { estimatePlain } = await import("../cost/plain.ts");
   const isNotional = (model: string): boolean => isCovered(ctx, model.split("/")[0] ?? "");
-  const report = buildReport(ctx.sessionManager.getEntries(), [...meter.live.values()], isNotional);
-  const columns = (process.stdout.columns || DEFAULT_COLUMNS) - NOTICE_PADDING;
-  await answer(ctx, form ? JSON.stringify(report) : drawReport(report, columns));
+  const inOrder = allEntries(shared, ctx).sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
+  const report = {
+    ...buildReport(ctx.sessionManager.getEntries(), [...meter.live.values()], isNotional),
+    plain: estimatePlain(inOrder, findModel),
+  };
+  await answer(ctx, isJson ? JSON.stringify(report) : drawReport(report, columns));
 }
 
 /** pi's own figure has the branches in the session. The status shows only while that is not the whole bill. */
@@ -54,11 +72,15 @@ function keepStatus(pi: ExtensionAPI, meter: Meter): void {
   });
 }
 
-export function reportCost(pi: ExtensionAPI, meter: Meter, state: SharedState): void {
+export function reportCost(pi: ExtensionAPI, meter: Meter, shared: Shared): void {
+  const { state } = shared;
   pi.registerCommand("cost", {
-    description: "Show where the money went, by prompt, plan step, worker and model",
-    getArgumentCompletions: (prefix) => ("json".startsWith(prefix.toLowerCase()) ? [JSON_FORM] : null),
-    handler: (args, ctx) => showCost(meter, args.trim(), ctx),
+    description: "Show where the money went, and what plain pi would have cost",
+    getArgumentCompletions: (prefix) => {
+      const forms = ["json", ...PERIODS].filter((form) => form.startsWith(prefix.toLowerCase()));
+      return forms.length > 0 ? forms.map((value) => ({ value, label: value })) : null;
+    },
+    handler: (args, ctx) => showCost(meter, shared, args.trim(), ctx),
   });
   keepStatus(pi, meter);
   state.subscribe((change) => {

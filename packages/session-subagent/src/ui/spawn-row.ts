@@ -1,109 +1,120 @@
 // How a spawn looks: while it runs, when it has ended, and as the report of a background worker.
 
-import { type ExtensionAPI, getMarkdownTheme, type Theme } from "@mariozechner/pi-coding-agent";
-import { Box, type Component, Markdown } from "@mariozechner/pi-tui";
-import pLimit from "p-limit";
+import type { AgentToolResult } from "@mariozechner/pi-agent-core";
+import type { ExtensionAPI, ExtensionContext, SessionEntry, Theme } from "@mariozechner/pi-coding-agent";
+import { Box, type Component } from "@mariozechner/pi-tui";
 import { ENTRY, type Outcome, type Start } from "../branch/format.ts";
-import { readStored } from "../branch/reader.ts";
-import type { Kind, Progress } from "../contract.ts";
-import { lazy } from "../host/lazy.ts";
+import { messagesOn } from "../branch/history.ts";
+import { isSpawnTool, readStored, roundOf, roundsIn } from "../branch/reader.ts";
+import type { Progress } from "../contract.ts";
+import type { ToolLook } from "../host/components.ts";
 import type { SpawnLook } from "../spawn/tools.ts";
 import { textOf } from "../text/content.ts";
-import { plain, plainLine } from "../text/terminal.ts";
-import { conclusionOf, footerOf, isAnswer } from "../worker/report.ts";
-import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
+import type { Shared } from "../worker/shared.ts";
+import { fold, paint, rows } from "./drawing.ts";
+import { drawOutcome, drawStatus, drawTitle } from "./outcome.ts";
+import { Steps } from "./steps.ts";
 
-const patcher = lazy(() => import("../changes/patch.ts"));
+const FOLDED_LINES = 4;
 
-const CONCLUSION_LINES = 3;
-const FOOTER_LINES = 4;
-const PATCH_LINES = 2000;
-
-/** One key expands every spawn of a session, and each diff takes time. */
-const patchQueue = pLimit(2);
-const patches = new WeakMap<Outcome, { text?: string }>();
-
-/** Starts reading the diff, and returns the holder in which it will be. */
-function loadPatch(outcome: Outcome, cwd: string, onLoad: () => void): { text?: string } {
-  const patch = patches.get(outcome) ?? {};
-  if (patches.has(outcome) || outcome.files.length === 0) return patch;
-  patches.set(outcome, patch);
-  void patchQueue(async () => (await patcher()).patchOf(cwd, outcome))
-    .catch((error) => `No diff: ${error?.message ?? error}`)
-    .then((text) => {
-      patch.text = text;
-      onLoad();
-    });
-  return patch;
+/** The row has no box of its own, since each step has one. */
+function inset(component: Component): Component {
+  const box = new Box(1, 0);
+  box.addChild(component);
+  return box;
 }
 
-function drawTitle(kind: Kind, task: unknown, isExpanded: boolean, theme: Theme): Component {
-  const [name, text] = [theme.bold(theme.fg("toolTitle", `${kind} worker`)), typeof task === "string" ? task : ""];
-  return rows((width) =>
-    isExpanded ? wrap(`${name} ${plain(text)}`.split("\n"), width) : [`${name} ${plainLine(text)}`],
-  );
+function drawEnd({ content, details }: AgentToolResult<unknown>, theme: Theme, row: RowContext): Component {
+  const { expanded, isError, cwd, invalidate } = row;
+  const outcome = readStored<Outcome>(details);
+  if (outcome) return drawOutcome(outcome, expanded, theme, cwd, invalidate);
+  const { progress, background }: { progress?: Progress; background?: Start } = Object(details);
+  if (background)
+    return rows(() => [`${theme.fg("dim", "→")} ${theme.bold(background.worker)} sent to the background`]);
+  if (!progress)
+    return fold(paint(textOf(content), isError ? "error" : "toolOutput", theme), FOLDED_LINES, expanded, theme);
+  const step = progress.status === "running" ? paint(progress.step || "thinking", "toolOutput", theme) : [];
+  return rows(() => [drawStatus(progress, theme), ...step]);
 }
 
-function drawStatus(state: Progress | Outcome, theme: Theme): string {
-  const head = `${mark(state.status, theme)} ${theme.bold(state.worker)} ${state.round ? "resumed, " : ""}${state.status}`;
-  return state.status === "queued" ? head : head + theme.fg("muted", ` · ${factsOf(state)}`);
+type RowContext = Parameters<NonNullable<ToolLook["renderResult"]>>[3];
+
+/** What a row keeps between its frames. */
+interface RowState {
+  steps?: Steps;
+  entries?: SessionEntry[];
+  isAlone?: boolean;
 }
 
-function drawDiff(patch: string, theme: Theme): string[] {
-  const lines = paintPatch(patch, theme);
-  const rest = lines.splice(PATCH_LINES).length;
-  return ["", ...lines, ...(rest > 0 ? [theme.fg("dim", `${rest} more lines of the diff are not shown.`)] : [])];
-}
-
-function drawOutcome(outcome: Outcome, isExpanded: boolean, theme: Theme, cwd: string, redraw: () => void): Component {
-  const { report, cause, files } = outcome;
-  const head = [
-    drawStatus(outcome, theme),
-    ...(cause ? paint(isExpanded ? cause : plainLine(cause), "warning", theme) : []),
-  ];
-  // What the trunk is told, less the first line, which the status has.
-  const footer = paint(footerOf(outcome), "muted", theme).slice(1);
-  if (!isExpanded) {
-    // An answer follows whole, and no one else tells the user of its footer.
-    const isHandedOff = isAnswer(outcome);
-    const conclusion = report && !isHandedOff ? paint(conclusionOf(outcome), "toolOutput", theme) : [];
-    const hidden = [...(conclusion.length > 0 ? ["the report"] : []), ...(files.length > 0 ? ["the diff"] : [])];
-    const hint = hidden.length > 0 ? [expandHint(hidden.join(" and "), theme)] : [];
-    return rows((width) => {
-      const lines = wrap(conclusion, width);
-      // The last line takes the rest, so that it is cut with an ellipsis.
-      const rest = lines.splice(CONCLUSION_LINES - 1).join(" ");
-      return [
-        ...head,
-        ...lines,
-        ...(rest ? [rest] : []),
-        ...fold(footer, FOOTER_LINES, isHandedOff, theme).render(width),
-        ...hint,
-      ];
-    });
+/** Whether the response that made a call waits for no other worker. Undefined until pi has stored it. */
+function isOnlySpawn(entries: SessionEntry[], id: string): boolean | undefined {
+  for (const message of messagesOn(entries).reverse()) {
+    const calls = message.role === "assistant" ? message.content.filter((block) => block.type === "toolCall") : [];
+    if (calls.some((call) => call.id === id))
+      return calls.filter((call) => isSpawnTool(call.name) && call.arguments?.background !== true).length === 1;
   }
-  const body = new Markdown(plain(report), 0, 0, getMarkdownTheme());
-  const patch = loadPatch(outcome, cwd, redraw);
-  const above = (width: number): string[] => [...wrap(head, width), ...body.render(width), ...wrap(footer, width)];
-  const bare = rows(above);
-  const whole = rows((width) => [...above(width), ...wrap(drawDiff(patch.text ?? "", theme), width)]);
-  return { render: (width) => (patch.text ? whole : bare).render(width), invalidate: () => {} };
+  return undefined;
 }
 
-export const spawnLook: SpawnLook = (kind) => ({
-  renderCall: (args, theme, { expanded }) => drawTitle(kind, Object(args).task, expanded, theme),
-  renderResult({ content, details }, { expanded }, theme, { cwd, invalidate, isError }) {
+export function createSpawnLook(pi: ExtensionAPI, shared: Shared): SpawnLook {
+  let tree: ExtensionContext["sessionManager"] | undefined;
+  pi.on("session_start", (_event, ctx) => {
+    tree = ctx.sessionManager;
+  });
+
+  /** Undefined while the session is not known. */
+  function drawSteps(details: unknown, theme: Theme, row: RowContext): Component[] | undefined {
     const outcome = readStored<Outcome>(details);
-    if (outcome) return drawOutcome(outcome, expanded, theme, cwd, invalidate);
-    const { progress, background }: { progress?: Progress; background?: Start } = Object(details);
-    if (background)
-      return rows(() => [`${theme.fg("dim", "→")} ${theme.bold(background.worker)} sent to the background`]);
-    if (!progress)
-      return fold(paint(textOf(content), isError ? "error" : "toolOutput", theme), FOOTER_LINES, expanded, theme);
-    const step = progress.status === "running" ? paint(progress.step || "thinking", "toolOutput", theme) : [];
-    return rows(() => [drawStatus(progress, theme), ...step]);
-  },
-});
+    const subject: Progress | Outcome | undefined = outcome ?? Object(details).progress;
+    if (!subject) return [];
+    if (!tree) return undefined;
+    const state: RowState = row.state;
+    state.isAlone ??= isOnlySpawn(tree.getBranch(), row.toolCallId);
+    if (!state.isAlone && !row.expanded) return [];
+
+    const running = outcome ? undefined : shared.running.get(subject.worker);
+    state.entries ??=
+      running?.branch.entries ??
+      roundsIn([...tree.getEntries(), ...shared.ownTree.getEntries()], subject.worker).find(
+        ({ start }) => roundOf(start) === roundOf(subject),
+      )?.entries;
+    // The report is drawn below, or as the answer.
+    const report =
+      outcome?.report &&
+      state.entries?.findLast(
+        (entry) =>
+          entry.type === "message" && entry.message.role === "assistant" && entry.message.stopReason === "stop",
+      );
+    const drawOther = (entry: SessionEntry): Component | undefined =>
+      entry.type === "custom_message" && entry.customType === ENTRY.message
+        ? inset(fold(["", ...paint(textOf(entry.content), "muted", theme)], FOLDED_LINES, row.expanded, theme))
+        : undefined;
+    state.steps ??= new Steps();
+    return state.steps.draw(
+      (state.entries ?? []).filter((entry) => entry !== report),
+      running?.live,
+      { theme, cwd: row.cwd, isExpanded: row.expanded, drawOther },
+    );
+  }
+
+  return (kind) => ({
+    renderShell: "self",
+    renderCall: (args, theme, { expanded }) => inset(drawTitle(kind, Object(args).task, expanded, theme)),
+    renderResult(result, _options, theme, row) {
+      const end = inset(drawEnd(result, theme, row));
+      let steps: Component[] | undefined;
+      return {
+        render(width) {
+          steps ??= drawSteps(result.details, theme, row);
+          const lines = (steps ?? []).flatMap((step) => step.render(width));
+          // The clock is last: pi redraws the whole screen when a line above it changes.
+          return [...lines, ...(lines.length > 0 ? [""] : []), ...end.render(width)];
+        },
+        invalidate: () => end.invalidate(),
+      };
+    },
+  });
+}
 
 /** pi gives a message's renderer neither the working folder nor a way to ask for another frame. */
 export function renderMessages(pi: ExtensionAPI, redraw: () => void): void {

@@ -1,9 +1,11 @@
-// How the calls and results of `task`, `scratchpad`, `git_read` and `diff` look.
+// How the calls and results of `task`, `scratchpad`, `git_read`, `diff` and tools that we do not know look.
 import type { Theme, ToolDefinition } from "@mariozechner/pi-coding-agent";
 import type { TSchema } from "@sinclair/typebox";
 import type { PlanStep } from "../branch/shared-state.ts";
+import type { ToolLook } from "../host/components.ts";
 import { textOf } from "../text/content.ts";
 import { plain, plainLine } from "../text/terminal.ts";
+import { describeCall } from "../worker/watch.ts";
 import { type Color, drawStep, fold, paint, paintPatch, rows } from "./drawing.ts";
 
 const FOLDED_LINES = 10;
@@ -70,14 +72,15 @@ const LOOKS: Record<string, Look> = {
   },
 };
 
-export function withLook<P extends TSchema, D>(tool: ToolDefinition<P, D>): ToolDefinition<P, D> {
-  const look = LOOKS[tool.name];
-  if (!look) return tool;
+export function lookOfTool(tool: string): ToolLook {
+  const look: Look = (Object.hasOwn(LOOKS, tool) && LOOKS[tool]) || {
+    title: (args) => [describeCall("", args)],
+    body: (text, _args, theme) => paint(text, "toolOutput", theme),
+  };
   return {
-    ...tool,
     renderCall(args, theme) {
       const words = look.title(Object(args)).filter((word) => typeof word === "string" && word);
-      const name = theme.bold(theme.fg("toolTitle", tool.name));
+      const name = theme.bold(theme.fg("toolTitle", plainLine(tool)));
       return rows(() => [`${name} ${theme.fg("accent", plainLine(words.join(" ")))}`]);
     },
     renderResult({ content }, { expanded }, theme, { args, isError }) {
@@ -87,3 +90,8 @@ export function withLook<P extends TSchema, D>(tool: ToolDefinition<P, D>): Tool
     },
   };
 }
+
+export const withLook = <P extends TSchema, D>(tool: ToolDefinition<P, D>): ToolDefinition<P, D> => ({
+  ...tool,
+  ...lookOfTool(tool.name),
+});

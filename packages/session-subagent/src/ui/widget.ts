@@ -1,9 +1,10 @@
 // Keeps the plan, and the workers that are running or queued, in view above the editor.
 
 import { stripVTControlCharacters } from "node:util";
-import type { ExtensionAPI, ExtensionUIContext, Theme } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ExtensionUIContext, Theme } from "@mariozechner/pi-coding-agent";
 import { visibleWidth } from "@mariozechner/pi-tui";
-import type { PlanStep } from "../branch/shared-state.ts";
+import { messagesOn } from "../branch/history.ts";
+import { type Change, changesIn, type PlanStep } from "../branch/shared-state.ts";
 import type { Progress } from "../contract.ts";
 import { emitEvent, host } from "../host/current.ts";
 import type { OutputMode } from "../host/host.ts";
@@ -19,6 +20,8 @@ const WORKER_ROWS = 6;
 const WIDE = 100;
 
 const isOpen = ({ status }: PlanStep): boolean => status === "pending" || status === "in_progress";
+
+const isOfPlan = ({ op }: Change): boolean => op === "plan" || op === "update";
 
 function drawPlan(plan: readonly PlanStep[], theme: Theme): string[] {
   if (!plan.some(isOpen)) return [];
@@ -71,8 +74,11 @@ export function showWidget(pi: ExtensionAPI, shared: Shared): () => void {
   let mode: OutputMode | undefined;
   let restoreTree: (() => void) | undefined;
 
+  /** A prompt has begun since the plan last changed. */
+  let isPlanLeft = false;
+
   function redraw(): void {
-    const plan = shared.state.plan();
+    const plan = isPlanLeft ? [] : shared.state.plan();
     if (workers.size === 0 && !plan.some(isOpen)) ui?.setWidget(KEY, undefined);
     else ui?.setWidget(KEY, (_tui, theme) => rows((width) => drawWidget(plan, [...workers.values()], width, theme)));
   }
@@ -83,10 +89,23 @@ export function showWidget(pi: ExtensionAPI, shared: Shared): () => void {
     redraw();
   });
   shared.state.subscribe((change) => {
-    if (change?.op === "plan" || change?.op === "update")
+    if (change && isOfPlan(change)) {
+      isPlanLeft = false;
       emitEvent(mode, { type: "subagent_plan", steps: shared.state.plan() });
+    }
     redraw();
   });
+  pi.on("before_agent_start", () => {
+    // Workers in the background may still be on it.
+    isPlanLeft ||= workers.size === 0;
+    redraw();
+  });
+  function recall(_event: unknown, { sessionManager }: ExtensionContext): void {
+    const messages = messagesOn(sessionManager.getBranch());
+    isPlanLeft = !changesIn(messages.slice(messages.findLastIndex(({ role }) => role === "user"))).some(isOfPlan);
+  }
+  pi.on("session_start", recall);
+  pi.on("session_tree", recall);
   pi.on("session_start", async (_event, ctx) => {
     mode = host.outputMode(ctx);
     if (mode !== "terminal") return;

@@ -1,16 +1,14 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
-import { relative, resolve } from "node:path";
 import { BY_THE_USER, ENTRY, FORMAT_VERSION, type Undo } from "../branch/format.ts";
-import { findTranscript, roundsIn } from "../branch/reader.ts";
+import { findTranscript, roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
 import { forkWorkspace } from "../branch/writer.ts";
-import { lockKey, realPath } from "../changes/paths.ts";
-import { FILE_TEXT } from "../changes/wording.ts";
 import { splitLevel } from "../config/role-grants.ts";
 import { type ModelChoice, PLACEMENT, type Placement } from "../contract.ts";
 import { spawner } from "../spawn/tools.ts";
-import { listFiles, textOf } from "../text/content.ts";
-import { trackerOf } from "../worker/shared.ts";
+import { textOf } from "../text/content.ts";
+import { allEntries } from "../worker/shared.ts";
+import { revertFiles } from "./revert.ts";
 import type { CommandScope, WorkerRow } from "./workers-list.ts";
 
 const WORKERS_TEXT = {
@@ -67,33 +65,22 @@ async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<
   return ctx.hasUI ? `${worker} goes on, in the background.` : result;
 }
 
-async function undo(
-  { shared, ctx, tell }: CommandScope,
-  { worker, kind, outcomes, undone }: WorkerRow,
-): Promise<string> {
+async function undo(scope: CommandScope, { worker, kind, outcomes }: WorkerRow): Promise<string> {
+  const { shared, ctx, tell } = scope;
   if (shared.running.has(worker)) throw new Error("it is still running");
-  const rounds = outcomes.slice(undone);
+  const undone = undoneIn(allEntries(shared, ctx));
+  const rounds = outcomes.filter((_, at) => !undone.has(roundOf({ worker, round: at + 1 })));
   if (kind !== "read" && rounds.includes(undefined)) throw new Error("this session has no record of all its changes");
-  const logs = rounds.flatMap((round) => round?.fileLog ?? []);
   if (rounds.length === 0) throw new Error("it is already undone");
 
-  function holderOf(file: string): string | undefined {
-    return [...shared.running.values()].find(({ cwd, activity }) => {
-      const folder = realPath(cwd);
-      return activity.files.some((path) => lockKey(resolve(folder, path)) === lockKey(file));
-    })?.start.worker;
-  }
-  const { undoChanges } = await import("../changes/undo.ts");
-  const timeline = trackerOf(shared, ctx).timelineOf(ctx.cwd);
-  const { changes, keptIn, caveats } = await timeline.record(undefined, () =>
-    undoChanges(ctx.cwd, logs, `undo-${worker}`, holderOf),
+  const { files, notes } = await revertFiles(
+    scope,
+    `undo-${worker}`,
+    rounds.flatMap((round) => round?.fileLog ?? []),
   );
   shared.pi.appendEntry<Undo>(ENTRY.undo, { version: FORMAT_VERSION, worker, rounds: outcomes.length });
-
-  const files =
-    listFiles(changes.map(({ path }) => relative(realPath(ctx.cwd), path)).sort()) || "nothing was left to change";
   tell(ctx, WORKERS_TEXT.undone(worker, files));
-  return [`Undid ${worker}: ${files}`, ...caveats, ...(keptIn ? [FILE_TEXT.keptIn(keptIn)] : [])].join("\n");
+  return [`Undid ${worker}: ${files}`, ...notes].join("\n");
 }
 
 async function jump({ shared, ctx }: CommandScope, { worker }: WorkerRow): Promise<string> {

@@ -15,7 +15,7 @@ const VERBS = ["stop", "send", "undo", "jump"];
 const POLL_MS = 50;
 
 /** A notice waits for a tool result or for the run's end, since at any other time it would prolong the run. */
-function createTell(pi: ExtensionAPI): Tell {
+export function createTell(pi: ExtensionAPI): Tell {
   const due: string[] = [];
   const launched: Start[] = [];
   function flush(): void {
@@ -41,13 +41,14 @@ export function completeWorkers(prefix: string, workers: string[], running: stri
   const verb = VERBS.find((name) => typed.startsWith(`${name} `));
   const ended = workers.filter((worker) => !running.includes(worker));
   const targets = verb === "send" ? workers.map((worker) => `${worker} `) : verb === "stop" ? running : ended;
-  const forms = verb ? targets.map((worker) => `${verb} ${worker}`) : [...VERBS.map((name) => `${name} `), ...workers];
+  const forms = verb
+    ? targets.map((worker) => `${verb} ${worker}`)
+    : [...VERBS.map((name) => `${name} `), "redo", ...workers];
   // With a whole form typed, Enter must run it, not pick `w12` for `w1`.
-  return forms.includes(typed) ? [] : forms.filter((form) => form.startsWith(typed));
+  return forms.includes(typed) || typed === "undo" ? [] : forms.filter((form) => form.startsWith(typed));
 }
 
-export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared): void {
-  const tell = createTell(pi);
+export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
   let tree: ExtensionContext["sessionManager"] | undefined;
   pi.on("session_start", (_event, ctx) => {
     tree = ctx.sessionManager;

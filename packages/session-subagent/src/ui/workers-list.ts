@@ -6,13 +6,14 @@ import type {
   ThemeColor,
 } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
-import { findTranscript, higherKind, launchedIn, outcomeIn, startIn, undoneRounds } from "../branch/reader.ts";
+import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../branch/reader.ts";
 import type { Progress } from "../contract.ts";
 import { BACKGROUND_TEXT } from "../spawn/wording.ts";
 import { textOf } from "../text/content.ts";
 import { count, dollars, plain, plainLine } from "../text/terminal.ts";
 import { progressOf } from "../worker/progress.ts";
 import type { Shared } from "../worker/shared.ts";
+import { BRIEF_TEXT } from "../worker/wording.ts";
 
 /** Tells the trunk what the user did. `launched` is a round whose report the text promises. */
 export type Tell = (ctx: ExtensionContext, text: string, launched?: Start) => void;
@@ -31,8 +32,6 @@ export interface WorkerRow extends Pick<Start, "worker" | "kind" | "task"> {
   cost: number;
   /** By round, from the first. One that has not ended, or is in another session, has none. */
   outcomes: (Outcome | undefined)[];
-  /** How many rounds have been undone. */
-  undone: number;
 }
 
 function gather(entries: SessionEntry[]): Map<string, WorkerRow> {
@@ -42,7 +41,7 @@ function gather(entries: SessionEntry[]): Map<string, WorkerRow> {
     const seen = outcome ?? startIn(entry) ?? launchedIn(entry);
     if (!seen) continue;
     const { worker, kind, task, round = 1 } = seen;
-    const blank = { status: "killed" as const, model: "", steps: 0, cost: 0, outcomes: [], undone: 0 };
+    const blank = { status: "killed" as const, model: "", steps: 0, cost: 0, outcomes: [] };
     const row: WorkerRow = rows.get(worker) ?? { worker, kind, task, ...blank };
     row.kind = higherKind(row.kind, kind);
     while (row.outcomes.length < round) row.outcomes.push(undefined);
@@ -55,16 +54,16 @@ function gather(entries: SessionEntry[]): Map<string, WorkerRow> {
 
 export function listWorkers({ shared, ctx }: CommandScope): WorkerRow[] {
   const entries = [...shared.ownTree.getEntries(), ...ctx.sessionManager.getEntries()];
-  const undos = undoneRounds(entries);
+  const undone = undoneIn(entries);
   const rows = [...gather(entries).values()].map((row): WorkerRow => {
     const running = shared.running.get(row.worker);
     const live = running && progressOf(running);
     const rounds = [...row.outcomes, live].flatMap((round) => round ?? []);
-    const undone = undos.get(row.worker) ?? 0;
+    const changing = row.outcomes.flatMap((outcome) => (outcome?.files.length ? roundOf(outcome) : []));
+    const isUndone = changing.length > 0 && changing.every((key) => undone.has(key));
     return {
       ...row,
-      undone,
-      status: live?.status ?? (undone >= row.outcomes.length ? "undone" : (row.outcomes.at(-1)?.status ?? "killed")),
+      status: live?.status ?? (isUndone ? "undone" : (row.outcomes.at(-1)?.status ?? "killed")),
       model: rounds.findLast(({ model }) => model)?.model ?? "",
       steps: rounds.reduce((sum, { steps }) => sum + steps, 0),
       cost: rounds.reduce((sum, { cost }) => sum + cost, 0),
@@ -104,9 +103,24 @@ function callText(name: string, args: Record<string, unknown>): string {
   return `→ ${name} ${values.join("  ")}`;
 }
 
-function read(entry: SessionEntry): Passage[] {
+const INHERITED = {
+  fork: "the text of the conversation",
+  fork_full: "the conversation, with its tool results",
+  fresh: "nothing of the conversation",
+};
+
+export function passagesOf(entry: SessionEntry): Passage[] {
   const start = startIn(entry);
-  if (start) return passage(`${start.round ? "Resumed" : "Task"}: ${start.task}`, "accent");
+  if (start && entry.type === "custom_message") {
+    const opening = textOf(entry.content).replace(BRIEF_TEXT.task(start.worker, start.task), "");
+    const briefing = [!start.round && INHERITED[start.mode], !start.round && start.briefing, opening.trim()]
+      .filter(Boolean)
+      .join("\n");
+    return [
+      ...passage(`${start.round ? "Resumed" : "Task"}: ${start.task}`, "accent"),
+      ...passage(briefing && `Briefing: ${briefing}`, "muted", true),
+    ];
+  }
   const end = entry.type === "custom" && outcomeIn(entry);
   if (end) return passage(`[${[end.status, end.cause].filter(Boolean).join(": ")}]`, "muted");
   if (entry.type === "custom_message") return passage(textOf(entry.content), "accent", true);
@@ -120,23 +134,16 @@ function read(entry: SessionEntry): Passage[] {
   });
 }
 
-/** The same entry gives the same passages, so the screen wraps each only once. */
-const known = new WeakMap<SessionEntry, Passage[]>();
-
-export function transcriptOf({ shared, ctx }: CommandScope, { worker, outcomes }: WorkerRow): Passage[] {
-  const { rounds } = findTranscript(worker, [ctx.sessionManager, shared.ownTree]);
-  if (rounds.length === 0) {
-    const reports = outcomes.flatMap((outcome) => passage(outcome?.report ?? "", "text"));
-    return [
-      ...passage("Its steps are not stored: it ran without the orchestrator, or elsewhere.", "muted"),
-      ...reports,
-    ];
-  }
-  return rounds
-    .flatMap(({ entries }) => entries)
-    .flatMap((entry) => {
-      const passages = known.get(entry) ?? read(entry);
-      known.set(entry, passages);
-      return passages;
-    });
+/** With none stored, a note and the reports stand in for the steps. */
+export function transcriptOf(
+  { shared, ctx }: CommandScope,
+  { worker, outcomes }: WorkerRow,
+): { entries: SessionEntry[]; standIn: Passage[] } {
+  const entries = findTranscript(worker, [ctx.sessionManager, shared.ownTree]).rounds.flatMap((round) => round.entries);
+  const note = passage("Its steps are not stored: it ran without the orchestrator, or elsewhere.", "muted");
+  return {
+    entries,
+    standIn:
+      entries.length > 0 ? [] : [...note, ...outcomes.flatMap((outcome) => passage(outcome?.report ?? "", "text"))],
+  };
 }

@@ -1,15 +1,20 @@
 // Answers /workers: in text, or with a screen that steps aside whenever a dialog needs its place.
 
-import type { Theme, ThemeColor } from "@mariozechner/pi-coding-agent";
-import { Input, type KeyId, matchesKey, truncateToWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
+import type { SessionEntry, Theme, ThemeColor } from "@mariozechner/pi-coding-agent";
+import { type Component, Input, type KeyId, matchesKey, truncateToWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import { answer, host, notify } from "../host/current.ts";
 import { shareScreen } from "../host/screen.ts";
 import { count, plain } from "../text/terminal.ts";
+import type { Round } from "../worker/round.ts";
+import { rows } from "./drawing.ts";
+import { revertPrompt } from "./revert.ts";
+import { Steps } from "./steps.ts";
 import { act, type Verb } from "./workers-actions.ts";
 import {
   type CommandScope,
   listWorkers,
   type Passage,
+  passagesOf,
   rowText,
   summaryOf,
   transcriptOf,
@@ -32,7 +37,10 @@ interface ScreenState {
   rows: WorkerRow[];
   row: WorkerRow;
   /** Set while a transcript is open. */
-  passages?: Passage[];
+  transcript?: ReturnType<typeof transcriptOf>;
+  live?: Round["live"];
+  steps: Steps;
+  cwd: string;
   /** The first line shown. Undefined while the transcript follows its end. */
   top?: number;
   /** As last drawn. */
@@ -45,19 +53,15 @@ interface ScreenState {
   answer?: { line: string; failed?: boolean };
 }
 
-const wrapped = new WeakMap<Passage, { key: string; lines: string[] }>();
-
-function linesOf(passage: Passage, width: number, isUnfolded: boolean, theme: Theme): string[] {
-  const key = `${width} ${isUnfolded}`;
-  const known = wrapped.get(passage);
-  if (known?.key === key) return known.lines;
-  const isFolded = passage.folds && !isUnfolded;
-  const text = isFolded ? passage.text.slice(0, width * (FOLDED_LINES + 2)) : passage.text;
-  const all = wrapTextWithAnsi(text, width);
-  const shown = isFolded && all.length > FOLDED_LINES + 1 ? [...all.slice(0, FOLDED_LINES), "…"] : all;
-  const lines = shown.map((line) => theme.fg(passage.color, line));
-  wrapped.set(passage, { key, lines });
-  return lines;
+function drawPassages(passages: Passage[], isUnfolded: boolean, theme: Theme): Component {
+  return rows((width) =>
+    passages.flatMap(({ text, color, folds }) => {
+      const isFolded = folds && !isUnfolded;
+      const all = wrapTextWithAnsi(isFolded ? text.slice(0, width * (FOLDED_LINES + 2)) : text, width);
+      const shown = isFolded && all.length > FOLDED_LINES + 1 ? [...all.slice(0, FOLDED_LINES), "…"] : all;
+      return shown.map((line) => theme.fg(color, line));
+    }),
+  );
 }
 
 function drawList({ rows, row, height }: ScreenState, theme: Theme): string[] {
@@ -72,8 +76,20 @@ function drawList({ rows, row, height }: ScreenState, theme: Theme): string[] {
   return [theme.bold(title), ...lines, theme.fg("muted", summaryOf(row))];
 }
 
-function drawTranscript(view: ScreenState, passages: Passage[], width: number, theme: Theme): string[] {
-  const lines = passages.flatMap((passage) => linesOf(passage, width, view.isUnfolded ?? false, theme));
+function drawTranscript(
+  view: ScreenState,
+  { entries, standIn }: ReturnType<typeof transcriptOf>,
+  width: number,
+  theme: Theme,
+): string[] {
+  const isExpanded = view.isUnfolded ?? false;
+  const drawOther = (entry: SessionEntry): Component | undefined =>
+    entry.type === "message" ? undefined : drawPassages(passagesOf(entry), isExpanded, theme);
+  const parts = [
+    drawPassages(standIn, isExpanded, theme),
+    ...view.steps.draw(entries, view.live, { theme, cwd: view.cwd, isExpanded, drawOther }),
+  ];
+  const lines = parts.flatMap((part) => part.render(width));
   view.lastTop = Math.max(0, lines.length - view.height);
   const top = Math.min(view.top ?? view.lastTop, view.lastTop);
   const shown = lines.slice(top, top + view.height);
@@ -81,11 +97,11 @@ function drawTranscript(view: ScreenState, passages: Passage[], width: number, t
   return [theme.bold(rowText(view.row)), ...shown, theme.fg("muted", place)];
 }
 
-function drawFoot({ row, draft, confirming, answer, passages }: ScreenState, width: number, theme: Theme): string[] {
+function drawFoot({ row, draft, confirming, answer, transcript }: ScreenState, width: number, theme: Theme): string[] {
   const wrap = (color: ThemeColor, text: string): string[] => wrapTextWithAnsi(theme.fg(color, plain(text)), width);
   if (draft) return [...wrap("accent", `Message to ${row.worker} (enter sends, esc cancels)`), ...draft.render(width)];
   if (confirming) return wrap("warning", `${confirming === "stop" ? "Stop" : "Undo"} ${row.worker}? y/n`);
-  const moves = passages
+  const moves = transcript
     ? "↑↓ scroll · ←→ page · g/e start/end · o unfold · esc back"
     : "↑↓ ←→ move · enter read · esc close";
   const acts = "m message · s stop · u undo · j jump";
@@ -98,7 +114,7 @@ function drawFoot({ row, draft, confirming, answer, passages }: ScreenState, wid
 
 function drawScreen(view: ScreenState, width: number, theme: Theme): string[] {
   const rule = theme.fg("border", "─".repeat(width));
-  const body = view.passages ? drawTranscript(view, view.passages, width, theme) : drawList(view, theme);
+  const body = view.transcript ? drawTranscript(view, view.transcript, width, theme) : drawList(view, theme);
   return [rule, ...body, ...drawFoot(view, width, theme), rule].map((line) => truncateToWidth(line, width, "…"));
 }
 
@@ -112,12 +128,13 @@ function refresh(scope: CommandScope, view: ScreenState): void {
   const { worker, status } = view.row;
   view.rows = listWorkers(scope);
   view.row = view.rows.find((row) => row.worker === worker) ?? view.row;
+  view.live = scope.shared.running.get(worker)?.live;
   const isLive = status !== view.row.status || scope.shared.running.has(worker);
-  if (view.passages && isLive) view.passages = transcriptOf(scope, view.row);
+  if (view.transcript && isLive) view.transcript = transcriptOf(scope, view.row);
 }
 
 function move(view: ScreenState, by: number): void {
-  if (view.passages) {
+  if (view.transcript) {
     const top = Math.max(0, Math.min(view.top ?? view.lastTop, view.lastTop) + by);
     view.top = top < view.lastTop ? top : undefined;
   } else {
@@ -129,7 +146,7 @@ async function perform(scope: CommandScope, view: ScreenState, verb: Verb, text?
   Object.assign(view, { isActing: true, answer: { line: "Working…" } });
   view.answer = await act(scope, verb, view.row, text);
   view.isActing = false;
-  if (view.passages) view.passages = transcriptOf(scope, view.row);
+  if (view.transcript) view.transcript = transcriptOf(scope, view.row);
 }
 
 function compose(scope: CommandScope, view: ScreenState): void {
@@ -146,19 +163,19 @@ function compose(scope: CommandScope, view: ScreenState): void {
 
 function press(scope: CommandScope, view: ScreenState, data: string): Exit | undefined {
   const is = (...keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
-  const { confirming, draft, passages, height } = view;
+  const { confirming, draft, transcript, height } = view;
   if (!view.isActing) view.answer = undefined;
   view.confirming = undefined;
   if (draft) draft.handleInput(data);
   else if (confirming) void (is("y") && perform(scope, view, confirming));
-  else if (is("ctrl+c") || (is("escape", "q") && !passages)) return "close";
-  else if (is("escape", "q")) view.passages = undefined;
+  else if (is("ctrl+c") || (is("escape", "q") && !transcript)) return "close";
+  else if (is("escape", "q")) view.transcript = undefined;
   else if (is("up", "down")) move(view, is("up") ? -1 : 1);
   else if (is("left", "pageUp")) move(view, -height);
   else if (is("right", "pageDown")) move(view, height);
   else if (is("g", "home")) move(view, Number.NEGATIVE_INFINITY);
   else if (is("e", "end")) move(view, Number.POSITIVE_INFINITY);
-  else if (is("enter")) Object.assign(view, { passages: transcriptOf(scope, view.row), top: undefined });
+  else if (is("enter")) Object.assign(view, { transcript: transcriptOf(scope, view.row), top: undefined });
   else if (is("o", "ctrl+o")) view.isUnfolded = !view.isUnfolded;
   else if (view.isActing) return undefined;
   else if (is("m")) compose(scope, view);
@@ -172,7 +189,15 @@ async function browse(scope: CommandScope, opened?: WorkerRow): Promise<WorkerRo
   const rows = listWorkers(scope);
   const row = opened ?? rows.find(({ status }) => status === "running") ?? rows.at(-1);
   if (!row) return undefined;
-  const view: ScreenState = { rows, row, passages: opened && transcriptOf(scope, opened), lastTop: 0, height: 0 };
+  const view: ScreenState = {
+    rows,
+    row,
+    steps: new Steps(),
+    cwd: scope.ctx.cwd,
+    transcript: opened && transcriptOf(scope, opened),
+    lastTop: 0,
+    height: 0,
+  };
   const { dialogs, queue } = shareScreen(scope.ctx.ui);
   let timer: NodeJS.Timeout | undefined;
   const show = (): Promise<Exit> =>
@@ -207,7 +232,7 @@ async function browse(scope: CommandScope, opened?: WorkerRow): Promise<WorkerRo
 }
 
 const FORM = /^(?:(stop|send|undo|jump)\s+)?(w\d+)(?:\s+(.*))?$/is;
-const USAGE = "Use /workers, /workers w2, /workers stop|undo|jump w2, or /workers send w2 <text>.";
+const USAGE = "Use /workers, /workers w2, /workers stop|undo|jump w2, /workers undo|redo, or /workers send w2 <text>.";
 
 async function say({ ctx }: CommandScope, text: string, failed = false): Promise<void> {
   if (failed) notify(ctx, plain(text), "error");
@@ -220,6 +245,7 @@ async function performAndSay(scope: CommandScope, verb: Verb, row: WorkerRow, te
 }
 
 export async function runCommand(scope: CommandScope, args: string): Promise<void> {
+  if (/^(undo|redo)$/i.test(args)) return revertPrompt(scope, /^undo/i.test(args) ? "undo" : "redo");
   const [form, word, name, text] = FORM.exec(args) ?? [];
   // The pattern admits no other word.
   const verb = word?.toLowerCase() as Verb | undefined;
@@ -234,5 +260,7 @@ export async function runCommand(scope: CommandScope, args: string): Promise<voi
     return destination && performAndSay(scope, "jump", destination);
   }
   if (!row) return say(scope, rows.map(rowText).join("\n"));
-  return say(scope, [rowText(row), summaryOf(row), ...transcriptOf(scope, row).map(({ text }) => text)].join("\n"));
+  const { entries, standIn } = transcriptOf(scope, row);
+  const texts = [...standIn, ...entries.flatMap(passagesOf)].map(({ text }) => text);
+  return say(scope, [rowText(row), summaryOf(row), ...texts].join("\n"));
 }

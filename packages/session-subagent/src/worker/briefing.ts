@@ -4,10 +4,10 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
 import { findRequest } from "../branch/history.ts";
-import { handedOffBy, outcomesIn, undoneRounds } from "../branch/reader.ts";
+import { handedOffBy, outcomeIn, outcomesIn, roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
 import { ISOLATION_TEXT } from "../changes/wording.ts";
 import type { Prompt } from "../host/session.ts";
-import { listFiles, textOf } from "../text/content.ts";
+import { listFiles, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
 import { type Bounds, boundQuotes, retell } from "./inherit.ts";
 import { conclusionOf, footerOf } from "./report.ts";
@@ -15,10 +15,11 @@ import { BRIEF_TEXT, ROUND_TEXT } from "./wording.ts";
 import type { LastRound, Worker } from "./worker.ts";
 
 const RECENT_WORKERS = 3;
+const TASK_LENGTH = 80;
 
-function lineOn(outcome: Outcome, isQuoted: boolean): string {
+function lineOn(outcome: Outcome, isQuoted: boolean, isUndone: boolean): string {
   const { worker, kind, status, files } = outcome;
-  const changed = files.length > 0 ? ` Changed: ${listFiles(files)}` : "";
+  const changed = files.length > 0 ? ` Changed: ${listFiles(files)}${isUndone ? BRIEF_TEXT.wasUndone : ""}` : "";
   return `- ${worker} (${kind}, ${status})${isQuoted ? "." : `: ${conclusionOf(outcome)}`}${changed}`;
 }
 
@@ -35,6 +36,7 @@ export function writeBriefing(task: string, path: SessionEntry[], entries: Sessi
   );
   // An answer is quoted with the conversation.
   const answered = path.flatMap((entry) => (entry.type === "message" && handedOffBy(entry.message)) || []);
+  const undone = undoneIn(entries);
   const named = [...new Set(task.toLowerCase().match(/\bw\d+\b/g))].filter((worker) => known.has(worker));
   const recent = earlier.slice(-RECENT_WORKERS).filter(({ worker }) => !named.includes(worker));
   return [
@@ -42,7 +44,9 @@ export function writeBriefing(task: string, path: SessionEntry[], entries: Sessi
       ? [
           [
             BRIEF_TEXT.recentWorkers,
-            ...recent.map((one) => lineOn(one, one.final === true && answered.includes(one.worker))),
+            ...recent.map((one) =>
+              lineOn(one, one.final === true && answered.includes(one.worker), undone.has(roundOf(one))),
+            ),
           ].join("\n"),
         ]
       : []),
@@ -56,6 +60,19 @@ function messagesIn(entry: SessionEntry): AgentMessage[] {
   return entry.type === "message" ? [entry.message] : [];
 }
 
+/** Said once, in the first round after the undo. */
+function describeUndone(last: Start, entries: SessionEntry[]): string {
+  const undone = undoneIn(entries);
+  if (!undone.has(roundOf(last))) return "";
+  const rounds = roundsIn(entries, last.worker).filter((round) =>
+    round.entries.some((entry) => outcomeIn(entry)?.files.length),
+  );
+  const taken = rounds.filter(({ start }) => undone.has(roundOf(start)));
+  return taken.length === rounds.length
+    ? BRIEF_TEXT.undone
+    : BRIEF_TEXT.undoneFor(taken.map(({ start }) => oneLine(start.task, TASK_LENGTH)));
+}
+
 /** What the user, the trunk and other workers have said and done since the worker's last task. */
 function catchUp({ start, timestamp: lastTaskAt }: LastRound, task: string, { ctx, entries, bounds }: Opening): Prompt {
   // An entry has the time at which it was stored. A follow-up's message has the earlier one at which it was typed.
@@ -66,7 +83,7 @@ function catchUp({ start, timestamp: lastTaskAt }: LastRound, task: string, { ct
   const history = since.flatMap(messagesIn).map((message) => (isOwn(message) ? { ...message, content: [] } : message));
   const blocks = retell(history, task, bounds);
   const parts = [
-    undoneRounds(entries).get(start.worker) === (start.round ?? 1) && BRIEF_TEXT.undone,
+    describeUndone(start, entries),
     blocks.length > 0 && `${BRIEF_TEXT.since}\n${textOf(blocks)}`,
     writeBriefing(task, since, entries, start.worker),
   ];

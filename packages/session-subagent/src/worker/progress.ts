@@ -52,14 +52,17 @@ export function announce(
 ): (outcome?: Outcome) => void {
   const mode = host.outputMode(round.trunk);
   const isLogged = mode === "print" && (process.stderr.isTTY || process.argv.includes("--verbose"));
-  let last = { news: "", second: 0 };
+  let last = { news: "", frame: "" };
 
   function tell(status?: Outcome["status"]): void {
     const progress = { ...progressOf(round), ...(status && { status, step: "" }) };
-    const now = { news: JSON.stringify({ ...progress, seconds: 0 }), second: Math.round(progress.seconds) };
+    const now = {
+      news: JSON.stringify({ ...progress, seconds: 0 }),
+      frame: `${Math.round(progress.seconds)} ${round.live.updates}`,
+    };
     const isNews = now.news !== last.news;
-    // Only a screen has a clock to move.
-    if (!isNews && (mode !== "terminal" || now.second === last.second)) return;
+    // Only a screen has a clock to move, and steps to draw.
+    if (!isNews && (mode !== "terminal" || now.frame === last.frame)) return;
     last = now;
     shared.events.emit("progress", progress);
     if (!status && !round.isBackground && !round.parent) {

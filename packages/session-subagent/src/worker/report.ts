@@ -2,7 +2,7 @@
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
-import type { Activity, Denial, Outcome } from "../branch/format.ts";
+import type { Activity, Check, Denial, Outcome } from "../branch/format.ts";
 import { STEERING } from "../branch/history.ts";
 import { FILE_TEXT } from "../changes/wording.ts";
 import type { SaveText } from "../economy/outputs.ts";
@@ -42,16 +42,16 @@ const POINTER = /\b(above|earlier|previous(ly)?|already)\b|如上|上述|见上/
 function reportIn(responses: AssistantMessage[]): string {
   const texts = responses.map(({ content }) => textOf(content).trim());
   const last = texts.at(-1) ?? "";
-  const before = texts
-    .slice(-3, -1)
-    .findLast(
-      (text) =>
-        text.length > last.length &&
-        (splitSections(text).length > 1 || text.length > 3 * POINTER_LENGTH || POINTER.test(last)),
-    );
-  return before && last.length < POINTER_LENGTH && responses.at(-1)?.stopReason === "stop"
-    ? `${before}\n\n${last}`.trim()
-    : last;
+  const isReport = (text: string): boolean => splitSections(text).length > 1;
+  if (responses.at(-1)?.stopReason !== "stop" || isReport(last)) return last;
+  const longer = texts.slice(0, -1).filter((text) => text.length > last.length);
+  const pointed = POINTER.test(last) && last.length < 3 * POINTER_LENGTH;
+  const near = last.length < POINTER_LENGTH ? texts.slice(-3, -1).filter((text) => longer.includes(text)) : [];
+  const before =
+    (pointed ? texts.findLast(isReport) : undefined) ??
+    near.findLast((text) => isReport(text) || text.length > 3 * POINTER_LENGTH || pointed) ??
+    (pointed ? longer.findLast((text) => text.length > 3 * POINTER_LENGTH) : undefined);
+  return before ? `${before}\n\n${last}`.trim() : last;
 }
 
 /** The report among a round's messages, and the response that ended it. What an extension asks afterwards does not replace it. */
@@ -64,13 +64,28 @@ export function findReport(messages: AgentMessage[]): { text: string; end?: Assi
     else if (hasReported && message.role === "user" && textOf(message.content).startsWith(STEERING))
       [own, later] = [[], []];
   }
-  // Only if the follow-up led to more work is its answer news.
-  const more = later.some(({ stopReason }) => stopReason === "toolUse") ? reportIn(later) : "";
+  // The answer to a follow-up is news only if it came with more work, or says more than the report.
+  const isNews =
+    later.some(({ stopReason }) => stopReason === "toolUse") || reportIn(later).length > reportIn(own).length;
+  const more = isNews ? reportIn(later) : "";
   return {
     text: [reportIn(own), more && `${REPORT_TEXT.afterFollowUp}\n${more}`].filter(Boolean).join("\n\n"),
     end: own.at(-1),
   };
 }
+
+/** The body of a section, named in lower case. Empty if it only says that there is nothing. */
+export function sectionOf(report: string, wanted: string): string {
+  const body =
+    splitSections(report)
+      .find(({ name }) => name === wanted)
+      ?.body.trim() ?? "";
+  return /^[-*_ ]*(none|n\/a|nothing|no (open )?(risks|questions))?( found| known| identified)?[.*_ ]*$/i.test(body)
+    ? ""
+    : body;
+}
+
+export const failedChecks = ({ checks = [] }: Activity): Check[] => checks.filter(({ passed }) => !passed);
 
 /** The report's conclusion or, if it ignores the format, its start. */
 export function conclusionOf({ report, cause }: Outcome): string {
@@ -100,6 +115,8 @@ export function footerOf(outcome: Outcome): string {
     ...listDenials(denied),
     ...(failedEdit ? [`Last change failed: ${failedEdit}`] : []),
     ...(failedCommand ? [`Last command ${failedCommand.exit}: ${failedCommand.command}`] : []),
+    ...failedChecks(outcome).map(REPORT_TEXT.failedCheck),
+    ...(outcome.isUntested ? [REPORT_TEXT.untested] : []),
   ].join("\n");
 }
 
@@ -107,8 +124,16 @@ export function footerOf(outcome: Outcome): string {
 export const footnotesOf = (outcome: Outcome): string[] => footerOf(outcome).split("\n").slice(1);
 
 /** Whether a report can go to the user with no word from the trunk. */
-export function isAnswer({ final, status, denied, failedEdit, failedCommand }: Outcome): boolean {
-  return final === true && status === "done" && denied.length === 0 && !failedEdit && !failedCommand;
+export function isAnswer(outcome: Outcome): boolean {
+  const { final, status, denied, failedEdit, failedCommand } = outcome;
+  return (
+    final === true &&
+    status === "done" &&
+    denied.length === 0 &&
+    !failedEdit &&
+    !failedCommand &&
+    failedChecks(outcome).length === 0
+  );
 }
 
 /** The footer's lines on where `files` may say too much or too little. */

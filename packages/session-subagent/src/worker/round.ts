@@ -1,10 +1,10 @@
 // A round is one task of a worker, with its own limits and report. This is its state while it runs.
 
 import type { Agent } from "@mariozechner/pi-agent-core";
-import type { ImageContent, UserMessage } from "@mariozechner/pi-ai";
+import type { AssistantMessage, ImageContent, ToolResultMessage, UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { LimitFunction } from "p-limit";
-import type { Activity, Start } from "../branch/format.ts";
+import type { Activity, FileChange, Start } from "../branch/format.ts";
 import { STEERING } from "../branch/history.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { Isolation } from "../changes/isolation.ts";
@@ -13,6 +13,8 @@ import type { Placement } from "../contract.ts";
 import type { Prompt } from "../host/session.ts";
 import type { Budget } from "./limits.ts";
 import type { Worker } from "./worker.ts";
+
+export type StepResult = Pick<ToolResultMessage, "content" | "details" | "isError"> & { isPartial?: boolean };
 
 export interface Round {
   worker: Worker;
@@ -44,6 +46,10 @@ export interface Round {
   startedAt?: number;
   /** Its latest tool call, in a few words. */
   step?: string;
+  /** What is not on its branch yet, for the screen. `updates` counts its changes. */
+  live: { response?: AssistantMessage; results: Map<string, StepResult>; updates: number };
+  /** Its changes to files as of its last test run. */
+  tested?: FileChange[] | "now";
   /** Shared with the workers that it spawns. */
   budget: Budget;
   /** The limit for whose sake it was asked to report. */

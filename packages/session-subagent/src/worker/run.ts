@@ -10,6 +10,7 @@ import { handOverSkills } from "../economy/skills.ts";
 import { lazy } from "../host/lazy.ts";
 import { blocksOf, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
+import { isUntested } from "./checks.ts";
 import { boundsFor, inherit, roomIn, tellOfCut } from "./inherit.ts";
 import { secondsOf } from "./progress.ts";
 import { findReport } from "./report.ts";
@@ -51,6 +52,7 @@ function findSighted({ models, route }: Placement, task: string): ModelChoice[] 
 
 const NOTE_LENGTH = 120;
 
+const patcher = lazy(() => import("../changes/patch.ts"));
 const isolator = lazy(() => import("../changes/isolation.ts"));
 
 export interface SpawnDetails extends Outcome {
@@ -128,6 +130,7 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
   const { worker, kind, task, final } = round.start;
   round.activity.notes.push(...round.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
   const judged = judge(round, failure, last?.stopReason === "length");
+  const untested = isUntested(round) || undefined;
   const verdict = round.start.worktree && round.isolation ? await round.isolation.finish(judged) : judged;
   const outcome: Outcome = {
     version: FORMAT_VERSION,
@@ -139,6 +142,8 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
     ...verdict,
     seconds: secondsOf(round),
     report,
+    isUntested: untested,
+    lines: round.activity.files.length > 0 ? await (await patcher()).countLines(round.cwd, round.activity) : undefined,
     ...round.activity,
   };
   round.tracker.release(round);

@@ -27,13 +27,14 @@ import {
 import { enforceReadOnly } from "../readonly/enforce.ts";
 import { blocksOf, listFiles } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
+import { watchChecks } from "./checks.ts";
 import { createWorkerUi, dismissDialogsAfterRun } from "./dialogs.ts";
 import { reusableExtensions, toolsKeptOut, workerResources } from "./extensions.ts";
 import { findReport } from "./report.ts";
 import type { Round } from "./round.ts";
 import type { Shared } from "./shared.ts";
 import { createAdmission } from "./toolset.ts";
-import { countEntry, supervise, watchCalls } from "./watch.ts";
+import { countEntry, noteDenial, supervise, watchCalls } from "./watch.ts";
 import { READ_AGENT_CONSTRAINTS, REPORT_TEXT, ROUND_TEXT, SUB_AGENT_OUTPUT_GUIDELINES } from "./wording.ts";
 
 interface Seed {
@@ -89,6 +90,7 @@ async function seedSession(round: Round, { inherited, past, preface }: Seed): Pr
 function guard(pi: ExtensionAPI, round: Round): void {
   dismissDialogsAfterRun(pi, round);
   watchCalls(pi, round);
+  watchChecks(pi, round);
   pi.on("tool_call", ({ toolName }) =>
     round.barred.includes(toolName) ? { block: true, reason: ROUND_TEXT.notNow(toolName) } : undefined,
   );
@@ -100,7 +102,8 @@ function equip(pi: ExtensionAPI, shared: Shared, round: Round): void {
   const isShellReadOnly =
     (round.start.kind === "read" || round.start.role?.isReadOnly === true) &&
     settings.readOnly.value.some((mode) => mode !== "prompt");
-  if (isShellReadOnly) enforceReadOnly(pi, settings);
+  if (isShellReadOnly)
+    enforceReadOnly(pi, settings, (command, reason) => noteDenial(round, "bash", { command }, reason));
   watchFiles(pi, round.tracker, round, isShellReadOnly);
   obeyWarmingSetting(pi, shared, round);
 }

@@ -1,5 +1,6 @@
 // Watches a running round: its steps and dollars, its limits, and the calls that its footer must name.
 
+import type { AgentEvent } from "@mariozechner/pi-agent-core";
 import type { AgentSession, ExtensionAPI, SessionEntry, ToolCallEvent } from "@mariozechner/pi-coding-agent";
 import { lineage } from "../changes/tracking.ts";
 import { addToBill, chargeOf } from "../cost/ledger.ts";
@@ -36,6 +37,11 @@ export function describeCall(tool: string, args: Record<string, unknown>): strin
 /** The search package emits a call's id here as it refuses the call, only to point to a cheaper way to the same thing. */
 const DETOUR_CHANNEL = "pi-subagent:detour";
 
+export function noteDenial(round: Round, tool: string, input: Record<string, unknown>, reason: string): void {
+  const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
+  for (const { activity } of lineage(round)) activity.denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
+}
+
 /** Notes the latest call, those that were denied, and how the last command and the last edit ended. Register it first. */
 export function watchCalls(pi: ExtensionAPI, round: Round): void {
   const { activity } = round;
@@ -44,19 +50,14 @@ export function watchCalls(pi: ExtensionAPI, round: Round): void {
   const commands = new Map<string, string>();
   const edits = new Map<string, string>();
 
-  function deny(tool: string, input: Record<string, unknown>, reason: string): void {
-    const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
-    for (const { activity } of lineage(round)) activity.denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
-  }
-
   pi.on("tool_execution_start", (event) => {
     if (parentCallOf(event)) return;
     const { toolName, toolCallId, args } = event;
     round.step = describeCall(toolName, Object(args));
     const active = pi.getActiveTools();
     const reached = toolName === "execute_tool" && typeof args?.id === "string" ? args.id : toolName;
-    if (!active.includes(toolName)) deny(toolName, args ?? {}, LIMIT_TEXT.notItsTool);
-    else if (!active.includes(reached)) deny(reached, Object(args.params), LIMIT_TEXT.notItsTool);
+    if (!active.includes(toolName)) noteDenial(round, toolName, args ?? {}, LIMIT_TEXT.notItsTool);
+    else if (!active.includes(reached)) noteDenial(round, reached, Object(args.params), LIMIT_TEXT.notItsTool);
     else if (SHELLS.includes(toolName)) commands.set(toolCallId, oneLine(String(args?.command), CALL_LENGTH));
     else if (EDITORS.includes(toolName)) edits.set(toolCallId, round.step);
   });
@@ -70,7 +71,7 @@ export function watchCalls(pi: ExtensionAPI, round: Round): void {
     const refused = [...atGates.values()].find((call) => call.toolCallId === id || parentCallOf(call) === id);
     if (refused) {
       atGates.delete(refused.toolCallId);
-      if (text !== "Operation aborted") deny(refused.toolName, refused.input, text);
+      if (text !== "Operation aborted") noteDenial(round, refused.toolName, refused.input, text);
     } else if (edits.has(id)) activity.failedEdit = isError ? edits.get(id) : undefined;
     else if (commands.has(id)) {
       const exit = /Command (exited with code \d+|timed out|aborted)[^\n]*\s*$/.exec(text)?.[1] ?? "failed";
@@ -79,6 +80,16 @@ export function watchCalls(pi: ExtensionAPI, round: Round): void {
     edits.delete(id);
     commands.delete(id);
   });
+}
+
+function follow(live: Round["live"], event: AgentEvent): void {
+  live.updates++;
+  if (event.type === "turn_start") live.results.clear();
+  else if (event.type === "tool_execution_update")
+    live.results.set(event.toolCallId, { ...event.partialResult, isError: false, isPartial: true });
+  else if (event.type === "tool_execution_end")
+    live.results.set(event.toolCallId, { ...event.result, isError: event.isError });
+  else if (event.type === "message_update" && event.message.role === "assistant") live.response = event.message;
 }
 
 interface Supervision {
@@ -112,6 +123,7 @@ export function supervise({ agent }: AgentSession, round: Round): Supervision {
 
   const unsubscribe = agent.subscribe((event) => {
     watchdog.refresh();
+    follow(round.live, event);
     if (event.type === "turn_start") startStep();
     if (event.type === "turn_end" && event.toolResults.length > 0) askForReport();
   });

@@ -10,7 +10,7 @@ const SECRET_PATH =
   /(?:^|\/)(?:\.env(?:\.(?!example$|sample$|template$)[^/]*)?|[^/]+\.(?:env|pem|key|p12|pfx)|id_(?:rsa|dsa|ecdsa|ed25519)|\.netrc|\.npmrc)$|\/\.(?:ssh|aws|gnupg)\//i;
 /** The start of a private key, or two of its lines. */
 const KEY_TEXT =
-  /PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\s"'+,])*[\w+/]{30}|^\W*[A-Za-z0-9+/]{64,70}\W*\n\W*[A-Za-z0-9+/]{20,70}=*\W*$/m;
+  /PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\s"'+,])*[\w+/]{30}|^\W*(?![0-9a-fA-F]{64})[A-Za-z0-9+/]{64,70}\W*\n\W*[A-Za-z0-9+/]{20,70}=*\W*$/m;
 
 function isSecret({ file, code }: Hit): boolean {
   const path = file.replaceAll(sep, "/");

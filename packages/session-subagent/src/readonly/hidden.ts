@@ -1,0 +1,26 @@
+// Tells when a command's result comes from the sandbox, and not from the user's machine.
+import { runningParts } from "../worker/checks.ts";
+import { READ_ONLY_TEXT } from "./wording.ts";
+
+const PROCESSES = /^(sudo )?(ps|pgrep|pidof|pstree|top|lsof|fuser|kill|pkill|killall)\b/;
+const SOCKETS = /^(sudo )?(docker|podman|systemctl|journalctl|tmux|psql|pg_isready|mysql|pm2)\b/;
+const NETWORK = /^(sudo )?(curl|wget|nc|ping|dig|ss|netstat|ssh|redis-cli)\b(?!.* --(help|version))/;
+const NO_CONNECTION =
+  /connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution/i;
+const NO_WRITE = /read-only file system|\bEROFS\b/i;
+
+export function findHidden(
+  command: string,
+  output: string,
+  hasFailed: boolean,
+  hasNetwork: boolean,
+): string | undefined {
+  const parts = runningParts(command);
+  const runs = (program: RegExp): boolean => parts.some((part) => program.test(part));
+  // A file that is only shown may hold any words.
+  const says = (words: RegExp): boolean => (hasFailed || parts.length > 0) && words.test(output);
+  if (!hasNetwork && (runs(NETWORK) || says(NO_CONNECTION))) return READ_ONLY_TEXT.hidesNetwork;
+  if (runs(PROCESSES)) return READ_ONLY_TEXT.hidesProcesses;
+  if (runs(SOCKETS) && !/--(help|version)/.test(command)) return READ_ONLY_TEXT.hidesSockets;
+  return says(NO_WRITE) ? READ_ONLY_TEXT.refusesWrites : undefined;
+}

@@ -1,0 +1,151 @@
+// How a round that has ended looks: its state, its files, its checks and its report.
+
+import { getMarkdownTheme, type Theme } from "@mariozechner/pi-coding-agent";
+import { type Component, Markdown } from "@mariozechner/pi-tui";
+import pLimit from "p-limit";
+import type { Outcome } from "../branch/format.ts";
+import type { Kind, Progress } from "../contract.ts";
+import { lazy } from "../host/lazy.ts";
+import { oneLine } from "../text/content.ts";
+import { count, plain, plainLine } from "../text/terminal.ts";
+import { conclusionOf, failedChecks, footnotesOf, isAnswer, sectionOf } from "../worker/report.ts";
+import { REPORT_TEXT } from "../worker/wording.ts";
+import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
+
+const patcher = lazy(() => import("../changes/patch.ts"));
+
+const CONCLUSION_LINES = 3;
+const FOOTER_LINES = 4;
+const FILE_LINES = 8;
+const DOUBT_LENGTH = 500;
+const PATCH_LINES = 2000;
+
+/** One key expands every spawn of a session, and each diff takes time. */
+const patchQueue = pLimit(2);
+const patches = new WeakMap<Outcome, { text?: string }>();
+
+/** Starts reading the diff, and returns the holder in which it will be. */
+function loadPatch(outcome: Outcome, cwd: string, onLoad: () => void): { text?: string } {
+  const patch = patches.get(outcome) ?? {};
+  if (patches.has(outcome) || outcome.files.length === 0) return patch;
+  patches.set(outcome, patch);
+  void patchQueue(async () => (await patcher()).patchOf(cwd, outcome))
+    .catch((error) => `No diff: ${error?.message ?? error}`)
+    .then((text) => {
+      patch.text = text;
+      onLoad();
+    });
+  return patch;
+}
+
+export function drawTitle(kind: Kind, task: unknown, isExpanded: boolean, theme: Theme): Component {
+  const [name, text] = [theme.bold(theme.fg("toolTitle", `${kind} worker`)), typeof task === "string" ? task : ""];
+  return rows((width) =>
+    isExpanded ? wrap(`${name} ${plain(text)}`.split("\n"), width) : [`${name} ${plainLine(text)}`],
+  );
+}
+
+/** A tick only if nothing asks for the user's attention. */
+function markOutcome(outcome: Outcome, theme: Theme): string {
+  const { status, report, failedEdit, failedCommand, denied } = outcome;
+  if (status !== "done") return mark(status, theme);
+  if (failedChecks(outcome).length > 0) return theme.fg("error", "!");
+  if (sectionOf(report, "open questions") || report.endsWith("?")) return theme.fg("warning", "?");
+  return failedEdit || failedCommand || denied.length > 0 || outcome.isUntested
+    ? theme.fg("warning", "!")
+    : mark(status, theme);
+}
+
+function drawFiles({ files, lines = {} }: Outcome, theme: Theme): string[] {
+  const drawn = files.slice(0, FILE_LINES).map((path) => {
+    const [added, removed] = Object.hasOwn(lines, path) ? (lines[path] ?? []) : [];
+    const counts =
+      added === undefined
+        ? ""
+        : ` ${theme.fg("toolDiffAdded", `+${added}`)} ${theme.fg("toolDiffRemoved", `−${removed}`)}`;
+    return theme.fg("accent", plainLine(path)) + counts;
+  });
+  return files.length > FILE_LINES
+    ? [...drawn, theme.fg("muted", `${count(files.length - FILE_LINES, "more file")}`)]
+    : drawn;
+}
+
+/** What the trunk is told, less what the status and the files show. */
+function drawFacts(outcome: Outcome, theme: Theme): { facts: string[]; notes: string[] } {
+  const failures = failedChecks(outcome).map(REPORT_TEXT.failedCheck);
+  const passed = outcome.checks?.findLast(({ kind }) => kind === "test");
+  const notes = footnotesOf(outcome).filter(
+    (line) => !line.startsWith("Changed: ") && ![...failures, REPORT_TEXT.untested].includes(line),
+  );
+  return {
+    facts: [
+      ...drawFiles(outcome, theme),
+      ...(passed?.passed ? paint(`Tests passed: ${passed.summary}`, "success", theme) : []),
+      ...failures.flatMap((line) => paint(line, "error", theme)),
+      ...(outcome.isUntested ? paint(REPORT_TEXT.untested, "warning", theme) : []),
+    ],
+    notes: notes.flatMap((line) => paint(line, "muted", theme)),
+  };
+}
+
+const drawDoubts = ({ report }: Outcome, theme: Theme): string[] =>
+  ["Risks", "Open Questions"].flatMap((name) => {
+    const body = sectionOf(report, name.toLowerCase());
+    return body ? paint(`${name}: ${oneLine(body, DOUBT_LENGTH)}`, "warning", theme) : [];
+  });
+
+export function drawStatus(state: Progress | Outcome, theme: Theme): string {
+  const head = `${"report" in state ? markOutcome(state, theme) : mark(state.status, theme)} ${theme.bold(state.worker)} ${state.round ? "resumed, " : ""}${state.status}`;
+  return state.status === "queued" ? head : head + theme.fg("muted", ` · ${factsOf(state)}`);
+}
+
+function drawDiff(patch: string, theme: Theme): string[] {
+  const lines = paintPatch(patch, theme);
+  const rest = lines.splice(PATCH_LINES).length;
+  return ["", ...lines, ...(rest > 0 ? [theme.fg("dim", `${rest} more lines of the diff are not shown.`)] : [])];
+}
+
+export function drawOutcome(
+  outcome: Outcome,
+  isExpanded: boolean,
+  theme: Theme,
+  cwd: string,
+  redraw: () => void,
+): Component {
+  const { report, cause, files } = outcome;
+  const head = [
+    drawStatus(outcome, theme),
+    ...(cause ? paint(isExpanded ? cause : plainLine(cause), "warning", theme) : []),
+  ];
+  const { facts, notes } = drawFacts(outcome, theme);
+  if (!isExpanded) {
+    // An answer follows whole, and no one else tells the user of its footer.
+    const isHandedOff = isAnswer(outcome);
+    const conclusion = report && !isHandedOff ? paint(conclusionOf(outcome), "toolOutput", theme) : [];
+    const hidden = [...(conclusion.length > 0 ? ["the report"] : []), ...(files.length > 0 ? ["the diff"] : [])];
+    const hint = hidden.length > 0 ? [expandHint(hidden.join(" and "), theme)] : [];
+    return rows((width) => {
+      const lines = wrap(conclusion, width);
+      // The last line takes the rest, so that it is cut with an ellipsis.
+      const rest = lines.splice(CONCLUSION_LINES - 1).join(" ");
+      return [
+        ...head,
+        ...lines,
+        ...(rest ? [rest] : []),
+        ...wrap([...facts, ...(isHandedOff ? [] : drawDoubts(outcome, theme))], width),
+        ...fold(notes, FOOTER_LINES, isHandedOff, theme).render(width),
+        ...hint,
+      ];
+    });
+  }
+  const body = new Markdown(plain(report), 0, 0, getMarkdownTheme());
+  const patch = loadPatch(outcome, cwd, redraw);
+  const above = (width: number): string[] => [
+    ...wrap(head, width),
+    ...body.render(width),
+    ...wrap([...facts, ...notes], width),
+  ];
+  const bare = rows(above);
+  const whole = rows((width) => [...above(width), ...wrap(drawDiff(patch.text ?? "", theme), width)]);
+  return { render: (width) => (patch.text ? whole : bare).render(width), invalidate: () => {} };
+}

@@ -1,0 +1,42 @@
+// Registers /undo and /redo, and the offer that follows a move in the tree. The rest loads on first use.
+
+import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { isLookingAtBranch } from "../branch/visit.ts";
+import { watchTrunkFiles } from "../changes/tracking.ts";
+import { host, notify } from "../host/current.ts";
+import { lazy } from "../host/lazy.ts";
+import { type Shared, trackerOf } from "../worker/shared.ts";
+import type { Tell } from "./workers-list.ts";
+
+const reverter = lazy(() => import("./revert.ts"));
+
+const DESCRIPTIONS = { undo: "Take back the file changes of the last prompt", redo: "Restore what /undo took back" };
+
+export function offerUndo(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
+  watchTrunkFiles(pi, (ctx) => (shared.isPlain(ctx) ? undefined : trackerOf(shared, ctx)));
+  pi.on("session_start", () => {
+    // With two of one name, pi would rename the other extension's too. `/workers undo` is always there.
+    if (pi.getCommands().some(({ name }) => /^(undo|redo)(:\d+)?$/.test(name))) return;
+    for (const direction of ["undo", "redo"] as const) {
+      pi.registerCommand(direction, {
+        description: DESCRIPTIONS[direction],
+        async handler(args, ctx) {
+          if (args.trim())
+            return notify(ctx, `/${direction} takes no argument. For one worker, use /workers undo w2.`, "error");
+          await (await reverter()).revertPrompt({ shared, ctx, tell }, direction);
+        },
+      });
+    }
+  });
+
+  /** A look at a worker's branch is no move. */
+  let leftAt: string | undefined;
+  pi.on("session_tree", async ({ oldLeafId }, ctx) => {
+    leftAt ??= oldLeafId ?? "";
+    if (isLookingAtBranch(ctx)) return;
+    const from = leftAt;
+    leftAt = undefined;
+    if (host.outputMode(ctx) === "terminal" && !shared.isPlain(ctx))
+      await (await reverter()).offerToMoveFiles({ shared, ctx, tell }, from);
+  });
+}

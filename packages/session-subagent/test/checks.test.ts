@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { findHidden } from "../src/readonly/hidden.ts";
+import { readChecks } from "../src/worker/checks.ts";
+
+const verdicts = (...runs) =>
+  runs
+    .reduce((checks, [command, output]) => readChecks(checks, command, output, false), [])
+    .map(({ passed }) => passed);
+
+test.each([
+  [
+    "pytest | tail -15",
+    "FAILED t.py::a - no\n==== 1 failed, 3 passed in 0.12s ====",
+    "==== 4 passed, 1 xfailed in 0.10s ====",
+  ],
+  ["python -m pytest -q 2>&1 | tail -1", "2 passed, 1 error in 1.02s", "3 passed in 1.02s"],
+  ["python -m unittest", "Ran 2 tests in 0.1s\n\nFAILED (failures=1)", "Ran 2 tests in 0.1s\n\nOK"],
+  ["npm test | cat", "Tests:       1 failed, 2 passed, 3 total", "Tests:       1 skipped, 2 passed, 3 total"],
+  [
+    "npx vitest run",
+    "\x1b[2m      Tests \x1b[22m \x1b[31m1 failed\x1b[39m | 2 passed (3)\r\n",
+    "      Tests  3 passed (3)",
+  ],
+  ["node --test", "# pass 2\n# fail 1", "# pass 3\n# fail 0"],
+  ["npx mocha", "  2 passing (4ms)\n  1 failing", "  3 passing (4ms)"],
+  [
+    "cargo test",
+    "test result: FAILED. 1 passed; 1 failed\ntest result: ok. 2 passed; 0 failed",
+    "test result: ok. 2 passed; 0 failed",
+  ],
+  ["go test ./...", "FAIL\tm/a\t0.1s\nok  \tm/b\t0.1s", "ok  \tm/a\t0.1s"],
+  ["rspec", "3 examples, 1 failure", "3 examples, 0 failures"],
+  ["mvn test", "[ERROR] Tests run: 3, Failures: 0, Errors: 1", "[INFO] Tests run: 3, Failures: 0, Errors: 0"],
+  ["npx tsc | head", "a.ts(1,2): error TS2322: No.", ""],
+  ["npm run typecheck | head", "a.ts(1,2): error TS2322: No.", "> tsc"],
+  ["make || true", "a.c:3:1: error: expected ';'", "cc a.c"],
+])("%s is red, then green", (command, red, green) => {
+  expect(verdicts([command, red])).toEqual([false]);
+  expect(verdicts([command, red], [command, green])).toEqual([true]);
+});
+
+test("a log that is only shown is no run, and one runner's pass does not mend another's failure", () => {
+  expect(verdicts(["cd a && cat old.log | tail", "1 failed in 1s"], ["grep -E 'a|b' x", "1 failed in 1s"])).toEqual([]);
+  expect(
+    verdicts(["pytest", "1 failed in 1s"], ["mypy .", "Success: no issues found"], ["pytest | head -0", ""]),
+  ).toEqual([false, true]);
+  expect(verdicts(["pytest; sed -i s/a/b/ a.py; pytest", "1 failed in 1s\n1 passed in 1s"])).toEqual([true]);
+});
+
+test.each([
+  ["ps aux | grep vite", "", "processes"],
+  ["curl -s localhost:3000", "", "network"],
+  ["python check.py", "ConnectionRefusedError: Connection refused", "network"],
+  ["npm run build | tail", "EROFS: read-only file system", "write"],
+  ["grep -r ECONNREFUSED src", "a.js: ECONNREFUSED", "nothing"],
+])("in the sandbox, %s hides what it says", (command, output, what) => {
+  expect(findHidden(command, output, false, false) ?? "nothing").toContain(what);
+});
