@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { createEmbeddedEngine } from "../../packages/tool-semble/src/engines/embedded/engine.ts";
 import { CodeIndex } from "../../packages/tool-semble/src/engines/embedded/index/code-index.ts";
 import { SIGNALS, type Signals } from "../../packages/tool-semble/src/engines/embedded/ranking/signals.ts";
+import { search } from "../../packages/tool-semble/src/search.ts";
+import { DEFAULT_MAX_MEGABYTES } from "../../packages/tool-semble/src/settings.ts";
 import { codeFiles, mean, ndcg, type Repository, request } from "./dataset.ts";
 
 export async function quality(repositories: Repository[]): Promise<void> {
@@ -9,7 +11,8 @@ export async function quality(repositories: Repository[]): Promise<void> {
   for (const { name, root, tasks, semble } of repositories) {
     const engine = createEmbeddedEngine();
     const scores = [];
-    for (const task of tasks) scores.push(ndcg(await engine.search(request(root, task.query, 10)), task));
+    for (const task of tasks)
+      scores.push(ndcg((await search(engine, request(root, task.query, 10), root, DEFAULT_MAX_MEGABYTES)).hits, task));
     rows.push({ name, embedded: mean(scores), semble });
   }
   rows.push({

@@ -1,9 +1,10 @@
 import { loadRepositories } from "./dataset.ts";
+import { names } from "./names.ts";
 import { ablation, quality } from "./quality.ts";
 import { scale, speed } from "./speed.ts";
 import { tokens } from "./tokens.ts";
 
-const PARTS = new Map(Object.entries({ quality, ablation, speed, scale, tokens }));
+const PARTS = new Map(Object.entries({ quality, names, ablation, speed, scale, tokens }));
 
 const [checkouts, labels, list, ...chosen] = process.argv.slice(2);
 if (!list || chosen.some((name) => !PARTS.has(name))) {

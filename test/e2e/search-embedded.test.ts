@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { NO_MATCH } from "../../packages/tool-semble/src/prompts.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
 import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { NAME_CASES, NAMED_FILES } from "../support/names.ts";
 import { startRpc } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
@@ -16,6 +17,7 @@ const failure = (text) => ({ isError: true, text: expect.stringContaining(text) 
 
 const AUTH = "def check_password(user, password):\n    return user.password == password";
 const files = {
+  ...NAMED_FILES,
   "src/auth.py": `\uFEFF${AUTH.replace("\n", "\r\n")}\r\n`,
   "src/login.py": "def login(user, secret):\n    return user.active\n",
   "src/-odd $name 中文.py": "# 发送问候消息\ndef greet():\n    pass\n",
@@ -43,9 +45,10 @@ syncBuiltinESMExports();
 describe.each(HOSTS)("the embedded engine on the $name host", (host) => {
   test("with no semble, it answers both tools and sees each change", async () => {
     const cases = [
-      [search("check password"), answer(`src/auth.py:1-2\n${AUTH}`)],
+      [search("check password"), answer(`src/auth.py:1-2\n1:${AUTH.replace("\n", "\n2:")}`)],
+      ...NAME_CASES.map(([query, pattern]) => [search(query), answer(expect.stringMatching(pattern))]),
       [search("问候"), hit("src/-odd $name 中文.py")],
-      [search("user", { path: "src/login.py" }), answer(`src/login.py:1-2\n${files["src/login.py"].trimEnd()}`)],
+      [search("user", { path: "src/login.py" }), hit("src/login.py")],
       [search("deploying", { content: "docs" }), hit("docs/guide.md")],
       [search("deploying"), answer(NO_MATCH)],
       [search("walrus", { path: "generated" }), hit("generated/api.py")],

@@ -127,7 +127,7 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
     await rpc.quit();
   });
 
-  test("the guard refuses only a whole read of long source that this prompt has not searched", async () => {
+  test("the guard refuses only a whole read of long source that this prompt has not searched or named, if that pays", async () => {
     const prose = lines(400, (n) => `line ${n}`);
     const others = {
       "a.md": prose,
@@ -148,17 +148,22 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
       bash("grep -r step301 lib"),
       read("lib/long.ts"),
       "End of the first prompt.",
-      big,
+      together(big, read("lib/long.ts"), read("lib/dense.ts")),
     ];
-    const pi = await plainPi(host, steps, { files: { ...files, ...others } });
-    await pi.run("first", "second");
+    const pi = await plainPi(host, steps, {
+      files: { ...files, ...others, "lib/dense.ts": lines(301, (n) => `let a${n} = 1;`) },
+    });
+    await pi.run("first", "Review long.ts.");
 
     const results = pi.requests().map((request) => request.results);
-    expect(results[1][0].text).toMatch(/^Not read: 3000 lines.*semble_search.*\n1: export function step1\(.*\n3000: /s);
-    expect(results[1][0].text.length).toBeLessThan(2200);
+    expect(results[1][0].text).toMatch(/^Not read: 3000 lines.*semble_search.*\n1 step1\n.*\n3000 step3000$/s);
     expect([...results[2], ...results[3]].map(({ isError }) => isError)).toEqual(Array(9).fill(false));
     expect(results[4][0].text).toContain("ENOENT");
-    expect([6, 8, 10].map((index) => results[index].map(refused))).toEqual([[false, true], [false], [true]]);
+    expect([6, 8, 10].map((index) => results[index].map(refused))).toEqual([
+      [false, true],
+      [false],
+      [true, false, false],
+    ]);
   });
 
   test("the guard stands aside without the search tool, and the grep hook when bash is replaced", async () => {

@@ -1,17 +1,93 @@
+// What the model reads of a search.
 import { realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { truncateHead } from "@mariozechner/pi-coding-agent";
 import type { Hit } from "./engines/engine.ts";
-import { NO_MATCH, OUTPUT_CUT } from "./prompts.ts";
+import type { Finding, Lookup, Place } from "./lookup/lookup.ts";
+import { LOOKUP, NO_MATCH, OUTPUT_CUT } from "./prompts.ts";
 
-export function formatHits(hits: Hit[], cwd: string): string {
-  if (hits.length === 0) return NO_MATCH;
+const MAX_FILES = 25;
+const MAX_OTHERS = 10;
+/** Up to this many, a count by file has the lines' numbers too. */
+const MAX_NUMBERED = 40;
+const LINE_LENGTH = 120;
+
+type PathOf = (file: string) => string;
+
+function pathsFrom(cwd: string): PathOf {
   // Hits have real paths, and the working folder may lie behind a symlink. Only `native` also settles letter case
   // and Windows' short names, as `locate` does.
   const base = realpathSync.native(cwd);
-  const blocks = hits.map(
-    ({ file, start, end, code }) => `${relative(base, file).replaceAll(sep, "/")}:${start}-${end}\n${code.trimEnd()}`,
+  return (file) => relative(base, file).replaceAll(sep, "/");
+}
+
+function formatHit({ file, start, end, code, owner, numbers }: Hit, pathOf: PathOf): string {
+  const lines = code
+    .trimEnd()
+    .split("\n")
+    .map((line, at) => `${numbers?.[at] ?? start + at}:${line}`);
+  const notes = [owner && LOOKUP.owner(owner), numbers && numbers.length <= end - start && LOOKUP.shortened].filter(
+    Boolean,
   );
-  const { content, truncated } = truncateHead(blocks.join("\n\n"));
+  return [`${pathOf(file)}:${start}-${end}`, ...notes, ...lines].join("\n");
+}
+
+function joinHits(hits: Hit[], pathOf: PathOf): string {
+  const { content, truncated } = truncateHead(hits.map((hit) => formatHit(hit, pathOf)).join("\n\n"));
   return truncated ? `${content}\n\n${OUTPUT_CUT}` : content;
+}
+
+export const formatHits = (hits: Hit[], cwd: string): string =>
+  hits.length === 0 ? NO_MATCH : joinHits(hits, pathsFrom(cwd));
+
+function formatPlace({ file, line, text }: Place, pathOf: PathOf, sought = ""): string {
+  const trimmed = text.trim();
+  const from = trimmed.length > LINE_LENGTH ? Math.max(0, trimmed.indexOf(sought) - LINE_LENGTH / 3) : 0;
+  const shown = trimmed.slice(from, from + LINE_LENGTH).replace(/\p{Cs}/gu, "");
+  return `${pathOf(file)}:${line}: ${from > 0 ? "…" : ""}${shown}${from + LINE_LENGTH < trimmed.length ? "…" : ""}`;
+}
+
+function countByFile(uses: Place[], pathOf: PathOf): string[] {
+  const byFile = new Map<string, number[]>();
+  for (const { file, line } of uses) if (!byFile.get(file)?.push(line)) byFile.set(file, [line]);
+  const lines = [...byFile]
+    .sort((a, b) => b[1].length - a[1].length)
+    .map(([file, at]) => `${pathOf(file)}: ${at.length}${uses.length <= MAX_NUMBERED ? ` (${at.join(" ")})` : ""}`);
+  return lines.length > MAX_FILES
+    ? [...lines.slice(0, MAX_FILES), LOOKUP.more(lines.length - MAX_FILES, "files")]
+    : lines;
+}
+
+interface Showing {
+  /** Past this many, uses are counted by file. */
+  maxListed: number;
+  isLiteral: boolean;
+}
+
+function formatFinding(
+  { subject, hits, others, uses, isElsewhere }: Finding,
+  skipped: number,
+  { maxListed, isLiteral }: Showing,
+  pathOf: PathOf,
+): string {
+  const name = isLiteral ? subject : (subject.split(/::|->|[.#:]/).at(-1) ?? subject);
+  const isListed = uses.length <= maxListed;
+  return [
+    ...(!isLiteral && hits.length === 0 ? [LOOKUP.undefined(subject)] : []),
+    ...(isElsewhere ? [LOOKUP.elsewhere(subject)] : []),
+    ...(others.length > 0
+      ? [LOOKUP.others, ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place, pathOf))]
+      : []),
+    ...(others.length > MAX_OTHERS ? [LOOKUP.more(others.length - MAX_OTHERS, "definitions")] : []),
+    LOOKUP.uses(isLiteral ? undefined : name, uses.length, skipped, isListed),
+    ...(isListed ? uses.map((place) => formatPlace(place, pathOf, name)) : countByFile(uses, pathOf)),
+  ].join("\n");
+}
+
+/** `hits` are the definitions, and perhaps ranked chunks after them. */
+export function formatLookup(hits: Hit[], { findings, skipped }: Lookup, showing: Showing, cwd: string): string {
+  const pathOf = pathsFrom(cwd);
+  return [joinHits(hits, pathOf), ...findings.map((finding) => formatFinding(finding, skipped, showing, pathOf))]
+    .filter(Boolean)
+    .join("\n\n");
 }

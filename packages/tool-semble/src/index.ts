@@ -18,7 +18,7 @@ export default function searchExtension(pi: ExtensionAPI): void {
 
   /** Workers run this in place of loading the package, and so share the trunk's engine and its index. */
   function register(session: ExtensionAPI): void {
-    registerSearchTools(session, engine);
+    registerSearchTools(session, engine, settings.maxMegabytes);
     registerHooks(session, engine, settings);
     const withdraw = session.events.on("pi-subagent:reusable-extensions", (list) => {
       if (Array.isArray(list)) list.push({ url: import.meta.url, factory: register });

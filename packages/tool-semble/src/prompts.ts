@@ -1,6 +1,7 @@
 export const SEARCH_PROMPT = {
-  description: "Find code by meaning or name. Ranked chunks, not every match. path: file or folder.",
-  promptSnippet: "Search code by meaning",
+  description:
+    'Names (Class.method other_name) give each whole definition and every use; "quoted text" every exact match; other words ranked chunks. Lines are numbered. path: file or folder.',
+  promptSnippet: "Find definitions, uses and code; one call in place of grep, then sed or read",
 };
 
 export const RELATED_PROMPT = {
@@ -10,6 +11,20 @@ export const RELATED_PROMPT = {
 
 export const NO_MATCH =
   "No matches. Ignored, minified and unknown files and those over 1 MB are skipped. For docs or config, set content.";
+
+export const LOOKUP = {
+  owner: (name: string): string => `[in ${name}]`,
+  shortened: "[Some lines are left out.]",
+  undefined: (name: string): string => `No definition of ${name} was found.`,
+  elsewhere: (name: string): string =>
+    `${name} was not found as written. It may be inherited: those above have its last name.`,
+  others: "Also defined:",
+  more: (count: number, what: string): string => `${count} more ${what} are not listed. Give a narrower path.`,
+  uses(name: string | undefined, count: number, skipped: number, isListed: boolean): string {
+    const extent = skipped > 0 ? `incomplete: ${skipped} large, minified or unreadable files were skipped` : "complete";
+    return `${name ? `Uses of the name ${name}` : "Exact matches"}: ${count}, ${extent}${isListed ? "" : ", by file (give a file as path for its lines)"}`;
+  },
+};
 
 export const OUTPUT_CUT = "[Cut at the output limit. Lower top_k, or read the last range.]";
 
@@ -35,6 +50,5 @@ export const GREP_LABELS = {
 
 export const READ_GUARD = {
   refusal: (lines: number): string =>
-    `Not read: ${lines} lines. Locate the code with semble_search, or read a range (offset, limit).`,
-  sample: (shown: number, total: number): string => `${shown} of ${total} definitions:`,
+    `Not read: ${lines} lines. Give semble_search the names you need, or read a range (offset, limit). Its outline:`,
 };

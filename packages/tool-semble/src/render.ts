@@ -15,7 +15,6 @@ const HEADING = /(?:^|\n\n)(\S.*):(\d+)-(\d+)\n/g;
 interface ShownHit {
   place: string;
   path: string;
-  start: number;
   code: string;
 }
 
@@ -32,10 +31,9 @@ function plain(text: string): string {
 /** Read from the model's text, so that a session does not store the code twice. */
 function readHits(text: string): ShownHit[] {
   const headings = [...text.matchAll(HEADING)];
-  return headings.map(({ 0: heading, 1: path = "", 2: start, index }, i) => ({
+  return headings.map(({ 0: heading, 1: path = "", index }, i) => ({
     place: heading.trim(),
     path,
-    start: Number(start),
     code: text.slice(index + heading.length, headings[i + 1]?.index),
   }));
 }
@@ -53,11 +51,16 @@ function clipped(lines: string[]): Component {
   };
 }
 
-function drawWhole({ place, path, start, code }: ShownHit, theme: Theme): string {
-  const lines = highlightCode(code, getLanguageFromPath(path));
-  const digits = String(start + lines.length - 1).length;
-  const numbered = lines.map((line, index) => `${theme.fg("dim", String(start + index).padStart(digits))} ${line}`);
-  return [theme.fg("accent", place), ...numbered].join("\n");
+function drawWhole({ place, path, code }: ShownHit, theme: Theme): string {
+  const lines = code.split("\n").map((line) => /^(\d+):(.*)/.exec(line) ?? line);
+  const coloured = highlightCode(
+    lines.map((line) => (typeof line === "string" ? "" : line[2])).join("\n"),
+    getLanguageFromPath(path),
+  );
+  const drawn = lines.map((line, at) =>
+    typeof line === "string" ? theme.fg("toolOutput", line) : `${theme.fg("dim", line[1] ?? "")} ${coloured[at]}`,
+  );
+  return [theme.fg("accent", place), ...drawn].join("\n");
 }
 
 export function lookOf(name: string): Pick<ToolDefinition, "renderCall" | "renderResult"> {
@@ -80,7 +83,8 @@ export function lookOf(name: string): Pick<ToolDefinition, "renderCall" | "rende
         ...hits
           .slice(0, FOLDED_HITS)
           .map(
-            ({ place, code }) => `${theme.fg("accent", place)} ${theme.fg("toolOutput", /\S.*/.exec(code)?.[0] ?? "")}`,
+            ({ place, code }) =>
+              `${theme.fg("accent", place)} ${theme.fg("toolOutput", /^(?:\d+:|(?!\[))[ ]*((?!\d+:)\S.*)/m.exec(code)?.[1] ?? "")}`,
           ),
         theme.fg("dim", `${keyText("app.tools.expand")} for ${all}`),
       ]);

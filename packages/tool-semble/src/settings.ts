@@ -1,4 +1,5 @@
 const MAX_TIMEOUT_SECONDS = 3600;
+export const DEFAULT_TOP_K = 5;
 export const DEFAULT_MAX_MEGABYTES = 64;
 
 export interface Settings {

@@ -1,17 +1,20 @@
 import type { AgentToolResult, ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
 import { CONTENT_KINDS, type Content, type Engine } from "./engines/engine.ts";
+import { once } from "./engines/once.ts";
 import { formatHits } from "./format.ts";
 import { isWithin, locate } from "./paths.ts";
 import { RELATED_PROMPT, SEARCH_PROMPT } from "./prompts.ts";
 import { lookOf } from "./render.ts";
+import { DEFAULT_TOP_K } from "./settings.ts";
 
-const DEFAULT_TOP_K = 5;
+const searcher = once(() => import("./search.ts"));
+
 const MAX_TOP_K = 100;
 
 const scopeParameters = { path: Type.Optional(Type.String()), top_k: Type.Optional(Type.Integer()) };
 
-export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
+export function registerSearchTools(pi: ExtensionAPI, engine: Engine, maxMegabytes: number): void {
   pi.registerTool({
     name: "semble_search",
     label: "Search code",
@@ -29,8 +32,10 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine): void {
       const topK = checkTopK(top_k);
       const scope = await locate(path ?? ".", cwd);
       const onProgress = (text: string): void => onUpdate?.(toResult(text));
-      const hits = await engine.search({ query, content: content ?? "code", scope, topK, signal, onProgress });
-      return toResult(formatHits(hits, cwd));
+      const { search } = await searcher();
+      return toResult(
+        (await search(engine, { query, content, scope, topK, signal, onProgress }, cwd, maxMegabytes)).text,
+      );
     },
   });
 

@@ -7,7 +7,6 @@ import { parseGrep } from "../src/hooks/grep-command.ts";
 import { summarise, tally } from "../src/hooks/grep-flood.ts";
 import { floodAnswer } from "../src/hooks/grep-output.ts";
 import { isPlainPhrase, rankedAnswer } from "../src/hooks/grep-ranked.ts";
-import { shortOutline } from "../src/hooks/read-guard.ts";
 
 const parse = (command) => parseGrep(command, {});
 
@@ -116,13 +115,4 @@ test.skipIf(process.platform === "win32")("a flood is counted only if every line
   writeFileSync(join(cwd, "full"), flood);
   const saved = { truncation: { content: flood }, fullOutputPath: join(cwd, "full") };
   expect(await summary("rg key", flood.replaceAll("value", "***"), saved)).toBeUndefined();
-});
-
-test("an outline is bounded and spans the file", () => {
-  const definitions = Array.from({ length: 1000 }, (_, i) => ({ line: i + 1, text: "x".repeat(500) }));
-  const lines = shortOutline(definitions);
-  expect(lines.join("\n").length).toBeLessThan(2100);
-  expect([lines[0], lines[1].split(":")[0], lines[30].split(":")[0]]).toEqual(["30 of 1000 definitions:", "1", "1000"]);
-  expect(shortOutline([{ line: 7, text: "def a():" }])).toEqual(["7: def a():"]);
-  expect(shortOutline([])).toEqual([]);
 });

@@ -3,6 +3,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, AssistantMessage, Model, ToolCall } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
+import { messagesOn } from "../branch/history.ts";
 import { endsBranch, isSpawnTool, launchedIn, maskIn, outcomeIn, startIn, startsVisit } from "../branch/reader.ts";
 import { isWarming, profileOf } from "../cache/profile.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
@@ -32,12 +33,21 @@ const pathOf = (call: ToolCall): string => String(call.arguments?.path ?? "");
 const isBilled = (message: AgentMessage): message is AssistantMessage =>
   message.role === "assistant" && promptOf(message) > 0;
 
+const hasCached = (entries: SessionEntry[]): boolean =>
+  messagesOn(entries).some((one) => isBilled(one) && one.usage.cacheRead + one.usage.cacheWrite > 0);
+
 /** One session's history, and what the provider holds of it. */
 class CachedSession {
   size = 0;
   private cached = 0;
   private sentAt = 0;
   private model?: Model<Api>;
+  /** False for a provider that has never cached a token of the session. */
+  private readonly caches: boolean;
+
+  constructor(caches: boolean) {
+    this.caches = caches;
+  }
 
   isWarm(model: Model<Api>, at: number): boolean {
     return this.model?.id === model.id && at - this.sentAt <= profileOf(model).lifetimeMs;
@@ -46,7 +56,7 @@ class CachedSession {
   /** The dollars of a request with the whole history. Its response joins the history. */
   send(model: Model<Api>, at: number, output: number): number {
     const { ratesAt, minPrefix } = profileOf(model);
-    const rates = ratesAt(this.size);
+    const rates = { ...ratesAt(this.size), ...(!this.caches && { read: model.cost.input, write: model.cost.input }) };
     let dollars = 0;
     if (this.size > model.contextWindow - RESERVE_TOKENS && this.size > 2 * KEPT_TOKENS) {
       dollars += SUMMARISED_SHARE * (this.size - KEPT_TOKENS) * model.cost.input + SUMMARY_TOKENS * rates.output;
@@ -121,7 +131,7 @@ export function estimatePlain(
   findModel: FindModel,
   onStep?: OnStep,
 ): PlainEstimate | undefined {
-  const [plain, ledger] = [new CachedSession(), new Ledger()];
+  const [plain, ledger] = [new CachedSession(hasCached(entries)), new Ledger()];
   const sum = { cost: 0, routing: 0, toll: 0 };
   const speakers = new Map<string, Speaker>();
   const owners = new Map<string | null, string>();
@@ -191,8 +201,9 @@ export function estimatePlain(
 
 /** For a session of plain pi: each prompt is handed off, to the last worker or a new one. It counts no routing, masking or cutting. */
 export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onStep: OnStep): void {
-  const trunk = new CachedSession();
-  let worker = new CachedSession();
+  const caches = hasCached(entries);
+  const trunk = new CachedSession(caches);
+  let worker = new CachedSession(caches);
   let [head, talk] = [0, 0];
   let last: AssistantMessage | undefined;
   let request: number | undefined;
@@ -215,7 +226,7 @@ export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onSt
       dollars += trunk.send(model, timestamp, HAND_OFF_TOKENS);
       const anew = head + talk + READ_AGAIN_TOKENS;
       if (last && worker.size > (worker.isWarm(model, timestamp) ? WORTH_A_NEW_WORKER : 1) * anew) {
-        worker = Object.assign(new CachedSession(), { size: head + talk });
+        worker = Object.assign(new CachedSession(caches), { size: head + talk });
         dollars += worker.send(model, timestamp, HAND_OFF_TOKENS);
         worker.size += READ_AGAIN_TOKENS;
       }

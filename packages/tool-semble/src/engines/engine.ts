@@ -15,6 +15,10 @@ export interface Hit {
   start: number;
   end: number;
   code: string;
+  /** What encloses a definition. */
+  owner?: string;
+  /** The number of each line of `code`, where some between `start` and `end` are left out. */
+  numbers?: number[];
 }
 
 export interface Request {

@@ -12,10 +12,12 @@ const SECRET_PATH =
 const KEY_TEXT =
   /PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\s"'+,])*[\w+/]{30}|^\W*(?![0-9a-fA-F]{64})[A-Za-z0-9+/]{64,70}\W*\n\W*[A-Za-z0-9+/]{20,70}=*\W*$/m;
 
-function isSecret({ file, code }: Hit): boolean {
+export const holdsKey = (code: string): boolean => KEY_TEXT.test(code);
+
+export function isSecret({ file, code }: Pick<Hit, "file" | "code">): boolean {
   const path = file.replaceAll(sep, "/");
   const routes = [path.split("/.pi/agent/")[1] ?? "", relative(agentFolder(), file).replaceAll(sep, "/")];
-  return SECRET_PATH.test(path) || routes.some((route) => PIS_OWN.test(route)) || KEY_TEXT.test(code);
+  return SECRET_PATH.test(path) || routes.some((route) => PIS_OWN.test(route)) || holdsKey(code);
 }
 
 function agentFolder(): string {

@@ -1,5 +1,11 @@
 import { readFile, stat } from "node:fs/promises";
-import { type ExtensionAPI, isToolCallEventType } from "@mariozechner/pi-coding-agent";
+import { basename } from "node:path";
+import {
+  DEFAULT_MAX_BYTES,
+  type ExtensionAPI,
+  type ExtensionContext,
+  isToolCallEventType,
+} from "@mariozechner/pi-coding-agent";
 import { once } from "../engines/once.ts";
 import { locate } from "../paths.ts";
 import { READ_GUARD } from "../prompts.ts";
@@ -7,24 +13,30 @@ import { isLocalCall } from "./local-call.ts";
 import type { SearchTracker } from "./search-tracker.ts";
 
 const MAX_FILE_BYTES = 10_000_000;
-const MAX_OUTLINE_ENTRIES = 30;
-const MAX_ENTRY_CHARS = 60;
+const CHARACTERS_PER_TOKEN = 4;
+/** What the model writes to ask again, and how many more requests then carry what it has read. */
+const RETRY_TOKENS = 100;
+const STEPS_AHEAD = 10;
+/** After a refusal, about this share of the file is read anyway. */
+const SHARE_STILL_READ = 1 / 3;
+/** Anthropic's ratios stand in for a model with no prices. */
+const UNPRICED = { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 };
 
 /** Keeps a refusal out of the denied calls in a worker's report. */
 const DETOUR_CHANNEL = "pi-subagent:detour";
 
 const languages = once(() => import("../engines/embedded/languages.ts"));
-const outliner = once(() => import("../engines/embedded/chunking/outline.ts"));
+const outliner = once(() => import("../lookup/symbols.ts"));
 
-export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, LINE_THRESHOLD: number): void {
-  pi.on("tool_call", async (event, { cwd }) => {
+export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, threshold: number): void {
+  pi.on("tool_call", async (event, ctx) => {
     if (!isToolCallEventType("read", event)) return;
     const { path, offset, limit } = event.input;
     if (typeof offset === "number" || typeof limit === "number") return;
     if (!pi.getActiveTools().includes("semble_search") || !isLocalCall(pi, event)) return;
     try {
-      const file = (await locate(path, cwd)).path;
-      const reason = tracker.covers(file) ? undefined : await refusalFor(file, LINE_THRESHOLD);
+      const file = (await locate(path, ctx.cwd)).path;
+      const reason = tracker.covers(file) ? undefined : await refusalFor(file, threshold, ctx);
       if (!reason) return;
       pi.events.emit(DETOUR_CHANNEL, event.toolCallId);
       return { block: true, reason };
@@ -35,23 +47,40 @@ export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, LINE
   });
 }
 
-async function refusalFor(file: string, threshold: number): Promise<string | undefined> {
-  const { contentKindOf } = await languages();
-  const info = await stat(file);
-  if (contentKindOf(file) !== "code" || !info.isFile() || info.size > MAX_FILE_BYTES) return;
-  const text = new TextDecoder().decode(await readFile(file));
-  const lines = text.split("\n").length - (text.endsWith("\n") ? 1 : 0);
-  if (lines <= threshold || text.includes("\0")) return;
-  const { outline } = await outliner();
-  return [READ_GUARD.refusal(lines), ...shortOutline(outline(file, text))].join("\n");
+function isNamed(file: string, { sessionManager }: ExtensionContext): boolean {
+  const name = new RegExp(String.raw`(?<![\w.-])${basename(file).replace(/[^\w]/g, "\\$&")}(?![\w-])`, "i");
+  const texts = sessionManager.getBranch().flatMap((entry) => {
+    const content = entry.type === "message" && entry.message.role === "user" ? entry.message.content : [];
+    return typeof content === "string"
+      ? content
+      : content.flatMap((block) => (block.type === "text" ? block.text : []));
+  });
+  return texts.some((text) => name.test(text));
 }
 
-/** Takes definitions at even steps from the first to the last, so that no part of the file is left out. */
-export function shortOutline(definitions: { line: number; text: string }[]): string[] {
-  const count = Math.min(definitions.length, MAX_OUTLINE_ENTRIES);
-  const step = (definitions.length - 1) / Math.max(count - 1, 1);
-  const entries = Array.from({ length: count }, (_, index) => definitions[Math.round(index * step)] ?? [])
-    .flat()
-    .map(({ line, text }) => `${line}: ${[...text.trim()].slice(0, MAX_ENTRY_CHARS).join("")}`);
-  return count < definitions.length ? [READ_GUARD.sample(count, definitions.length), ...entries] : entries;
+/** A refusal costs one more request, and its own text. */
+function pays(text: string, refusal: string, ctx: ExtensionContext): boolean {
+  const { input, output, cacheRead, cacheWrite } = ctx.model?.cost.input ? ctx.model.cost : UNPRICED;
+  const read = cacheRead || input;
+  const spared =
+    ((1 - SHARE_STILL_READ) * Math.min(text.length, DEFAULT_MAX_BYTES) - refusal.length) / CHARACTERS_PER_TOKEN;
+  return (
+    spared * (Math.max(input, cacheWrite) + STEPS_AHEAD * read) >
+    (ctx.getContextUsage()?.tokens ?? 0) * read + RETRY_TOKENS * output
+  );
+}
+
+async function refusalFor(file: string, threshold: number, ctx: ExtensionContext): Promise<string | undefined> {
+  const { kindOfFile } = await languages();
+  const info = await stat(file);
+  if (kindOfFile(file) !== "code" || !info.isFile() || info.size > MAX_FILE_BYTES) return;
+  const text = new TextDecoder().decode(await readFile(file)).replaceAll("\r\n", "\n");
+  const lines = text.split("\n").length - (text.endsWith("\n") ? 1 : 0);
+  if (lines <= threshold || text.includes("\0") || isNamed(file, ctx)) return;
+  const outline = (await outliner())
+    .symbolsOf(file, text)
+    .filter(({ kind, owners }) => kind !== "value" || owners.length === 0)
+    .map(({ name, line, end, owners }) => `${" ".repeat(owners.length)}${line}${end > line ? `-${end}` : ""} ${name}`);
+  const refusal = [READ_GUARD.refusal(lines), ...outline].join("\n");
+  return pays(text, refusal, ctx) ? refusal : undefined;
 }

@@ -79,7 +79,7 @@ export function statOf(file: string): Stats | undefined {
   return attempt(() => statSync(file));
 }
 
-function attempt<T>(read: () => T): T | undefined {
+export function attempt<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch {
@@ -92,7 +92,7 @@ function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   return `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
 }
 
-function isMinified(file: string, text: string): boolean {
+export function isMinified(file: string, text: string): boolean {
   if (/\.min\.\w+$/i.test(file)) return true;
   // Prose often has a whole paragraph on each line.
   if (text.length < MINIFIED.minChars || contentKindOf(file) === "docs") return false;

@@ -1,25 +1,13 @@
 import type { Stats } from "node:fs";
 import { basename, dirname } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { cannotSearch, tooLarge } from "../../prompts.ts";
+import { cannotSearch } from "../../prompts.ts";
 import { DEFAULT_MAX_MEGABYTES } from "../../settings.ts";
 import { untilAborted } from "../abort.ts";
 import type { Content, Engine, Hit, Request } from "../engine.ts";
-import { Corpus, statOf } from "./corpus.ts";
+import { Corpus } from "./corpus.ts";
 import { type MatcherCache, withSeparator } from "./ignore-rules.ts";
-import { contentKindOf } from "./languages.ts";
-import { walk } from "./walk.ts";
-
-const MEGABYTE = 1_000_000;
-const MAX_FILE_BYTES = MEGABYTE;
-const MAX_NAMED_FILE_BYTES = 5 * MEGABYTE;
-/** Files and folders of any kind that a walk may meet, for each megabyte of the size limit. */
-const ENTRIES_PER_MEGABYTE = 3000;
-const SLICE_MS = 20;
-const PROGRESS_MS = 200;
-
-/** Cheap to call. Now and then it reports progress and lets the screen and Esc have a turn. */
-type Pause = (progress: () => string) => Promise<void> | undefined;
+import { kindOfFile } from "./languages.ts";
+import { createPause, holds, listScope, MEGABYTE } from "./scope.ts";
 
 /** The part of an index query that says which files count. */
 interface View {
@@ -53,24 +41,8 @@ export function createEmbeddedEngine(maxMegabytes: number = DEFAULT_MAX_MEGABYTE
     const pause = createPause(signal, (text) => {
       for (const request of waiting) request.onProgress?.(text);
     });
-    const isWanted = (file: string): boolean => {
-      const kind = contentKindOf(file);
-      return kind !== undefined && (content === "all" || kind === content);
-    };
-
-    const files = new Map<string, Stats>();
-    let [entries, bytes] = [0, 0];
-    for (const file of scope.isFile ? [scope.path] : walk(scope.path, isWanted, matchers)) {
-      const stats = file && statOf(file);
-      if (stats && stats.size <= (scope.isFile ? MAX_NAMED_FILE_BYTES : MAX_FILE_BYTES)) {
-        files.set(file, stats);
-        bytes += stats.size;
-      }
-      const maxEntries = maxMegabytes * ENTRIES_PER_MEGABYTE;
-      if (bytes > maxBytes || ++entries > maxEntries) throw new Error(tooLarge(maxMegabytes, maxEntries));
-      await pause(() => `Listing files: ${files.size}`);
-    }
-
+    const isWanted = holds(content);
+    const { files, bytes } = await listScope(scope, isWanted, maxMegabytes, matchers, pause);
     const inside = withSeparator(scope.path);
     const otherBytes = corpus.prune(files, (file) => file.startsWith(inside) && isWanted(file));
     if (bytes + otherBytes > maxBytes) {
@@ -92,29 +64,12 @@ export function createEmbeddedEngine(maxMegabytes: number = DEFAULT_MAX_MEGABYTE
         corpus.index.search({ query: request.query, topK: request.topK, ...view }),
       ),
     findRelated: (request) =>
-      answer(request, contentKindOf(request.file) ?? "all", (view) => {
+      answer(request, kindOfFile(request.file) ?? "all", (view) => {
         const { file, line, topK } = request;
         const lines = corpus.linesOf(file);
         if (!view.accept(file) || lines === undefined) throw new Error(cannotSearch(basename(file)));
         if (line > lines) throw new Error(`Line ${line} is past the end of ${basename(file)}, at line ${lines}.`);
         return corpus.index.findRelated({ file, line, topK, ...view });
       }),
-  };
-}
-
-function createPause(signal: AbortSignal | undefined, report: (text: string) => void): Pause {
-  let paused = performance.now();
-  let reported = paused;
-  return (progress) => {
-    const now = performance.now();
-    if (now - paused < SLICE_MS) return undefined;
-    if (now - reported >= PROGRESS_MS) {
-      reported = now;
-      report(progress());
-    }
-    return nextTurn().then(() => {
-      signal?.throwIfAborted();
-      paused = performance.now();
-    });
   };
 }

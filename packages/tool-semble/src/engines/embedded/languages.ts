@@ -1,3 +1,4 @@
+import { closeSync, openSync, readSync } from "node:fs";
 import { basename, extname } from "node:path";
 
 export type ContentKind = "code" | "docs" | "config";
@@ -36,3 +37,23 @@ export function contentKindOf(path: string): ContentKind | undefined {
   if (LOCK_FILE.test(name)) return undefined;
   return BY_NAME.get(name) ?? BY_EXTENSION.get(extname(name).slice(1));
 }
+
+/** For a regular file: whether it has no extension, and starts with `#!`. */
+export function isScript(file: string): boolean {
+  if (extname(file) !== "" || contentKindOf(file)) return false;
+  const start = Buffer.alloc(2);
+  try {
+    const descriptor = openSync(file, "r");
+    try {
+      readSync(descriptor, start);
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return false;
+  }
+  return start.toString() === "#!";
+}
+
+export const kindOfFile = (file: string): ContentKind | undefined =>
+  contentKindOf(file) ?? (isScript(file) ? "code" : undefined);

@@ -55,7 +55,7 @@ const AT_MARGIN = [
   ].map((source) => new RegExp(`^${source}`, "u")),
 ];
 
-const HEADING = [/^#{1,6} +(.+)/];
+const HEADING = /^#{1,6} +(.+)/;
 
 export function splitLines(text: string): string[] {
   return text.replace(/^\uFEFF/, "").split(/\r?\n/);
@@ -68,11 +68,16 @@ export function outline(path: string, text: string): Definition[] {
   return splitLines(text).flatMap((line, index) => {
     const head = line.trim().slice(0, HEAD_LENGTH);
     if (head === "") return [];
-    const patterns = kind === "docs" ? HEADING : /^\s/.test(line) ? ANYWHERE : AT_MARGIN;
-    for (const pattern of patterns) {
-      const name = pattern.exec(head)?.[1];
-      if (name) return [{ line: index + 1, text: head, name }];
-    }
-    return [];
+    const name = kind === "docs" ? HEADING.exec(head)?.[1] : nameDefinedBy(head, /^\s/.test(line));
+    return name ? [{ line: index + 1, text: head, name }] : [];
   });
+}
+
+/** `head` is the start of a line, trimmed. */
+export function nameDefinedBy(head: string, isIndented: boolean): string | undefined {
+  for (const pattern of isIndented ? ANYWHERE : AT_MARGIN) {
+    const name = pattern.exec(head)?.[1];
+    if (name) return name;
+  }
+  return undefined;
 }

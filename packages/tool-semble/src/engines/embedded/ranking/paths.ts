@@ -16,6 +16,9 @@ export interface Place {
   isSide: boolean;
 }
 
+/** `path` is from the root, with forward slashes. */
+export const isSidePath = (path: string): boolean => SIDE_FOLDER.test(dirname(path)) || SIDE_NAME.test(basename(path));
+
 /** Gives a function that says what a file's path tells, working each folder out once. */
 export function placesFrom(root: string, stemmer: Stemmer): (file: IndexedFile) => Place {
   const folders = new Map<string, { terms: string[]; nameTerms: string[]; isSide: boolean }>();

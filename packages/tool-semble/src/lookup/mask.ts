@@ -1,0 +1,46 @@
+// Takes comments and the contents of strings out of source, so that neither passes for code. Lines keep their numbers.
+import { extname } from "node:path";
+
+/** Starts a line that lies inside a string. */
+export const IN_STRING = "\u0001";
+
+const LINE_STRINGS = String.raw`"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'`;
+const TRIPLE = String.raw`"""(?:[^\\]|\\[^])*?(?:"""|$(?![^]))|'''(?:[^\\]|\\[^])*?(?:'''|$(?![^]))`;
+const SLASHES = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))`;
+const CHARACTER = String.raw`'(?:[^'\\\n]|\\.[^'\n]{0,8})'`;
+const HEREDOC = String.raw`<<[-~]?["']?(?<tag>[A-Z_]+)\b[^]{0,50000}?\n[ \t]*\k<tag>\b`;
+const REGEX = String.raw`(?<=[(=,:!&|?] ?|return )\/(?![*/ ])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[]){1,500}\/`;
+
+const SYNTAXES: [extensions: string, tokens: string][] = [
+  ["py pyi pyw pyx pxd mojo gd jl ex exs nim", `#.*|${TRIPLE}|${LINE_STRINGS}`],
+  [
+    "rb rake cr pl pm r sh bash zsh fish ps1 tcl",
+    String.raw`(?<![$\w{])#.*|^=begin[^]*?^=end|${HEREDOC}|${LINE_STRINGS}`,
+  ],
+  ["lua luau sql hs elm", String.raw`--\[\[[^]*?\]\]|--.*|\[\[[^]{0,50000}?\]\]|${LINE_STRINGS}`],
+  [
+    "js jsx mjs cjs ts tsx mts cts vue svelte",
+    String.raw`${SLASHES}|${LINE_STRINGS}|${REGEX}|${"`"}(?:[^\\${"`"}]|\\[^])*${"`"}`,
+  ],
+  ["go", `${SLASHES}|${LINE_STRINGS}|\`[^\`]*\``],
+  ["rs", String.raw`${SLASHES}|\br(?<tag>#*)"[^]*?"\k<tag>|"(?:[^"\\]|\\[^])*"|${CHARACTER}`],
+];
+const PATTERNS = new Map(
+  SYNTAXES.flatMap(([extensions, tokens]) =>
+    extensions.split(" ").map((one) => [one, new RegExp(tokens, "gm")] as const),
+  ),
+);
+const C_LIKE = new RegExp(`${SLASHES}|${TRIPLE}|@"(?:[^"]|"")*"|${LINE_STRINGS}`, "gm");
+const COMMENT = /^(?:#|\/[/*]|--|=begin)/;
+
+export function maskedLines(path: string, text: string): string[] {
+  const isPython = /^#!.*python/.test(text);
+  const extension =
+    extname(path).slice(1).toLowerCase() || (isPython ? "py" : /^#!.*(node|deno|bun)/.test(text) ? "js" : "sh");
+  return text
+    .replace(PATTERNS.get(extension) ?? C_LIKE, (token) => {
+      const breaks = token.replace(/[^\n]+/g, "");
+      return COMMENT.test(token) ? breaks : `""${breaks.replaceAll("\n", `\n${IN_STRING}`)}`;
+    })
+    .split("\n");
+}

@@ -1,0 +1,18 @@
+// Names to look up, and their answers, which are the same with either engine.
+export const NAMED_FILES = {
+  "zoo/cage.py":
+    "class Cage:\n    @property\n    def latch(self):\n        return 1\n\n    @latch.setter\n    def latch(self, to):\n        pass\n\n\nclass Aviary(Cage):\n    def latch(self):\n        return 2\n",
+  "zoo/test_cage.py": 'assert Cage().latch, "not shut!"\n',
+  "zoo/feed": "#!/bin/sh\nweigh_herring() {\n  echo herring for pelicans\n}\n",
+  "zoo/keeper.env": "SAYING=not shut!\n",
+};
+
+export const NAME_CASES: [query: string, answer: RegExp][] = [
+  [
+    "Cage.latch",
+    /^zoo\/cage.py:2-8\n\[in Cage\]\n2: +@property.*8: +pass\n\nzoo\/cage.py:12-13\n\[in Aviary\].*latch: 2, complete.*test_cage.py:1: assert/s,
+  ],
+  ["Aviary weigh_herring", /^zoo\/cage.py:11-13\n.*\nzoo\/feed:2-4\n2:weigh_herring/s],
+  ['"not shut!"', /^Exact matches: 1, complete\nzoo\/test_cage.py:1: [^\n]*$/],
+  ["herring for pelicans", /zoo\/feed:1-4/],
+];
