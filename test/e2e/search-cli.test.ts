@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { NO_MATCH, RELATED_PROMPT, SEARCH_PROMPT } from "../../packages/tool-semble/src/prompts.ts";
 import { call, play, together } from "../provider/script.ts";
 import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
+import { NAME_CASES, NAMED_FILES } from "../support/names.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { needSemble, SEMBLE_ENV } from "../support/semble.ts";
@@ -62,12 +63,18 @@ describe.each(ANY_HOST)("search on the $name host", (host) => {
       [search("deploying", { content: "docs" }), hit("docs/guide.md")],
       [search("password", { path: "docs" }), answer(NO_MATCH)],
       [search("password", { path: "data.json" }), failure("Cannot search data.json")],
+      ...NAME_CASES.map(([query, pattern]) => [search(query), answer(expect.stringMatching(pattern))]),
       [related(ODD_PATH, 1, { path: "src" }), hit("src/auth.py")],
       [related("docs/guide.md", 1), answer(NO_MATCH)],
       [related("src/auth.py", 99), failure("Nothing is indexed at line 99")],
     ];
     const script = play({ trunk: [together(...cases.map(([step]) => step))] });
-    const pi = await setUp(host, { extensions, files, env: { ...SEMBLE_ENV, PI_SEMBLE_ENGINE: "CLI" }, script });
+    const pi = await setUp(host, {
+      extensions,
+      files: { ...files, ...NAMED_FILES },
+      env: { ...SEMBLE_ENV, PI_SEMBLE_ENGINE: "CLI" },
+      script,
+    });
     await pi.run("Search");
     expect(pi.results()).toEqual(cases.map(([, expected]) => expected));
   });

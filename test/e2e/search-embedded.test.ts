@@ -75,7 +75,7 @@ describe.each(HOSTS)("the embedded engine on the $name host", (host) => {
   });
 
   test("the trunk and its workers share one index, built on first use", async () => {
-    const find = search("check password");
+    const find = search("check the password");
     const first = async () => {
       // A file that was written within two seconds is read again by each search.
       await new Promise((resolve) => setTimeout(resolve, 2100 - (Date.now() - written)));

@@ -62,8 +62,7 @@ function isNamed(file: string, { sessionManager }: ExtensionContext): boolean {
 function pays(text: string, refusal: string, ctx: ExtensionContext): boolean {
   const { input, output, cacheRead, cacheWrite } = ctx.model?.cost.input ? ctx.model.cost : UNPRICED;
   const read = cacheRead || input;
-  const spared =
-    ((1 - SHARE_STILL_READ) * Math.min(text.length, DEFAULT_MAX_BYTES) - refusal.length) / CHARACTERS_PER_TOKEN;
+  const spared = ((1 - SHARE_STILL_READ) * text.length - refusal.length) / CHARACTERS_PER_TOKEN;
   return (
     spared * (Math.max(input, cacheWrite) + STEPS_AHEAD * read) >
     (ctx.getContextUsage()?.tokens ?? 0) * read + RETRY_TOKENS * output
@@ -82,5 +81,5 @@ async function refusalFor(file: string, threshold: number, ctx: ExtensionContext
     .filter(({ kind, owners }) => kind !== "value" || owners.length === 0)
     .map(({ name, line, end, owners }) => `${" ".repeat(owners.length)}${line}${end > line ? `-${end}` : ""} ${name}`);
   const refusal = [READ_GUARD.refusal(lines), ...outline].join("\n");
-  return pays(text, refusal, ctx) ? refusal : undefined;
+  return refusal.length <= DEFAULT_MAX_BYTES && pays(text, refusal, ctx) ? refusal : undefined;
 }

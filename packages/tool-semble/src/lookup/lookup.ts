@@ -1,6 +1,7 @@
 // Answers a name with its definitions and its uses, and a quoted string with its matches. It reads the files, and needs no index.
 import { readFileSync } from "node:fs";
 import { dirname, parse, relative, sep } from "node:path";
+import { HEAD_LENGTH, nameDefinedBy } from "../engines/embedded/chunking/outline.ts";
 import { attempt, isMinified } from "../engines/embedded/corpus.ts";
 import { isSidePath } from "../engines/embedded/ranking/paths.ts";
 import { createPause, holds, listScope } from "../engines/embedded/scope.ts";
@@ -53,7 +54,7 @@ interface Definition {
   parts: CodeSymbol[];
 }
 
-async function readSources(request: SearchRequest, needles: string[], maxMegabytes: number, isParsed: boolean) {
+async function readSources(request: SearchRequest, needles: string[], maxMegabytes: number, isWord: boolean) {
   const { scope, content, signal, onProgress } = request;
   const pause = createPause(signal, (text) => onProgress?.(text));
   const { files, oversized } = await listScope(scope, holds(content), maxMegabytes, new Map(), pause);
@@ -66,7 +67,7 @@ async function readSources(request: SearchRequest, needles: string[], maxMegabyt
     const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
     if (!bytes) skipped++;
     if (
-      !needles.some((needle) => (isParsed ? findWord(text, needle) >= 0 : text.includes(needle))) ||
+      !needles.some((needle) => (isWord ? findWord(text, needle) >= 0 : text.includes(needle))) ||
       (!scope.isFile && isSecret({ file, code: "" }))
     )
       continue;
@@ -77,7 +78,7 @@ async function readSources(request: SearchRequest, needles: string[], maxMegabyt
         path: relative(root, file).replaceAll(sep, "/"),
         text,
         lines: text.split("\n"),
-        symbols: isParsed ? symbolsOf(file, text) : [],
+        symbols: [],
       });
   }
   return { sources, skipped };
@@ -218,6 +219,21 @@ export async function lookUp(
     maxMegabytes,
     !isLiteral,
   );
+  if (!isLiteral) {
+    // Most guesses are sentences, whose words are in every file. This is far cheaper than outlining them all.
+    const seemsDefined = ({ name }: Name): boolean =>
+      sources.some(({ lines }) =>
+        lines.some(
+          (line) => line.includes(name) && nameDefinedBy(line.trim().slice(0, HEAD_LENGTH), /^\s/.test(line)) === name,
+        ),
+      );
+    if (question.isGuess && !question.names.every(seemsDefined)) return undefined;
+    const pause = createPause(request.signal, (text) => request.onProgress?.(text));
+    for (const [done, source] of sources.entries()) {
+      source.symbols = symbolsOf(source.file, source.text);
+      await pause(() => `Outlining: ${done + 1} of ${sources.length} files`);
+    }
+  }
   const found = isLiteral
     ? [findLiteral(question.literal, sources)]
     : question.names.map((name) => findName(name, sources, request.topK));

@@ -149,12 +149,12 @@ function endOf(lines: string[], first: number, isBraced: boolean): number {
   return end;
 }
 
-const PREAMBLE = /^\s*(?:\/[/*]|\*|#(?! *(?:include|define|if|else|endif|region|pragma)|!)|--|@|\[\w|template\b)/;
+const PREAMBLE = /^\s*(?:\/[/*]|\*|#(?! *(?:include|define|if|else|endif|region|pragma))|--|@|\[\w|template\b)/;
 
 /** The index of the first line of the comments and decorators above `first`, but not above `floor`. */
 function startOf(source: string[], lines: string[], first: number, floor: number): number {
   let start = first;
-  for (let at = first - 1; at >= floor && source[at]?.trim(); at--) {
+  for (let at = first - 1; at >= floor && source[at]?.trim() && !source[at]?.startsWith("#!"); at--) {
     if (PREAMBLE.test(source[at] ?? "") || !lines[at]?.trim()) start = at;
     // The arguments of a decorator may take several lines.
     else if (indentOf(lines[at] ?? "") <= indentOf(lines[first] ?? "") && lines[at]?.trim() !== ")") break;

@@ -8,7 +8,7 @@ export interface Definition {
 }
 
 /** A definition shows itself early in its line, and the cut keeps the patterns below quick on any input. */
-const HEAD_LENGTH = 160;
+export const HEAD_LENGTH = 160;
 
 const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join("|")})`;
 
