@@ -6,7 +6,7 @@ import type { Script } from "../test/provider/types.ts";
 import { type Host, ROOT } from "../test/support/hosts.ts";
 import { createScratch, model, type Scratch } from "../test/support/scratch.ts";
 import { readSession } from "../test/support/session-file.ts";
-import { demoScript, PROMPT, TEST_ARGS } from "./script.ts";
+import { demoScript, TEST_ARGS, TYPED } from "./script.ts";
 import { clip, describeCall, drawSizes, drawTree, flatten } from "./tree.ts";
 
 const NOTICE = `Demo: a scripted model drives the real pi and its real tools, in a scratch copy
@@ -23,7 +23,10 @@ export async function runDemo(host: Host): Promise<boolean> {
     models: [model("scripted-model")],
     extensions: onTerminal ? [ROOT, join(ROOT, "demo/screen.ts")] : [ROOT],
     settings: { quietStartup: true },
-    env: Object.fromEntries(PASSED_ON.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
+    env: {
+      PI_SEMBLE_ENGINE: "embedded",
+      ...Object.fromEntries(PASSED_ON.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
+    },
   });
   // Windows' name for the home folder.
   pi.env.USERPROFILE = pi.env.HOME;
@@ -37,9 +40,11 @@ export async function runDemo(host: Host): Promise<boolean> {
   console.log(NOTICE);
   const before = await runSampleTests(pi);
   show("Tests before", before.summary);
-  show("Prompt", `${PROMPT}\n`);
+  show("The user types", `${TYPED.join("\n")}\n`);
   if (onTerminal) await sleep(3 * PAUSE_MS);
-  const run = await (onTerminal ? pi.start([PROMPT], { stdio: "inherit" }) : pi.run(PROMPT));
+  const paced = [...TYPED.flatMap((line) => [line, "/demo pause"]), "/demo end"];
+  const run = await (onTerminal ? pi.start(paced, { stdio: "inherit" }) : pi.run(...TYPED));
+  if (!onTerminal) show("pi prints", [run.stdout, run.stderr].join("\n").trim());
   pi.provider.close();
 
   const after = await runSampleTests(pi);

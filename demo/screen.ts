@@ -1,4 +1,4 @@
-// A pi extension for the demo's terminal: it says that the model is scripted, and closes pi when the run ends.
+// A pi extension for the demo's terminal: it says that the model is scripted, leaves time to read, and closes pi.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 
@@ -12,7 +12,7 @@ export default function demoScreen(pi: ExtensionAPI): void {
     const notice = "DEMO: the model is scripted. pi, its tools and the test are real.";
     if (isTrunk(ctx)) ctx.ui.setWidget("demo", [ctx.ui.theme.fg("warning", notice)]);
   });
-  pi.on("agent_end", (_event, ctx) => {
-    if (isTrunk(ctx)) void sleep(READING_TIME_MS).then(() => ctx.shutdown());
+  pi.registerCommand("demo", {
+    handler: async (step, ctx) => (step === "end" ? ctx.shutdown() : sleep(READING_TIME_MS)),
   });
 }

@@ -1,4 +1,4 @@
-// Writes docs/picture.svg: the demo's run in a real terminal, caught while its second worker is busy. Needs tmux.
+// Writes docs/picture.svg: the demo's run in a real terminal, after its first hand-off. Needs tmux.
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,7 +9,7 @@ import { createScratch, model } from "../test/support/scratch.ts";
 import { hasTmux, openTerminal } from "../test/support/tmux.ts";
 import { chosenHost } from "./host.ts";
 
-const [COLUMNS, LINES] = [104, 40];
+const [COLUMNS, LINES] = [104, 46];
 const [CELL, LINE, MARGIN] = [8.4, 18, 14];
 const [INK, PAPER] = ["#d4d4d4", "#18181e"];
 const PAUSE_MS = 700;
@@ -66,7 +66,7 @@ function toSvg(screen: string): string {
   const font = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace" font-size="14"';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} ${font} shape-rendering="crispEdges">`,
-    "<title>pi with a plan, a finished worker and a running one</title>",
+    "<title>A worker fixes a test: its diff, its test run and its answer</title>",
     `<rect ${size} fill="${PAPER}"/>`,
     ...shapes,
     "</svg>\n",
@@ -76,13 +76,10 @@ function toSvg(screen: string): string {
 if (!hasTmux) throw new Error("The picture is taken in tmux. Install it, and run this again.");
 const script = demoScript();
 const pi = await createScratch(chosenHost(), {
-  script: async (request) => {
-    const reply = await script(request);
-    const isPose = request.worker?.id === "w2" && reply.calls?.[0]?.name === "diff";
-    return isPose ? { fault: "stall" } : sleep(PAUSE_MS, reply);
-  },
+  script: async (request) => sleep(PAUSE_MS, await script(request)),
   models: [model("scripted-model")],
   settings: { quietStartup: true, theme: "dark" },
+  env: { PI_SEMBLE_ENGINE: "embedded" },
 });
 cpSync(join(ROOT, "demo/sample"), pi.cwd, { recursive: true });
 pi.git("init");
@@ -90,7 +87,7 @@ pi.git("add", "--all");
 pi.git("commit", "--message", "Add the sample project");
 const terminal = openTerminal(pi, COLUMNS, LINES, [PROMPT]);
 try {
-  await terminal.shows(/w2 running · 3 steps/);
+  await terminal.shows(/Fixed: the bulk/);
   writeFileSync(join(ROOT, "docs/picture.svg"), toSvg(terminal.screen("-e", "-N")));
 } finally {
   terminal.close();

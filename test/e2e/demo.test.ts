@@ -35,11 +35,12 @@ describe.each(HOSTS)("the checkout on the $name host", (host) => {
     expect(stdout).toContain("a scripted model drives the real pi");
     const [, before, after, tree, sizes] = stdout.split(/^(?:Tests before|Tests after|Session tree|Sizes)/m);
     expect(before).toContain("FAIL  ten mugs get 10% off");
+    expect(before).toMatch(/Undid "Say in the comment.*plain pi: about.*strict/s);
     expect(after).toContain("pass  ten mugs get 10% off");
     expect(after).not.toContain("FAIL");
-    expect(tree).toMatch(/● task plan.*● spawn_read.*┬ w1.*├ read.*● spawn_write.*┬ w2.*├ edit.*├ bash.*● assistant/s);
+    expect(tree).toMatch(/● spawn_write.*┬ w1.*├ semble_search.*├ edit.*├ bash.*● assistant: Fixed/s);
     expect(tree).not.toMatch(/● (read|edit|bash)/);
-    expect(sizes).toMatch(/trunk +11 +5 +\d{3,}\nw1 +9 +4 +\d{3,}\nw2 +10 +4 +\d{3,}\n/);
+    expect(sizes).toMatch(/trunk +\d+ +2 +\d+\nw1 +\d+ +4 +\d{3,}\n/);
     expect(sizes).toContain("/login");
     expect(readdirSync(pi.cwd)).toEqual([]);
     expect(readdirSync(TMPDIR).filter((name) => name.startsWith("pi-scratch"))).toEqual([]);

@@ -50,7 +50,7 @@ describe.each(HOSTS)("the embedded engine on the $name host", (host) => {
       [search("问候"), hit("src/-odd $name 中文.py")],
       [search("user", { path: "src/login.py" }), hit("src/login.py")],
       [search("deploying", { content: "docs" }), hit("docs/guide.md")],
-      [search("deploying"), answer(NO_MATCH)],
+      [search("deploying it"), answer(NO_MATCH)],
       [search("walrus", { path: "generated" }), hit("generated/api.py")],
       [search("narwhal", { path: "../other" }), hit("../other/tool.py")],
       [search("walrus narwhal"), answer(NO_MATCH)],

@@ -13,6 +13,6 @@ export const NAME_CASES: [query: string, answer: RegExp][] = [
     /^zoo\/cage.py:2-8\n\[in Cage\]\n2: +@property.*8: +pass\n\nzoo\/cage.py:12-13\n\[in Aviary\].*latch: 2, complete.*test_cage.py:1: assert/s,
   ],
   ["Aviary weigh_herring", /^zoo\/cage.py:11-13\n.*\nzoo\/feed:2-4\n2:weigh_herring/s],
-  ['"not shut!"', /^Exact matches: 1, complete\nzoo\/test_cage.py:1: [^\n]*$/],
+  ['"not shut!"', /^Matches of "not shut!": 1, complete in .*\nzoo\/test_cage.py:1: [^\n]*$/],
   ["herring for pelicans", /zoo\/feed:1-4/],
 ];

@@ -56,3 +56,13 @@ test.each([
 ])("in the sandbox, %s hides what it says", (command, output, what) => {
   expect(findHidden(command, output, false, false) ?? "nothing").toContain(what);
 });
+
+test("only a run of what failed mends it, and a crash is a failure", () => {
+  const red = ["pytest | tail", "FAILED tests/a.py::x - no\n1 failed, 2 subtests passed in 1s"];
+  expect(verdicts(red, ["pytest tests/b.py", "1 passed in 1s"])).toEqual([false, true]);
+  expect(verdicts(red, ["pytest tests/a.py", "ERROR a.py:1 is a log\n1 passed in 1s"])).toEqual([true]);
+  expect(verdicts(["pytest", "1 passed in 1s"], ["pytest | tail", "ImportError while loading conftest"])).toEqual([
+    false,
+  ]);
+  expect(verdicts(["tsc", "a.ts(1,1): error TS1: No."], ["npm run types", "> tsc -p ."])).toEqual([true]);
+});

@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { truncateHead } from "@mariozechner/pi-coding-agent";
-import type { Hit } from "./engines/engine.ts";
+import type { Content, Hit } from "./engines/engine.ts";
 import type { Finding, Lookup, Place } from "./lookup/lookup.ts";
 import { LOOKUP, NO_MATCH, OUTPUT_CUT } from "./prompts.ts";
 
@@ -62,12 +62,13 @@ interface Showing {
   /** Past this many, uses are counted by file. */
   maxListed: number;
   isLiteral: boolean;
+  content: Content;
 }
 
 function formatFinding(
   { subject, hits, others, uses, isElsewhere }: Finding,
   skipped: number,
-  { maxListed, isLiteral }: Showing,
+  { maxListed, isLiteral, content }: Showing,
   pathOf: PathOf,
 ): string {
   const name = isLiteral ? subject : (subject.split(/::|->|[.#:]/).at(-1) ?? subject);
@@ -79,7 +80,7 @@ function formatFinding(
       ? [LOOKUP.others, ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place, pathOf))]
       : []),
     ...(others.length > MAX_OTHERS ? [LOOKUP.more(others.length - MAX_OTHERS, "definitions")] : []),
-    LOOKUP.uses(isLiteral ? undefined : name, uses.length, skipped, isListed),
+    LOOKUP.uses(isLiteral ? LOOKUP.matches(name) : LOOKUP.usesOf(name), uses.length, { skipped, isListed, content }),
     ...(isListed ? uses.map((place) => formatPlace(place, pathOf, name)) : countByFile(uses, pathOf)),
   ].join("\n");
 }

@@ -20,9 +20,18 @@ export const LOOKUP = {
     `${name} was not found as written. It may be inherited: those above have its last name.`,
   others: "Also defined:",
   more: (count: number, what: string): string => `${count} more ${what} are not listed. Give a narrower path.`,
-  uses(name: string | undefined, count: number, skipped: number, isListed: boolean): string {
-    const extent = skipped > 0 ? `incomplete: ${skipped} large, minified or unreadable files were skipped` : "complete";
-    return `${name ? `Uses of the name ${name}` : "Exact matches"}: ${count}, ${extent}${isListed ? "" : ", by file (give a file as path for its lines)"}`;
+  matches: (text: string): string => `Matches of ${JSON.stringify(text)}`,
+  usesOf: (name: string): string => `Uses of the name ${name}`,
+  uses(
+    title: string,
+    count: number,
+    { skipped, isListed, content }: { skipped: number; isListed: boolean; content: string },
+  ): string {
+    const extent =
+      skipped > 0
+        ? `incomplete: ${skipped} large, minified or unreadable files were skipped`
+        : `complete in ${content === "all" ? "code, docs and config" : content}`;
+    return `${title}: ${count}, ${extent}${isListed ? "" : "; by file (give one as path for its lines)"}`;
   },
 };
 

@@ -49,19 +49,22 @@ export async function search(
   maxMegabytes: number,
 ): Promise<{ hits: Hit[]; text: string; lookup?: Lookup }> {
   const question = parseQuestion(call.query);
-  const isLiteral = question !== undefined && "literal" in question;
-  const request = { ...call, content: call.content ?? (isLiteral ? "all" : "code") };
+  const isLiteral = question !== undefined && "literals" in question;
+  const request = { ...call, content: call.content ?? "code" };
+  // Templates and settings use names too.
+  const content = call.content ?? "all";
   const isLookup = question && (isLiteral || request.content === "code" || request.content === "all");
   // The CLI may cope with a tree that is too large for us.
   const lookup = isLookup
-    ? await lookUp(question, request, maxMegabytes).catch((error) =>
+    ? await lookUp(question, { ...call, content }, maxMegabytes).catch((error) =>
         isLiteral || call.signal?.aborted ? Promise.reject(error) : undefined,
       )
     : undefined;
   const definitions = lookup?.findings.flatMap(({ hits }) => hits) ?? [];
   const isRanked = !isLiteral && (definitions.length === 0 || request.topK > DEFAULT_TOP_K);
   const ranked = isRanked ? await rankChunks(engine, request, maxMegabytes) : [];
-  if (!lookup || (!isLiteral && definitions.length === 0 && lookup.findings.every(({ uses }) => uses.length === 0)))
+  const isUsed = lookup?.findings.some(({ uses }) => uses.length > 0);
+  if (!lookup || (!isLiteral && definitions.length === 0 && !isUsed))
     return { hits: ranked, text: formatHits(ranked, cwd) };
 
   const own = definitions.filter(
@@ -95,5 +98,5 @@ export async function search(
   const first = [...home, ...(isBare ? own.toSorted((a, b) => placeOf(a) - placeOf(b)) : own)];
   const hits = [...first, ...rest.slice(0, Math.max(0, request.topK - first.length))];
   const maxListed = isLiteral || call.scope.isFile ? LISTED_MATCHES : LISTED_USES;
-  return { hits, lookup, text: formatLookup(hits, lookup, { maxListed, isLiteral }, cwd) };
+  return { hits, lookup, text: formatLookup(hits, lookup, { maxListed, isLiteral, content }, cwd) };
 }

@@ -25,6 +25,14 @@ test.each([
   ["a.rb", "class A\n  def self.b?\n    x\n  rescue\n    y\n  end\nend", ["A 1-7", "A.b? 2-6"]],
   ["a.c", "static int\nrun(void) {\n#if A\n  x();\n#endif\ndone:\n  return 0;\n}", ["run 2-8"]],
   ["A.cs", "class A\n{\n    object B(int c)\n    {\n        D(c);\n    }\n}", ["A 1-7", "A.B 3-6"]],
+  ["b.go", "type (\n\tA struct {\n\t}\n)", ["A 2-3"]],
+  [
+    "b.jsx",
+    "function A() {\n  return <p>src/* here</p>;\n}\n/** Doc. */\nexport default {\n  async b(c) {\n  },\n};",
+    ["A 1-3", "default 4-8", "default.b 6-7"],
+  ],
+  ["b.py", "def a():\n    pass\nend = 1", ["a 1-2", "end 3-3"]],
+  ["a.php", "function a() {\n  $q = 'x\ny';\n}", ["a 1-4"]],
   ["deploy", "#!/bin/sh\npush() {\n  echo\n}", ["push 2-4"]],
 ])("the definitions of %s are whole", (path, text, expected) => {
   expect(list(path, text)).toEqual(expected);
@@ -34,9 +42,12 @@ test.each([
   ["A::b", ["A::b"]],
   ["who calls make_context()", ["make_context"]],
   ["A.b, c", ["A.b", "c"]],
-  ['"a b"', "a b"],
+  ['"a b"', ["a b"]],
+  ['"a", "b"', ['a", "b', "a", "b"]],
+  ["who calls A.b?", ["A.b"]],
+  ["all uses of A.b(x, y)", ["A.b"]],
   ["how the Parser reads a file", undefined],
 ])("the query %s", (query, expected) => {
   const question = parseQuestion(query);
-  expect(question?.literal ?? question?.names.map(({ written }) => written)).toEqual(expected);
+  expect(question?.literals ?? question?.names.map(({ written }) => written)).toEqual(expected);
 });

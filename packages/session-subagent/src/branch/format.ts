@@ -214,6 +214,8 @@ export interface Check {
   passed: boolean;
   /** The line of its output that says so. */
   summary: string;
+  /** Of a failure: the command and the lines that name what failed, by which a later run is known to repeat it. */
+  covers?: string;
 }
 
 /** What a worker did, as the code saw it. */

@@ -37,8 +37,8 @@ const RUNNERS = [
   tests(
     "pytest",
     /\bpy\.?test\b/,
-    /^[= ]*(\d+ \w+, )*[1-9]\d* (failed|errors?)\b(, \d+ \w+)*( in [\d.]+ ?s.*)?[= ]*$|^(FAILED|ERROR) \S+\.py\b.*/m,
-    /^[= ]*\d+ passed(, \d+ \w+)*( in [\d.]+ ?s.*)?[= ]*$/m,
+    /^[= ]*(\d+ [a-z ]+, )*[1-9]\d* (failed|errors?)\b(, \d+ \w+(?: passed| failed)?)*( in [\d.]+ ?s.*)?[= ]*$|^(FAILED|ERROR) \S+\.py(::.*| - .*|$)/m,
+    /^[= ]*\d+ passed(, \d+ \w+(?: passed)?)*( in [\d.]+ ?s.*)?[= ]*$/m,
   ),
   tests("unittest", /\bunittest\b/, /^FAILED \((failures|errors)=.*/m, /^Ran [1-9]\d* tests? in .*\n+OK\b/m),
   tests(
@@ -61,7 +61,7 @@ const RUNNERS = [
     /^(test result: FAILED\.|FAILED \| |error: test failed).*/m,
     /^(test result: ok\.|ok \| )(?! ?0 passed).*/m,
   ),
-  tests("go", /\bgo test\b/, /^(--- FAIL: |FAIL\t).*|^FAIL$/m, /^ok +\t\S+\t.*|^PASS$/m),
+  tests("go", /\bgo test\b/, /^(--- FAIL: |FAIL\t|panic: test).*|^FAIL$/m, /^ok +\t\S+\t.*|^PASS$/m),
   tests(
     "rspec or ExUnit",
     /\brspec\b|\bmix test\b/,
@@ -100,7 +100,7 @@ const RUNNERS = [
   compiler(
     "cc or javac",
     /\b(gcc|g\+\+|clang|cc|make|ninja|cmake|javac|swiftc?)\b/,
-    /^\S+\.(c|cc|cpp|h|hpp|java|swift):\d+(:\d+)?: (fatal )?error: .*|^make(\[\d+\])?: \*\*\* .*Error \d+$/m,
+    /^\S+\.(c|cc|cpp|h|hpp|java|swift):\d+(:\d+)?: (fatal )?error: .*|^make(\[\d+\])?: \*\*\* (?!\[.*(test|check)).*Error \d+$/m,
   ),
   compiler(
     "build tool",
@@ -116,6 +116,9 @@ const VIEWER =
 const EDGE_LENGTH = 30_000;
 const LINE_LENGTH = 300;
 const SUMMARY_LENGTH = 120;
+const COVERS_LENGTH = 2000;
+const CRASH =
+  /^[= ]*no tests ran.*|^(ImportError|ModuleNotFoundError|SyntaxError|INTERNALERROR|Segmentation fault).*|.*(command not found|No module named).*/m;
 
 /** The parts of a command that do more than show text, which may be an old run's log. */
 export function runningParts(command: string): string[] {
@@ -144,29 +147,60 @@ export function readChecks(before: Check[], command: string, output: string, has
   const isRepeated = ({ command: earlier }: Check): boolean =>
     runningParts(earlier).some((part) => parts.includes(part));
 
+  // A package manager echoes the script that it runs.
+  const called = [...parts, ...lines.filter((line) => /^[>$] /.test(line))];
+  const targets = targetsOf(command);
+
   let checks = before;
   for (const { name, kind, call, failed, passed } of RUNNERS) {
-    const [bad, good] = [lastMatch(failed), passed && lastMatch(passed)];
-    const calls = parts.filter((part) => call.test(part)).length;
-    const earlier = before.find(({ runner }) => runner === name);
+    const calls = called.filter(
+      (part) => call.test(part) && !/ --?(help|version|collect-only|co|list)\b/.test(part),
+    ).length;
+    const good = passed && lastMatch(passed);
+    const bad = lastMatch(failed) ?? (kind === "test" && calls > 0 && !good ? lastMatch(CRASH) : undefined);
+    const earlier = before.filter(({ runner }) => runner === name);
     // One command may run red, mend the code, and run green.
     const failure = calls > 1 && bad && good && (good.index ?? 0) > (bad.index ?? 0) ? undefined : bad;
-    const isAgain = earlier && (calls > 0 || isRepeated(earlier));
+    const isAgain = earlier.length > 0 && (calls > 0 || earlier.some(isRepeated));
     // A failed build is mended by a run that gets past it. Silence says nothing of tests.
     const isQuietPass =
       isAgain && (kind === "build" ? !hasFailed || calls > 0 : name === "JUnit" && /BUILD SUCCESS/.test(text));
     const summary = (failure ?? good)?.[0] ?? (isQuietPass ? "no errors" : undefined);
-    if (summary === undefined) continue;
+    if (summary === undefined) {
+      if (isAgain) checks = checks.filter((check) => check.runner !== name || !check.passed);
+      continue;
+    }
+    // A pass of other tests mends nothing.
+    const stands = (check: Check): boolean =>
+      !failure && !check.passed && kind === "test" && !targets.every((target) => check.covers?.includes(target));
+    const named = lines.filter((line) => /fail|error|not ok|[✖×●]/i.test(line));
+    const covers = failure && [command, ...named].join(" ").slice(0, COVERS_LENGTH);
     const check = {
       runner: name,
       kind,
       command: shown,
       passed: !failure,
       summary: oneLine(summary.replace(/^[= ]+|[= ]+$/g, ""), SUMMARY_LENGTH),
+      covers,
     };
-    checks = [...checks.filter(({ runner }) => runner !== name), check];
+    checks = [...checks.filter((one) => one.runner !== name || stands(one)), check];
   }
   return checks;
+}
+
+/** What narrows a run: its folder, the files and tests that it names, and its filter. */
+function targetsOf(command: string): string[] {
+  const filters = [...command.matchAll(/(?:\bcd| -[kt]| -run| --filter) +["']?([^\s"';&]+)/g)].map(
+    (match) => match[1] ?? "",
+  );
+  const paths = runningParts(command).flatMap((part) =>
+    part
+      .replace(/ >.*/, "")
+      .split(/\s+/)
+      .slice(1)
+      .filter((word) => /^[^-].*(test|spec).*[./:]|^(tests?|spec)\/./i.test(word)),
+  );
+  return [...filters.filter((one) => !one.startsWith("/")), ...paths].map((one) => one.replace(/^\.\//, ""));
 }
 
 const PROSE = /\.(md|mdx|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|[\\/])(README|CHANGE(LOG|S)|LICENSE|NEWS|\.gitignore)$/i;
@@ -174,13 +208,20 @@ const PROSE = /\.(md|mdx|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|[\\/])(README|CHANG
 /** Register it first, so that it reads each output before it is cut. */
 export function watchChecks(pi: ExtensionAPI, round: Round): void {
   const { activity } = round;
+  /** The command that wrote each file. To show that file is to show the command's output. */
+  const logs = new Map<string, string>();
   pi.on("tool_result", ({ toolName, input, content, isError }) => {
     if (!SHELLS.includes(toolName)) return;
     const before = activity.checks ?? [];
-    const checks = readChecks(before, String(input.command), textOf(content), isError);
+    const command = String(input.command);
+    for (const [, file = ""] of command.matchAll(/(?:>|\btee) *([\w./-]{3,})/g))
+      if (runningParts(command).length > 0 && file !== "/dev/null") logs.set(file, command);
+    const logged =
+      runningParts(command).length === 0 ? [...logs].find(([file]) => command.includes(file))?.[1] : undefined;
+    const checks = readChecks(before, logged ?? command, textOf(content), isError);
     if (checks === before) return;
     for (const one of lineage(round)) one.activity.checks = checks;
-    if (checks.some((check) => check.kind === "test" && !before.includes(check))) round.tested = "now";
+    if (!logged && checks.some((check) => check.kind === "test" && !before.includes(check))) round.tested = "now";
   });
   // By then the run's own changes are in the log.
   pi.on("tool_call", () => {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, parse, relative, sep } from "node:path";
 import { HEAD_LENGTH, nameDefinedBy } from "../engines/embedded/chunking/outline.ts";
 import { attempt, isMinified } from "../engines/embedded/corpus.ts";
+import { kindOfFile } from "../engines/embedded/languages.ts";
 import { isSidePath } from "../engines/embedded/ranking/paths.ts";
 import { createPause, holds, listScope } from "../engines/embedded/scope.ts";
 import type { Hit, SearchRequest } from "../engines/engine.ts";
@@ -206,16 +207,22 @@ function findLiteral(literal: string, sources: Source[]): Finding {
   return { subject: literal, hits: [], others: [], uses };
 }
 
+/** The first text if it is found, or else the others. */
+function findLiterals([whole = "", ...parts]: string[], sources: Source[]): Finding[] {
+  const found = findLiteral(whole, sources);
+  return found.uses.length > 0 || parts.length === 0 ? [found] : parts.map((part) => findLiteral(part, sources));
+}
+
 /** Undefined if the words turn out to name nothing, and are better ranked. */
 export async function lookUp(
   question: Question,
   request: SearchRequest,
   maxMegabytes: number,
 ): Promise<Lookup | undefined> {
-  const isLiteral = "literal" in question;
+  const isLiteral = "literals" in question;
   const { sources, skipped } = await readSources(
     request,
-    isLiteral ? [question.literal] : question.names.map(({ name }) => name),
+    isLiteral ? question.literals : question.names.map(({ name }) => name),
     maxMegabytes,
     !isLiteral,
   );
@@ -230,12 +237,12 @@ export async function lookUp(
     if (question.isGuess && !question.names.every(seemsDefined)) return undefined;
     const pause = createPause(request.signal, (text) => request.onProgress?.(text));
     for (const [done, source] of sources.entries()) {
-      source.symbols = symbolsOf(source.file, source.text);
+      if (kindOfFile(source.file) === "code") source.symbols = symbolsOf(source.file, source.text);
       await pause(() => `Outlining: ${done + 1} of ${sources.length} files`);
     }
   }
   const found = isLiteral
-    ? [findLiteral(question.literal, sources)]
+    ? findLiterals(question.literals, sources)
     : question.names.map((name) => findName(name, sources, request.topK));
   if (!isLiteral && question.isGuess && found.some(({ hits }) => hits.length === 0)) return undefined;
 

@@ -6,10 +6,10 @@ export const IN_STRING = "\u0001";
 
 const LINE_STRINGS = String.raw`"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'`;
 const TRIPLE = String.raw`"""(?:[^\\]|\\[^])*?(?:"""|$(?![^]))|'''(?:[^\\]|\\[^])*?(?:'''|$(?![^]))`;
-const SLASHES = String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))`;
+const SLASHES = String.raw`\/\/.*|(?<![\w}/\\])\/\*[^]{0,100000}?\*\/`;
 const CHARACTER = String.raw`'(?:[^'\\\n]|\\.[^'\n]{0,8})'`;
 const HEREDOC = String.raw`<<[-~]?["']?(?<tag>[A-Z_]+)\b[^]{0,50000}?\n[ \t]*\k<tag>\b`;
-const REGEX = String.raw`(?<=[(=,:!&|?] ?|return )\/(?![*/ ])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[]){1,500}\/`;
+const REGEX = String.raw`(?<=[(=,:!&|?>[] ?|return |^[ \t]{0,40})(?<!<)\/(?![*/ ])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[]){1,500}\/`;
 
 const SYNTAXES: [extensions: string, tokens: string][] = [
   ["py pyi pyw pyx pxd mojo gd jl ex exs nim", `#.*|${TRIPLE}|${LINE_STRINGS}`],
@@ -22,6 +22,7 @@ const SYNTAXES: [extensions: string, tokens: string][] = [
     "js jsx mjs cjs ts tsx mts cts vue svelte",
     String.raw`${SLASHES}|${LINE_STRINGS}|${REGEX}|${"`"}(?:[^\\${"`"}]|\\[^])*${"`"}`,
   ],
+  ["php", String.raw`${SLASHES}|#(?!\[).*|${HEREDOC}|"(?:[^"\\]|\\[^]){0,5000}"|'(?:[^'\\]|\\[^]){0,5000}'`],
   ["go", `${SLASHES}|${LINE_STRINGS}|\`[^\`]*\``],
   ["rs", String.raw`${SLASHES}|\br(?<tag>#*)"[^]*?"\k<tag>|"(?:[^"\\]|\\[^])*"|${CHARACTER}`],
 ];

@@ -9,22 +9,26 @@ export interface Name {
 }
 
 /** With `isGuess`, the words may as well be a description, so each of them must be defined. */
-export type Question = { literal: string } | { names: Name[]; isGuess: boolean };
+export type Question = { literals: string[] } | { names: Name[]; isGuess: boolean };
 
 const MAX_NAMES = 12;
 const MAX_NAME_LENGTH = 200;
 const PATH = /^[\p{L}_$][\p{L}\p{N}_$]*(?:(?:::|->|[.#:])[\p{L}_$][\p{L}\p{N}_$]*)*[?!]?$/u;
 const LOOKS_LIKE_CODE = /[_.:#$>]|\p{Ll}\p{Lu}|\p{Lu}\p{Ll}+\p{Lu}/u;
 const FILLER =
-  /^(?:def|class|function|func|fn|method|struct|type|interface|definitions?|defined|implementation|uses|usages?|used|callers?|calls?|called|references|who|where|is|of|to|the|and|find)$/i;
+  /^(?:def|class|function|func|fn|method|struct|type|interface|definitions?|defined|implementation|uses|usages?|used|callers?|calls?|called|references|who|where|is|of|to|the|and|or|all|find)$/i;
 
 export function parseQuestion(query: string): Question | undefined {
-  const text = query.trim();
+  const text = query.trim().replace(/(?<=[^"'`])\?$/, "");
   const [, quote, quoted] = /^(["'`])(.+)\1$/s.exec(text) ?? /^(“)(.+)”$/s.exec(text) ?? [];
-  const isOneQuote = quoted && !quoted.includes(`${quote} ${quote}`);
-  if (isOneQuote && !(quote === "`" && PATH.test(quoted))) return { literal: quoted };
+  if (quoted && !(quote === "`" && quoted.split(/`[\s,]+`/).every((one) => PATH.test(one)))) {
+    // Several in a row may also be one text with quotes in it.
+    const several = quoted.split(new RegExp(`${quote}(?:[\\s,|]+|\\s+OR\\s+)${quote}`)).filter(Boolean);
+    return { literals: several.length > 1 && several.length <= MAX_NAMES ? [quoted, ...several] : [quoted] };
+  }
 
   const all = text
+    .replace(/(?<=\w)\([^()]*\)/g, "")
     .split(/[\s,|]+/)
     .map((word) => word.replace(/^["'`]|["'`]$/g, "").replace(/\(\)?$/, ""))
     .filter(Boolean);

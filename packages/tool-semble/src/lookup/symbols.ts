@@ -30,10 +30,14 @@ const pattern = (source: string): RegExp => new RegExp(`^${source}`, "u");
 const TYPE_WORD =
   /\b(class|struct|interface|enum|trait|module|namespace|object|protocol|record|union|extension|actor|contract|defmodule|mixin|message|mod|type|typealias|data) (?:[\w$]+(?:::|\.))*$/;
 const NOT_A_NAME =
-  /^(if|else|elif|for|foreach|while|switch|catch|return|try|do|new|throw|import|from|using|package|use|await|super|with|assert|typeof|sizeof|function|func|case|default|extends|implements|throws|where|require|include|print|raise|yield|goto|then|end|public|private|protected|finally|except|export)$/;
+  /^(if|else|elif|for|foreach|while|switch|catch|return|try|do|new|throw|import|from|using|package|use|await|super|with|assert|typeof|sizeof|function|func|case|default|extends|implements|throws|where|require|include|print|raise|yield|goto|then|public|private|protected|finally|except|export)$/;
 
 /** They hold at any depth, and come before the outliner's. */
 const KEYWORDED: [RegExp, CodeSymbol["kind"]][] = [
+  [
+    pattern(String.raw`(?:class|struct) [A-Z_]{3,} (?!final\b|extends\b|implements\b)(${NAME}) ?(?::|\{|final\b|$)`),
+    "type",
+  ],
   [pattern(String.raw`(?:unsafe )?impl\b(?:<.*?> | )(?:.* for )?&?(?:${NAME}::)*(${NAME})`), "declaration"],
   [pattern(String.raw`(?:\w+ )?def (?:${NAME}\.)?(${NAME}[?!]?)`), "function"],
   [pattern(String.raw`(?:pub(?:\(.*?\))? )?mod (${NAME}) \{`), "type"],
@@ -55,7 +59,7 @@ const VALUES = [
 /** Directly inside a type, where a call cannot stand in a language with braces. */
 const METHOD = pattern(String.raw`(?:@\w+ )*(?:[\w.<>\[\]?,()]+[ *&]+)*?[*#~]?(?:${NAME}\.)*(${NAME})\??(?:<.*>)? ?\(`);
 /** C's, whose type may stand on the line above. */
-const TOP_FUNCTION = pattern(String.raw`(?:[\w:<>,]+[ *&]+)*(?:${NAME}::)*(${NAME})\(`);
+const TOP_FUNCTION = pattern(String.raw`(?:[\w:<>,]+[ *&]+)*(?:${NAME}::)*(${NAME}) ?\(`);
 /** An enum's member, a field of Go's, or a property whose brace is on the next line. */
 const BARE_MEMBER = [
   String.raw`(${NAME})(?:,|$| += | +[*\[\w.]\S*(?: "")?$)`,
@@ -72,7 +76,11 @@ function firstName(patterns: RegExp[], head: string): string | undefined {
 }
 
 function recognise(head: string, indent: number, parent: Found | undefined, path: string): Found | undefined {
-  if (IMPORT.test(head)) return undefined;
+  if (parent?.name === "" && /^\w+(\[.*\])? (struct|interface) ?\{/.test(head))
+    return { name: /\w+/.exec(head)?.[0] ?? "", kind: "type" };
+  if (/^(export default|module\.exports =) (\w+\()?\{$/.test(head))
+    return { name: head.startsWith("export") ? "default" : "exports", kind: "type" };
+  if (IMPORT.test(head) || head === "end") return undefined;
   for (const [shape, kind] of KEYWORDED) {
     const name = shape.exec(head)?.[1];
     if (name) return { name, kind };
@@ -125,7 +133,7 @@ export function findWord(text: string, word: string, from = 0): number {
 }
 
 const indentOf = (line: string): number => (line[0] === IN_STRING ? Number.POSITIVE_INFINITY : line.search(/\S/));
-const CLOSER = /^(?:[)\]}>]|end\b)/;
+const CLOSER = /^(?:[)\]}>]|end\b(?! *[:=]))/;
 const GOES_ON = /^(?:\{|where\b|rescue\b|ensure\b|extends\b|implements\b|throws\b)/;
 /** A directive, a label or an access level, which stand outside the indentation. */
 const OUTDENTED = /^#|^\w+:$/;
@@ -144,7 +152,7 @@ function endOf(lines: string[], first: number, isBraced: boolean): number {
     if (text === "" || (isBraced && indent <= own && OUTDENTED.test(text))) continue;
     if (indent < own || (indent === own && !CLOSER.test(text) && !GOES_ON.test(text))) break;
     end = at;
-    if (indent === own && /^(?:\}|end\b)/.test(text) && !/[{(,]$/.test(text.slice(1))) break;
+    if (indent === own && /^(?:\}|end\b(?! *[:=]))/.test(text) && !/[{(,]$/.test(text.slice(1))) break;
   }
   return end;
 }
