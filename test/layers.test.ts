@@ -6,7 +6,7 @@ import { ROOT } from "./support/hosts.ts";
 
 /** Each package's files and folders, from the top down. An import may stay in its layer or go down. */
 const LAYERS = {
-  "tool-semble": "index tools render hooks format paths engines settings prompts",
+  "tool-semble": "index tools search render hooks format lookup paths engines settings prompts",
   "session-subagent":
     "index ui spawn worker changes readonly tools economy cost cache branch config text host contract",
   "session-orchestrator":

@@ -1,4 +1,4 @@
-// The fixed part of a request, as the real pi sends it. An argument names another heavy set-up: see docs/prompt.md.
+// The fixed part of a request, as the real pi sends it. An argument names another heavy set-up: see docs/reference/prompt.md.
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { textOf } from "../../test/provider/request.ts";

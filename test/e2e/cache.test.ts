@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { blocksOf } from "../provider/request.ts";
 import { call, play, spawn } from "../provider/script.ts";
-import { HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES, ROOT } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
@@ -77,7 +77,7 @@ async function startOpenAi() {
   return { bodies, baseUrl: `http://127.0.0.1:${server.address().port}` };
 }
 
-describe.each(HOSTS)("the cache on the $name host", (host) => {
+describe.each(ANY_HOST)("the cache on the $name host", (host) => {
   test("a long session only grows, but for masking and compaction, whatever order extensions load in", async () => {
     const reads = Array(32).fill(call("read", { path: "filler.txt" }));
     const openAi = await startOpenAi();

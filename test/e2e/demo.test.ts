@@ -3,9 +3,9 @@ import { basename, join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { call, play, spawn } from "../provider/script.ts";
-import { HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
+import { ANY_HOST, HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 
 /** Runs `npm start` from the scratch project, with its home folder. */
 function npmStart(pi, args, env = {}) {
@@ -23,8 +23,8 @@ function expectAllThreeExtensions({ tools, system }) {
   expect(system).toContain("[ORCHESTRATOR MODE]");
 }
 
-describe.each(HOSTS)("the checkout on the $name host", (host) => {
-  testOnce(host)("with no credentials, npm start plays the demo and leaves nothing behind", async () => {
+describe.each(ANY_HOST)("the checkout on the $name host", (host) => {
+  test("with no credentials, npm start plays the demo and leaves nothing behind", async () => {
     const pi = await setUp(host, { script: play({}), agent: { "models.json": { providers: {} } } });
     const TMPDIR = join(pi.root, "tmp");
     writeFiles(TMPDIR, {});

@@ -107,9 +107,10 @@ describe.each(ANY_HOST)("isolated workers on the $name host", (host) => {
     expect([existsSync(join(pi.cwd, "half")), pi.git("show", `${branchIn(failed.text)}:half`)]).toEqual([false, "x"]);
     expect(held.text).toMatch(/w8 failed: w7 holds b/);
     // The first holds the commit that w1 made.
-    expect(leftovers(pi).split(/\s+/).filter(Boolean)).toEqual(
-      [expect.stringMatching(/^pi\/w1-/), failed, held].map(({ text }) => branchIn(text)),
-    );
+    expect(leftovers(pi).split(/\s+/).filter(Boolean)).toEqual([
+      expect.stringMatching(/^pi\/w1-/),
+      ...[failed, held].map(({ text }) => branchIn(text)),
+    ]);
   });
 
   test("it needs git but no commit, and its work outlives kill -9", async () => {

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 
 const look = call("task", { action: "list" });
 const forever = (step) => Array(100).fill(step);
@@ -15,7 +15,7 @@ const refuse = (status, message) => ({ error: { status, message } });
 const failure = (pattern) => ({ isError: true, text: expect.stringMatching(pattern) });
 const success = (pattern) => ({ isError: false, text: expect.stringMatching(pattern) });
 
-describe.each(HOSTS)("on the $name host", (host) => {
+describe.each(ANY_HOST)("on the $name host", (host) => {
   test("a report tells what happened, whatever the model says", async () => {
     const long = `## Conclusion\nShort.\n## Findings\n${"a finding\n".repeat(3000)}## Risks\nThe last risk.`;
     const pi = await setUp(host, {
@@ -58,7 +58,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect(messagesOf(readSession(pi.agentDir).branch("w2"), "toolResult")).toHaveLength(1);
   });
 
-  testOnce(host)("steps, dollars and places in the queue run out, and a project cannot raise them", async () => {
+  test("steps, dollars and places in the queue run out, and a project cannot raise them", async () => {
     const dear = { ...look, usage: { input_tokens: 60_000, output_tokens: 0 } };
     let running = 0;
     let most = 0;
@@ -104,40 +104,37 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect(pi.provider.requests.filter(({ worker }) => Number(worker?.id.slice(1)) >= 9)).toHaveLength(9);
   });
 
-  testOnce(host)(
-    "a stall, a hung extension, a deaf tool and a long command all end, but a dialog takes no time",
-    async () => {
-      const pi = await setUp(host, {
-        agent: {
-          "subagent.json": { limits: { minutes: 0.15, silence: 0.06 } },
-          "tools.json": { writeExtra: ["+deaf"] },
-          "extensions/slow.ts": `export default (pi) => {
+  test("a stall, a hung extension, a deaf tool and a long command all end, but a dialog takes no time", async () => {
+    const pi = await setUp(host, {
+      agent: {
+        "subagent.json": { limits: { minutes: 0.15, silence: 0.06 } },
+        "tools.json": { writeExtra: ["+deaf"] },
+        "extensions/slow.ts": `export default (pi) => {
           const never = () => new Promise(() => {});
           pi.registerTool({ name: "deaf", label: "", description: "", parameters: { type: "object", properties: {} }, execute: never });
           pi.on("agent_end", ({ messages }) => (JSON.stringify(messages.at(-1)).includes("Now hang") ? never() : undefined));
           pi.on("tool_call", async ({ input }, { ui }) => void (input.command === "true" && (await ui.confirm("Run?", ""))));
         }`,
-        },
-        script: play({
-          trunk: [together(...Array(5).fill(spawn("write", "Work")))],
-          w1: [{ text: "Half", fault: "stall" }],
-          w2: ["Now hang"],
-          w3: [call("deaf")],
-          w4: [bash("sleep 100")],
-          w5: [bash("true")],
-        }),
-      });
-      await startRpc(pi, [], () => sleep(9500, { confirmed: true })).prompt("Go.");
+      },
+      script: play({
+        trunk: [together(...Array(5).fill(spawn("write", "Work")))],
+        w1: [{ text: "Half", fault: "stall" }],
+        w2: ["Now hang"],
+        w3: [call("deaf")],
+        w4: [bash("sleep 100")],
+        w5: [bash("true")],
+      }),
+    });
+    await startRpc(pi, [], () => sleep(9500, { confirmed: true })).prompt("Go.");
 
-      expect(pi.results()).toEqual([
-        failure(/\[w1 failed: no answer for 0.06 minutes/),
-        success(/^Now hang\n\n\[w2 done/),
-        failure(/\[w3 stopped: at its limit of 0.15 minutes/),
-        failure(/\[w4 stopped: at its limit of 0.15 minutes.*\nLast command aborted: sleep 100/),
-        success(/\[w5 done/),
-      ]);
-    },
-  );
+    expect(pi.results()).toEqual([
+      failure(/\[w1 failed: no answer for 0.06 minutes/),
+      success(/^Now hang\n\n\[w2 done/),
+      failure(/\[w3 stopped: at its limit of 0.15 minutes/),
+      failure(/\[w4 stopped: at its limit of 0.15 minutes.*\nLast command aborted: sleep 100/),
+      success(/\[w5 done/),
+    ]);
+  });
 
   test("a worker falls back to a model with credentials, quota, eyes and room", async () => {
     const models = [model("main"), model("blind", 1, { input: ["text"] }), model("tiny", 2, { contextWindow: 30_000 })];

@@ -3,11 +3,11 @@ import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, NEW } from "../support/hosts.ts";
+import { ANY_HOST, NEW } from "../support/hosts.ts";
 import { until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
 const SKILL = "---\nname: tidy\ndescription: Tidies up.\n---\nSweep under the rug.";
@@ -26,8 +26,8 @@ export default (pi) => {
   pi.on("tool_call", ({ toolName, input }) => void (toolName === "bash" && (input.command = "wrap " + input.command)));
 };`;
 
-describe.each(HOSTS)("on the $name host", (host) => {
-  testOnce(host)("a worker gets context files whole, the trunk's skills, and all that its role says", async () => {
+describe.each(ANY_HOST)("on the $name host", (host) => {
+  test("a worker gets context files whole, the trunk's skills, and all that its role says", async () => {
     const rules = Array.from({ length: 60 }, (_, index) => `## Part ${index}\n${"It is so. ".repeat(70)}\n`).join("\n");
     const pi = await setUp(host, {
       script: play({
@@ -111,51 +111,48 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect(pi.requests().map((request) => request.model)).toEqual(Array(3).fill("main"));
   });
 
-  testOnce(host)(
-    "a saved output is rebuilt when it is gone or half there, and a worker runs where none can be saved",
-    async () => {
-      const report = `## Findings\n${"A long line of findings.\n".repeat(500)}`.trim();
-      const saved = () => /\S+\d{15}\.txt/.exec(pi.results()[0].text)[0];
-      const pi = await setUp(host, {
-        script: play({
-          trunk: [
-            spawn("read", "One"),
-            () => {
-              rmSync(join(pi.agentDir, "outputs"), { recursive: true });
-              return call("read", { path: saved() });
-            },
-            () => {
-              truncateSync(saved(), 100);
-              return spawn("read", "Two");
-            },
-            "Done.",
-            "Noted.",
-            spawn("write", "Three"),
-            "Done.",
-            "Fine.",
-            spawn("read", "Four"),
-          ],
-          w1: [report],
-          w2: [report],
-        }),
-      });
-      await pi.run("Go.");
-      expect([pi.results()[1].text, readFileSync(saved(), "utf8")]).toEqual([report, report]);
+  test("a saved output is rebuilt when it is gone or half there, and a worker runs where none can be saved", async () => {
+    const report = `## Findings\n${"A long line of findings.\n".repeat(500)}`.trim();
+    const saved = () => /\S+\d{15}\.txt/.exec(pi.results()[0].text)[0];
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [
+          spawn("read", "One"),
+          () => {
+            rmSync(join(pi.agentDir, "outputs"), { recursive: true });
+            return call("read", { path: saved() });
+          },
+          () => {
+            truncateSync(saved(), 100);
+            return spawn("read", "Two");
+          },
+          "Done.",
+          "Noted.",
+          spawn("write", "Three"),
+          "Done.",
+          "Fine.",
+          spawn("read", "Four"),
+        ],
+        w1: [report],
+        w2: [report],
+      }),
+    });
+    await pi.run("Go.");
+    expect([pi.results()[1].text, readFileSync(saved(), "utf8")]).toEqual([report, report]);
 
-      rmSync(join(pi.agentDir, "outputs"), { recursive: true });
-      writeFileSync(join(pi.agentDir, "outputs"), "");
-      await pi.run(
-        "--continue",
-        `${"A line of the log.\n".repeat(1500)}The middle.\n${"And another.\n".repeat(1500)}`,
-        "Fix.",
-        "Good.",
-        "Look.",
-      );
-      expect(pi.requests("w4")[0].text).toContain("The middle.");
-    },
-  );
+    rmSync(join(pi.agentDir, "outputs"), { recursive: true });
+    writeFileSync(join(pi.agentDir, "outputs"), "");
+    await pi.run(
+      "--continue",
+      `${"A line of the log.\n".repeat(1500)}The middle.\n${"And another.\n".repeat(1500)}`,
+      "Fix.",
+      "Good.",
+      "Look.",
+    );
+    expect(pi.requests("w4")[0].text).toContain("The middle.");
+  });
 
-  testOnce(host)("search shows no secret unless the call names its file, and huge git output is refused", async () => {
+  test("search shows no secret unless the call names its file, and huge git output is refused", async () => {
     const key = `-----BEGIN PRIVATE KEY-----\n${"MIIEvQIBADANBg".repeat(4)}\n`;
     const search = (path) => call("semble_search", { query: "api key", content: "all", path });
     const pi = await setUp(host, {

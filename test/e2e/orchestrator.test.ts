@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, test } from "vitest";
 import { bash, call, play, spawn } from "../provider/script.ts";
-import { HOSTS, NEW, PACKAGES, ROOT } from "../support/hosts.ts";
+import { ANY_HOST, NEW, PACKAGES, ROOT } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 
 const MODE = "[ORCHESTRATOR MODE]";
 const COMMON = ["read", "scratchpad", "task", "git_read", "diff", "semble_search", "semble_find_related"];
@@ -36,7 +36,7 @@ const restoreBashOn = (event) => `export default (pi) => pi.on("${event}", () =>
   pi.setActiveTools([...pi.getActiveTools(), "bash"]);
 });`;
 
-describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
+describe.each(ANY_HOST)("the orchestrator on the $name host", (host) => {
   it("restricts the trunk, within 1,900 tokens, and leaves workers alone", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [spawn("write", "Say hello")], w1: [bash("echo hello")] }),
@@ -57,7 +57,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(readSession(pi.agentDir).workers).toEqual(["w1"]);
   });
 
-  testOnce(host)("keeps the set and the prompt in step when another extension brings bash back", async () => {
+  test("keeps the set and the prompt in step when another extension brings bash back", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [bash("echo x > made")] }),
       agent: { "extensions/bash.ts": restoreBashOn("input") },
@@ -73,7 +73,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(() => pi.read("made")).toThrow();
   });
 
-  testOnce(host)("refuses bash that a later handler brings back after the set was asserted", async () => {
+  test("refuses bash that a later handler brings back after the set was asserted", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [bash("echo x > made")] }),
       agent: { "extensions/bash.ts": restoreBashOn("before_agent_start") },
@@ -86,50 +86,47 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     else expect(pi.results()).toEqual([{ isError: true, text: expect.stringContaining("orchestrator has no bash") }]);
   });
 
-  testOnce(host)(
-    "routes by the task's words, the tier and the file, and shows where each setting came from",
-    async () => {
-      const pi = await setUp(host, {
-        script: play({
-          trunk: [
-            spawn("write", "List the fixtures"),
-            spawn("read", "Debug the parser"),
-            spawn("read", "Describe the parser"),
-            spawn("read", "List the fixtures", { tier: "high" }),
-          ],
-        }),
-        models: [model("claude-sonnet-4-5", 3), model("claude-opus-4-5", 5), model("org/small:v1", 1)],
-        files: {
-          ".pi/agent/model-routing.json": { low: ["scripted/gone", "Scripted/Org/Small:v1:off"] },
-          ".pi/agent/tools.json": { mainExtra: ["+edit"] },
-        },
-      });
-      const rpc = startRpc(pi);
-      await rpc.prompt("Go");
+  test("routes by the task's words, the tier and the file, and shows where each setting came from", async () => {
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [
+          spawn("write", "List the fixtures"),
+          spawn("read", "Debug the parser"),
+          spawn("read", "Describe the parser"),
+          spawn("read", "List the fixtures", { tier: "high" }),
+        ],
+      }),
+      models: [model("claude-sonnet-4-5", 3), model("claude-opus-4-5", 5), model("org/small:v1", 1)],
+      files: {
+        ".pi/agent/model-routing.json": { low: ["scripted/gone", "Scripted/Org/Small:v1:off"] },
+        ".pi/agent/tools.json": { mainExtra: ["+edit"] },
+      },
+    });
+    const rpc = startRpc(pi);
+    await rpc.prompt("Go");
 
-      expect(["w1", "w2", "w3", "w4"].map((worker) => pi.requests(worker)[0].model)).toEqual([
-        "org/small:v1",
-        "claude-sonnet-4-5",
-        "claude-sonnet-4-5",
-        "claude-opus-4-5",
-      ]);
-      expect(new Set(pi.requests().map(({ model }) => model))).toEqual(new Set(["claude-sonnet-4-5"]));
-      expect(pi.requests()[0].tools).toContain("edit");
-      expect(pi.requests()[0].system).toContain("edit yourself");
-      expect(rpc.notices()).toEqual([
-        expect.stringMatching(/model-routing\.json: skipped "scripted\/gone".*no such model/),
-        expect.stringMatching(/high tier runs on scripted\/claude-opus-4-5, which costs more/),
-      ]);
+    expect(["w1", "w2", "w3", "w4"].map((worker) => pi.requests(worker)[0].model)).toEqual([
+      "org/small:v1",
+      "claude-sonnet-4-5",
+      "claude-sonnet-4-5",
+      "claude-opus-4-5",
+    ]);
+    expect(new Set(pi.requests().map(({ model }) => model))).toEqual(new Set(["claude-sonnet-4-5"]));
+    expect(pi.requests()[0].tools).toContain("edit");
+    expect(pi.requests()[0].system).toContain("edit yourself");
+    expect(rpc.notices()).toEqual([
+      expect.stringMatching(/model-routing\.json: skipped "scripted\/gone".*no such model/),
+      expect.stringMatching(/high tier runs on scripted\/claude-opus-4-5, which costs more/),
+    ]);
 
-      await rpc.command("/orchestrator");
-      const status = rpc.notices().at(-1);
-      expect(status).toContain(`edit (${join(pi.cwd, ".pi/agent/tools.json")})`);
-      expect(status).toContain(`org/small:v1:off (${join(pi.cwd, ".pi/agent/model-routing.json")})`);
-      expect(status).toMatch(/high +scripted\/claude-opus-4-5 \(detected by name\)/);
-      await rpc.command("/orchestrator of");
-      expect(rpc.notices().at(-1)).toContain('Unknown argument "of"');
-    },
-  );
+    await rpc.command("/orchestrator");
+    const status = rpc.notices().at(-1);
+    expect(status).toContain(`edit (${join(pi.cwd, ".pi/agent/tools.json")})`);
+    expect(status).toContain(`org/small:v1:off (${join(pi.cwd, ".pi/agent/model-routing.json")})`);
+    expect(status).toMatch(/high +scripted\/claude-opus-4-5 \(detected by name\)/);
+    await rpc.command("/orchestrator of");
+    expect(rpc.notices().at(-1)).toContain('Unknown argument "of"');
+  });
 
   it("switches off and on, and keeps the choice through a reload, a move in the tree and a restart", async () => {
     const pi = await setUp(host, { script: play({}), agent: { "extensions/tree.ts": TREE_COMMANDS } });
@@ -157,7 +154,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     await expectMode(startRpc(pi, ["--continue"]), PLAIN);
   });
 
-  testOnce(host)("starts as plain pi with --no-orchestrator, until it is switched on", async () => {
+  test("starts as plain pi with --no-orchestrator, until it is switched on", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [bash("echo plain")] }),
       agent: { "extensions/tree.ts": TREE_COMMANDS },
@@ -172,7 +169,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(pi.requests().map(toolsOf)).toEqual([PLAIN, PLAIN, TRUNK]);
   });
 
-  testOnce(host)("says once which tools no one has, with a line that hands them out", async () => {
+  test("says once which tools no one has, with a line that hands them out", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: ["One", "Two", spawn("write", "Query")], w1: [call("db_query")] }),
       agent: { "extensions/db.ts": DB_TOOL },
@@ -186,7 +183,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(pi.results("w1")).toEqual([{ text: "3 rows", isError: false }]);
   });
 
-  testOnce(host).each([
+  test.each([
     ["the sub-agent package is missing", [PACKAGES.orchestrator], [], "needs pi-extension-session-subagent"],
     ["there is no spawn tool", [ROOT], ["--tools", "read,bash"], "no spawn tool"],
   ])("leaves pi as it was when %s", async (_, extensions, args, notice) => {

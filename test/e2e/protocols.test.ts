@@ -2,11 +2,11 @@ import { describe, expect, test } from "vitest";
 import { withCache } from "../provider/cache.ts";
 import { blocksOf } from "../provider/request.ts";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, NEW } from "../support/hosts.ts";
+import { ANY_HOST, NEW } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 
 const thinker = (id, price, extra = {}) => model(id, price, { reasoning: true, contextWindow: 50_000, ...extra });
 const freeWrites = (input) => ({ cost: { input, output: input * 8, cacheRead: input / 10, cacheWrite: 0 } });
@@ -105,7 +105,7 @@ const hasThought = ({ body, sent }) =>
   body.messages.some(({ content }) => blocksOf(content).some(({ type }) => type === "thinking")) ||
   JSON.stringify(sent).includes("reasoning_content");
 
-describe.each(HOSTS)("other providers on the $name host", (host) => {
+describe.each(ANY_HOST)("other providers on the $name host", (host) => {
   const providers = providersOf(host);
   const names = Object.keys(providers);
   const rotations = names.map((_, index) => [0, 1, 2].map((offset) => names[(index + offset) % names.length]));
@@ -141,7 +141,7 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
     writeFiles(pi.agentDir, { "models.json": { providers: Object.fromEntries(served) } });
 
     const rpc = startRpc(pi);
-    await rpc.prompt(`Fix sum, the oldest function. ${"It matters. ".repeat(100)}`);
+    await rpc.prompt(`Fix sum, the oldest function. ${"It matters. ".repeat(200)}`);
     // Claude would refuse its earlier thinking after either change.
     const changes =
       used[0] === "anthropic" ? {} : { tools: "Read the contents of a file", system: "[ORCHESTRATOR MODE]" };
@@ -206,8 +206,7 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
     const edits = findBreaks(w2).map((at) => (w2[at].text.includes("The summary.") ? "compaction" : "masking"));
     expect(edits).toEqual(["masking", "compaction"]);
     expect(causesIn("w2")).toEqual(edits);
-    // Gemini caches no prompt as short as the trunk's, so it has no misses.
-    expect(causesIn("trunk")).toEqual(used[0] === "google" ? [] : Object.keys(changes));
+    expect(causesIn("trunk")).toEqual(Object.keys(changes));
 
     // The next worker reads the first one's prefix, and a resumed worker its own.
     expect(w1[0].system).toContain("Keep each function short");
@@ -225,7 +224,7 @@ describe.each(HOSTS)("other providers on the $name host", (host) => {
     expect(cache.bills).toEqual(Object.fromEntries(billed));
   });
 
-  testOnce(host)("with openAiCache off, a request to OpenAI has pi's own key and no mark", async () => {
+  test("with openAiCache off, a request to OpenAI has pi's own key and no mark", async () => {
     const [api, { step, ...gpt }] = providers.responses;
     const pi = await setUp(host, {
       script: play({ trunk: [spawn("read", "One"), spawn("read", "Two")] }),

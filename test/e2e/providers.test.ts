@@ -2,11 +2,11 @@
 import { describe, expect, test } from "vitest";
 import { withCache } from "../provider/cache.ts";
 import { bash, call, handOff, play, spawn } from "../provider/script.ts";
-import { HOSTS, NEW } from "../support/hosts.ts";
+import { ANY_HOST, NEW } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 
 const steps = (count, step) => Array.from({ length: count }, (_, index) => step(index));
 const FILLER = { "big.txt": "some words to fill a line\n".repeat(250) };
@@ -91,7 +91,7 @@ test("the trunk's cache is kept warm while a report is due from the background",
   expect(refreshes()[0].text).not.toContain("Seen.");
 });
 
-describe.each(HOSTS)("providers on the $name host", (host) => {
+describe.each(ANY_HOST)("providers on the $name host", (host) => {
   test("thinking is never sent as text: after masking or a summary, when inherited, or to another model", async () => {
     const thinking = "A private thought.";
     const script = play({
@@ -194,38 +194,35 @@ describe.each(HOSTS)("providers on the $name host", (host) => {
     expect(pi.requests("w2").map((request) => request.model)).toEqual(["main"]);
   });
 
-  testOnce(host)(
-    "words pick no dearer model than the user's, a tier or a role may, and the cap holds after a restart",
-    async () => {
-      const pi = await setUp(host, {
-        script: play({
-          trunk: [
-            spawn("write", "Fix the typo"),
-            spawn("write", "Fix it", { tier: "high" }),
-            spawn("read", "Think", { role: "deep" }),
-            "Done.",
-            spawn("write", "Fix it", { tier: "high" }),
-          ],
-        }),
-        models: [
-          model("claude-haiku-5-5", 1),
-          model("claude-sonnet-5-5", 2),
-          model("claude-opus-5-5", 4, {
-            reasoning: true,
-            thinkingLevelMap: { xhigh: "xhigh", max: "max" },
-            compat: { forceAdaptiveThinking: true },
-          }),
+  test("words pick no dearer model than the user's, a tier or a role may, and the cap holds after a restart", async () => {
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [
+          spawn("write", "Fix the typo"),
+          spawn("write", "Fix it", { tier: "high" }),
+          spawn("read", "Think", { role: "deep" }),
+          "Done.",
+          spawn("write", "Fix it", { tier: "high" }),
         ],
-        agent: { "agents/deep.md": "---\nmodel: claude-opus-5-5:max\n---\nThink hard." },
-      });
-      const { stderr } = await pi.run("Go.", "/orchestrator max huge", "/orchestrator max Medium");
-      expect(stderr).toMatch(/Unknown tier "huge".*\nNo new worker runs above the medium tier/);
-      await pi.run("--continue", "Again.");
-      const firsts = ["w1", "w2", "w3", "w4"].map((id) => pi.requests(id)[0]);
-      expect(firsts.map((request) => request.model.split("-")[1])).toEqual(["haiku", "opus", "opus", "sonnet"]);
-      expect(firsts[2].sent.output_config.effort).toBe(host === NEW ? "max" : "xhigh");
-    },
-  );
+      }),
+      models: [
+        model("claude-haiku-5-5", 1),
+        model("claude-sonnet-5-5", 2),
+        model("claude-opus-5-5", 4, {
+          reasoning: true,
+          thinkingLevelMap: { xhigh: "xhigh", max: "max" },
+          compat: { forceAdaptiveThinking: true },
+        }),
+      ],
+      agent: { "agents/deep.md": "---\nmodel: claude-opus-5-5:max\n---\nThink hard." },
+    });
+    const { stderr } = await pi.run("Go.", "/orchestrator max huge", "/orchestrator max Medium");
+    expect(stderr).toMatch(/Unknown tier "huge".*\nNo new worker runs above the medium tier/);
+    await pi.run("--continue", "Again.");
+    const firsts = ["w1", "w2", "w3", "w4"].map((id) => pi.requests(id)[0]);
+    expect(firsts.map((request) => request.model.split("-")[1])).toEqual(["haiku", "opus", "opus", "sonnet"]);
+    expect(firsts[2].sent.output_config.effort).toBe(host === NEW ? "max" : "xhigh");
+  });
 });
 
 test("a session is compacted before a dear price tier, by a request with a session id and the least thinking", async () => {

@@ -75,7 +75,11 @@ describe.each(ANY_HOST)("a read worker's shell on the $name host", (host) => {
     expect(write).toContain("Read-only file system");
     expect(kept).toBe("kept\nalpha\nhello /bin/../bin/bash");
     expect([temp.startsWith(pi.root), existsSync(temp)]).toEqual([true, false]);
-    expect([socket, network, child]).toEqual(["EPERM", "ECONNREFUSED", "child"]);
+    expect([socket, network, child]).toEqual([
+      "EPERM",
+      expect.stringMatching(/has no network.*\nECONNREFUSED$/),
+      "child",
+    ]);
     expect(rights).toMatch(/^CapEff:\s+0+\nalone\n0\n/);
     expect(timeout).toContain("timed out");
     await until(() => !isRunning(marker));
@@ -109,7 +113,10 @@ describe.each(ANY_HOST)("a read worker's shell on the $name host", (host) => {
     await rpc.prompt("Go.");
 
     expect(rpc.notices().join("\n")).toContain("commands, as there is no sandbox: no namespaces");
-    expect(texts(pi, "w1")).toEqual(["alpha", expect.stringMatching(/`rm` is not known to only read.*Next Steps/)]);
+    expect(texts(pi, "w1")).toEqual([
+      "alpha",
+      expect.stringMatching(/`rm` is not known to only read.*needs a write worker/),
+    ]);
     expect(pi.read("a.txt")).toBe("alpha\n");
   });
 

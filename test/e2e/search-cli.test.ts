@@ -24,7 +24,10 @@ const files = {
   "docs/guide.md": "# Deploying\n\nCopy the build to the server.\n",
   "data.json": "{}",
 };
-const hit = (path) => answer(`${path}:1-${files[path].split("\n").length - 1}\n${files[path].trimEnd()}`);
+function hit(path) {
+  const lines = files[path].trimEnd().split("\n");
+  return answer([`${path}:1-${lines.length}`, ...lines.map((line, at) => `${at + 1}:${line}`)].join("\n"));
+}
 
 /** A semble that logs its arguments, and then hangs or crashes if the query says so. */
 const STAND_IN = `#!${process.execPath}
@@ -58,7 +61,7 @@ describe.each(ANY_HOST)("search on the $name host", (host) => {
     needSemble(context);
     const cases = [
       [search("--check password", { top_k: 1 }), hit("src/auth.py")],
-      [search("greet", { path: "@src", top_k: 1 }), hit(ODD_PATH)],
+      [search("to greet them", { path: "@src", top_k: 1 }), hit(ODD_PATH)],
       [search("password", { path: ODD_PATH }), hit(ODD_PATH)],
       [search("deploying", { content: "docs" }), hit("docs/guide.md")],
       [search("password", { path: "docs" }), answer(NO_MATCH)],
@@ -108,7 +111,11 @@ describe.each(ANY_HOST)("search on the $name host", (host) => {
 
   test("a query arrives intact, and after a crash the embedded engine takes over with one notice", async () => {
     const query = "-k \"a\" 'b' $(c) `d` & \\ ; 中文\n*";
-    const steps = [search(query), together(search("crash password"), search("crash password")), search("greet")];
+    const steps = [
+      search(query),
+      together(search("crash password"), search("crash password")),
+      search("to greet them"),
+    ];
     const pi = await setUpStandIn(host, steps);
     const rpc = startRpc(pi);
     await rpc.prompt("Search");
@@ -118,7 +125,7 @@ describe.each(ANY_HOST)("search on the $name host", (host) => {
   });
 
   test("the wait for a semble that hangs is bounded", async () => {
-    const pi = await setUpStandIn(host, [search("hang password"), search("greet")], { PI_SEMBLE_TIMEOUT: "1" });
+    const pi = await setUpStandIn(host, [search("hang password"), search("to greet them")], { PI_SEMBLE_TIMEOUT: "1" });
     const { stderr } = await pi.run("Search");
     expect(pi.results()).toEqual([hit("src/auth.py"), hit(ODD_PATH)]);
     expect(stderr.match(/embedded engine.*no answer in 1 s/g)).toHaveLength(1);

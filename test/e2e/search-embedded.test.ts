@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { NO_MATCH } from "../../packages/tool-semble/src/prompts.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { NAME_CASES, NAMED_FILES } from "../support/names.ts";
 import { startRpc } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -42,7 +42,7 @@ fs.readFileSync = (path, ...rest) => {
 syncBuiltinESMExports();
 `;
 
-describe.each(HOSTS)("the embedded engine on the $name host", (host) => {
+describe.each(ANY_HOST)("the embedded engine on the $name host", (host) => {
   test("with no semble, it answers both tools and sees each change", async () => {
     const cases = [
       [search("check password"), answer(`src/auth.py:1-2\n1:${AUTH.replace("\n", "\n2:")}`)],

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bash, call, handOff, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
 const ERASE = "\x1b[2J";
@@ -15,7 +15,7 @@ const edit = call("write", { path: "greet.js", content: `export const greeting =
 const files = { "greet.js": 'export const greeting = "hello";\n' };
 const report = `## Conclusion\n问候语已修改${ERASE}。\n## Risks\nNobody reads it.`;
 
-describe.each(HOSTS)("seeing workers on the $name host", (host) => {
+describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
   test.skipIf(!hasTmux)("the terminal shows live and finished spawns, the plan, results and a flat /tree", async () => {
     const pi = await setUp(host, {
       git: true,
@@ -66,20 +66,17 @@ describe.each(HOSTS)("seeing workers on the $name host", (host) => {
     expect(new Set(indents).size).toBe(1);
   });
 
-  testOnce(host).skipIf(!hasTmux)(
-    "a handed-off answer is drawn once, under the worker's footer and above the mode",
-    async () => {
-      const script = play({
-        trunk: [handOff()],
-        w1: [call("write", { path: "a.txt", content: "x" }), "It is **made**."],
-      });
-      const terminal = openTerminal(await setUp(host, { git: true, script }), 80, 40, ["Make a.txt."]);
-      onTestFinished(terminal.close);
-      const screen = await terminal.shows(/It is made\./);
-      expect(screen).toMatch(/✓ w1 done.*\s+a\.txt \+1 −0\s+.*for the diff\s+It is made\..*orchestrator: strict/s);
-      expect(screen.split("It is")).toHaveLength(2);
-    },
-  );
+  test.skipIf(!hasTmux)("a handed-off answer is drawn once, under the worker's footer and above the mode", async () => {
+    const script = play({
+      trunk: [handOff()],
+      w1: [call("write", { path: "a.txt", content: "x" }), "It is **made**."],
+    });
+    const terminal = openTerminal(await setUp(host, { git: true, script }), 80, 40, ["Make a.txt."]);
+    onTestFinished(terminal.close);
+    const screen = await terminal.shows(/It is made\./);
+    expect(screen).toMatch(/✓ w1 done.*\s+a\.txt \+1 −0\s+.*for the diff\s+It is made\..*orchestrator: strict/s);
+    expect(screen.split("It is")).toHaveLength(2);
+  });
 
   test("RPC gets progress and plan events, background workers included, and the export has 30 branches", async () => {
     const others = Array.from({ length: 29 }, (_, n) => spawn("read", `Task ${n}`));
@@ -122,7 +119,7 @@ describe.each(HOSTS)("seeing workers on the $name host", (host) => {
     expect(JSON.stringify(renderedTools)).toMatch(/w30 done.{0,60}1 step/);
   });
 
-  testOnce(host)("print mode logs progress with --verbose, and stdout keeps only the answer", async () => {
+  test("print mode logs progress with --verbose, and stdout keeps only the answer", async () => {
     const pi = await setUp(host, { script: play({ trunk: [spawn("read", `Look${ERASE}`), "Answer."] }) });
     const { stdout, stderr } = await pi.run("--verbose", "Go.");
     expect(stdout).toBe("Answer.");

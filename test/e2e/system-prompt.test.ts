@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, play, spawn } from "../provider/script.ts";
-import { HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 
 const SHARED = "## Git\n\nRebase the branch onto main before merging it.\n";
 const MIGRATIONS = `## Migrations\n\n${"Backfill in batches of a thousand rows. ".repeat(40).trim()}`;
@@ -23,7 +23,7 @@ const DROPS_A_SKILL = `export default (pi) => pi.on("before_agent_start", ({ sys
 });`;
 const count = (text, part) => text.split(part).length - 1;
 
-describe.each(HOSTS)("the system prompt on the $name host", (host) => {
+describe.each(ANY_HOST)("the system prompt on the $name host", (host) => {
   const docsLine = `README.md, docs/ and examples/ in ${host.dir}\n`;
 
   test("is small and still, and a worker gets the sections for its task", async () => {
@@ -61,7 +61,7 @@ describe.each(HOSTS)("the system prompt on the $name host", (host) => {
     expect(count(stderr, '"missing" is not preloaded')).toBe(1);
   });
 
-  testOnce(host)("keeps what others add, before us or after, with the orchestrator loaded first", async () => {
+  test("keeps what others add, before us or after, with the orchestrator loaded first", async () => {
     const pi = await setUp(host, {
       files: { ...files, "before.ts": appending("BEFORE"), "after.ts": appending("AFTER") },
       agent: agent({}),
@@ -81,7 +81,7 @@ describe.each(HOSTS)("the system prompt on the $name host", (host) => {
     expect(pi.requests()[1].system).not.toContain("Pi documentation");
   });
 
-  testOnce(host)("is pi's own with the switches off", async () => {
+  test("is pi's own with the switches off", async () => {
     const off = { shortPiDocs: false, markdownLists: false, dedupeContextFiles: false, digestContextFiles: false };
     const pi = await setUp(host, { files, agent: agent({ ...off, contextFileTokens: 0 }), script: play({}) });
     await pi.run("Hello.");

@@ -3,11 +3,11 @@ import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { HOSTS, NEW, ROOT } from "../support/hosts.ts";
+import { ANY_HOST, NEW, ROOT } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 
 const extension = (body) => `import { appendFileSync } from "node:fs";
 const log = (line) => appendFileSync(process.env.HOME + "/log", line + "\\n");
@@ -46,10 +46,10 @@ const MEDDLER = extension(`
     log(await ui.input("Name?") + " " + await ui.editor("Text?"));
   });`);
 
-describe.each(HOSTS)("the user's rules on the $name host", (host) => {
+describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
   const example = (name) => join(host.dir, "examples/extensions", name);
 
-  testOnce(host)("dialogs come one at a time, name their worker, and end with it", async () => {
+  test("dialogs come one at a time, name their worker, and end with it", async () => {
     const pi = await setUp(host, {
       extensions: [ROOT, example("permission-gate.ts")],
       agent: { "extensions/deny.ts": DENY, "extensions/meddler.ts": MEDDLER },
@@ -112,7 +112,7 @@ describe.each(HOSTS)("the user's rules on the $name host", (host) => {
     await rpc.quit();
   });
 
-  testOnce(host)("headless, gates deny, kept-out extensions stay out, and 20 starts have 20 shutdowns", async () => {
+  test("headless, gates deny, kept-out extensions stay out, and 20 starts have 20 shutdowns", async () => {
     const pi = await setUp(host, {
       git: true,
       extensions: [

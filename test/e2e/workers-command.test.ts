@@ -44,7 +44,7 @@ describe.each(ANY_HOST)("/workers on the $name host", (host) => {
     expect(await workers()).toMatch(
       /^w1 +write done .*修改 a\nw2 +write running.*\nw3 +read +running.*\nw4 +read +queued/,
     );
-    expect(await workers("W1")).toMatch(/Task: 修改 a\n→ edit a.*Changed ␛\[2J.\n\[done\]$/s);
+    expect(await workers("W1")).toMatch(/Task: 修改 a\nBriefing: .*\n→ edit a.*Changed ␛\[2J.\n\[done\]$/s);
     expect(await workers("w9")).toBe("This session has no worker w9.");
     expect(await workers("stop w2 w3")).toMatch(/^Use /);
     expect(await workers("send w2")).toMatch(/empty/);

@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bash, call, handOff, play, spawn, together } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp, testOnce } from "../support/setup.ts";
+import { setUp } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
 const change = (oldText, newText) => call("edit", { path: "a.js", edits: [{ oldText, newText }] });
@@ -18,7 +18,7 @@ const files = {
 const check = bash("sh check.sh | tail -15");
 const TAKES_UNDO = `export default (pi) => pi.registerCommand("undo", { handler: async (_args, ctx) => ctx.ui.notify("Theirs") });`;
 
-describe.each(HOSTS)("a working day on the $name host", (host) => {
+describe.each(ANY_HOST)("a working day on the $name host", (host) => {
   test.skipIf(!hasTmux)("steps are drawn as pi's own, a tick is true, and the files move with /tree", async () => {
     const pi = await setUp(host, {
       git: true,
@@ -153,20 +153,17 @@ describe.each(HOSTS)("a working day on the $name host", (host) => {
     expect(pi.requests().at(-1).tools.toSorted()).toEqual(["bash", "edit", "read", "write"]);
   });
 
-  testOnce(host)(
-    "git's resets in an isolated worker, and its commits, leave the user's uncommitted work alone",
-    async () => {
-      const commit = "git checkout -qb f && echo w > src/b.js && git -c user.name=t -c user.email=t@t commit -qam w";
-      const steps = [change("one", "1"), bash("git checkout -- . && git clean -fdxq"), bash(commit)];
-      const pi = await setUp(host, {
-        git: true,
-        files,
-        script: play({ trunk: [spawn("write", "Go", { isolate: true })], w1: steps }),
-      });
-      writeFiles(pi.cwd, { "a.js": "one\nmine\n", "check.sh": "mine", notes: "mine" });
-      await pi.run("Go.");
-      expect(["a.js", "check.sh", "notes", "src/b.js"].map(pi.read)).toEqual(["one\nmine\n", "mine", "mine", "w\n"]);
-      expect(pi.git("show", "--name-only", "--format=", "f")).not.toContain("check.sh");
-    },
-  );
+  test("git's resets in an isolated worker, and its commits, leave the user's uncommitted work alone", async () => {
+    const commit = "git checkout -qb f && echo w > src/b.js && git -c user.name=t -c user.email=t@t commit -qam w";
+    const steps = [change("one", "1"), bash("git checkout -- . && git clean -fdxq"), bash(commit)];
+    const pi = await setUp(host, {
+      git: true,
+      files,
+      script: play({ trunk: [spawn("write", "Go", { isolate: true })], w1: steps }),
+    });
+    writeFiles(pi.cwd, { "a.js": "one\nmine\n", "check.sh": "mine", notes: "mine" });
+    await pi.run("Go.");
+    expect(["a.js", "check.sh", "notes", "src/b.js"].map(pi.read)).toEqual(["one\nmine\n", "mine", "mine", "w\n"]);
+    expect(pi.git("show", "--name-only", "--format=", "f")).not.toContain("check.sh");
+  });
 });

@@ -28,7 +28,7 @@ export const NEW: Host = {
 
 export const HOSTS = [OLD, NEW];
 
-/** For behaviour in which the hosts do not differ. `BOTH_HOSTS=1 npm test` runs that on both too. */
+/** For all but the core of a spawn, since the old host is slow to start. `BOTH_HOSTS=1 npm test` runs that on both too. */
 export const ANY_HOST = process.env.BOTH_HOSTS ? HOSTS : [NEW];
 
 export const PACKAGES = {

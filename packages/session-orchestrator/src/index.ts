@@ -28,7 +28,8 @@ export default function orchestrator(pi: ExtensionAPI): void {
   pi.on("session_shutdown", withdraw);
 
   pi.on("session_shutdown", ({ reason }, ctx) => {
-    if (reason !== "reload") leaveUsualTools(pi, ctx, session.state.withheld, session.state.lent);
+    const usual = session.state.withheld.filter((name) => !session.services?.ownTools().includes(name));
+    if (reason !== "reload") leaveUsualTools(pi, ctx, usual, session.state.lent);
   });
   pi.on("session_start", (_event, ctx) => takeBackUsualTools(ctx));
   pi.on("message_end", ({ message }, ctx) => {

@@ -3,9 +3,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
-import { lockKey, targetOf, withDrive } from "../src/changes/paths.ts";
 import { readKept } from "../src/changes/store.ts";
 import { Locks } from "../src/changes/tracking.ts";
+import { lockKey, targetOf, withDrive } from "../src/host/paths.ts";
 import { fileCaveats } from "../src/worker/report.ts";
 import { COMMIT, project } from "./project.ts";
 

@@ -14,10 +14,10 @@ import {
 } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import type { FileChange, FileVersion } from "../branch/format.ts";
+import { pathWithin, realPath } from "../host/paths.ts";
 import { listFiles } from "../text/content.ts";
 import { findRoot, quietGit } from "./git.ts";
 import { mergeLines } from "./merge.ts";
-import { pathWithin, realPath } from "./paths.ts";
 import {
   type Content,
   contentOf,

@@ -4,8 +4,8 @@ import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } 
 import { basename, dirname, join } from "node:path";
 import type { ToolCall } from "@mariozechner/pi-ai";
 import { getAgentDir, parseSessionEntries } from "@mariozechner/pi-coding-agent";
+import { pathWithin, realPath, targetOf } from "../host/paths.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
-import { pathWithin, realPath, targetOf } from "./paths.ts";
 import type { IsNoise } from "./snapshots.ts";
 import { hashOf, MAX_FILE_BYTES, statOf } from "./store.ts";
 

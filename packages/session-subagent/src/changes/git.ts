@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { type GitOptions, type GitResult, outputOf, runGit } from "../host/git.ts";
-import { realPath } from "./paths.ts";
+import { realPath } from "../host/paths.ts";
 
 const TIMEOUT_MS = 30_000;
 const SETTINGS = ["hooksPath=/dev/null", "fsmonitor=false", "splitIndex=false", "ignoreStat=false", "safecrlf=false"];

@@ -14,7 +14,7 @@ const STATUS = "status --porcelain -z -uall --ignored=matching --no-renames --ig
 const CONVERTED = ["filter", "working-tree-encoding"];
 /** Fewer files than this are cheaper to copy than to ask git about. */
 const FEW = 20;
-/** A log up to this size is kept, since a command may remove it. */
+/** A log up to this size is kept once, since a command may remove it. */
 const SMALL_LOG_BYTES = 1_000_000;
 
 /** A file as it was at the last look. A `blob` here is known to hold its exact bytes, so it is copied only if needed. */
@@ -80,7 +80,8 @@ export class Snapshots {
             stat,
           ),
         );
-      else this.record(path, stat, stat.size > SMALL_LOG_BYTES && this.isNoisy(path, stat, isNoise) ? undefined : room);
+      else
+        this.record(path, stat, this.isSeenOrLarge(path, stat) && this.isNoisy(path, stat, isNoise) ? undefined : room);
     }
     return [...stale.keys()];
   }
@@ -107,11 +108,15 @@ export class Snapshots {
       const before = olds.get(path)?.version;
       // A file that has only stopped being ignored was not created.
       const isSilent = stat && (this.isNoisy(path, stat, isNoise) || (!before && isWithin(wasIgnored, path)));
-      if (stat) this.record(path, stat, isSilent && stat.size > SMALL_LOG_BYTES ? undefined : room);
+      if (stat) this.record(path, stat, isSilent && this.isSeenOrLarge(path, stat) ? undefined : room);
       else this.seen.delete(path);
       const change = { path: join(this.root, path), before, after: this.seen.get(path)?.version };
       return !isSilent && isChange(change) ? change : [];
     });
+  }
+
+  private isSeenOrLarge(path: string, { size }: Stats): boolean {
+    return this.seen.has(path) || size > SMALL_LOG_BYTES;
   }
 
   private isNoisy(path: string, { size }: Stats, isNoise?: IsNoise): boolean {

@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { getAgentDir } from "@mariozechner/pi-coding-agent";
 import type { FileChange, FileVersion } from "../branch/format.ts";
 import { sweep, writeOnce } from "../host/files.ts";
-import { realPath } from "./paths.ts";
+import { realPath } from "../host/paths.ts";
 
 export const MAX_FILE_BYTES = 50_000_000;
 const MAX_STORE_BYTES = 2_000_000_000;

@@ -18,10 +18,10 @@ import {
   type Start,
 } from "../branch/format.ts";
 import { isSpawnTool } from "../branch/reader.ts";
+import { lockKey, pathWithin, realPath, targetOf } from "../host/paths.ts";
 import { EDITORS } from "../host/tools.ts";
 import { findNeighbours, isLog, type Neighbours, names, OTHER_PI } from "./blame.ts";
 import { findRoot } from "./git.ts";
-import { lockKey, pathWithin, realPath, targetOf } from "./paths.ts";
 import { type IsNoise, Snapshots } from "./snapshots.ts";
 import { hasSameContent, isChange, versionOf } from "./store.ts";
 import { FILE_TEXT } from "./wording.ts";

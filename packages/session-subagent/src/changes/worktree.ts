@@ -22,11 +22,11 @@ import pLimit from "p-limit";
 import type { FileChange } from "../branch/format.ts";
 import { sizeOnDisk, writeWhole } from "../host/files.ts";
 import type { GitOptions } from "../host/git.ts";
+import { worktreeFolder } from "../host/paths.ts";
 import { carryOut, planChanges, refuse, sidesOf } from "./apply.ts";
 import { names } from "./blame.ts";
 import { askGit, findRoot, listOfGit, quietGit } from "./git.ts";
 import { mergeLines } from "./merge.ts";
-import { worktreeFolder } from "./paths.ts";
 import { type Seen, Snapshots, seenAs } from "./snapshots.ts";
 import { isKept, keep, makeKeepingFolder, REPOSITORY, readKept, statOf, storePath } from "./store.ts";
 import { ISOLATION_TEXT } from "./wording.ts";
@@ -108,7 +108,7 @@ async function copyFiles(user: Snapshots, folder: string): Promise<Map<string, S
     try {
       if (statOf(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from, "buffer"), to);
       else await copyFile(from, to, constants.COPYFILE_FICLONE);
-      copies.set(path, seenAs(version, lstatSync(to)));
+      copies.set(path, seenAs({ ...version, isShared: undefined }, lstatSync(to)));
     } catch (error) {
       // The worker does without a file that is unreadable, or gone.
       if (!/EACCES|EPERM|ENOENT/.test(String(error))) throw error;

@@ -73,10 +73,12 @@ const isMap = (value: unknown): value is Record<string, unknown> =>
 const allows = (value: unknown): boolean =>
   isMap(value) ? Object.values(value).every(allows) : /^(allow|true)$/i.test(String(value));
 
+/** In OpenCode's maps, `task` is the tool that spawns. */
+const nameInMap = (name: string): string => name.replace(/^task$/i, "agent");
+
 /** The tools that a map such as `{write: false}` or `{edit: deny}` takes away. */
 const deniedIn = (map: Record<string, unknown>): string[] =>
-  // There, `task` is the tool that spawns.
-  Object.keys(map).flatMap((name) => (allows(map[name]) ? [] : name.replace(/^task$/i, "agent")));
+  Object.keys(map).flatMap((name) => (allows(map[name]) ? [] : nameInMap(name)));
 
 const READ_ONLY_MODE = /^(plan|read[-_ ]?only)$/i;
 /** Claude Code's other modes, which take no tool away. */
@@ -135,7 +137,7 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
   const denied = [...named, ...(mayNotWrite ? NEVER_FOR_READERS : [])];
   // With everything else denied, what a map allows is the list.
   const closed = maps.find((map) => deniedIn(map).includes("*"));
-  const allowed = closed && Object.keys(closed).filter((tool) => allows(closed[tool]));
+  const allowed = closed && Object.keys(closed).flatMap((tool) => (allows(closed[tool]) ? nameInMap(tool) : []));
   const list = toolMap ? undefined : readTools("tools");
   const listed = allowed && list ? list.filter((tool) => allowed.includes(tool.toLowerCase())) : (allowed ?? list);
 

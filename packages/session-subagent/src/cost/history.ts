@@ -6,8 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getAgentDir, parseSessionEntries } from "@mariozechner/pi-coding-agent";
 import { maskIn, outcomeIn, startIn } from "../branch/reader.ts";
-import { realPath } from "../changes/paths.ts";
-import { statOf } from "../changes/store.ts";
+import { realPath } from "../host/paths.ts";
 import { Ledger } from "./ledger.ts";
 import { estimateOurs, estimatePlain, type FindModel, type OnStep } from "./plain.ts";
 
@@ -71,7 +70,9 @@ function digest(file: string, stamp: string, findModel: FindModel): Digest {
 function listSessions(ownFolder: string): string[] {
   const root = join(getAgentDir(), "sessions");
   const within = (folder: string): string[] =>
-    statOf(realPath(folder))?.isDirectory() ? readdirSync(folder).map((name) => join(folder, name)) : [];
+    statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+      ? readdirSync(folder).map((name) => join(folder, name))
+      : [];
   const folders = new Set([root, ...within(root), ...(ownFolder ? [ownFolder] : [])].map((folder) => realPath(folder)));
   return [...folders].flatMap(within).filter((file) => file.endsWith(".jsonl"));
 }

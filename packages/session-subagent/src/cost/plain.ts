@@ -8,8 +8,8 @@ import { endsBranch, isSpawnTool, launchedIn, maskIn, outcomeIn, startIn, starts
 import { isWarming, profileOf } from "../cache/profile.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
 import { textOf } from "../text/content.ts";
+import { runningParts } from "../text/shell.ts";
 import { estimateTokens, sizeOfAll } from "../text/tokens.ts";
-import { runningParts } from "../worker/checks.ts";
 import { chargeOf, Ledger, READ_AGAIN_TOKENS } from "./ledger.ts";
 
 export type FindModel = (provider: string, id: string) => Model<Api> | undefined;

@@ -1,5 +1,5 @@
 // Tells when a command's result comes from the sandbox, and not from the user's machine.
-import { runningParts } from "../worker/checks.ts";
+import { runningParts } from "../text/shell.ts";
 import { READ_ONLY_TEXT } from "./wording.ts";
 
 const PROCESSES = /^(sudo )?(ps|pgrep|pidof|pstree|top|lsof|fuser|kill|pkill|killall)\b/;

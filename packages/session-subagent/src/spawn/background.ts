@@ -6,10 +6,10 @@ import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-age
 import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../branch/format.ts";
 import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../branch/reader.ts";
 import { canReceive } from "../branch/visit.ts";
-import { worktreeFolder } from "../changes/paths.ts";
 import { ISOLATION_TEXT } from "../changes/wording.ts";
 import { saverFor } from "../economy/outputs.ts";
 import { host } from "../host/current.ts";
+import { worktreeFolder } from "../host/paths.ts";
 import { resultText } from "../worker/report.ts";
 import type { Round } from "../worker/round.ts";
 import type { Shared } from "../worker/shared.ts";

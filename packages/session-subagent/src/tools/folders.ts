@@ -2,8 +2,8 @@
 
 import { readdirSync } from "node:fs";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import { targetOf } from "../changes/paths.ts";
 import type { Scope } from "../economy/stage.ts";
+import { targetOf } from "../host/paths.ts";
 import { textOf } from "../text/content.ts";
 
 const MAX_NAMES = 500;

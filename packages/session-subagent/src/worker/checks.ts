@@ -6,6 +6,7 @@ import type { Check, FileChange } from "../branch/format.ts";
 import { lineage } from "../changes/tracking.ts";
 import { SHELLS } from "../host/tools.ts";
 import { oneLine, textOf } from "../text/content.ts";
+import { runningParts } from "../text/shell.ts";
 import type { Round } from "./round.ts";
 
 interface Runner {
@@ -110,8 +111,6 @@ const RUNNERS = [
   ),
 ];
 
-const VIEWER =
-  /^(cd|cat|head|tail|less|sed|awk|grep|rg|ls|find|echo|printf|wc|nl|sort|uniq|cut|diff|git|gh|which|true|pip3?)$/;
 /** Of the output: a verdict is at one end. */
 const EDGE_LENGTH = 30_000;
 const LINE_LENGTH = 300;
@@ -119,17 +118,6 @@ const SUMMARY_LENGTH = 120;
 const COVERS_LENGTH = 2000;
 const CRASH =
   /^[= ]*no tests ran.*|^(ImportError|ModuleNotFoundError|SyntaxError|INTERNALERROR|Segmentation fault).*|.*(command not found|No module named).*/m;
-
-/** The parts of a command that do more than show text, which may be an old run's log. */
-export function runningParts(command: string): string[] {
-  return command
-    .replace(/<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?\n\1$/gms, "$2")
-    .replace(/'[^']*'|"[^"]*"/g, (quoted) => quoted.replace(/[|;&\n]/g, " "))
-    .replace(/\d?>&\d/g, "")
-    .split(/[|;&\n]+/)
-    .map((part) => part.trim())
-    .filter((part) => part && !VIEWER.test(part.split(/\s/, 1)[0] ?? ""));
-}
 
 /** The latest verdict of each runner, oldest first, after one more command. */
 export function readChecks(before: Check[], command: string, output: string, hasFailed: boolean): Check[] {

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getAgentDir } from "@mariozechner/pi-coding-agent";
-import { host } from "../host/current.ts";
+import { host } from "./current.ts";
 
 const MAX_LINKS = 40;
 
