@@ -169,7 +169,7 @@ const COMPACTION_MARGIN = 1 / 7;
 const STEPS_TO_COME = 0.4;
 
 /** A batch must pay this much sooner than that, since the model may have to read something again. */
-const SPARE_STEPS = 2;
+const SPARE_STEPS = 1;
 
 interface Situation {
   stored: AgentMessage[];
