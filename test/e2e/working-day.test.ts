@@ -155,15 +155,23 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
 
   test("git's resets in an isolated worker, and its commits, leave the user's uncommitted work alone", async () => {
     const commit = "git checkout -qb f && echo w > src/b.js && git -c user.name=t -c user.email=t@t commit -qam w";
-    const steps = [change("one", "1"), bash("git checkout -- . && git clean -fdxq"), bash(commit)];
+    const discard = bash("git checkout -- . && git clean -fdxq");
+    const steps = [
+      change("two", "2"),
+      discard,
+      change("one", "1"),
+      bash(commit),
+      bash("git checkout -q main && git checkout -q f"),
+    ];
     const pi = await setUp(host, {
       git: true,
       files,
       script: play({ trunk: [spawn("write", "Go", { isolate: true })], w1: steps }),
     });
-    writeFiles(pi.cwd, { "a.js": "one\nmine\n", "check.sh": "mine", notes: "mine" });
+    writeFiles(pi.cwd, { "a.js": "one\ntwo\nmine\n", "check.sh": "mine", notes: "mine" });
     await pi.run("Go.");
-    expect(["a.js", "check.sh", "notes", "src/b.js"].map(pi.read)).toEqual(["one\nmine\n", "mine", "mine", "w\n"]);
+    expect(["a.js", "check.sh", "notes", "src/b.js"].map(pi.read)).toEqual(["1\ntwo\nmine\n", "mine", "mine", "w\n"]);
     expect(pi.git("show", "--name-only", "--format=", "f")).not.toContain("check.sh");
+    expect(pi.git("show", "f:a.js")).toBe("1\ntwo\nthree");
   });
 });

@@ -9,7 +9,7 @@ import { undoChanges } from "../src/changes/undo.ts";
 
 export const COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm x";
 const LIST = "find . -name .git -prune -o";
-const STATE = `(${LIST} -print; ${LIST} -type f -exec cksum {} +; ${LIST} -type f -printf '%m %p\\n'; ${LIST} -type l -printf '%l %p\\n') | sort`;
+const STATE = `(${LIST} -print; ${LIST} -type f -exec cksum {} +; ${LIST} ! -type l -printf '%m %p\\n'; ${LIST} -type l -printf '%l %p\\n') | sort`;
 
 export function project(setup, folder = "") {
   const top = realpathSync(mkdtempSync(join(tmpdir(), "pi-changes-")));

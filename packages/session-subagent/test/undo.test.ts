@@ -48,6 +48,8 @@ test.each([
     swap(2, "x"),
   ],
   ["private, and deleted", "chmod 600 a", "rm a; chmod 640 b"],
+  ["a private folder, deleted", "mkdir -p d/e/f; chmod 700 d/e; echo x > d/e/f/key", "rm -r d"],
+  ["written into the user's empty folder", "mkdir -m 700 empty; sleep 0.1", "mkdir empty/new; touch empty/new/x"],
   ["file to folder, folder to link", "", "rm -r a d; mkdir a; touch a/c; ln -s a d"],
   ["odd names, from a subfolder", "", `touch -- '日本 語' -x 'l\nm'; echo x > d/c`, "d"],
 ])("undo is exact: %s", async (_name, setup, command, folder) => {

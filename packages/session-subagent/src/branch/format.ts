@@ -110,6 +110,8 @@ export interface FileVersion {
   permissions?: number;
   /** It has other names: hard links. */
   isShared?: boolean;
+  /** The permissions of its folders, innermost first, if they may have to be made again and one is unusual. */
+  folders?: number[];
   /** From 0.1.0, in place of those two: the id of its content in the user's repository, after git's filters. */
   blob?: string;
   /** Stands in for content that is not kept. */
@@ -132,6 +134,8 @@ export interface FileLog {
   gap?: string;
   /** It ran commands outside a git repository, where their changes are not seen. */
   hasUnfollowed?: boolean;
+  /** When the first call began. An older folder is the user's, even if it is empty. */
+  since?: number;
 }
 
 /** The user took back what a worker had changed in its first `rounds` rounds. */

@@ -3,9 +3,7 @@
 import {
   chmodSync,
   lstatSync,
-  mkdirSync,
   readdirSync,
-  rmdirSync,
   rmSync,
   symlinkSync,
   truncateSync,
@@ -16,6 +14,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import type { FileChange, FileVersion } from "../branch/format.ts";
 import { pathWithin, realPath } from "../host/paths.ts";
 import { listFiles } from "../text/content.ts";
+import { foldersOf, makeFolder, permissionsOf, pruneFolders, withFolders } from "./folders.ts";
 import { findRoot, quietGit } from "./git.ts";
 import { mergeLines } from "./merge.ts";
 import {
@@ -148,19 +147,10 @@ export async function planChanges(folder: string, changes: FileChange[]): Promis
   return plan;
 }
 
-/** Removes the folders that have become empty, as git does. */
-function pruneFolders(file: string, cwd: string): void {
-  try {
-    for (let folder = dirname(file); folder !== cwd; folder = dirname(folder)) rmdirSync(folder);
-  } catch {
-    // That one is not empty.
-  }
-}
-
-function create(file: string, { bytes, isLink, permissions = 0o644 }: Content): void {
+function create(file: string, { bytes, isLink, permissions = 0o644, folders }: Content): void {
   // Only empty folders can be left here.
   if (statOf(file)?.isDirectory()) rmSync(file, { recursive: true });
-  mkdirSync(dirname(file), { recursive: true });
+  makeFolder(dirname(file), folders);
   if (isLink) symlinkSync(bytes, file);
   else writeFileSync(file, bytes, { mode: permissions, flag: "wx" });
   if (!isLink) chmodSync(file, permissions);
@@ -176,11 +166,14 @@ function overwrite(file: string, { bytes, permissions = 0o644 }: Content, isFina
 }
 
 /** Synchronous, so that no worker's edit comes between two files. */
-function write(edits: { file: string; from: Side; to: Side }[], cwd: string): void {
+function write(edits: { file: string; from: Side; to: Side }[], cwd: string, since?: number): void {
+  const startedAt = Date.now();
   // A hard link that the change made must be broken, or the file's other name would change too.
   const isInPlace = ({ from, to }: (typeof edits)[number]): boolean =>
     Boolean(from && to && !from.isLink && !to.isLink && (to.isShared || !from.isShared));
   const [inPlace, others] = [edits.filter(isInPlace), edits.filter((edit) => !isInPlace(edit))];
+  // A folder that was renamed keeps its age.
+  const mayBeRenamed = others.some(({ file, to }) => to && !statOf(dirname(file)));
   const rollbacks: (() => void)[] = [];
   try {
     // Removals go first: a file may take the place of a folder.
@@ -193,7 +186,7 @@ function write(edits: { file: string; from: Side; to: Side }[], cwd: string): vo
       if (!to) continue;
       rollbacks.push(() => {
         if (statOf(file)?.isDirectory() === false) unlinkSync(file);
-        pruneFolders(file, cwd);
+        pruneFolders(file, cwd, startedAt);
       });
       create(file, to);
     }
@@ -206,7 +199,7 @@ function write(edits: { file: string; from: Side; to: Side }[], cwd: string): vo
     for (const rollBack of rollbacks.reverse()) rollBack();
     throw error;
   }
-  for (const { file, to } of others) if (!to) pruneFolders(file, cwd);
+  for (const { file, to } of others) if (!to) pruneFolders(file, cwd, mayBeRenamed ? 0 : since);
 }
 
 export interface Applied {
@@ -216,8 +209,11 @@ export interface Applied {
   keptIn?: string;
 }
 
-/** Carries out a plan, conflicts' markers included. `label` names the folder for the copies. With none, none are made. */
-export function carryOut({ cwd, present, wanted }: Plan, label?: string): Applied {
+/**
+ * Carries out a plan, conflicts' markers included. `label` names the folder for the copies: with none, none are made.
+ * A folder from before `since` stays when its last file goes.
+ */
+export function carryOut({ cwd, present, wanted }: Plan, label?: string, since?: number): Applied {
   const edits = [...wanted]
     .map(([file, to]) => ({ file, from: present.get(file), to }))
     .filter(({ from, to }) => !isIdentical(from, to));
@@ -228,7 +224,7 @@ export function carryOut({ cwd, present, wanted }: Plan, label?: string): Applie
 
   const changes = edits.map(({ file, from, to }) => ({
     path: file,
-    before: from && keep(from),
+    before: from && withFolders(keep(from), to ? [] : foldersOf(file, cwd).map(permissionsOf)),
     after: to && keep(to),
   }));
   const keptIn = label && edits.some(({ from }) => from) ? makeKeepingFolder(label) : undefined;
@@ -236,7 +232,7 @@ export function carryOut({ cwd, present, wanted }: Plan, label?: string): Applie
     if (keptIn && from) create(join(keptIn, pathWithin(cwd, file) ?? join("outside", file.replace(":", ""))), from);
   }
   try {
-    write(edits, cwd);
+    write(edits, cwd, since);
   } catch (error) {
     throw new Error(`${(error as Error).message}${keptIn ? `. ${FILE_TEXT.keptIn(keptIn)}` : ""}`);
   }

@@ -19,6 +19,9 @@ export async function askGit(args: string[], cwd: string, options: Omit<GitOptio
   );
 }
 
+/** Items as a command reads them under `-z`. */
+export const nulSeparated = (items: string[]): string => items.map((item) => `${item}\0`).join("");
+
 /** The items that a command prints under `-z`. */
 export const listOfGit = async (args: string[], cwd: string): Promise<string[]> =>
   (await askGit(args, cwd)).split("\0").filter(Boolean);

@@ -13,10 +13,10 @@ import { askGit, findRoot } from "./git.ts";
 import { CONFLICT_MARKER } from "./merge.ts";
 import { readKept } from "./store.ts";
 import type { Author, Tracker } from "./tracking.ts";
+import { guardUsersWork, shellPrefixOf } from "./users-work.ts";
 import { FILE_TEXT, ISOLATION_TEXT } from "./wording.ts";
 import {
   findWork,
-  guardUsersWork,
   keepCommits,
   keepLeftovers,
   markApplied,
@@ -24,7 +24,6 @@ import {
   removeBranch,
   removeFolder,
   saveWork,
-  shellPrefixOf,
   type Worktree,
 } from "./worktree.ts";
 
@@ -73,7 +72,7 @@ function moveOut(tracker: Tracker, author: Author, { folder }: Worktree, home: s
   const changes = all
     .filter(({ path }) => pathWithin(folder, path) === undefined)
     .map((change) => ({ ...change, path: relative(realPath(home), change.path) }));
-  activity.fileLog = { changes };
+  activity.fileLog = { changes, since: author.firstCallAt };
   activity.files = [...new Set(changes.map(({ path }) => path))];
   return all.flatMap(({ path }) => pathWithin(folder, path)?.replaceAll(sep, "/") ?? []);
 }

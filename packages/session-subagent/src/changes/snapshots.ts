@@ -4,6 +4,7 @@ import { existsSync, type Stats } from "node:fs";
 import { join, posix, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FileChange, FileVersion } from "../branch/format.ts";
+import { foldersOf, permissionsOf, withFolders } from "./folders.ts";
 import { askGit, listOfGit, readBlobs } from "./git.ts";
 import { isBehindLink, isChange, keep, MAX_FILE_BYTES, REPOSITORY, stampOf, statOf, versionOf } from "./store.ts";
 
@@ -54,6 +55,8 @@ export class Snapshots {
   /** As of the last look. */
   untracked = new Set<string>();
   ignored = new Set<string>();
+  /** The permissions of the folders that hold what was seen, by absolute path. */
+  private folders = new Map<string, number | undefined>();
   private dirty = new Set<string>();
   private tracked: string[] = [];
   private indexFile?: string;
@@ -96,7 +99,7 @@ export class Snapshots {
     also?: string[];
     room?: typeof ROOM;
   } = {}): Promise<FileChange[]> {
-    const wasIgnored = this.ignored;
+    const [wasIgnored, oldFolders] = [this.ignored, this.folders];
     const stale = await this.findStale(also);
     const olds = new Map([...stale.keys()].map((path) => [path, this.seen.get(path)]));
     await this.keepBlobs(
@@ -110,7 +113,11 @@ export class Snapshots {
       const isSilent = stat && (this.isNoisy(path, stat, isNoise) || (!before && isWithin(wasIgnored, path)));
       if (stat) this.record(path, stat, isSilent && this.isSeenOrLarge(path, stat) ? undefined : room);
       else this.seen.delete(path);
-      const change = { path: join(this.root, path), before, after: this.seen.get(path)?.version };
+      const [file, after] = [join(this.root, path), this.seen.get(path)?.version];
+      const placed = (version: FileVersion | undefined, folders: typeof oldFolders): FileVersion | undefined =>
+        version &&
+        withFolders(version, before && after ? [] : foldersOf(file, this.root).map((one) => folders.get(one)));
+      const change = { path: file, before: placed(before, oldFolders), after: placed(after, this.folders) };
       return !isSilent && isChange(change) ? change : [];
     });
   }
@@ -175,7 +182,14 @@ export class Snapshots {
         if (isFile && !(this.dirty.has(path) && isBehindLink(base + path))) stale.set(path, stat);
       }
     }
+    this.noteFolders(stale.keys());
     return stale.size > ROOM.files ? crowdsLast(stale) : stale;
+  }
+
+  private noteFolders(paths: Iterable<string>): void {
+    const all = new Set(this.folders.keys());
+    for (const path of paths) for (const folder of foldersOf(join(this.root, path), this.root)) all.add(folder);
+    this.folders = new Map([...all].map((folder) => [folder, permissionsOf(folder)]));
   }
 
   private async list(): Promise<void> {

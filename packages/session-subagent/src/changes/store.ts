@@ -27,6 +27,7 @@ export interface Content {
   isLink: boolean;
   permissions?: number;
   isShared?: boolean;
+  folders?: number[];
 }
 
 export function statOf(file: string): Stats | undefined {
@@ -80,10 +81,10 @@ export function versionOf(file: string, stat = statOf(file)): FileVersion | unde
 }
 
 /** Undefined once the store has cleaned it up. */
-export function readKept({ hash = "", mode, permissions, isShared }: FileVersion): Content | undefined {
+export function readKept({ hash = "", mode, permissions, isShared, folders }: FileVersion): Content | undefined {
   const file = storePath("objects", basename(hash));
   return hash && existsSync(file)
-    ? { bytes: readFileSync(file), isLink: mode === LINK, permissions, isShared }
+    ? { bytes: readFileSync(file), isLink: mode === LINK, permissions, isShared, folders }
     : undefined;
 }
 

@@ -33,11 +33,12 @@ export interface Author {
   parent?: Author;
   cwd: string;
   activity: Activity;
+  firstCallAt?: number;
 }
 
 /** The worker, its parent, and so on. */
-export function lineage(author: Author): Author[] {
-  return [author, ...(author.parent ? lineage(author.parent) : [])];
+export function lineage<T extends { parent?: T }>(worker: T): T[] {
+  return [worker, ...(worker.parent ? lineage(worker.parent) : [])];
 }
 
 /** Who holds which file. Each edit is one claim, so a failed edit gives up only its own. */
@@ -71,9 +72,10 @@ function chain(first: FileChange, next: FileChange): FileChange {
   const keepsMode = next.before?.mode === next.after?.mode && next.before?.permissions === next.after?.permissions;
   const after =
     keepsMode && first.after && next.after
-      ? { ...next.after, mode: first.after.mode, permissions: first.after.permissions }
+      ? { ...next.after, mode: first.after.mode, permissions: first.after.permissions, folders: first.after.folders }
       : next.after;
-  return { ...first, after };
+  const before = first.before && { ...first.before, folders: next.before?.folders ?? first.before.folders };
+  return { ...first, before, after };
 }
 
 /** Joins a file's changes into one, unless someone else changed it in between. `added` names each path once. */
@@ -97,8 +99,8 @@ interface Call {
   before?: FileVersion;
 }
 
-function logOf({ activity }: Author): FileLog {
-  activity.fileLog ??= { changes: [] };
+function logOf({ activity, firstCallAt }: Author): FileLog {
+  activity.fileLog ??= { changes: [], since: firstCallAt };
   return activity.fileLog;
 }
 
@@ -125,6 +127,7 @@ export class Timeline {
 
   begin(call: Call): Promise<void> {
     this.authors.add(call.author);
+    for (const author of lineage(call.author)) author.firstCallAt ??= Date.now();
     return this.inTurn(call, async () => {
       if (!call.file || this.commands().length > 0) await this.look(call.file ? undefined : call.author);
       if (call.file) call.before = versionOf(call.file);
@@ -327,6 +330,7 @@ export function watchTrunkFiles(pi: ExtensionAPI, trackerFor: (ctx: ExtensionCon
   pi.on("turn_end", () => {
     const { fileLog } = activity;
     Object.assign(activity, { fileLog: undefined, files: [] });
+    author = undefined;
     if (fileLog?.changes.length) pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, fileLog });
   });
 }

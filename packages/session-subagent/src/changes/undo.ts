@@ -47,5 +47,6 @@ export async function undoChanges(
     held,
   );
   refuse("those lines have changed since", [...plan.conflicts.keys()].reverse());
-  return { ...carryOut(plan, label), caveats };
+  const since = Math.min(...[...logs, ...again].map((log) => log.since ?? 0));
+  return { ...carryOut(plan, label, since), caveats };
 }

@@ -12,7 +12,7 @@ export const FILE_TEXT = {
 
 export const ISOLATION_TEXT = {
   notice: (root: string, folder: string): string =>
-    `# Isolated\nYou work in your own git worktree, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need. git does not show the user's uncommitted changes until you change that file.`,
+    `# Isolated\nYou work in your own git worktree, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need. git neither shows nor commits the user's uncommitted changes.`,
   resolve: (files: string): string => `Your earlier work conflicts with the user's. Resolve the markers in: ${files}`,
   movedOut: (cwd: string): string => `The worktree that you were in is no longer yours. You now work in ${cwd}.`,
   needsGit: "isolate needs a folder that git tracks. Spawn a new worker without it",

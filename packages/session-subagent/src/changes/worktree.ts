@@ -2,7 +2,6 @@
 
 import {
   constants,
-  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -16,7 +15,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { copyFile, mkdir, rm } from "node:fs/promises";
-import { homedir, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import pLimit from "p-limit";
 import type { FileChange } from "../branch/format.ts";
@@ -24,11 +23,11 @@ import { sizeOnDisk, writeWhole } from "../host/files.ts";
 import type { GitOptions } from "../host/git.ts";
 import { worktreeFolder } from "../host/paths.ts";
 import { carryOut, planChanges, refuse, sidesOf } from "./apply.ts";
-import { names } from "./blame.ts";
-import { askGit, findRoot, listOfGit, quietGit } from "./git.ts";
+import { askGit, findRoot, listOfGit, nulSeparated, quietGit } from "./git.ts";
 import { mergeLines } from "./merge.ts";
 import { type Seen, Snapshots, seenAs } from "./snapshots.ts";
 import { isKept, keep, makeKeepingFolder, REPOSITORY, readKept, statOf, storePath } from "./store.ts";
+import { type Copy, guardUsersWork, hideUsersWork } from "./users-work.ts";
 import { ISOLATION_TEXT } from "./wording.ts";
 
 const IDENTITY = {
@@ -42,20 +41,10 @@ const WORK_MESSAGE = "The isolated worker's changes";
 const MAX_MOVED_BYTES = 500_000_000;
 const RAW_DIFF = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g;
 
-export interface Worktree {
-  /** The top of the user's work tree. */
-  root: string;
-  name: string;
-  folder: string;
+export interface Worktree extends Copy {
   branch: string;
-  /** The commit that it started on. */
-  head: string;
-  /** Its files as they were before the work. */
-  base: Snapshots;
   /** The files in which an earlier round's work clashes with the user's. */
   conflicts: string[];
-  /** The files that hold the user's uncommitted work. git overlooks those that are `hidden`, until the worker changes them. */
-  users: Map<string, "hidden" | "shown" | "untracked">;
 }
 
 /** What outlasts pi, in our store: `base` while the folder exists, and `work` while the branch stays at `tip`. */
@@ -80,8 +69,6 @@ const tipOf = (revision: string, cwd: string): Promise<string> =>
 
 const commit = (cwd: string, tree: string, parent: string, message: string): Promise<string> =>
   git(["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), "-m", message, tree], cwd);
-
-const separated = (items: string[]): string => items.map((item) => `${item}\0`).join("");
 
 /** The work that an earlier round left on `branch`. The branch alone serves if it is from 0.1.0, or the user has moved it. */
 async function findEarlierWork(root: string, name: string, branch: string): Promise<FileChange[]> {
@@ -115,72 +102,6 @@ async function copyFiles(user: Snapshots, folder: string): Promise<Map<string, S
     }
   });
   return copies;
-}
-
-/** Keeps what is not the worker's out of its commits: the user's uncommitted work, and the files that were not copied. */
-async function hideUsersOwn(user: Snapshots, { name, folder, head, base, users }: Worktree): Promise<void> {
-  const entries = (await listOfGit(["ls-files", "--stage", "-z"], folder)).map((line) => ({
-    mode: line.slice(0, 6),
-    path: line.slice(line.indexOf("\t") + 1),
-  }));
-  for (const { mode, path } of entries) if (mode === REPOSITORY) mkdirSync(join(folder, path), { recursive: true });
-  const sparse = new Set(
-    (await listOfGit(["ls-files", "-t", "-z"], user.root)).flatMap((line) => (line[0] === "S" ? line.slice(2) : [])),
-  );
-  const absent = entries.flatMap(({ path }) =>
-    !base.seen.has(path) && (sparse.has(path) || user.seen.has(path)) ? path : [],
-  );
-  const tracked = new Set(entries.map(({ path }) => path));
-  const edited = (
-    await listOfGit(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z", head, "--"], user.root)
-  ).filter((path) => tracked.has(path));
-  await git(["update-index", "--skip-worktree", "-z", "--stdin"], folder, { input: separated([...absent, ...edited]) });
-  for (const path of edited) users.set(path, "hidden");
-  for (const path of base.seen.keys()) if (!tracked.has(path)) users.set(path, "untracked");
-
-  const patterns = [...base.seen.keys()].flatMap((path) =>
-    tracked.has(path) ? [] : `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}`,
-  );
-  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git", "ignore");
-  const own = resolve(folder, await git(["config", "--type=path", `--default=${usual}`, "core.excludesFile"], folder));
-  const [excludes, config] = ["exclude", "config"].map((kind) => storePath("isolated", `${name}.${kind}`)) as [
-    string,
-    string,
-  ];
-  writeWhole(excludes, [existsSync(own) ? readFileSync(own, "utf8") : "", ...patterns, ""].join("\n"));
-  await git(["config", "--file", config, "core.excludesFile", excludes], folder);
-}
-
-const DISCARDS = /\bgit\b.*\b(checkout|switch|restore|reset|clean|stash)\b/;
-
-/** After each call. What git throws away for the worker must be its own work only, or the merge would take the user's too. */
-export async function guardUsersWork({ root, folder, head, base, users }: Worktree, command = ""): Promise<void> {
-  const inState = (wanted: string): string[] => [...users].flatMap(([path, state]) => (state === wanted ? path : []));
-  const touched = inState("hidden").filter(
-    (path) => statOf(join(folder, path))?.ctimeMs !== base.seen.get(path)?.ctimeMs,
-  );
-  for (const path of touched) users.set(path, "shown");
-  if (touched.length > 0)
-    await git(["update-index", "--no-skip-worktree", "-z", "--stdin"], folder, { input: separated(touched) });
-  if (!DISCARDS.test(command)) return;
-
-  const differing = new Set(await listOfGit(["diff", "--name-only", "--no-renames", "-z", head, "--"], folder));
-  const lost = [
-    ...inState("shown").filter((path) => !differing.has(path)),
-    ...inState("untracked").filter((path) => !statOf(join(folder, path)) && !names(command, path)),
-  ];
-  for (const path of lost) {
-    rmSync(join(folder, path), { force: true });
-    if (statOf(join(root, path))) cpSync(join(root, path), join(folder, path), { verbatimSymlinks: true });
-  }
-}
-
-/** What the worker's shell runs before each command. A worktree has no settings of its own, so they go in variables. */
-export function shellPrefixOf({ name }: Worktree): string {
-  const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
-  const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-  const [key, value] = [`includeIf.gitdir:worktrees/${name}.path`, storePath("isolated", `${name}.config`)];
-  return `export GIT_CONFIG_COUNT=${count + 1} GIT_CONFIG_KEY_${count}=${quote(key)} GIT_CONFIG_VALUE_${count}=${quote(value)}`;
 }
 
 /** 0.1.0 kept a folder's starting point on its branch, and nothing in our store. Its work goes to that branch. */
@@ -230,7 +151,7 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
   try {
     await git(["read-tree", "--no-sparse-checkout", worktree.head], folder);
     worktree.base = new Snapshots(folder, await copyFiles(user, folder));
-    await hideUsersOwn(user, worktree);
+    await hideUsersWork(user, worktree);
     await carryOver(worktree, earlier);
     await guardUsersWork(worktree);
     save(name, { ...saved, head: worktree.head, base: [...worktree.base.seen] });
@@ -313,7 +234,10 @@ export async function saveWork({ root, name, folder, branch, head }: Worktree, w
       );
       lines.push(`${change.after?.mode} ${blob}\t${path}`);
     }
-    await git(["update-index", "--add", "--replace", "-z", "--index-info"], folder, { env, input: separated(lines) });
+    await git(["update-index", "--add", "--replace", "-z", "--index-info"], folder, {
+      env,
+      input: nulSeparated(lines),
+    });
     const tip = await commit(root, await git(["write-tree"], folder, { env }), head, WORK_MESSAGE);
     await git(["branch", "--force", branch, tip], root);
     save(name, { ...readSaved(name), tip, work });
@@ -373,7 +297,8 @@ export async function removeFolder({ root, name, folder }: Worktree): Promise<vo
 /** Forgets work that has been applied. */
 export async function removeBranch({ root, name, branch }: Worktree): Promise<void> {
   if (await tipOf(branch, root)) await git(["branch", "-D", branch], root);
-  for (const kind of ["json", "exclude", "config"]) rmSync(storePath("isolated", `${name}.${kind}`), { force: true });
+  for (const file of readdirSync(storePath("isolated")))
+    if (file.startsWith(`${name}.`)) rmSync(storePath("isolated", file), { force: true });
 }
 
 /** For a folder that stays: its next round starts from what it holds now. */
