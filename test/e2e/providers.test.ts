@@ -52,7 +52,9 @@ test("after masking, a change of tools keeps the cache", async () => {
   const main = model("main", 5, {
     compat: { supportsMidConvoSystemMessages: true, supportsMidConvoToolChanges: true },
   });
-  const cache = withCache([main], play({ trunk: steps(40, readBig) }));
+  // It stops at the first batch, so that the next one is not due when the tools change.
+  const untilMasked = ({ text }) => (text.includes("[Masked") ? { text: "Read." } : readBig());
+  const cache = withCache([main], play({ trunk: steps(60, () => untilMasked) }));
   const pi = await setUp(NEW, {
     script: cache.answer,
     files: FILLER,
