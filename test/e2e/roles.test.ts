@@ -75,17 +75,24 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(pi.results().at(-1).text).toContain("w2 keeps its role");
   });
 
-  test("roles work without the orchestrator", async () => {
+  test("roles work without the orchestrator, and their limit of steps holds for a worker's worker too", async () => {
     const pi = await setUp(host, {
       extensions: [PACKAGES.subagent],
       models: [model("main"), model("small", 1)],
-      agent: { "agents/a.md": role("description: Helps\nmodel: small\ndisallowedTools: Bash", "Help.") },
-      script: play({ trunk: [spawn("write", "Edit", { role: "a" })] }),
+      agent: { "agents/a.md": role("description: Helps\nmodel: small\ndisallowedTools: Bash\nmaxTurns: 2", "Help.") },
+      script: play({
+        trunk: [spawn("write", "Edit", { role: "a" }), spawn("full", "Pass it on")],
+        w1: Array(9).fill(call("task", { action: "list" })),
+        w2: [spawn("write", "Edit", { role: "a" })],
+        w3: Array(9).fill(call("task", { action: "list" })),
+      }),
     });
     await pi.run("Go.");
     const [{ model: id, tools }] = pi.requests("w1");
     expect(pi.requests()[0].system).toContain("- a: Helps");
     expect([id, tools.includes("edit"), tools.includes("bash")]).toEqual(["small", true, false]);
+    expect([pi.requests("w1").length, pi.requests("w3").length]).toEqual([2, 2]);
+    expect(pi.results("w2")[0].text).toContain("w3 stopped: at its limit of 2 steps");
   });
 
   test("/orchestrator tools hands a tool out after the run, with no reload, and takes it back", async () => {

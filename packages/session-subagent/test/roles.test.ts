@@ -46,6 +46,7 @@ test.each([
   [file("description: 查找\ntools：Read"), "not valid YAML"],
   [file("tools: Read\nTools: Bash"), "set twice"],
   [file("denyCommands: rm"), "looks like a restriction"],
+  [file("hooks:\n  PreToolUse:\n    - matcher: Bash"), "PreToolUse hook may restrict it"],
   [file("permission:\n  deny: [Edit]"), "cannot be enforced"],
   [file("name: x", "x".repeat(70_000)), "limit of 64 KB"],
   [SCOUT, 'a.md has the name "scout" too'],

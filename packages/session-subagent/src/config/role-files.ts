@@ -17,6 +17,8 @@ const OTHER_KEYS = [...DENYING_KEYS, ...STEP_KEYS, "permissions", "permissionmod
 const COSMETIC_KEYS =
   /^(color|mode|hidden|icon|emoji|author|version|license|tags|category|displayname|argumenthint|examples?)$/;
 const RESTRICTION = /deny|denied|disallow|exclu|forbid|block|restrict|sandbox/;
+/** Claude Code's hooks that can stop a call. */
+const GATING_HOOK = /^(PreToolUse|PermissionRequest)$/i;
 const MAX_NAME_LENGTH = 64;
 const DESCRIPTION_LENGTH = 160;
 
@@ -91,6 +93,8 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
     throw new Error("it must start with front matter, between two --- lines");
   const { frontmatter, body } = parseLeniently(text);
   const keys = readKeys(frontmatter);
+  const gate = Object.keys(Object(keys.get("hooks"))).find((event) => GATING_HOOK.test(event));
+  if (gate) throw new Error(`its ${gate} hook may restrict it, and cannot be run. Use "disallowedTools" or "readonly"`);
   for (const key of keys.keys()) checkKey(key, warn);
 
   function readText(key: string): string | undefined {

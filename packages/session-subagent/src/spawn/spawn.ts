@@ -20,6 +20,7 @@ import { Inbox, type Round } from "../worker/round.ts";
 import { runRound, type SpawnDetails } from "../worker/run.ts";
 import { allEntries, type Shared, trackerOf } from "../worker/shared.ts";
 import { chooseTools } from "../worker/toolset.ts";
+import { findLimit } from "../worker/watch.ts";
 import { LIMIT_TEXT } from "../worker/wording.ts";
 import { historyOn, type Worker } from "../worker/worker.ts";
 import { chooseWorker, isAuto, type SpawnCall, workerToResume } from "./choose.ts";
@@ -89,9 +90,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     writePrompt(worker, start, { ctx, history, entries, bounds: within }),
   );
   const content = prompt.images.length > 0 ? [...blocksOf<ImageContent>(prompt.text), ...prompt.images] : prompt.text;
-  const { limits } = shared.settings(trunk);
-  const budget =
-    parent?.budget ?? new Budget({ ...limits, steps: Math.min(limits.steps, start.role?.maxSteps ?? limits.steps) });
+  const budget = parent?.budget ?? new Budget(shared.settings(trunk).limits);
   const stopper = new AbortController();
   return {
     worker,
@@ -113,6 +112,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     live: { results: new Map(), updates: 0 },
     inbox: new Inbox(),
     budget,
+    stepsBegun: 0,
     ownSlot: pLimit(1),
     signal: AbortSignal.any(
       [stopper.signal, budget.signal, parent?.signal ?? [], (!isBackground && call.signal) || []].flat(),
@@ -159,7 +159,7 @@ function findTwin(shared: Shared, { kind, args, parent }: SpawnCall): Round | un
 export async function spawnWorker(shared: Shared, call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> {
   const { args, parent } = call;
   if (!args.task.trim()) throw new Error("task is empty. Say what the worker should do.");
-  const near = parent && findNear(parent.budget.spent, parent.budget.limits);
+  const near = parent && findLimit(parent, findNear);
   if (near) throw new Error(LIMIT_TEXT.reportNow(near));
   const twin = findTwin(shared, call);
   if (twin) throw new Error(BACKGROUND_TEXT.twin(twin.start.worker));

@@ -66,13 +66,13 @@ export async function revertPrompt(scope: RevertScope, direction: Revert["direct
     const logs = logsOf(scope, pieces);
     const [back, again] = direction === "undo" ? [logs, []] : [[], logs];
     // Or a prompt of which nothing can be taken back would bar the way to those before it.
-    const isKnown = logs.some(({ changes }) => changes.some(isRevertible));
-    const { files, notes } = isKnown
-      ? await revertFiles(scope, direction, back, again)
-      : { files: "no change is known to be its own, so no file was touched", notes: [] };
+    if (!logs.some(({ changes }) => changes.some(isRevertible))) {
+      store(scope, direction, pieces);
+      return await answer(ctx, `No file was touched: no change is known to come from ${prompt}. Repeat to go further.`);
+    }
+    const { files, notes } = await revertFiles(scope, direction, back, again);
     store(scope, direction, pieces);
-    if (isKnown)
-      tell(ctx, `The user ${direction === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${files}`);
+    tell(ctx, `The user ${direction === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${files}`);
     await answer(ctx, plain([`${direction === "undo" ? "Undid" : "Redid"} ${prompt}: ${files}`, ...notes].join("\n")));
   } catch (error) {
     notify(ctx, plain(`Cannot ${direction} ${prompt}: ${(error as Error).message}`), "error");

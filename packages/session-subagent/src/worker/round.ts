@@ -52,6 +52,8 @@ export interface Round {
   tested?: FileChange[] | "now";
   /** Shared with the workers that it spawns. */
   budget: Budget;
+  /** Its own and its workers', for its role's limit. */
+  stepsBegun: number;
   /** The limit for whose sake it was asked to report. */
   hurriedBy?: string;
   /** Its own place in the queue, which it lends to a worker that it waits for. */

@@ -92,6 +92,14 @@ function follow(live: Round["live"], event: AgentEvent): void {
   else if (event.type === "message_update" && event.message.role === "assistant") live.response = event.message;
 }
 
+/** The first limit that `find` objects to: of the budget, or of the steps that its role, or a parent's, allows. */
+export function findLimit(round: Round, find: typeof findNear): string | undefined {
+  const { spent, limits } = round.budget;
+  const steps = round.start.role?.maxSteps;
+  const own = steps ? find({ ...spent, steps: round.stepsBegun }, { ...limits, steps }) : undefined;
+  return own ?? (round.parent ? findLimit(round.parent, find) : find(spent, limits));
+}
+
 interface Supervision {
   /** Aborted, with the cause, once the session has been silent for too long. */
   silence: AbortSignal;
@@ -109,14 +117,18 @@ export function supervise({ agent }: AgentSession, round: Round): Supervision {
   }, limits.silence * 60_000);
 
   function startStep(): void {
-    const reached = findReached(budget.spent, limits);
-    if (reached) round.stop(`at its ${reached}`);
-    else budget.countStep();
+    const reached = findLimit(round, findReached);
+    if (reached) {
+      round.stop(`at its ${reached}`);
+      return;
+    }
+    budget.countStep();
+    for (const one of lineage(round)) one.stepsBegun++;
   }
 
   function askForReport(): void {
-    const near = findNear(budget.spent, limits);
-    if (!near || round.hurriedBy || findReached(budget.spent, limits)) return;
+    const near = findLimit(round, findNear);
+    if (!near || round.hurriedBy || findLimit(round, findReached)) return;
     round.hurriedBy = near;
     agent.steer({ role: "user", content: LIMIT_TEXT.reportNow(near), timestamp: Date.now() });
   }
