@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { readChecks } from "../src/changes/verdicts.ts";
 import { findHidden } from "../src/readonly/hidden.ts";
-import { readChecks } from "../src/worker/checks.ts";
 
 const verdicts = (...runs) =>
   runs

@@ -4,6 +4,7 @@ import { relative, sep } from "node:path";
 import { truncateHead } from "@mariozechner/pi-coding-agent";
 import type { Content, Hit } from "./engines/engine.ts";
 import type { Finding, Lookup, Place } from "./lookup/lookup.ts";
+import { parseName } from "./lookup/question.ts";
 import { LOOKUP, NO_MATCH, OUTPUT_CUT } from "./prompts.ts";
 
 const MAX_FILES = 25;
@@ -71,7 +72,7 @@ function formatFinding(
   { maxListed, isLiteral, content }: Showing,
   pathOf: PathOf,
 ): string {
-  const name = isLiteral ? subject : (subject.split(/::|->|[.#:]/).at(-1) ?? subject);
+  const name = isLiteral ? subject : parseName(subject).name;
   const isListed = uses.length <= maxListed;
   return [
     ...(!isLiteral && hits.length === 0 ? [LOOKUP.undefined(subject)] : []),

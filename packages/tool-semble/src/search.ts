@@ -10,12 +10,14 @@ import type { Content, Engine, Hit, SearchRequest } from "./engines/engine.ts";
 import { isSecret } from "./engines/secrets.ts";
 import { formatHits, formatLookup } from "./format.ts";
 import { type Lookup, lookUp } from "./lookup/lookup.ts";
-import { parseQuestion } from "./lookup/question.ts";
+import { parseQuestion, type Question } from "./lookup/question.ts";
 import { DEFAULT_TOP_K } from "./settings.ts";
 
 const LISTED_USES = 12;
 /** For a quoted string, or in one file, the lines are what was asked for. */
 const LISTED_MATCHES = 60;
+/** Templates and settings use names too. */
+const LOOKUP_CONTENT: Content = "all";
 
 type Call = Omit<SearchRequest, "content"> & { content?: Content };
 
@@ -42,6 +44,52 @@ async function rankChunks(engine: Engine, request: SearchRequest, maxMegabytes: 
 
 const overlap = (a: Hit, b: Hit): boolean => a.file === b.file && a.start <= b.end && b.start <= a.end;
 
+/** Whether `outer` shows every line of `inner`. */
+const shows = (outer: Hit, inner: Hit): boolean =>
+  outer.file === inner.file &&
+  outer.start <= inner.start &&
+  outer.end >= inner.end &&
+  (outer.numbers?.length ?? 0) > outer.end - outer.start;
+
+/** Namesakes go by the ranking of their files, if there is one, and each file has one turn first. */
+function orderNamesakes(definitions: Hit[], ranked: Hit[]): Hit[] {
+  const placeOf = (hit: Hit): number =>
+    ranked.length * definitions.filter(({ file }) => file === hit.file).indexOf(hit) +
+    (ranked.findIndex(({ file }) => file === hit.file) + 1 || ranked.length + 1);
+  return definitions.toSorted((a, b) => placeOf(a) - placeOf(b));
+}
+
+/** The definitions, and then as many of the other ranked chunks as there is room for. */
+function mergeHits({ findings }: Lookup, ranked: Hit[], topK: number): Hit[] {
+  const definitions = findings
+    .flatMap(({ hits }) => hits)
+    .filter((hit, at, all) => !all.slice(0, at).some((earlier) => shows(earlier, hit)));
+  const rest = ranked.filter((hit) => !definitions.some((one) => overlap(one, hit)));
+  const only = findings.length === 1 ? findings[0] : undefined;
+  const best = rest[0]?.file ?? "";
+  // A word such as "response" more likely means the module of that name.
+  const meansModule =
+    only?.isWeak && basename(best).startsWith(only.subject) && !definitions.some(({ file }) => file === best);
+  const isBare = only && !/\W/.test(only.subject);
+  const first = [
+    ...rest.splice(0, meansModule ? 1 : 0),
+    ...(isBare ? orderNamesakes(definitions, ranked) : definitions),
+  ];
+  return [...first, ...rest.slice(0, Math.max(0, topK - first.length))];
+}
+
+/** Undefined if the engine's ranking is the whole answer. */
+async function tryLookup(question: Question, call: Call, maxMegabytes: number): Promise<Lookup | undefined> {
+  const request = { ...call, content: call.content ?? LOOKUP_CONTENT };
+  if ("literals" in question) return lookUp(question, request, maxMegabytes);
+  if (request.content !== "code" && request.content !== "all") return undefined;
+  // The CLI may cope with a tree that is too large for us.
+  const lookup = await lookUp(question, request, maxMegabytes).catch((error) =>
+    call.signal?.aborted ? Promise.reject(error) : undefined,
+  );
+  return lookup?.findings.some(({ hits, uses }) => hits.length + uses.length > 0) ? lookup : undefined;
+}
+
 export async function search(
   engine: Engine,
   call: Call,
@@ -50,53 +98,14 @@ export async function search(
 ): Promise<{ hits: Hit[]; text: string; lookup?: Lookup }> {
   const question = parseQuestion(call.query);
   const isLiteral = question !== undefined && "literals" in question;
-  const request = { ...call, content: call.content ?? "code" };
-  // Templates and settings use names too.
-  const content = call.content ?? "all";
-  const isLookup = question && (isLiteral || request.content === "code" || request.content === "all");
-  // The CLI may cope with a tree that is too large for us.
-  const lookup = isLookup
-    ? await lookUp(question, { ...call, content }, maxMegabytes).catch((error) =>
-        isLiteral || call.signal?.aborted ? Promise.reject(error) : undefined,
-      )
-    : undefined;
-  const definitions = lookup?.findings.flatMap(({ hits }) => hits) ?? [];
-  const isRanked = !isLiteral && (definitions.length === 0 || request.topK > DEFAULT_TOP_K);
-  const ranked = isRanked ? await rankChunks(engine, request, maxMegabytes) : [];
-  const isUsed = lookup?.findings.some(({ uses }) => uses.length > 0);
-  if (!lookup || (!isLiteral && definitions.length === 0 && !isUsed))
-    return { hits: ranked, text: formatHits(ranked, cwd) };
+  const lookup = question && (await tryLookup(question, call, maxMegabytes));
+  const isDefined = lookup?.findings.some(({ hits }) => hits.length > 0);
+  const isRanked = !isLiteral && (!isDefined || call.topK > DEFAULT_TOP_K);
+  const ranked = isRanked ? await rankChunks(engine, { ...call, content: call.content ?? "code" }, maxMegabytes) : [];
+  if (!lookup) return { hits: ranked, text: formatHits(ranked, cwd) };
 
-  const own = definitions.filter(
-    (hit, at) =>
-      !definitions
-        .slice(0, at)
-        .some(
-          (one) =>
-            one.file === hit.file &&
-            one.start <= hit.start &&
-            one.end >= hit.end &&
-            (one.numbers?.length ?? 0) > one.end - one.start,
-        ),
-  );
-  const [only, second] = lookup.findings;
-  // Namesakes go by the ranking of their files, if there is one, and each file has one turn first.
-  const placeOf = (hit: Hit): number =>
-    ranked.length * own.filter(({ file }) => file === hit.file).indexOf(hit) +
-    (ranked.findIndex(({ file }) => file === hit.file) + 1 || ranked.length + 1);
-  const rest = ranked.filter((hit) => !own.some((one) => overlap(one, hit)));
-  // A word such as "response" more likely means the module of that name.
-  const home =
-    only?.isWeak &&
-    !second &&
-    rest[0] &&
-    basename(rest[0].file).startsWith(only.subject) &&
-    !own.some(({ file }) => file === rest[0]?.file)
-      ? rest.splice(0, 1)
-      : [];
-  const isBare = !second && !/\W/.test(only?.subject ?? "");
-  const first = [...home, ...(isBare ? own.toSorted((a, b) => placeOf(a) - placeOf(b)) : own)];
-  const hits = [...first, ...rest.slice(0, Math.max(0, request.topK - first.length))];
+  const hits = mergeHits(lookup, ranked, call.topK);
   const maxListed = isLiteral || call.scope.isFile ? LISTED_MATCHES : LISTED_USES;
-  return { hits, lookup, text: formatLookup(hits, lookup, { maxListed, isLiteral, content }, cwd) };
+  const showing = { maxListed, isLiteral, content: call.content ?? LOOKUP_CONTENT };
+  return { hits, lookup, text: formatLookup(hits, lookup, showing, cwd) };
 }

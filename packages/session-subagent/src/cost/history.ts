@@ -8,7 +8,9 @@ import { getAgentDir, parseSessionEntries } from "@mariozechner/pi-coding-agent"
 import { maskIn, outcomeIn, startIn } from "../branch/reader.ts";
 import { realPath } from "../host/paths.ts";
 import { Ledger } from "./ledger.ts";
-import { estimateOurs, estimatePlain, type FindModel, type OnStep } from "./plain.ts";
+import { estimateOurs } from "./ours.ts";
+import { estimatePlain } from "./plain.ts";
+import type { FindModel, OnStep } from "./simulation.ts";
 
 type Period = "today" | "week" | "month" | "all";
 

@@ -1,7 +1,7 @@
 // The /cost command, and the session's whole cost in the footer.
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { Meter } from "../cost/meter.ts";
-import type { FindModel } from "../cost/plain.ts";
+import type { FindModel } from "../cost/simulation.ts";
 import { answer, host, notify } from "../host/current.ts";
 import { FLAT_RATE_PROVIDERS } from "../host/models.ts";
 import { allEntries, type Shared } from "../worker/shared.ts";

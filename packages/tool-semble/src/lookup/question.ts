@@ -18,6 +18,11 @@ const LOOKS_LIKE_CODE = /[_.:#$>]|\p{Ll}\p{Lu}|\p{Lu}\p{Ll}+\p{Lu}/u;
 const FILLER =
   /^(?:def|class|function|func|fn|method|struct|type|interface|definitions?|defined|implementation|uses|usages?|used|callers?|calls?|called|references|who|where|is|of|to|the|and|or|all|find)$/i;
 
+export function parseName(written: string): Name {
+  const parts = written.split(/::|->|[.#:]/);
+  return { written, name: parts.at(-1) ?? "", owners: parts.slice(0, -1) };
+}
+
 export function parseQuestion(query: string): Question | undefined {
   const text = query.trim().replace(/(?<=[^"'`])\?$/, "");
   const [, quote, quoted] = /^(["'`])(.+)\1$/s.exec(text) ?? /^(“)(.+)”$/s.exec(text) ?? [];
@@ -39,10 +44,7 @@ export function parseQuestion(query: string): Question | undefined {
     !words.every((word) => word.length <= MAX_NAME_LENGTH && PATH.test(word))
   )
     return undefined;
-  const names = words.map((written) => {
-    const parts = written.split(/::|->|[.#:]/);
-    return { written, name: parts.at(-1) ?? "", owners: parts.slice(0, -1) };
-  });
+  const names = words.map(parseName);
   const isGuess = words.length > 1 && !/[,|]/.test(text) && !words.every((word) => LOOKS_LIKE_CODE.test(word));
   // With small words between them, they are a sentence.
   return isGuess && words.length < new Set(all).size ? undefined : { names, isGuess };

@@ -1,0 +1,110 @@
+// Reads the verdicts of test runners and compilers from their output. A pipe hides the exit code, and a model may not look.
+import { stripVTControlCharacters } from "node:util";
+import type { Check } from "../branch/format.ts";
+import { oneLine } from "../text/content.ts";
+import { runningParts } from "../text/shell.ts";
+import { CRASH, RUNNERS, type Runner } from "./runners.ts";
+
+/** Of the output: a verdict is at one end. */
+const EDGE_LENGTH = 30_000;
+const LINE_LENGTH = 300;
+const SUMMARY_LENGTH = 120;
+const COVERS_LENGTH = 2000;
+const RUNS_NOTHING = / --?(help|version|collect-only|co|list)\b/;
+
+interface Run {
+  command: string;
+  /** The parts of the command that do more than show something. */
+  parts: string[];
+  output: string;
+  hasFailed: boolean;
+}
+
+interface Verdict {
+  passed: boolean;
+  line: string;
+}
+
+function edgesOf(output: string): string {
+  const edges =
+    output.length > 2 * EDGE_LENGTH ? `${output.slice(0, EDGE_LENGTH)}\n${output.slice(-EDGE_LENGTH)}` : output;
+  return stripVTControlCharacters(edges)
+    .split(/\r?\n/)
+    .map((line) => line.slice(0, LINE_LENGTH))
+    .join("\n");
+}
+
+function countCalls({ call }: Runner, { parts, output }: Run): number {
+  // A package manager echoes the script that it runs.
+  const echoed = output.match(/^[>$] .*/gm) ?? [];
+  return [...parts, ...echoed].filter((part) => call.test(part) && !RUNS_NOTHING.test(part)).length;
+}
+
+function findVerdict({ kind, failed, passed }: Runner, { output }: Run, calls: number): Verdict | undefined {
+  const lastMatch = (pattern: RegExp): RegExpExecArray | undefined =>
+    [...output.matchAll(new RegExp(pattern, "gm"))].at(-1);
+  const good = passed && lastMatch(passed);
+  const bad = lastMatch(failed) ?? (kind === "test" && calls > 0 && !good ? lastMatch(CRASH) : undefined);
+  // One command may run red, mend the code, and run green.
+  const isMended = calls > 1 && bad && good && good.index > bad.index;
+  return bad && !isMended ? { passed: false, line: bad[0] } : good && { passed: true, line: good[0] };
+}
+
+/** A failed build is mended by a run that gets past it. Silence says nothing of tests. */
+const passesQuietly = ({ kind, name }: Runner, { output, hasFailed }: Run, calls: number): boolean =>
+  kind === "build" ? !hasFailed || calls > 0 : name === "JUnit" && output.includes("BUILD SUCCESS");
+
+/** What narrows a run: its folder, the files and tests that it names, and its filter. */
+function targetsOf(command: string): string[] {
+  const filters = [...command.matchAll(/(?:\bcd| -[kt]| -run| --filter) +["']?([^\s"';&]+)/g)].map(
+    (match) => match[1] ?? "",
+  );
+  const paths = runningParts(command).flatMap((part) =>
+    part
+      .replace(/ >.*/, "")
+      .split(/\s+/)
+      .slice(1)
+      .filter((word) => /^[^-].*(test|spec).*[./:]|^(tests?|spec)\/./i.test(word)),
+  );
+  return [...filters.filter((one) => !one.startsWith("/")), ...paths].map((one) => one.replace(/^\.\//, ""));
+}
+
+/** The command of a failed run, and the lines that may name its failing tests. */
+const coverageOf = ({ command, output }: Run): string =>
+  [command, ...output.split("\n").filter((line) => /fail|error|not ok|[✖×●]/i.test(line))]
+    .join(" ")
+    .slice(0, COVERS_LENGTH);
+
+/** A pass of other tests mends nothing. */
+const outlasts = (check: Check, { command }: Run): boolean =>
+  check.kind === "test" && !check.passed && !targetsOf(command).every((target) => check.covers?.includes(target));
+
+function update(checks: Check[], runner: Runner, run: Run): Check[] {
+  const calls = countCalls(runner, run);
+  const isOwn = (check: Check): boolean => check.runner === runner.name;
+  const isRepeated = ({ command }: Check): boolean => runningParts(command).some((part) => run.parts.includes(part));
+  const isAgain = checks.some((check) => isOwn(check) && (calls > 0 || isRepeated(check)));
+  const verdict =
+    findVerdict(runner, run, calls) ??
+    (isAgain && passesQuietly(runner, run, calls) ? { passed: true, line: "no errors" } : undefined);
+  // A run with no verdict leaves a failure standing, and an earlier pass in doubt.
+  if (!verdict) return isAgain ? checks.filter((check) => !isOwn(check) || !check.passed) : checks;
+
+  const latest: Check = {
+    runner: runner.name,
+    kind: runner.kind,
+    command: oneLine(run.command, SUMMARY_LENGTH),
+    passed: verdict.passed,
+    summary: oneLine(verdict.line.replace(/^[= ]+|[= ]+$/g, ""), SUMMARY_LENGTH),
+    covers: verdict.passed ? undefined : coverageOf(run),
+  };
+  return [...checks.filter((check) => !isOwn(check) || (verdict.passed && outlasts(check, run))), latest];
+}
+
+/** The latest verdict of each runner, oldest first, after one more command. */
+export function readChecks(before: Check[], command: string, output: string, hasFailed: boolean): Check[] {
+  const parts = runningParts(command);
+  if (parts.length === 0) return before;
+  const run = { command, parts, output: edgesOf(output), hasFailed };
+  return RUNNERS.reduce((checks, runner) => update(checks, runner, run), before);
+}
