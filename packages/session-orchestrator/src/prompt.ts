@@ -4,18 +4,19 @@ import { sumPrice } from "./detect.ts";
 import type { Tiers } from "./routing.ts";
 import { findSpawnableKinds } from "./session.ts";
 
-const TIER_USES = { low: "look-ups", medium: "ordinary work", high: "hard work" };
+const TIER_USES = { low: "look-ups", medium: "most questions, fixes and features", high: "design, or a baffling bug" };
 
-function describeTiers(tiers: Tiers): string {
+/** Undefined if there is nothing to choose. */
+function describeTiers(tiers: Tiers): string | undefined {
   const firsts = TIERS.flatMap((tier) => tiers[tier].choices.slice(0, 1).map((choice) => ({ tier, ...choice })));
   const distinct = new Set(firsts.map(({ model, thinkingLevel }) => `${model.provider}/${model.id}:${thinkingLevel}`));
-  if (distinct.size <= 1) return "All tiers are one model at one price: leave tier out.";
+  if (distinct.size <= 1) return undefined;
   const top = Math.max(...firsts.map(({ model }) => sumPrice(model)));
   const prices = firsts.map(({ tier, model }) => {
-    const price = top > 0 ? `, price ${Number((sumPrice(model) / top).toPrecision(2))}` : "";
+    const price = top > 0 ? `; price ${Number((sumPrice(model) / top).toPrecision(2))}` : "";
     return `${tier} (${TIER_USES[tier]}${price})`;
   });
-  return `Set the cheapest tier that fits: ${prices.join(", ")}. The default is medium, or by the task's words ("fix": high, "find": low). Retry failed work one tier up.`;
+  return `Always set the cheapest tier that fits: ${prices.join(", ")}. Unset, it is medium, or by the task's words ("fix": high, "find": low). Retry failed work one tier up.`;
 }
 
 /** Depends on the trunk's tools and the tiers alone, so that it stays cached. */
@@ -26,16 +27,19 @@ export function writeOrchestratorPrompt(tools: string[], tiers: Tiers): string {
     ["edit", "write"].some(has) && "make a small, certain edit yourself",
     has("bash") && "run a quick command yourself",
   ];
+  const choice = describeTiers(tiers);
+  // Models copy this call as it stands, so they choose a tier only if it has one.
+  const handOff = JSON.stringify({ final: true, resume: "auto", tier: choice && "medium" });
   const rules = [
     own.some(Boolean) &&
       `Where that is all it takes, ${own.filter(Boolean).join(", and ")}. Delegate what is uncertain or long.`,
-    'Hand off work that one worker can do, at once, with no text and no look at the code: one spawn, {"final":true,"resume":"auto"}.',
+    `Hand off work that one worker can do, at once, with no text and no look at the code: one spawn, ${handOff}.`,
     kinds.includes("read") &&
       kinds.length > 1 &&
       "Questions go to a read worker; changes, tests, git, processes and the network to one that writes.",
     `Answer yourself only what you already know.${has("read") ? " `read` also lists a folder." : ""}`,
     `Split large work with independent parts: ${has("task") ? "plan with `task`, " : ""}spawn in parallel, each with its own task, then sum up with any Risks and Open Questions.`,
-    describeTiers(tiers),
+    choice ?? "All tiers are one model at one price: leave tier out.",
   ];
   return ["[ORCHESTRATOR MODE]\nYou plan and delegate; workers do the work.", ...rules.filter(Boolean)].join("\n- ");
 }

@@ -56,9 +56,9 @@ it("words the prompt for the tools that the trunk has, and for its tiers' prices
     return { low, medium, high };
   };
   const reader = writeOrchestratorPrompt(["spawn_read_sub_agent"], tiersAt(5, 5, 5));
-  expect(reader).not.toMatch(/writes|`task`|edit|command/);
+  expect(reader).not.toMatch(/"tier"|writes|`task`|edit|command/);
   expect(reader).toContain("leave tier out");
   expect(writeOrchestratorPrompt(["spawn_full_sub_agent", "edit"], tiersAt(0.1, 2, 4))).toMatch(
-    /edit yourself.*low \(.*0\.025\), medium \(.*0\.5\), high \(.* 1\)\. The default is medium/s,
+    /edit yourself.*"tier":"medium"}.*low \(.*0\.025\), medium \(.*0\.5\), high \(.* 1\)\. Unset, it is medium/s,
   );
 });
