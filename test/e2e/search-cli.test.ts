@@ -66,7 +66,7 @@ describe.each(ANY_HOST)("search on the $name host", (host) => {
       [search("deploying", { content: "docs" }), hit("docs/guide.md")],
       [search("password", { path: "docs" }), answer(NO_MATCH)],
       [search("password", { path: "data.json" }), failure("Cannot search data.json")],
-      ...NAME_CASES.map(([query, pattern]) => [search(query), answer(expect.stringMatching(pattern))]),
+      ...NAME_CASES.map(([query, pattern, path]) => [search(query, { path }), answer(expect.stringMatching(pattern))]),
       [related(ODD_PATH, 1, { path: "src" }), hit("src/auth.py")],
       [related("docs/guide.md", 1), answer(NO_MATCH)],
       [related("src/auth.py", 99), failure("Nothing is indexed at line 99")],

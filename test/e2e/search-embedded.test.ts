@@ -46,7 +46,7 @@ describe.each(ANY_HOST)("the embedded engine on the $name host", (host) => {
   test("with no semble, it answers both tools and sees each change", async () => {
     const cases = [
       [search("check password"), answer(`src/auth.py:1-2\n1:${AUTH.replace("\n", "\n2:")}`)],
-      ...NAME_CASES.map(([query, pattern]) => [search(query), answer(expect.stringMatching(pattern))]),
+      ...NAME_CASES.map(([query, pattern, path]) => [search(query, { path }), answer(expect.stringMatching(pattern))]),
       [search("问候"), hit("src/-odd $name 中文.py")],
       [search("user", { path: "src/login.py" }), hit("src/login.py")],
       [search("deploying", { content: "docs" }), hit("docs/guide.md")],

@@ -2,7 +2,7 @@
 import { realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { truncateHead } from "@mariozechner/pi-coding-agent";
-import type { Content, Hit } from "./engines/engine.ts";
+import type { Content, Hit, SearchRequest } from "./engines/engine.ts";
 import type { Finding, Lookup, Place } from "./lookup/lookup.ts";
 import { parseName } from "./lookup/question.ts";
 import { LOOKUP, NO_MATCH, OUTPUT_CUT } from "./prompts.ts";
@@ -41,11 +41,11 @@ function joinHits(hits: Hit[], pathOf: PathOf): string {
 export const formatHits = (hits: Hit[], cwd: string): string =>
   hits.length === 0 ? NO_MATCH : joinHits(hits, pathsFrom(cwd));
 
-function formatPlace({ file, line, text }: Place, pathOf: PathOf, sought = ""): string {
+function formatPlace({ file, line, text, owner }: Place, pathOf: PathOf, sought = ""): string {
   const trimmed = text.trim();
   const from = trimmed.length > LINE_LENGTH ? Math.max(0, trimmed.indexOf(sought) - LINE_LENGTH / 3) : 0;
   const shown = trimmed.slice(from, from + LINE_LENGTH).replace(/\p{Cs}/gu, "");
-  return `${pathOf(file)}:${line}: ${from > 0 ? "…" : ""}${shown}${from + LINE_LENGTH < trimmed.length ? "…" : ""}`;
+  return `${pathOf(file)}:${line}: ${owner ? `${LOOKUP.owner(owner)} ` : ""}${from > 0 ? "…" : ""}${shown}${from + LINE_LENGTH < trimmed.length ? "…" : ""}`;
 }
 
 function countByFile(uses: Place[], pathOf: PathOf): string[] {
@@ -64,25 +64,31 @@ interface Showing {
   maxListed: number;
   isLiteral: boolean;
   content: Content;
+  scope: SearchRequest["scope"];
 }
 
 function formatFinding(
-  { subject, hits, others, uses, isElsewhere }: Finding,
+  { subject, hits, others, uses, isElsewhere, isRepeated }: Finding,
   skipped: number,
-  { maxListed, isLiteral, content }: Showing,
+  { maxListed, isLiteral, content, scope }: Showing,
   pathOf: PathOf,
 ): string {
   const name = isLiteral ? subject : parseName(subject).name;
   const isListed = uses.length <= maxListed;
+  const title = isLiteral ? LOOKUP.matches(name) : LOOKUP.usesOf(name);
+  const searched = scope.isFile ? pathOf(scope.path) : LOOKUP.searched(content, pathOf(scope.path));
+  const listing = [
+    LOOKUP.uses(title, uses.length, { skipped, isListed, searched }),
+    ...(isListed ? uses.map((place) => formatPlace(place, pathOf, name)) : countByFile(uses, pathOf)),
+  ];
   return [
-    ...(!isLiteral && hits.length === 0 ? [LOOKUP.undefined(subject)] : []),
+    ...(!isLiteral && hits.length === 0 ? [LOOKUP.undefined(subject, pathOf(scope.path))] : []),
     ...(isElsewhere ? [LOOKUP.elsewhere(subject)] : []),
     ...(others.length > 0
       ? [LOOKUP.others, ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place, pathOf))]
       : []),
     ...(others.length > MAX_OTHERS ? [LOOKUP.more(others.length - MAX_OTHERS, "definitions")] : []),
-    LOOKUP.uses(isLiteral ? LOOKUP.matches(name) : LOOKUP.usesOf(name), uses.length, { skipped, isListed, content }),
-    ...(isListed ? uses.map((place) => formatPlace(place, pathOf, name)) : countByFile(uses, pathOf)),
+    ...(isRepeated ? [] : listing),
   ].join("\n");
 }
 

@@ -15,22 +15,24 @@ export const NO_MATCH =
 export const LOOKUP = {
   owner: (name: string): string => `[in ${name}]`,
   shortened: "[Some lines are left out.]",
-  undefined: (name: string): string => `No definition of ${name} was found.`,
+  undefined: (name: string, path: string): string => `No definition of ${name} was found${path && ` in ${path}`}.`,
   elsewhere: (name: string): string =>
     `${name} was not found as written. It may be inherited: those above have its last name.`,
   others: "Also defined:",
   more: (count: number, what: string): string => `${count} more ${what} are not listed. Give a narrower path.`,
   matches: (text: string): string => `Matches of ${JSON.stringify(text)}`,
   usesOf: (name: string): string => `Uses of the name ${name}`,
+  searched: (content: string, folder: string): string =>
+    (content === "all" ? "code, docs and config" : content) + (folder && ` under ${folder}`),
   uses(
     title: string,
     count: number,
-    { skipped, isListed, content }: { skipped: number; isListed: boolean; content: string },
+    { skipped, isListed, searched }: { skipped: number; isListed: boolean; searched: string },
   ): string {
     const extent =
       skipped > 0
         ? `incomplete: ${skipped} large, minified or unreadable files were skipped`
-        : `complete in ${content === "all" ? "code, docs and config" : content}`;
+        : `complete in ${searched}`;
     return `${title}: ${count}, ${extent}${isListed ? "" : "; by file (give one as path for its lines)"}`;
   },
 };

@@ -106,6 +106,6 @@ export async function search(
 
   const hits = mergeHits(lookup, ranked, call.topK);
   const maxListed = isLiteral || call.scope.isFile ? LISTED_MATCHES : LISTED_USES;
-  const showing = { maxListed, isLiteral, content: call.content ?? LOOKUP_CONTENT };
+  const showing = { maxListed, isLiteral, content: call.content ?? LOOKUP_CONTENT, scope: call.scope };
   return { hits, lookup, text: formatLookup(hits, lookup, showing, cwd) };
 }

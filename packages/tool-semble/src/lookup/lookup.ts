@@ -8,7 +8,7 @@ import { isSidePath } from "../engines/embedded/ranking/paths.ts";
 import { createPause, holds, listScope } from "../engines/embedded/scope.ts";
 import type { Hit, SearchRequest } from "../engines/engine.ts";
 import { holdsKey, isSecret } from "../engines/secrets.ts";
-import type { Name, Question } from "./question.ts";
+import { type Name, parseName, type Question } from "./question.ts";
 import { type CodeSymbol, findWord, symbolsOf } from "./symbols.ts";
 
 /** A longer class is shown as its opening and the first line of each member. */
@@ -19,6 +19,8 @@ export interface Place {
   file: string;
   line: number;
   text: string;
+  /** For a definition, what it is a member of. */
+  owner?: string;
 }
 
 export interface Finding {
@@ -31,6 +33,8 @@ export interface Finding {
   isElsewhere?: boolean;
   /** It is a plain word, and only a member or a value has it for a name. */
   isWeak?: boolean;
+  /** A later finding has the same uses. */
+  isRepeated?: boolean;
 }
 
 export interface Lookup {
@@ -179,7 +183,9 @@ function findName(wanted: Name, sources: Source[], topK: number): Finding {
     );
   });
   const others = ranked.flatMap((one) =>
-    shown.includes(one) ? [] : one.parts.map(({ line }) => placeOf(one.source, line)),
+    shown.includes(one)
+      ? []
+      : one.parts.map(({ line }) => ({ ...placeOf(one.source, line), owner: one.first.owners.join(".") })),
   );
   return {
     subject: wanted.written,
@@ -191,6 +197,17 @@ function findName(wanted: Name, sources: Source[], topK: number): Finding {
       /^\p{Ll}+$/u.test(wanted.written) &&
       shown.every(({ first }) => first.kind === "value" || first.owners.length > 0),
   };
+}
+
+/** `A.run B.run` asks for two definitions, and for one list of what else has that name. */
+function joinNamesakes(findings: Finding[]): Finding[] {
+  const isListed = ({ file, line }: Place, { hits }: Finding): boolean =>
+    hits.some((hit) => hit.file === file && hit.numbers?.includes(line));
+  return findings.map((finding) => {
+    const namesakes = findings.filter(({ subject }) => parseName(subject).name === parseName(finding.subject).name);
+    const others = finding.others.filter((place) => !namesakes.some((one) => isListed(place, one)));
+    return finding === namesakes.at(-1) ? { ...finding, others } : { ...finding, others: [], isRepeated: true };
+  });
 }
 
 function findLiteral(literal: string, sources: Source[]): Finding {
@@ -243,7 +260,7 @@ export async function lookUp(
   }
   const found = isLiteral
     ? findLiterals(question.literals, sources)
-    : question.names.map((name) => findName(name, sources, request.topK));
+    : joinNamesakes(question.names.map((name) => findName(name, sources, request.topK)));
   if (!isLiteral && question.isGuess && found.some(({ hits }) => hits.length === 0)) return undefined;
 
   const linesOf = new Map(sources.map(({ file, lines }) => [file, lines]));
