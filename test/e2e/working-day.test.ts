@@ -87,6 +87,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
           bash("echo x > own"),
           "Made.",
           handOff("write", { resume: "w1" }),
+          spawn("read", "Look"),
         ],
         w1: [change("two", "TWO"), "One.", together(change("three", "3"), bash("rm src/b.js")), "Two."],
       }),
@@ -111,6 +112,8 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     expect(pi.read("a.js")).toBe("one\nTWO\nthree\n");
     await rpc.prompt("Fourth.");
     expect(pi.requests("w1").at(-1).text).toContain("The user has undone your changes to files for: Second.");
+    await rpc.prompt("Fifth.");
+    expect(pi.requests("w2")[0].text).toContain("Changed: a.js. Changed: a.js, src/b.js (since undone by the user)");
 
     for (const command of ["/cost json", "/cost today json", "/cost week"]) await rpc.command(command);
     const [session, today] = rpc

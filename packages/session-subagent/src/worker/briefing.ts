@@ -17,10 +17,16 @@ import type { LastRound, Worker } from "./worker.ts";
 const RECENT_WORKERS = 3;
 const TASK_LENGTH = 80;
 
-function lineOn(outcome: Outcome, isQuoted: boolean, isUndone: boolean): string {
-  const { worker, kind, status, files } = outcome;
-  const changed = files.length > 0 ? ` Changed: ${listFiles(files)}${isUndone ? BRIEF_TEXT.wasUndone : ""}` : "";
-  return `- ${worker} (${kind}, ${status})${isQuoted ? "." : `: ${conclusionOf(outcome)}`}${changed}`;
+/** `rounds` are all that ended on this path, of any worker. */
+function lineOn(last: Outcome, isQuoted: boolean, rounds: Outcome[], undone: Map<string, unknown>): string {
+  const { worker, kind, status } = last;
+  function changed(isUndone: boolean): string {
+    const own = rounds.filter((round) => round.worker === worker && undone.has(roundOf(round)) === isUndone);
+    const files = [...new Set(own.flatMap((round) => round.files))];
+    return files.length > 0 ? ` Changed: ${listFiles(files)}${isUndone ? BRIEF_TEXT.wasUndone : ""}` : "";
+  }
+  const changes = [changed(false), changed(true)].filter(Boolean).join(".");
+  return `- ${worker} (${kind}, ${status})${isQuoted ? "." : `: ${conclusionOf(last)}`}${changes}`;
 }
 
 function reportOn(worker: string, outcome: Outcome | undefined): string {
@@ -39,17 +45,10 @@ export function writeBriefing(task: string, path: SessionEntry[], entries: Sessi
   const undone = undoneIn(entries);
   const named = [...new Set(task.toLowerCase().match(/\bw\d+\b/g))].filter((worker) => known.has(worker));
   const recent = earlier.slice(-RECENT_WORKERS).filter(({ worker }) => !named.includes(worker));
+  const rounds = path.flatMap((entry) => outcomeIn(entry) ?? []);
+  const lines = recent.map((one) => lineOn(one, one.final === true && answered.includes(one.worker), rounds, undone));
   return [
-    ...(recent.length > 0
-      ? [
-          [
-            BRIEF_TEXT.recentWorkers,
-            ...recent.map((one) =>
-              lineOn(one, one.final === true && answered.includes(one.worker), undone.has(roundOf(one))),
-            ),
-          ].join("\n"),
-        ]
-      : []),
+    ...(lines.length > 0 ? [[BRIEF_TEXT.recentWorkers, ...lines].join("\n")] : []),
     ...named.map((worker) => reportOn(worker, known.get(worker))),
   ].join("\n\n");
 }
