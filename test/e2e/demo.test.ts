@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -28,6 +29,9 @@ describe.each(ANY_HOST)("the checkout on the $name host", (host) => {
     const pi = await setUp(host, { script: play({}), agent: { "models.json": { providers: {} } } });
     const TMPDIR = join(pi.root, "tmp");
     writeFiles(TMPDIR, {});
+    // Where pi keeps compiled extensions. Without it, the demo takes three times as long.
+    mkdirSync(join(tmpdir(), "jiti"), { recursive: true });
+    symlinkSync(join(tmpdir(), "jiti"), join(TMPDIR, "jiti"));
 
     const { stdout, stderr, exitCode } = await npmStart(pi, [], { TMPDIR });
 

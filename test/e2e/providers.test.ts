@@ -208,15 +208,15 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
         ],
       }),
       models: [
-        model("claude-haiku-5-5", 1),
-        model("claude-sonnet-5-5", 2),
-        model("claude-opus-5-5", 4, {
+        model("claude-haiku-4-7", 1),
+        model("claude-sonnet-4-7", 2),
+        model("claude-opus-4-7", 4, {
           reasoning: true,
           thinkingLevelMap: { xhigh: "xhigh", max: "max" },
           compat: { forceAdaptiveThinking: true },
         }),
       ],
-      agent: { "agents/deep.md": "---\nmodel: claude-opus-5-5:max\n---\nThink hard." },
+      agent: { "agents/deep.md": "---\nmodel: claude-opus-4-7:max\n---\nThink hard." },
     });
     const { stderr } = await pi.run("Go.", "/orchestrator max huge", "/orchestrator max Medium");
     expect(stderr).toMatch(/Unknown tier "huge".*\nNo new worker runs above the medium tier/);
