@@ -8,6 +8,7 @@ export default defineConfig({
       ...configDefaults.exclude,
       ...(process.env.BOTH_HOSTS ? [] : ["test/bench/live.test.ts", "test/e2e/protocols.test.ts"]),
     ],
+    globalSetup: "test/support/build.ts",
     // Importing pi takes two seconds, which each file would pay again.
     isolate: false,
     unstubEnvs: true,

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { execa } from "execa";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { call, play, spawn } from "../provider/script.ts";
-import { ANY_HOST, HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
+import { ANY_HOST, BUNDLES, HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
 
@@ -72,23 +72,15 @@ describe.each(ANY_HOST)("the checkout on the $name host", (host) => {
   });
 });
 
-describe("the published bundles", () => {
-  // Inside the checkout, where their dependencies resolve. A package.json without "type" is how they are published.
-  const dir = join(ROOT, `.cache/bundles-${process.pid}`);
-  const outDir = (source) => join(dir, basename(source));
-
-  beforeAll(async () => {
-    writeFiles(dir, { "package.json": {} });
-    for (const cwd of Object.values(PACKAGES)) {
-      await execa("npm", ["run", "build", "--", "--out-dir", outDir(cwd)], { cwd });
-    }
-  });
-  afterAll(() => rmSync(dir, { recursive: true, force: true }));
-
-  test.each(HOSTS)("run a worker on the $name host", async (host) => {
+// Most other tests load only one of the two.
+describe.each([
+  ["the source", ROOT],
+  ["the published bundles", BUNDLES],
+])("%s", (_name, product) => {
+  test.each(HOSTS)("a worker runs on the $name host", async (host) => {
     const pi = await setUp(host, {
       script: play({ trunk: [spawn("read", "Read the log")], w1: [call("git_read", { action: "log" })] }),
-      extensions: Object.values(PACKAGES).map((source) => join(outDir(source), "index.js")),
+      extensions: [product],
       git: true,
     });
 

@@ -36,3 +36,9 @@ export const PACKAGES = {
   subagent: join(ROOT, "packages/session-subagent"),
   orchestrator: join(ROOT, "packages/session-orchestrator"),
 };
+
+/** All three packages, built. Inside the checkout, where their dependencies resolve. */
+export const BUNDLES = join(ROOT, ".cache/bundles");
+
+/** What a test loads, unless it names its extensions. */
+export const PRODUCT = process.env.BOTH_HOSTS ? ROOT : BUNDLES;
