@@ -1,8 +1,8 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST } from "../support/hosts.ts";
+import { ANY_HOST, HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
 import { setUp } from "../support/setup.ts";
@@ -18,6 +18,26 @@ export default (pi) => {
   pi.registerTool({ name: "generate", label: "generate", description: "Generate", parameters: { type: "object", properties: {} },
     execute: async () => { writeFileSync("generated", ""); return { content: [{ type: "text", text: "ok" }] }; } });
 }`;
+
+test.each(HOSTS)("undo finds the file that the $name host took a path to mean", async (host) => {
+  const names = ["@types/a.d.ts", "types/a.d.ts", "会議\u3000メモ.md", "会議 メモ.md", "it\u2019s.md", "url.md"];
+  const steps = () =>
+    together(write(names[0]), write(names[2]), edit("it's.md", "old", "new"), write(`file://${pi.cwd}/url.md`));
+  const pi = await setUp(host, {
+    files: Object.fromEntries(names.map((name) => [name, "old"])),
+    script: play({ trunk: [spawn("write", "Write")], w1: [steps] }),
+  });
+  const listed = readdirSync(pi.cwd, { recursive: true });
+  await pi.run("Go.", "/undo");
+
+  expect(changed(pi.results()[0].text)).toEqual(
+    host.name === "new"
+      ? ["@types/a.d.ts", "it\u2019s.md", "url.md", "会議\u3000メモ.md"]
+      : [`file:${pi.cwd}/url.md`, "types/a.d.ts", "会議 メモ.md"],
+  );
+  expect(names.map((name) => readFileSync(join(pi.cwd, name), "utf8"))).toEqual(names.map(() => "old"));
+  expect(readdirSync(pi.cwd, { recursive: true })).toEqual(listed);
+});
 
 describe.each(ANY_HOST)("changed files on the $name host", (host) => {
   test("each worker lists its own, and holds what it edited until it ends", async () => {
@@ -36,7 +56,7 @@ describe.each(ANY_HOST)("changed files on the $name host", (host) => {
       script: play({
         trunk: [together(spawn("write", "One"), spawn("write", "Two")), spawn("full", "Three")],
         w1: [bash("rm gone; ln -s a link; touch 日本"), call("generate"), userSaves, after("w2", 1, { text: "Done." })],
-        w2: [after("w1", 3, together(write("@link"), write("b"), write("c"), write("x.log")))],
+        w2: [after("w1", 3, together(write("./link"), write("b"), write("c"), write("x.log")))],
         w3: [write("a", "three"), spawn("write", "Four")],
         w4: [write("a", "four"), bash("touch nested; git add -A; git commit -qm x")],
       }),
@@ -44,7 +64,7 @@ describe.each(ANY_HOST)("changed files on the $name host", (host) => {
     await pi.run("Go.");
 
     expect(pi.results("w2").map(({ isError }) => isError)).toEqual([true, false, false, false]);
-    expect(pi.results("w2")[0].text).toMatch(/w1 holds @link/);
+    expect(pi.results("w2")[0].text).toMatch(/w1 holds \.\/link/);
     expect(pi.results().map(({ text }) => changed(text))).toEqual([
       ["a", "generated", "gone", "link", "日本"],
       ["b", "c", "x.log"],

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
 import { readKept } from "../src/changes/store.ts";
 import { Locks } from "../src/changes/tracking.ts";
-import { lockKey, targetOf, withDrive } from "../src/host/paths.ts";
+import { lockKey, targetOf } from "../src/host/paths.ts";
 import { fileCaveats } from "../src/worker/report.ts";
 import { COMMIT, project } from "./project.ts";
 
@@ -142,15 +142,14 @@ test.each([
   expect([w1.activity.files, caveats(w1)]).toEqual([["a"], [expect.stringMatching(reason)]]);
 });
 
-test("every spelling of a file is one lock", () => {
+test("every spelling of a file is one lock", async () => {
   const { root } = project("mkdir d; ln -s d link; ln -s d/new dangling; ln -s loop loop");
-  for (const path of ["@d/new", "./link/new", "dangling", `file://${root}/d/new`]) {
-    expect(targetOf(path, root)).toBe(join(root, "d/new"));
+  for (const path of ["@d/new", "./link/new", "dangling", `${root}/d/new`]) {
+    for (const tool of ["write", "edit"]) expect(await targetOf(tool, path, root)).toBe(join(root, "d/new"));
   }
-  expect(targetOf("~/no-such-file", root)).toBe(join(realpathSync(homedir()), "no-such-file"));
-  expect(targetOf("loop", root)).toBe(join(root, "loop"));
+  expect(await targetOf("write", "~/no-such-file", root)).toBe(join(realpathSync(homedir()), "no-such-file"));
+  expect(await targetOf("edit", "loop", root)).toBe(join(root, "loop"));
   expect(["darwin", "win32", "linux"].map((os) => lockKey("/A", os))).toEqual(["/a", "/a", "/A"]);
-  expect(["/c/a", "/mnt/d/a", "/cygdrive/e", "/cd/a"].map(withDrive)).toEqual(["c:/a", "d:/a", "e:/", "/cd/a"]);
 });
 
 test("a child may edit what its parent holds, but not what its sibling does", () => {

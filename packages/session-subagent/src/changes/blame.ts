@@ -49,7 +49,7 @@ function readEnds(file: string, size: number): string[] {
 }
 
 /** pi stores a response before its calls run, so a session's file shows what was running at any time. */
-function addCalls({ files, commands }: Neighbours, lines: string[], since: number, root: string): void {
+async function addCalls({ files, commands }: Neighbours, lines: string[], since: number, root: string): Promise<void> {
   const [header, ...entries] = parseSessionEntries(lines.join("\n"));
   if (header?.type !== "session" || pathWithin(root, realPath(header.cwd)) === undefined) return;
   const calls = new Set<ToolCall>();
@@ -65,13 +65,13 @@ function addCalls({ files, commands }: Neighbours, lines: string[], since: numbe
     }
   }
   for (const { name, arguments: args } of calls) {
-    if (EDITORS.includes(name)) files.add(targetOf(String(args?.path), header.cwd));
+    if (EDITORS.includes(name)) files.add(await targetOf(name, String(args?.path), header.cwd));
     if (SHELLS.includes(name)) commands.push(String(args?.command));
   }
 }
 
 /** The calls of other sessions, with or without our extensions, that were running in `root` at some time after `since`. */
-export function findNeighbours(ownFile: string | undefined, root: string, since: number): Neighbours {
+export async function findNeighbours(ownFile: string | undefined, root: string, since: number): Promise<Neighbours> {
   const neighbours: Neighbours = { files: new Set(), commands: [] };
   const all = join(getAgentDir(), "sessions");
   // pi names a project's folder of sessions for its path.
@@ -81,7 +81,7 @@ export function findNeighbours(ownFile: string | undefined, root: string, since:
     for (const file of existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []) {
       const stat = file.endsWith(".jsonl") && file !== ownFile ? statOf(file) : undefined;
       if (stat?.isFile() && stat.mtimeMs > since - SILENCE_MS)
-        addCalls(neighbours, readEnds(file, stat.size), since, root);
+        await addCalls(neighbours, readEnds(file, stat.size), since, root);
     }
   }
   return neighbours;

@@ -47,9 +47,9 @@ function redirectPaths(pi: ExtensionAPI, worktree: Worktree): void {
   pi.on("tool_result", async ({ toolName, input }) => {
     if (!READERS.includes(toolName)) await guardUsersWork(worktree, String(input.command ?? ""));
   });
-  pi.on("tool_call", ({ toolName, input }, { cwd }) => {
+  pi.on("tool_call", async ({ toolName, input }, { cwd }) => {
     if (![...EDITORS, ...READERS].includes(toolName) || !("path" in input) || typeof input.path !== "string") return;
-    const file = targetOf(input.path, cwd);
+    const file = await targetOf(toolName, input.path, cwd);
     const path = pathWithin(folder, file) === undefined ? pathWithin(root, file) : undefined;
     if (path === undefined) return;
     // What only the user has, such as dependencies, can still be read.

@@ -209,7 +209,7 @@ export class Timeline {
         ),
       );
       const changes = (await this.snapshots.look({ isNoise })).filter(({ path }) => !edited.has(lockKey(path)));
-      if (changes.length > 0) this.blame(commands, changes, findNeighbours(this.sessionFile, root, since));
+      if (changes.length > 0) this.blame(commands, changes, await findNeighbours(this.sessionFile, root, since));
     } catch (error) {
       this.noteGap(concerned, (error as Error).message);
       this.snapshots = undefined;
@@ -301,9 +301,10 @@ export class Tracker {
   }
 }
 
-function callOf({ toolName, input }: ToolCallEvent, author: Author): Call | undefined {
+async function callOf({ toolName, input }: ToolCallEvent, author: Author): Promise<Call | undefined> {
   if (HARMLESS.has(toolName) || isSpawnTool(toolName)) return undefined;
-  const file = EDITORS.includes(toolName) && "path" in input ? targetOf(String(input.path), author.cwd) : undefined;
+  const isEditor = EDITORS.includes(toolName) && "path" in input;
+  const file = isEditor ? await targetOf(toolName, String(input.path), author.cwd) : undefined;
   return { author, file, command: "command" in input ? String(input.command) : undefined };
 }
 
@@ -314,7 +315,7 @@ export function watchTrunkFiles(pi: ExtensionAPI, trackerFor: (ctx: ExtensionCon
   let author: Author | undefined;
   pi.on("tool_call", async (event, ctx) => {
     author ??= { start: { worker: "the main session" }, cwd: ctx.cwd, activity };
-    const call = callOf(event, author);
+    const call = await callOf(event, author);
     const timeline = call && trackerFor(ctx)?.timelineOf(ctx.cwd);
     if (!call || !timeline) return;
     running.set(event.toolCallId, () => timeline.end(call));
@@ -352,7 +353,7 @@ export function watchFiles(pi: ExtensionAPI, tracker: Tracker, author: Author, i
   }
 
   pi.on("tool_call", async (event) => {
-    const call = event.toolName === "bash" && isShellReadOnly ? undefined : callOf(event, author);
+    const call = event.toolName === "bash" && isShellReadOnly ? undefined : await callOf(event, author);
     if (!call) return undefined;
     const holder = call.file && locks.claim(call.file, author);
     if (holder) return { block: true, reason: FILE_TEXT.held(String(Object(event.input).path), holder.start.worker) };

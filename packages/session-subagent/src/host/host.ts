@@ -74,8 +74,6 @@ export interface Host {
   settingsInMemory(settings: object, ctx: ExtensionContext): SettingsManager;
   /** The level that this host has for a name in `THINKING_LEVELS`. */
   thinkingLevel(name: string): ThinkingLevel;
-  /** Whether `edit` and `write` take `/c/src` for `C:/src`. */
-  readsShellDrives: boolean;
 
   // A worker's session.
   /** pi's own extensions that supply `tools`. */

@@ -230,7 +230,6 @@ export const newHost: Host = {
   readSettings: (ctx) => asOld("settings", sdk.SettingsManager.create(ctx.cwd, sdk.getAgentDir(), trustOf(ctx))),
   settingsInMemory: (settings, ctx) => asOld("settings", sdk.SettingsManager.inMemory(settings, trustOf(ctx))),
   thinkingLevel: (name) => name as ThinkingLevel,
-  readsShellDrives: true,
 
   builtInExtensions,
   loadAfresh,

@@ -314,7 +314,6 @@ export const oldHost: Host = {
   settingsInMemory: (settings) => SettingsManager.inMemory(settings),
   // It would silently take "max" for "off".
   thinkingLevel: (name) => (name === "max" ? "xhigh" : (name as ThinkingLevel)),
-  readsShellDrives: false,
 
   builtInExtensions: () => [],
   loadAfresh: (loader) => loader.reload(),

@@ -1,11 +1,9 @@
 // One name for a file, however a model spells it.
 
 import { readlinkSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
+import { lstat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
-import { getAgentDir } from "@mariozechner/pi-coding-agent";
-import { host } from "./current.ts";
+import { createEditTool, createWriteTool, getAgentDir } from "@mariozechner/pi-coding-agent";
 
 const MAX_LINKS = 40;
 
@@ -33,22 +31,30 @@ export function realPath(path: string, links = 0): string {
   );
 }
 
-/** Git Bash, Cygwin and WSL print `C:/src` as `/c/src`, `/cygdrive/c/src` and `/mnt/c/src`. */
-export function withDrive(path: string): string {
-  return path.includes("\\") ? path : path.replace(/^(?:\/mnt|\/cygdrive)?\/([a-z])(?:\/|$)/i, "$1:/");
-}
-
-/** The file that pi's `edit` and `write` take `path` to mean. pi does not export its own resolver. */
-export function targetOf(path: string, cwd: string): string {
-  const plain = path
-    .replace(/^@/, "")
-    .replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, " ")
-    .replace(/^~(?=$|[/\\])/, () => homedir());
-  const local = orElse(
-    () => fileURLToPath(plain),
-    () => (host.readsShellDrives && process.platform === "win32" ? withDrive(plain) : plain),
-  );
-  return realPath(resolve(cwd, local));
+/**
+ * The file that pi's tool takes `path` to mean. Its releases differ over a leading `@` and odd spaces, and it exports no
+ * resolver, so its own tools are run with file operations that only look. `read` finds a file as `edit` does.
+ */
+export async function targetOf(toolName: string, path: string, cwd: string): Promise<string> {
+  let target: string | undefined;
+  const skip = async (): Promise<void> => {};
+  const writeFile = async (file: string): Promise<void> => {
+    target = file;
+  };
+  const access = async (spelling: string): Promise<void> => {
+    target ??= spelling;
+    await lstat(spelling);
+    target = spelling;
+  };
+  const readFile = (): Promise<Buffer> => Promise.reject(new Error("Only the path is wanted."));
+  const edits = [{ oldText: "a", newText: "b" }];
+  const run =
+    toolName === "write"
+      ? createWriteTool(cwd, { operations: { mkdir: skip, writeFile } }).execute("", { path, content: "" })
+      : createEditTool(cwd, { operations: { access, readFile, writeFile } }).execute("", { path, edits });
+  // A path that pi rejects is for the real call to report.
+  await run.catch(skip);
+  return realPath(target ?? resolve(cwd, path));
 }
 
 /** The usual file systems of macOS and Windows ignore letter case. */

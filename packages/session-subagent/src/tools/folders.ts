@@ -9,9 +9,9 @@ import { textOf } from "../text/content.ts";
 const MAX_NAMES = 500;
 
 export function listFolders(pi: ExtensionAPI, scope: Scope): void {
-  pi.on("tool_result", ({ toolName, input, content, isError }, ctx) => {
+  pi.on("tool_result", async ({ toolName, input, content, isError }, ctx) => {
     if (toolName !== "read" || !isError || !textOf(content).includes("EISDIR") || scope.isPlain(ctx)) return undefined;
-    const all = readdirSync(targetOf(String(input.path), ctx.cwd), { withFileTypes: true })
+    const all = readdirSync(await targetOf(toolName, String(input.path), ctx.cwd), { withFileTypes: true })
       .map((one) => one.name + (one.isDirectory() ? "/" : ""))
       .sort();
     const start = Math.max(0, (Number(input.offset) || 1) - 1);
