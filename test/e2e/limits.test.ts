@@ -143,7 +143,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
       files: { "notes.txt": "one of the many old lines in the notes of this project\n".repeat(900) },
       settings: { compaction: { enabled: false } },
       agent: {
-        "model-routing.json": { low: ["openai/gpt-5-mini", "scripted/blind"], medium: "scripted/tiny" },
+        "model-routing.json": { low: ["openai/gpt-5.4-mini", "scripted/blind"], medium: "scripted/tiny" },
       },
       script: play({
         trunk: [
@@ -166,7 +166,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(pi.requests("w1").at(-1).text).toMatch(/Never touch.*# Task for w1.*first step.*Go on/s);
     expect(pi.results()[3].text.split("\n").slice(2)).toEqual([
       expect.stringContaining("[w1 done | scripted/main | 2 steps"),
-      "Fell back from openai/gpt-5-mini: no credentials",
+      "Fell back from openai/gpt-5.4-mini: no credentials",
       expect.stringMatching(/^Fell back from scripted\/blind: 429 .*Out of quota/),
       expect.stringMatching(/^Fell back from scripted\/tiny: 401/),
     ]);
