@@ -30,7 +30,7 @@ export interface Charge extends Tokens, Pick<Turn, "session" | "kind"> {
   price: number;
 }
 
-/** `onEstimate` gets what /cost says that plain pi would have cost. */
+/** `onEstimate` gets what /cost says that the other side would have cost: plain pi, or for plain pi, ours. */
 export async function replay(
   workload: Workload,
   row: Row,
@@ -124,7 +124,10 @@ export async function replay(
       if (host.name === "old") await waitUntil(async () => !(await rpc.send("get_state")).isCompacting);
     }
     if (row.warms && !clock.hasSeenWarmer()) throw new Error("No cache warmer of pi's set a timer");
-    if (onEstimate) {
+    if (onEstimate && row.extensions.length === 0) {
+      const { stdout } = await pi.run("-e", ROOT, "--no-session", "/cost all json");
+      onEstimate(JSON.parse(stdout).plain.ourCost);
+    } else if (onEstimate && isOurs(row)) {
       await rpc.send("prompt", { message: "/cost json" });
       const report = rpc.notices().findLast((text) => text.startsWith("{"));
       if (report) onEstimate(JSON.parse(report).plain.cost);

@@ -11,7 +11,7 @@ export interface Result {
   /** The row that it is compared with. */
   baseline: string;
   charges: Charge[];
-  /** What /cost said that plain pi would have cost. */
+  /** What /cost said that plain pi would have cost. In plain pi's own row: that ours would. */
   estimate?: number;
 }
 
@@ -111,10 +111,11 @@ export function formatSummary(results: Result[]): string {
 /** /cost's estimate of plain pi, as a share of plain pi's real bill. */
 export function formatEstimates(results: Result[]): string {
   const lines = results.flatMap(({ row, workload, baseline, estimate }) => {
-    const plain = results.find((other) => other.row === baseline && other.workload === workload);
-    return estimate && plain ? [[row, workload, (estimate / dollarsOf(plain.charges)).toFixed(3)]] : [];
+    const otherRow = row === baseline ? row.replace("plain", "ours") : baseline;
+    const other = results.find((result) => result.row === otherRow && result.workload === workload);
+    return estimate && other ? [[row, workload, (estimate / dollarsOf(other.charges)).toFixed(3)]] : [];
   });
-  return table(["Row", "Workload", "Estimate of plain pi, to its bill"], lines);
+  return table(["Row", "Workload", "Estimate of the other side, to its bill"], lines);
 }
 
 /** The models that a row's requests really went to. */

@@ -74,12 +74,9 @@ async function main(): Promise<void> {
       limit(async (): Promise<Result[]> => {
         const start = performance.now();
         try {
-          let estimate: number | undefined;
-          const charges = await replayOrRecall(workload, row, host, options.fresh, (dollars) => {
-            estimate = dollars;
-          });
+          const outcome = await replayOrRecall(workload, row, host, options.fresh);
           console.error(`${row.name}, ${workload.name}: ${((performance.now() - start) / 1000).toFixed(1)} s`);
-          return [{ row: row.name, workload: workload.name, baseline: baselineOf(row), charges, estimate }];
+          return [{ row: row.name, workload: workload.name, baseline: baselineOf(row), ...outcome }];
         } catch (error) {
           console.error(`FAILED: ${(error as Error).message}`);
           return [];

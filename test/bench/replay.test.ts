@@ -46,3 +46,14 @@ test("the trunk and a worker are both warmed through a step that outlasts the wo
   ]);
   expect(refreshesIn(charges).filter(({ write }) => write > 0)).toEqual([]);
 });
+
+test("from a session of plain pi, /cost estimates our bill within 10%", async () => {
+  const workload = loadWorkloads().find(({ name }) => name === "relay-click-1");
+  let estimate = 0;
+  await replay(workload, { name: "plain", extensions: [] }, NEW, (dollars) => {
+    estimate = dollars;
+  });
+  const { dollars } = totalsOf(await replay(workload, { name: "ours", extensions: [ROOT] }, NEW));
+
+  expect(Math.abs(estimate / dollars - 1)).toBeLessThan(0.1);
+});
