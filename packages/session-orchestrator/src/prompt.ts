@@ -26,17 +26,18 @@ export function writeOrchestratorPrompt(tools: string[], tiers: Tiers): string {
   const own = [
     ["edit", "write"].some(has) && "make a small, certain edit yourself",
     has("bash") && "run a quick command yourself",
-  ];
+  ].filter(Boolean);
+  const other = own.length > 0 ? "other " : "";
   const choice = describeTiers(tiers);
   // Models copy this call as it stands, so they choose a tier only if it has one.
   const handOff = JSON.stringify({ final: true, resume: "auto", tier: choice && "medium" });
   const rules = [
-    own.some(Boolean) &&
-      `Where that is all it takes, ${own.filter(Boolean).join(", and ")}. Delegate what is uncertain or long.`,
-    `Hand off work that one worker can do, at once, with no text and no look at the code: one spawn, ${handOff}.`,
+    own.length > 0 &&
+      `Where that is all it takes, ${own.join(", and ")}. Look only at the lines that it needs. Delegate what is uncertain or long.`,
+    `Hand off ${other}work that one worker can do, at once, with no text and no look at the code: one spawn, ${handOff}.`,
     kinds.includes("read") &&
       kinds.length > 1 &&
-      "Questions go to a read worker; changes, tests, git, processes and the network to one that writes.",
+      `Questions go to a read worker; ${other}changes, tests, git, processes and the network to one that writes.`,
     `Answer yourself only what you already know.${has("read") ? " `read` also lists a folder." : ""}`,
     `Split large work with independent parts: ${has("task") ? "plan with `task`, " : ""}spawn in parallel, each with its own task, then sum up with any Risks and Open Questions.`,
     choice ?? "All tiers are one model at one price: leave tier out.",
