@@ -42,6 +42,7 @@ describe.each(ANY_HOST)("directing workers on the $name host", (host) => {
         1, 1, 0,
       ]);
     }
+    expect(pi.results()[0].text).toContain(`As it worked, it read the user's "Stop, wrong file".`);
     expect(pi.requests().at(-1).text).toMatch(/w2 done.*Early word.*Stop, wrong file.*Afterwards, rest/s);
   });
 

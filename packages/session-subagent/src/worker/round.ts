@@ -68,6 +68,8 @@ export interface Round {
 /** The user's messages to a running worker. Each waits here until the worker is about to read it, so it can be taken back. */
 export class Inbox {
   private readonly waiting = new Map<UserMessage, { text: string; isSteering: boolean }>();
+  /** The steering that the worker has read. The trunk gets it too, and must not have it done twice. */
+  readonly steeredBy: string[] = [];
 
   /** The texts that came too late for the worker's last step. */
   get unread(): string[] {
@@ -84,12 +86,18 @@ export class Inbox {
     for (const [message, { isSteering }] of this.waiting) if (isSteering) this.waiting.delete(message);
   }
 
+  private markRead(message: UserMessage): void {
+    const read = this.waiting.get(message);
+    if (read?.isSteering) this.steeredBy.push(read.text);
+    this.waiting.delete(message);
+  }
+
   /** Delivers to `agent` until the function that it returns is called. */
   connect(agent: Agent): () => void {
     const given = new Set<UserMessage>();
     agent.steeringMode = "all";
     return agent.subscribe((event) => {
-      if (event.type === "message_start" && event.message.role === "user") this.waiting.delete(event.message);
+      if (event.type === "message_start" && event.message.role === "user") this.markRead(event.message);
       // pi looks for steering after each of these.
       if (event.type !== "agent_start" && event.type !== "turn_end") return;
       for (const message of this.waiting.keys()) {

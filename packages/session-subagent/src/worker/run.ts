@@ -128,7 +128,10 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
   const failure = await work(shared, round, messages).catch((error) => String(error?.message ?? error));
   const { text: report, end: last } = findReport(messages);
   const { worker, kind, task, final } = round.start;
-  round.activity.notes.push(...round.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))));
+  round.activity.notes.push(
+    ...round.inbox.steeredBy.map((text) => REPORT_TEXT.read(oneLine(text, NOTE_LENGTH))),
+    ...round.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))),
+  );
   const judged = judge(round, failure, last?.stopReason === "length");
   const untested = isUntested(round) || undefined;
   const verdict = round.start.worktree && round.isolation ? await round.isolation.finish(judged) : judged;

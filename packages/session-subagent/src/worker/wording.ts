@@ -47,6 +47,7 @@ export const LIMIT_TEXT = {
 
 export const REPORT_TEXT = {
   fellBack: (model: string, cause: string): string => `Fell back from ${model}: ${cause}`,
+  read: (text: string): string => `As it worked, it read the user's "${text}".`,
   unread: (text: string): string => `It ended before it could read the user's "${text}".`,
   unconnected: (names: string): string => `It ran without these, as MCP did not connect: ${names}`,
   cutToFit: "Its window could not hold all of the latest messages. It got the path of their full text.",
