@@ -15,6 +15,7 @@ interface Entry {
   id: string;
   parentId: string | null;
   type: string;
+  customType?: string;
   content?: string | Part[];
   message?: { role: string; toolName?: string; content: string | Part[] };
 }
@@ -43,7 +44,7 @@ function partsOf({ message, content }: Entry): Part[] {
 }
 
 function describeEntry(entry: Entry): string[] {
-  const { role = "task", toolName } = entry.message ?? {};
+  const { role = entry.customType?.replace("subagent-", ""), toolName } = entry.message ?? {};
   // A call stands for its result too, except for a report, which is how a branch reaches the trunk.
   if (toolName && !toolName.startsWith("spawn_")) return [];
   return partsOf(entry).map(({ name, arguments: args = {}, text = "" }) =>

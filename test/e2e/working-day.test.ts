@@ -74,6 +74,17 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     terminal.press("Enter");
     await terminal.shows(/Navigated|Brought along/);
     expect(pi.read("a.js")).toBe("one\nTWO\nthree\n");
+
+    terminal.press("C-u");
+    enter("/undo");
+    expect(await terminal.shows(/You undid the changes made for "Change two.".*just before/s)).not.toContain("Undid");
+    // The menu of completions must have closed by itself, or Enter would only pick from it.
+    terminal.type("/cost wee");
+    await terminal.shows(/→ week/);
+    terminal.type("k");
+    await terminal.shows(/^(?!.*→ week)/s);
+    terminal.press("Enter");
+    await terminal.shows(/The last 7 days/);
   });
 
   test("/undo and /redo take one prompt at a time, across restarts, and the next worker is told", async () => {

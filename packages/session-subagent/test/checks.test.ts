@@ -66,3 +66,8 @@ test("only a run of what failed mends it, and a crash is a failure", () => {
   ]);
   expect(verdicts(["tsc", "a.ts(1,1): error TS1: No."], ["npm run types", "> tsc -p ."])).toEqual([true]);
 });
+
+test("node's passing run is summed up by its passes, unless a pipe cut them off", () => {
+  const summaryOf = (output) => readChecks([], "node --test", output, false)[0].summary;
+  expect(["ℹ pass 8\nℹ fail 0", "ℹ fail 0\nℹ todo 0"].map(summaryOf)).toEqual(["ℹ pass 8", "ℹ fail 0"]);
+});

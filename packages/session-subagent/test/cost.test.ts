@@ -97,3 +97,14 @@ test("dollars on a subscription are notional", () => {
   expect(drawReport(subscribed, 80)).toMatch(/^\$1\.000 \(notional\).*Notional: list prices for p\/m/s);
   expect(drawReport(report(), 80)).not.toMatch(/notional/i);
 });
+
+test("the comparison with plain pi adds up as it is shown, and says what was saved or lost", () => {
+  const { ask, reply, report } = session();
+  ask("Go");
+  reply(0.0666);
+  const plain = { cost: 0.0584, routing: 0.017, context: -0.004, toll: 0.0212 };
+
+  expect(drawReport({ ...report(), plain }, 80)).toMatch(
+    /^\$0.067 .*about \$0.058, so \$0.009 lost.*\$0.017 saved by routing.*\$0.004 lost by .*\$0.021 lost to the toll/s,
+  );
+});

@@ -44,7 +44,7 @@ export const RUNNERS = [
     "node",
     /\bnode\b.* --test\b/,
     /^[#ℹ] fail [1-9]\d*$|^✖ failing tests:|^not ok \d+ (?!.*# TODO).*/m,
-    /^[#ℹ] (pass [1-9]\d*|fail 0)$/m,
+    /^[#ℹ] pass [1-9]\d*$|(?<!pass [1-9]\d*\n)^[#ℹ] fail 0$/m,
   ),
   tests("mocha", /\bmocha\b/, /^ *[1-9]\d* failing$/m, /^ *\d+ passing \(.*/m),
   tests("bun", /\bbun test\b/, /^ *[1-9]\d* fail$/m, /^ *[1-9]\d* pass$/m),

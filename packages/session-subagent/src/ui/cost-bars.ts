@@ -94,11 +94,15 @@ function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostR
   ].flatMap((note) => note || []);
 }
 
-const signed = (amount: number): string => `${amount < -0.0005 ? "+" : "−"}${dollars(Math.abs(amount))}`;
+/** As `dollars` shows it, so that the sums on the screen add up. */
+const rounded = (amount: number): number => Number(dollars(amount).slice(1));
+
+const describeSaving = (saved: number): string =>
+  `${dollars(Math.abs(saved))} ${rounded(saved) < 0 ? "lost" : "saved"}`;
 
 function describeGain(ours: number, plain: number): string {
   const share = plain > 0 ? ` (${Math.round((100 * Math.abs(plain - ours)) / plain)}%)` : "";
-  return `${dollars(Math.abs(plain - ours))} ${ours > plain ? "lost" : "saved"}${share}`;
+  return describeSaving(rounded(plain) - rounded(ours)) + share;
 }
 
 function drawPlain({ plain, total }: CostReport): string[] {
@@ -106,7 +110,9 @@ function drawPlain({ plain, total }: CostReport): string[] {
   return [
     "",
     `plain pi: about ${dollars(plain.cost)}, so ${describeGain(total.cost, plain.cost)}`,
-    ` routing ${signed(plain.routing)}, context ${signed(plain.context)}, the toll of delegating +${dollars(plain.toll)}`,
+    ` ${describeSaving(plain.routing)} by routing to other models`,
+    ` ${describeSaving(plain.context)} by splitting and shortening the context`,
+    ` ${dollars(plain.toll)} lost to the toll of delegating`,
   ];
 }
 

@@ -77,7 +77,9 @@ export function reportCost(pi: ExtensionAPI, meter: Meter, shared: Shared): void
   pi.registerCommand("cost", {
     description: "Show where the money went, and what plain pi would have cost",
     getArgumentCompletions: (prefix) => {
-      const forms = ["json", ...PERIODS].filter((form) => form.startsWith(prefix.toLowerCase()));
+      const typed = prefix.toLowerCase();
+      // With a whole word typed, Enter must run it, not complete it.
+      const forms = ["json", ...PERIODS].filter((form) => form !== typed && form.startsWith(typed));
       return forms.length > 0 ? forms.map((value) => ({ value, label: value })) : null;
     },
     handler: (args, ctx) => showCost(meter, shared, args.trim(), ctx),

@@ -5,10 +5,11 @@ import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type FileLog, FORMAT_VERSION, REVERT_ENTRY, type Revert } from "../branch/format.ts";
 import { pathTo } from "../branch/history.ts";
 import { roundOf, undoneIn } from "../branch/reader.ts";
+import { canReceive } from "../branch/visit.ts";
 import { nextToRevert, type Piece, piecesOn } from "../changes/prompts.ts";
 import { isRevertible } from "../changes/store.ts";
 import { FILE_TEXT } from "../changes/wording.ts";
-import { answer, notify } from "../host/current.ts";
+import { answer, host, notify } from "../host/current.ts";
 import { lockKey, realPath } from "../host/paths.ts";
 import { listFiles, oneLine } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
@@ -72,8 +73,11 @@ export async function revertPrompt(scope: RevertScope, direction: Revert["direct
     }
     const { files, notes } = await revertFiles(scope, direction, back, again);
     store(scope, direction, pieces);
+    // The terminal draws what the trunk is told.
+    const isDrawn = host.outputMode(ctx) === "terminal" && canReceive(ctx);
     tell(ctx, `The user ${direction === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${files}`);
-    await answer(ctx, plain([`${direction === "undo" ? "Undid" : "Redid"} ${prompt}: ${files}`, ...notes].join("\n")));
+    const lines = isDrawn ? notes : [`${direction === "undo" ? "Undid" : "Redid"} ${prompt}: ${files}`, ...notes];
+    if (lines.length > 0) await answer(ctx, plain(lines.join("\n")));
   } catch (error) {
     notify(ctx, plain(`Cannot ${direction} ${prompt}: ${(error as Error).message}`), "error");
   }

@@ -54,7 +54,7 @@ export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared, tell: T
     tree = ctx.sessionManager;
   });
   pi.registerMessageRenderer(ENTRY.notice, ({ content }, _options, theme) => {
-    return new Text(theme.fg("muted", plain(textOf(content))), 1, 0);
+    return new Text(theme.fg("muted", plain(textOf(content).replace(/^The user /gm, "You "))), 1, 0);
   });
   pi.registerCommand("workers", {
     description: "List the workers; read, message, stop or undo one",

@@ -97,7 +97,11 @@ function announce(trunk: ExtensionContext, all: NamedExtension[], keptOut: Named
   }
   if (all.length === 0) return;
   const loaded = all.filter((extension) => !keptOut.includes(extension));
-  const message = `Extensions loaded in each worker: ${listOf(loaded)}.\nKept out by ${setting}: ${listOf(keptOut)}.`;
+  const rest =
+    keptOut.length > 0
+      ? `Kept out by ${setting}: ${listOf(keptOut)}.`
+      : `If one should run only once, list it under ${setting}.`;
+  const message = `Extensions loaded in each worker: ${listOf(loaded)}.\n${rest}`;
   // The terminal writes the next plain notice over this one, and a loaded extension may well send one.
   notify(trunk, message, loaded.length > 0 ? "warning" : "info");
 }
