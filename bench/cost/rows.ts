@@ -12,7 +12,7 @@ const TIERS = { "claude-opus-5-5": 5, "claude-sonnet-5-5": 2.5, "claude-haiku-5-
 export const priceOf = (model: string): number => TIERS[model] ?? 5;
 
 const ROUTING_NOTE = `the default routing, with no model-routing.json. The prompts are filler with no telling word, so every one
-gets the medium tier. Real words such as "fix" pick the high tier, so a real session saves less.`;
+gets the medium tier. A real trunk picks each tier itself, so a real session may save more or less.`;
 
 export interface Row {
   name: string;
