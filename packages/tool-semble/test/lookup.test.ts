@@ -33,7 +33,34 @@ test.each([
   ],
   ["b.py", "def a():\n    pass\nend = 1", ["a 1-2", "end 3-3"]],
   ["a.php", "function a() {\n  $q = 'x\ny';\n}", ["a 1-4"]],
-  ["deploy", "#!/bin/sh\npush() {\n  echo\n}", ["push 2-4"]],
+  ["deploy", "#!/bin/sh\npush() {\n  echo\n}\ndo-pull ()\n{\n  echo\n}", ["push 2-4", "do-pull 5-8"]],
+  [
+    "B.java",
+    'class B {\n  static {\n    load("x");\n  }\n  @Keep("x") void c() {\n    d();\n  }\n}',
+    ["B 1-8", "B.c 5-7"],
+  ],
+  [
+    "a.kt",
+    "class A {\n  init {\n    load()\n  }\n  companion object {\n    const val B = 1\n  }\n}\nfun <T> List<T>.second() = 1",
+    ["A 1-8", "A.Companion 5-7", "A.Companion.B 6-6", "List.second 9-9"],
+  ],
+  ["a.sh", "f() {\n  awk '\n{\n}\n'\n  cat <<- eof\n}\n\teof\n}\nexport B=1", ["f 1-9", "B 10-10"]],
+  ["b.php", "class A {\n  function b() {\n    return <<<html\n}\nhtml;\n  }\n}", ["A 1-7", "A.b 2-6"]],
+  [
+    "a.cpp",
+    "class A\n: public W\n{\n\n      void b()\n      {\n\tc();\n      }\n};\nT S<T>::pop()\n{\nd();\n}",
+    ["A 1-9", "A.b 5-8", "S.pop 10-13"],
+  ],
+  [
+    "c.go",
+    "const (\n\tNew State = iota\n)\ntype S struct {\n\tOnClose func(a int)\n\tDone chan struct{}\n}",
+    ["New 2-2", "S 4-7", "S.OnClose 5-5", "S.Done 6-6"],
+  ],
+  ["b.rs", 'struct A {\n    pub(crate) b: u8,\n}\npub extern "C" fn c() {}', ["A 1-3", "A.b 2-2", "c 4-4"]],
+  ["a.swift", "class A {\n  private(set) var b = 1\n  class func c() {\n  }\n}", ["A 1-5", "A.b 2-2", "A.c 3-4"]],
+  ["c.js", "function a() {\n  return {\n    b() {\n      c(d);\n    },\n  };\n}", ["a 1-7", "a.b 3-5"]],
+  ["c.py", "class A:\n    def __init__(self):\n        self.b = 0", ["A 1-3", "A.__init__ 2-3", "A.__init__.b 3-3"]],
+  ["a.pm", "package A;\nsub new {\n}\npackage B;\nsub new {\n}", ["A.new 2-3", "B.new 5-6"]],
 ])("the definitions of %s are whole", (path, text, expected) => {
   expect(list(path, text)).toEqual(expected);
 });

@@ -103,7 +103,8 @@ function definitionsIn(source: Source, name: string): Definition[] {
 function fitOf({ source, first }: Definition, { owners }: Name): number {
   const wanted = owners.at(-1);
   if (wanted === undefined || first.owners.at(-1) === wanted) return 2;
-  const places = [...first.owners, ...source.file.split(/[\\/.]/)].map((part) => part.toLowerCase());
+  const home = /^(?:package|namespace) ([\w.\\]+)/m.exec(source.text)?.[1];
+  const places = [...first.owners, ...`${source.file}/${home ?? ""}`.split(/[\\/.]/)].map((part) => part.toLowerCase());
   return Number(places.includes(wanted.toLowerCase()));
 }
 
@@ -178,9 +179,11 @@ function findName(wanted: Name, sources: Source[], topK: number): Finding {
 
   const uses = sources.flatMap((source) => {
     const defining = new Set(all.flatMap((one) => (one.source === source ? one.parts.map(({ line }) => line) : [])));
-    return source.lines.flatMap((text, at) =>
-      findWord(text, wanted.name) >= 0 && !defining.has(at + 1) ? placeOf(source, at + 1) : [],
-    );
+    return source.lines.flatMap((text, at) => {
+      // A definition's own line may use the name again.
+      const from = defining.has(at + 1) ? findWord(text, wanted.name) + 1 : 0;
+      return findWord(text, wanted.name, from) >= 0 ? placeOf(source, at + 1) : [];
+    });
   });
   const others = ranked.flatMap((one) =>
     shown.includes(one)

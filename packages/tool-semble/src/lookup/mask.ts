@@ -9,20 +9,21 @@ const TRIPLE = String.raw`"""(?:[^\\]|\\[^])*?(?:"""|$(?![^]))|'''(?:[^\\]|\\[^]
 const SLASHES = String.raw`\/\/.*|(?<![\w}/\\])\/\*[^]{0,100000}?\*\/`;
 const CHARACTER = String.raw`'(?:[^'\\\n]|\\.[^'\n]{0,8})'`;
 const HEREDOC = String.raw`<<[-~]?["']?(?<tag>[A-Z_]+)\b[^]{0,50000}?\n[ \t]*\k<tag>\b`;
+const SHELL_HEREDOC = String.raw`(?<!<)<<-? *["'\\]?(?<tag>[A-Za-z_]\w*)[^]{0,50000}?\n\t*\k<tag>$`;
+const PHP_HEREDOC = String.raw`<<<["']?(?<tag>\w+)[^]{0,50000}?\n[ \t]*\k<tag>\b`;
+const LONG_STRING = String.raw`"(?:[^"\\]|\\[^]){0,5000}"`;
 const REGEX = String.raw`(?<=[(=,:!&|?>[] ?|return |^[ \t]{0,40})(?<!<)\/(?![*/ ])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[]){1,500}\/`;
 
 const SYNTAXES: [extensions: string, tokens: string][] = [
   ["py pyi pyw pyx pxd mojo gd jl ex exs nim", `#.*|${TRIPLE}|${LINE_STRINGS}`],
-  [
-    "rb rake cr pl pm r sh bash zsh fish ps1 tcl",
-    String.raw`(?<![$\w{])#.*|^=begin[^]*?^=end|${HEREDOC}|${LINE_STRINGS}`,
-  ],
+  ["rb rake cr pl pm r ps1 tcl", String.raw`(?<![$\w{])#.*|^=begin[^]*?^=end|${HEREDOC}|${LINE_STRINGS}`],
+  ["sh bash bats zsh fish", String.raw`(?<![^\s;])#.*|\\.|${SHELL_HEREDOC}|${LONG_STRING}|'[^']{0,5000}'`],
   ["lua luau sql hs elm", String.raw`--\[\[[^]*?\]\]|--.*|\[\[[^]{0,50000}?\]\]|${LINE_STRINGS}`],
   [
     "js jsx mjs cjs ts tsx mts cts vue svelte",
     String.raw`${SLASHES}|${LINE_STRINGS}|${REGEX}|${"`"}(?:[^\\${"`"}]|\\[^])*${"`"}`,
   ],
-  ["php", String.raw`${SLASHES}|#(?!\[).*|${HEREDOC}|"(?:[^"\\]|\\[^]){0,5000}"|'(?:[^'\\]|\\[^]){0,5000}'`],
+  ["php", String.raw`${SLASHES}|#(?!\[).*|${PHP_HEREDOC}|${LONG_STRING}|'(?:[^'\\]|\\[^]){0,5000}'`],
   ["go", `${SLASHES}|${LINE_STRINGS}|\`[^\`]*\``],
   ["rs", String.raw`${SLASHES}|\br(?<tag>#*)"[^]*?"\k<tag>|"(?:[^"\\]|\\[^])*"|${CHARACTER}`],
 ];
@@ -34,12 +35,19 @@ const PATTERNS = new Map(
 const C_LIKE = new RegExp(`${SLASHES}|${TRIPLE}|@"(?:[^"]|"")*"|${LINE_STRINGS}`, "gm");
 const COMMENT = /^(?:#|\/[/*]|--|=begin)/;
 
-export function maskedLines(path: string, text: string): string[] {
-  const isPython = /^#!.*python/.test(text);
-  const extension =
-    extname(path).slice(1).toLowerCase() || (isPython ? "py" : /^#!.*(node|deno|bun)/.test(text) ? "js" : "sh");
+const INTERPRETERS: [RegExp, string][] = [
+  [/^#!.*python/, "py"],
+  [/^#!.*(node|deno|bun)/, "js"],
+  [/^#!.*sh\b/, "sh"],
+];
+
+/** The extension that stands for a file's language. Other scripts, and files such as a Makefile, quote as Ruby does. */
+export const languageOf = (path: string, text: string): string =>
+  extname(path).slice(1).toLowerCase() || (INTERPRETERS.find(([shebang]) => shebang.test(text))?.[1] ?? "rb");
+
+export function maskedLines(language: string, text: string): string[] {
   return text
-    .replace(PATTERNS.get(extension) ?? C_LIKE, (token) => {
+    .replace(PATTERNS.get(language) ?? C_LIKE, (token) => {
       const breaks = token.replace(/[^\n]+/g, "");
       return COMMENT.test(token) ? breaks : `""${breaks.replaceAll("\n", `\n${IN_STRING}`)}`;
     })

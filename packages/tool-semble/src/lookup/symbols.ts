@@ -1,6 +1,7 @@
-// A file's definitions, each with its lines and what encloses it. It goes by shape and indentation, so it needs no grammar.
+// A file's definitions, each with its lines and what encloses it. It goes by shape, so it needs no grammar.
 import { nameDefinedBy } from "../engines/embedded/chunking/outline.ts";
-import { IN_STRING, maskedLines } from "./mask.ts";
+import { findEnds, indentOf, startOf } from "./extent.ts";
+import { IN_STRING, languageOf, maskedLines } from "./mask.ts";
 
 export interface CodeSymbol {
   name: string;
@@ -53,14 +54,16 @@ const VALUES = [
   String.raw`typedef .*?(?:\(\*|[ *])(${NAME})(?:\)\(.*|(?:\[.*\])?;)$`,
   `attr_(?:reader|writer|accessor) :(${NAME})`,
   String.raw`(?:[a-z]+(?:\(\w+\))? )*(?:const|let|val|var|static|local) (?:mut )?(${NAME}) *[:=]`,
-  String.raw`(?:(?:public|private|protected|static|readonly|pub|declare|override) )*(?:${NAME}\.)*[#$]?(${NAME})[?!]? *(?::[^:]|=[^=~>])`,
+  String.raw`(?:(?:public|private|protected|static|readonly|pub|declare|override|export) )*(?:${NAME}\.)*[#$]?(${NAME})[?!]? *(?::[^:]|=[^=~>])`,
   String.raw`(?!(?:return|import|using|package|use|throw|extern|from|export|local|goto|namespace|pub use|mod|pub mod)\b)(?:[\w.<>\[\]?,]+[ *&]+)+(${NAME})(?:\[.*\])? *(?:=|;|\{)`,
 ].map(pattern);
 /** Directly inside a type, where a call cannot stand in a language with braces. */
-const METHOD = pattern(String.raw`(?:@\w+ )*(?:[\w.<>\[\]?,()]+[ *&]+)*?[*#~]?(?:${NAME}\.)*(${NAME})\??(?:<.*>)? ?\(`);
+const METHOD = pattern(
+  String.raw`(?:@\w+ )*(?:(?:[\w.<>\[\]?,()]|::)+[ *&]+)*?[*#~]?(?:${NAME}(?:\.|::))*(${NAME})\??(?:<.*>)? ?\(`,
+);
 /** C's, whose type may stand on the line above. */
 const TOP_FUNCTION = pattern(String.raw`(?:[\w:<>,]+[ *&]+)*(?:${NAME}::)*(${NAME}) ?\(`);
-/** An enum's member, a field of Go's, or a property whose brace is on the next line. */
+/** An enum's member, or a property whose brace is on the next line. */
 const BARE_MEMBER = [
   String.raw`(${NAME})(?:,|$| += | +[*\[\w.]\S*(?: "")?$)`,
   `(?:public|private|protected|internal) .* (${NAME})$`,
@@ -68,18 +71,43 @@ const BARE_MEMBER = [
 const IMPORT = /= *(?:require|import) ?[("]/;
 const CONTROL = /^(?:if|else|for|while|switch|return|throw|new|super|this)\b/;
 const GROUP = /^(?:const|var|type) \($/;
-const CALLS_IN_BODY = /\.(py\w?|rb|rake|exs?|lua|cr)$|^[^.]*$/i;
-const C_FAMILY = /\.(c|h|cc|cpp|cxx|hh|hpp|m|mm)$/i;
+/** In Go, a field, a method of an interface and a line of a group all begin with their name. */
+const GO_MEMBER = pattern(String.raw`(${NAME})(?:(\()|[ ,]|$)`);
+const SHELL_FUNCTION = pattern(String.raw`(?:function )?([\w:-]+) ?\( ?\)`);
+const OWN_FIELD = pattern(String.raw`(?:self|this)\.#?(${NAME}) *(?::[^=]+)?=[^=]`);
+const CONSTRUCTOR = /^(?:__init__|constructor)$/;
+/** A block inside a type that holds more members. Any other, such as Java's `static {`, holds statements. */
+const HOLDS_MEMBERS = /\b(?:struct|union|enum|namespace|extern|class|interface|object|declare|impl)\b|!/;
+const CALLS_IN_BODY = /^(?:py\w?|rb|rake|exs?|lua|cr)$/;
+const SHELL = /^(?:(?:ba|z)?sh|bats)$/;
+const C_FAMILY = /^(?:c|h|cc|cpp|cxx|hh|hpp|hxx|inl|ipp|tcc|m|mm)$/;
+/** No call in these ends in a block, so `name(…) {` is a method even inside a function. */
+const NO_TRAILING_BLOCKS = /^(?:[cm]?[jt]sx?|vue|svelte|java)$/;
+
+/** What stands between a line's start and its name, and hides its shape. */
+const SIMPLER: [RegExp, string][] = [
+  [/@[\w.]+\((?:[^()]|\([^()]*\))*\) +/g, ""],
+  [/\b(pub|private|fileprivate|internal|public)\([\w :]+\) /g, "$1 "],
+  [/\bextern "" /, "extern "],
+  [/\bclass (func|var) /, "static $1 "],
+  [/\bcompanion object \{/, "object Companion {"],
+  [/(?<=\w)<(?:[^<>]|<[^<>]*>)*>\??(?=::|\.\w)/g, ""],
+];
+const simplify = (head: string): string => SIMPLER.reduce((text, [shape, plain]) => text.replace(shape, plain), head);
 
 function firstName(patterns: RegExp[], head: string): string | undefined {
   return patterns.map((one) => one.exec(head)?.[1]).find((name) => name && !NOT_A_NAME.test(name));
 }
 
-function recognise(head: string, indent: number, parent: Found | undefined, path: string): Found | undefined {
+function recognise(head: string, indent: number, parent: Found | undefined, language: string): Found | undefined {
   if (parent?.name === "" && /^\w+(\[.*\])? (struct|interface) ?\{/.test(head))
     return { name: /\w+/.exec(head)?.[0] ?? "", kind: "type" };
+  const [, member, call] = (language === "go" && parent?.kind === "type" && GO_MEMBER.exec(head)) || [];
+  if (member) return { name: member, kind: call ? "function" : "value" };
   if (/^(export default|module\.exports =) (\w+\()?\{$/.test(head))
     return { name: head.startsWith("export") ? "default" : "exports", kind: "type" };
+  const script = SHELL.test(language) ? SHELL_FUNCTION.exec(head)?.[1] : undefined;
+  if (script) return { name: script, kind: "function" };
   if (IMPORT.test(head) || head === "end") return undefined;
   for (const [shape, kind] of KEYWORDED) {
     const name = shape.exec(head)?.[1];
@@ -90,23 +118,27 @@ function recognise(head: string, indent: number, parent: Found | undefined, path
     const before = head.slice(0, positionOf(outlined, head));
     const after = head.slice(before.length + outlined.length);
     // In C and C#, these words may begin a function's or a variable's type.
-    const isUse = C_FAMILY.test(path)
+    const isUse = C_FAMILY.test(language)
       ? /^\(|^[ *]+\w+[^:]*[=(;[]/.test(after)
-      : /\.cs$/.test(path) && before.endsWith("object ");
+      : language === "cs" && before.endsWith("object ");
     if (TYPE_WORD.test(before) && !isUse)
-      return { name: outlined, kind: C_FAMILY.test(path) && after === ";" ? "declaration" : "type" };
+      return { name: outlined, kind: C_FAMILY.test(language) && after === ";" ? "declaration" : "type" };
     const isValue = /\b(const|let|val|var) $/.test(before) && !/=>|\bfunction\b/.test(after);
     const isKeyworded =
       /\b(fn|fun|func|function\*?|def\w*|sub|proc|macro_rules!) /.test(before) ||
       (/^ ?[=:].*=>/.test(after) && !before.includes("("));
-    const mayStandHere = parent?.kind !== "function" && !isUse && !NOT_A_NAME.test(outlined);
+    const isMethod = NO_TRAILING_BLOCKS.test(language) && /^\([^()]*\)[^()=]*\{$/.test(after);
+    const mayStandHere = (parent?.kind !== "function" || isMethod) && !isUse && !NOT_A_NAME.test(outlined);
     if (isKeyworded || mayStandHere) return { name: outlined, kind: isValue ? "value" : "function" };
   }
-  if (parent?.kind === "function") return undefined;
+  if (parent?.kind === "function") {
+    const field = CONSTRUCTOR.test(parent.name) ? OWN_FIELD.exec(head)?.[1] : undefined;
+    return field ? { name: field, kind: "value" } : undefined;
+  }
 
   const isInType = parent !== undefined && parent.kind !== "value";
-  const hasMethods = isInType && !CALLS_IN_BODY.test(path.replace(/.*[\\/]/, ""));
-  const isFunctionTop = !parent && indent === 0 && C_FAMILY.test(path) && !head.startsWith("typedef");
+  const hasMethods = isInType && !CALLS_IN_BODY.test(language);
+  const isFunctionTop = !parent && indent === 0 && C_FAMILY.test(language) && !head.startsWith("typedef");
   const method = isFunctionTop
     ? firstName([TOP_FUNCTION], head)
     : hasMethods && !CONTROL.test(head) && METHOD.exec(head)?.[1];
@@ -132,44 +164,6 @@ export function findWord(text: string, word: string, from = 0): number {
   return -1;
 }
 
-const indentOf = (line: string): number => (line[0] === IN_STRING ? Number.POSITIVE_INFINITY : line.search(/\S/));
-const CLOSER = /^(?:[)\]}>]|end\b(?! *[:=]))/;
-const GOES_ON = /^(?:\{|where\b|rescue\b|ensure\b|extends\b|implements\b|throws\b)/;
-/** A directive, a label or an access level, which stand outside the indentation. */
-const OUTDENTED = /^#|^\w+:$/;
-
-/** The index of the last line of what begins at `first`. */
-function endOf(lines: string[], first: number, isBraced: boolean): number {
-  const own = indentOf(lines[first] ?? "");
-  let end = first;
-  if (lines[first]?.trimStart().startsWith("#")) {
-    while (lines[end]?.trimEnd().endsWith("\\")) end++;
-    return end;
-  }
-  for (let at = first + 1; at < lines.length; at++) {
-    const text = lines[at]?.trim() ?? "";
-    const indent = indentOf(lines[at] ?? "");
-    if (text === "" || (isBraced && indent <= own && OUTDENTED.test(text))) continue;
-    if (indent < own || (indent === own && !CLOSER.test(text) && !GOES_ON.test(text))) break;
-    end = at;
-    if (indent === own && /^(?:\}|end\b(?! *[:=]))/.test(text) && !/[{(,]$/.test(text.slice(1))) break;
-  }
-  return end;
-}
-
-const PREAMBLE = /^\s*(?:\/[/*]|\*|#(?! *(?:include|define|if|else|endif|region|pragma))|--|@|\[\w|template\b)/;
-
-/** The index of the first line of the comments and decorators above `first`, but not above `floor`. */
-function startOf(source: string[], lines: string[], first: number, floor: number): number {
-  let start = first;
-  for (let at = first - 1; at >= floor && source[at]?.trim() && !source[at]?.startsWith("#!"); at--) {
-    if (PREAMBLE.test(source[at] ?? "") || !lines[at]?.trim()) start = at;
-    // The arguments of a decorator may take several lines.
-    else if (indentOf(lines[at] ?? "") <= indentOf(lines[first] ?? "") && lines[at]?.trim() !== ")") break;
-  }
-  return start;
-}
-
 function ownerOnLine(head: string, name: string): string[] {
   const receiver = /^func \((?:\w+ )?\*?(\w+)/.exec(head)?.[1];
   const prefix = /(?:[\w$]+(?:::|[.:]))+$/.exec(head.slice(0, positionOf(name, head)))?.[0] ?? "";
@@ -180,17 +174,22 @@ function ownerOnLine(head: string, name: string): string[] {
 
 /** In the order of the file. `text` has no carriage returns. */
 export function symbolsOf(path: string, text: string): CodeSymbol[] {
-  const [source, lines] = [text.split("\n"), maskedLines(path, text)];
-  const isBraced = !CALLS_IN_BODY.test(path.replace(/.*[\\/]/, ""));
+  const language = languageOf(path, text);
+  const [source, lines] = [text.split("\n"), maskedLines(language, text)];
+  const isBraced = !CALLS_IN_BODY.test(language);
+  const endOf = findEnds(lines, isBraced);
   const symbols: CodeSymbol[] = [];
   const open: CodeSymbol[] = [];
-  let [floor, parentheses, groupEnd] = [0, 0, -1];
+  let [floor, parentheses, groupEnd, blockEnd] = [0, 0, -1, -1];
+  let perlPackage: string[] = [];
   for (const [at, line] of lines.entries()) {
-    const head = line.trim().slice(0, HEAD_LENGTH).replace(/\s+/g, " ");
-    if (!head) continue;
+    const written = line.trim().slice(0, HEAD_LENGTH).replace(/\s+/g, " ");
+    if (!written) continue;
+    const head = simplify(written);
+    if (/^p[lm]$/.test(language)) perlPackage = /^package ([\w:]+)/.exec(head)?.[1]?.split("::") ?? perlPackage;
     for (let last = open.at(-1); last && last.end <= at; last = open.at(-1)) floor = open.pop()?.end ?? floor;
     const indent = indentOf(line);
-    if (GROUP.test(head)) groupEnd = endOf(lines, at, true);
+    if (GROUP.test(head)) groupEnd = endOf(at);
     // Parameters and arguments look like fields.
     const isInList = parentheses > 0 && at > groupEnd;
     parentheses =
@@ -199,13 +198,20 @@ export function symbolsOf(path: string, text: string): CodeSymbol[] {
         : Math.max(0, parentheses + head.split("(").length - head.split(")").length);
     const parent: Found | undefined = at < groupEnd && open.length === 0 ? { name: "", kind: "type" } : open.at(-1);
     // Indented code at the top is a script's, or a callback's.
-    const isNested = isInList || (!parent && indent > 0 && !C_FAMILY.test(path) && !/\.py\w?$/.test(path));
+    const isNested =
+      isInList ||
+      (at <= blockEnd && parent?.kind === "type") ||
+      (!parent && indent > 0 && !C_FAMILY.test(language) && !language.startsWith("py"));
     const context = isNested ? { name: "", kind: "function" as const } : parent;
     const found =
       line[0] === IN_STRING || GROUP.test(head) || open.length > MAX_DEPTH
         ? undefined
-        : recognise(head, indent, context, path);
-    const end = found || /^typedef (struct|enum|union)\b[^;]*$/.test(head) ? endOf(lines, at, isBraced) : at;
+        : recognise(head, indent, context, language);
+    const opensBlock = !found && !isNested && isBraced && head.endsWith("{") && !HOLDS_MEMBERS.test(head);
+    const enclosing = open.at(-1);
+    // A type's own brace may follow a long heading, or stand alone under it.
+    if (opensBlock && enclosing?.kind === "type" && endOf(at) < enclosing.end - 1) blockEnd = endOf(at);
+    const end = found || /^typedef (struct|enum|union)\b[^;]*$/.test(head) ? endOf(at) : at;
     const alias = head.startsWith("typedef") ? /^\} ?(\w+);/.exec(lines[end]?.trim() ?? "")?.[1] : undefined;
     const own = [
       ...(found ? [found] : []),
@@ -216,7 +222,7 @@ export function symbolsOf(path: string, text: string): CodeSymbol[] {
         kind:
           kind === "function" &&
           !parent &&
-          C_FAMILY.test(path) &&
+          C_FAMILY.test(language) &&
           /\)\s*;\s*$/.test(lines[end] ?? "") &&
           head[0] !== "#"
             ? "declaration"
@@ -224,9 +230,9 @@ export function symbolsOf(path: string, text: string): CodeSymbol[] {
         line: at + 1,
         start: startOf(source, lines, at, floor) + 1,
         end: end + 1,
-        owners: [...open.map((one) => one.name), ...ownerOnLine(head, name)],
+        owners: [...perlPackage, ...open.map((one) => one.name), ...ownerOnLine(head, name)],
         isLocal: open.some((one) => one.kind === "function"),
-        head,
+        head: written,
       }),
     );
     symbols.push(...own);

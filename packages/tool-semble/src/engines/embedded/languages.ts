@@ -9,7 +9,8 @@ const EXTENSIONS: Record<ContentKind, string> = {
     graphql groovy h h++ haml hbs heex hh hlsl hpp hrl hs hx hxx inl ino ipp java jl js jsx kt kts less lhs lisp lua
     luau m metal mjs mk ml mli mm mojo mts nim nix odin pas php pl pm prisma proto ps1 psm1 purs pxd py pyi pyw pyx
     qml r rake razor rb res rkt rs s sass sc scala scm scss sh sol sql sv svelte svh swift tcl tf thrift ts tsx twig
-    v vala vb vhd vhdl vim vue wgsl zig zsh`,
+    v vala vb vhd vhdl vim vue wgsl zig zsh
+    bats eex ftl handlebars inc j2 jinja jinja2 jsp liquid mustache njk phtml pug slim tcc tmpl tpl`,
   docs: "adoc asciidoc htm html markdown md mdx org pod qmd rdoc rmd rst tex txt typ",
   config: `cfg conf csproj dockerfile gemspec hcl ini json json5 jsonc plist properties props service tfvars toml
     xml yaml yml`,
@@ -21,6 +22,8 @@ const NAMES: Record<ContentKind, string> = {
   config: ".editorconfig containerfile dockerfile gemfile go.mod procfile requirements.txt vagrantfile",
 };
 
+/** As in `Dockerfile.dev` and `Makefile.am`. */
+const VARIANT = /(?<=file)\..*/;
 const LOCK_FILE = /[.-]lock\.(json|ya?ml)$|^npm-shrinkwrap\.json$/;
 
 function kindsByWord(lists: Record<ContentKind, string>): ReadonlyMap<string, ContentKind> {
@@ -35,7 +38,7 @@ const BY_NAME = kindsByWord(NAMES);
 export function contentKindOf(path: string): ContentKind | undefined {
   const name = basename(path).toLowerCase();
   if (LOCK_FILE.test(name)) return undefined;
-  return BY_NAME.get(name) ?? BY_EXTENSION.get(extname(name).slice(1));
+  return BY_NAME.get(name) ?? BY_EXTENSION.get(extname(name).slice(1)) ?? BY_NAME.get(name.replace(VARIANT, ""));
 }
 
 /** For a regular file: whether it has no extension, and starts with `#!`. */
