@@ -52,6 +52,11 @@ test.each([
   ["curl -s localhost:3000", "", "network"],
   ["python check.py", "ConnectionRefusedError: Connection refused", "network"],
   ["npm run build | tail", "EROFS: read-only file system", "write"],
+  ["if curl -sf localhost; then echo up; fi", "", "network"],
+  ["timeout 3 /usr/bin/curl localhost", "", "network"],
+  ['echo "servers: $(pgrep -c node)"', "servers: 0", "processes"],
+  ["pytest", "sqlite3.OperationalError: unable to open database file", "write"],
+  ["pytest", "PermissionError: [Errno 1] Operation not permitted", "sockets"],
   ["grep -r ECONNREFUSED src", "a.js: ECONNREFUSED", "nothing"],
 ])("in the sandbox, %s hides what it says", (command, output, what) => {
   expect(findHidden(command, output, false, false) ?? "nothing").toContain(what);
@@ -70,4 +75,83 @@ test("only a run of what failed mends it, and a crash is a failure", () => {
 test("node's passing run is summed up by its passes, unless a pipe cut them off", () => {
   const summaryOf = (output) => readChecks([], "node --test", output, false)[0].summary;
   expect(["ℹ pass 8\nℹ fail 0", "ℹ fail 0\nℹ todo 0"].map(summaryOf)).toEqual(["ℹ pass 8", "ℹ fail 0"]);
+});
+
+const [RED, GREEN] = ["FAILED tests/test_a.py::test_bad\n1 failed in 1s", "1 passed in 1s"];
+
+test.each([
+  [false, [["pytest tests/test_a.py | tail; pytest tests/test_b.py", `${RED}\n${GREEN}`]]],
+  [
+    false,
+    [
+      ["pytest", RED],
+      ["pytest --ignore=tests/test_a.py", GREEN],
+    ],
+  ],
+  [
+    false,
+    [
+      ["pytest", RED],
+      ["pytest -k 'not test_bad'", GREEN],
+    ],
+  ],
+  [
+    false,
+    [
+      ["pytest", RED],
+      ["git stash -q && pytest | tail; git stash pop -q", GREEN],
+    ],
+  ],
+  [
+    false,
+    [
+      ["pytest", RED],
+      ["pytest tests/test_b.py", "1 failed in 1s"],
+      ["pytest tests/test_b.py", GREEN],
+    ],
+  ],
+  [
+    false,
+    [
+      ["go test ./...", "FAIL\tm/api\t1s"],
+      ["go test ./db", "ok  \tm/db\t1s"],
+    ],
+  ],
+  [
+    false,
+    [
+      ["cargo test", "test result: FAILED. 1 failed"],
+      ["cargo test -q good", "test result: ok. 1 passed"],
+    ],
+  ],
+  [
+    true,
+    [
+      ["cargo test", "test result: FAILED. 1 failed"],
+      ["cargo test 2>&1", "test result: ok. 1 passed"],
+    ],
+  ],
+  [
+    true,
+    [
+      ["pytest", RED],
+      ["pytest --ignore=tests/slow", GREEN],
+    ],
+  ],
+  [
+    true,
+    [
+      ["pytest", RED],
+      ["pytest $PWD/tests/test_a.py", GREEN],
+    ],
+  ],
+  [
+    true,
+    [
+      ["pytest", GREEN],
+      ["git stash; pytest; git stash pop", RED],
+    ],
+  ],
+])("all is well is %s after %j", (isWell, runs) => {
+  expect(verdicts(...runs).every(Boolean)).toBe(isWell);
 });

@@ -10,6 +10,7 @@ const EDGE_LENGTH = 30_000;
 const LINE_LENGTH = 300;
 const SUMMARY_LENGTH = 120;
 const COVERS_LENGTH = 2000;
+const STASHED = /\bgit stash\b(?! (?:pop|apply|list|show|drop)).*?\bgit stash (?:pop|apply)\b[^;&|\n]*/gs;
 const RUNS_NOTHING = / --?(help|version|collect-only|co|list)\b/;
 
 interface Run {
@@ -34,39 +35,52 @@ function edgesOf(output: string): string {
     .join("\n");
 }
 
-function countCalls({ call }: Runner, { parts, output }: Run): number {
-  // A package manager echoes the script that it runs.
-  const echoed = output.match(/^[>$] .*/gm) ?? [];
-  return [...parts, ...echoed].filter((part) => call.test(part) && !RUNS_NOTHING.test(part)).length;
+/** The parts of a command that call a runner. A package manager echoes the script that it runs. */
+function callsOf({ call }: Runner, { parts, output }: Run): string[] {
+  return [...parts, ...(output.match(/^[>$] .*/gm) ?? [])].filter(
+    (part) => call.test(part) && !RUNS_NOTHING.test(part),
+  );
 }
 
-function findVerdict({ kind, failed, passed }: Runner, { output }: Run, calls: number): Verdict | undefined {
+function findVerdict({ kind, failed, passed }: Runner, { output }: Run, calls: string[]): Verdict | undefined {
   const lastMatch = (pattern: RegExp): RegExpExecArray | undefined =>
     [...output.matchAll(new RegExp(pattern, "gm"))].at(-1);
   const good = passed && lastMatch(passed);
-  const bad = lastMatch(failed) ?? (kind === "test" && calls > 0 && !good ? lastMatch(CRASH) : undefined);
-  // One command may run red, mend the code, and run green.
-  const isMended = calls > 1 && bad && good && good.index > bad.index;
+  const bad = lastMatch(failed) ?? (kind === "test" && calls.length > 0 && !good ? lastMatch(CRASH) : undefined);
+  // One command may run red, mend the code, and run the same tests green.
+  const isAgain = calls.length > 1 && reruns(calls.at(-1) ?? "", calls.slice(0, -1).join(" "));
+  const isMended = isAgain && bad && good && good.index > bad.index;
   return bad && !isMended ? { passed: false, line: bad[0] } : good && { passed: true, line: good[0] };
 }
 
 /** A failed build is mended by a run that gets past it. Silence says nothing of tests. */
-const passesQuietly = ({ kind, name }: Runner, { output, hasFailed }: Run, calls: number): boolean =>
-  kind === "build" ? !hasFailed || calls > 0 : name === "JUnit" && output.includes("BUILD SUCCESS");
+const passesQuietly = ({ kind, name }: Runner, { output, hasFailed }: Run, calls: string[]): boolean =>
+  kind === "build" ? !hasFailed || calls.length > 0 : name === "JUnit" && output.includes("BUILD SUCCESS");
 
 /** What narrows a run: its folder, the files and tests that it names, and its filter. */
 function targetsOf(command: string): string[] {
-  const filters = [...command.matchAll(/(?:\bcd| -[kt]| -run| --filter) +["']?([^\s"';&]+)/g)].map(
-    (match) => match[1] ?? "",
-  );
+  const filters = [
+    ...command.matchAll(/(?:\bcd| -[kt]| -run| --filter|\bcargo test(?: --?[\w-]+)*(?= [a-z_])) +["']?([^\s"';&]+)/g),
+  ].map((match) => match[1] ?? "");
   const paths = runningParts(command).flatMap((part) =>
     part
       .replace(/ >.*/, "")
       .split(/\s+/)
       .slice(1)
-      .filter((word) => /^[^-].*(test|spec).*[./:]|^(tests?|spec)\/./i.test(word)),
+      .filter((word) => /^[^-].*(test|spec).*[./:]|^(tests?|spec)\/.|^\.\/\w[\w/-]*$/i.test(word)),
   );
-  return [...filters.filter((one) => !one.startsWith("/")), ...paths].map((one) => one.replace(/^\.\//, ""));
+  return [...filters.filter((one) => !one.startsWith("/")), ...paths].map((one) =>
+    one.replace(/^\.\/|^["']?[$/].*\/|["']$/g, ""),
+  );
+}
+
+const LEFT_OUT = /(?: --(?:ignore|deselect|exclude|skip)[= ]|\bnot )["']?([^\s"';&]+)/g;
+
+/** Whether `command` runs the tests that `earlier` names, as far as words show. */
+function reruns(command: string, earlier: string): boolean {
+  const leftOut = [...command.matchAll(LEFT_OUT)].filter(([whole]) => !earlier.includes(whole));
+  const targets = targetsOf(command.replace(LEFT_OUT, ""));
+  return targets.every((one) => earlier.includes(one)) && !leftOut.some(([, one = ""]) => earlier.includes(one));
 }
 
 /** The command of a failed run, and the lines that may name its failing tests. */
@@ -77,13 +91,13 @@ const coverageOf = ({ command, output }: Run): string =>
 
 /** A pass of other tests mends nothing. */
 const outlasts = (check: Check, { command }: Run): boolean =>
-  check.kind === "test" && !check.passed && !targetsOf(command).every((target) => check.covers?.includes(target));
+  check.kind === "test" && !check.passed && !reruns(command, check.covers ?? "");
 
 function update(checks: Check[], runner: Runner, run: Run): Check[] {
-  const calls = countCalls(runner, run);
+  const calls = callsOf(runner, run);
   const isOwn = (check: Check): boolean => check.runner === runner.name;
   const isRepeated = ({ command }: Check): boolean => runningParts(command).some((part) => run.parts.includes(part));
-  const isAgain = checks.some((check) => isOwn(check) && (calls > 0 || isRepeated(check)));
+  const isAgain = checks.some((check) => isOwn(check) && (calls.length > 0 || isRepeated(check)));
   const verdict =
     findVerdict(runner, run, calls) ??
     (isAgain && passesQuietly(runner, run, calls) ? { passed: true, line: "no errors" } : undefined);
@@ -98,13 +112,14 @@ function update(checks: Check[], runner: Runner, run: Run): Check[] {
     summary: oneLine(verdict.line.replace(/^[= ]+|[= ]+$/g, ""), SUMMARY_LENGTH),
     covers: verdict.passed ? undefined : coverageOf(run),
   };
-  return [...checks.filter((check) => !isOwn(check) || (verdict.passed && outlasts(check, run))), latest];
+  return [...checks.filter((check) => !isOwn(check) || outlasts(check, run)), latest];
 }
 
 /** The latest verdict of each runner, oldest first, after one more command. */
 export function readChecks(before: Check[], command: string, output: string, hasFailed: boolean): Check[] {
   const parts = runningParts(command);
-  if (parts.length === 0) return before;
+  // A run with the work stashed away says nothing of the work.
+  if (runningParts(command.replace(STASHED, ";")).length === 0) return before;
   const run = { command, parts, output: edgesOf(output), hasFailed };
   return RUNNERS.reduce((checks, runner) => update(checks, runner, run), before);
 }

@@ -2,12 +2,16 @@
 import { runningParts } from "../text/shell.ts";
 import { READ_ONLY_TEXT } from "./wording.ts";
 
-const PROCESSES = /^(sudo )?(ps|pgrep|pidof|pstree|top|lsof|fuser|kill|pkill|killall)\b/;
-const SOCKETS = /^(sudo )?(docker|podman|systemctl|journalctl|tmux|psql|pg_isready|mysql|pm2)\b/;
-const NETWORK = /^(sudo )?(curl|wget|nc|ping|dig|ss|netstat|ssh|redis-cli)\b(?!.* --(help|version))/;
+const PROCESSES = /^(ps|pgrep|pidof|pstree|top|lsof|fuser|kill|pkill|killall)\b/;
+const SOCKETS = /^(docker|podman|systemctl|journalctl|tmux|psql|pg_isready|mysql|pm2)\b/;
+const NETWORK = /^(curl|wget|nc|ping|dig|ss|netstat|ssh|redis-cli)\b(?!.* --(help|version))/;
 const NO_CONNECTION =
-  /connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution/i;
-const NO_WRITE = /read-only file system|\bEROFS\b/i;
+  /connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution|fetch failed/i;
+const NO_WRITE = /read-only file system|\bEROFS\b|unable to open database|readonly database/i;
+/** How the filter refuses a Unix socket. */
+const NO_SOCKET = /\[Errno 1\] Operation not permitted|\b(listen|connect) EPERM\b/;
+/** What may stand before a program's name. */
+const LEAD = /^(?:(?:if|then|elif|else|do|while|until|sudo|time|env|xargs|timeout \S+|\w+=\S*|[!({]) +|\(|\/\S*\/)*/;
 
 export function findHidden(
   command: string,
@@ -15,12 +19,13 @@ export function findHidden(
   hasFailed: boolean,
   hasNetwork: boolean,
 ): string | undefined {
-  const parts = runningParts(command);
+  const substituted = [...command.matchAll(/\$\(([^()]*)\)/g)].map(([, inner = ""]) => inner);
+  const parts = [command, ...substituted].flatMap(runningParts).map((part) => part.replace(LEAD, ""));
   const runs = (program: RegExp): boolean => parts.some((part) => program.test(part));
   // A file that is only shown may hold any words.
   const says = (words: RegExp): boolean => (hasFailed || parts.length > 0) && words.test(output);
   if (!hasNetwork && (runs(NETWORK) || says(NO_CONNECTION))) return READ_ONLY_TEXT.hidesNetwork;
   if (runs(PROCESSES)) return READ_ONLY_TEXT.hidesProcesses;
-  if (runs(SOCKETS) && !/--(help|version)/.test(command)) return READ_ONLY_TEXT.hidesSockets;
+  if ((runs(SOCKETS) && !/--(help|version)/.test(command)) || says(NO_SOCKET)) return READ_ONLY_TEXT.hidesSockets;
   return says(NO_WRITE) ? READ_ONLY_TEXT.refusesWrites : undefined;
 }

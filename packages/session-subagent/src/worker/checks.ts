@@ -8,7 +8,8 @@ import { textOf } from "../text/content.ts";
 import { runningParts } from "../text/shell.ts";
 import type { Round } from "./round.ts";
 
-const PROSE = /\.(md|mdx|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|[\\/])(README|CHANGE(LOG|S)|LICENSE|NEWS|\.gitignore)$/i;
+const PROSE =
+  /(?<!CMakeLists|requirements[\w-]*)\.(md|mdx|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|[\\/])(README|CHANGE(LOG|S)|LICENSE|NEWS|\.gitignore)$/i;
 
 /** Register it first, so that it reads each output before it is cut. */
 export function watchChecks(pi: ExtensionAPI, round: Round): void {
@@ -16,9 +17,9 @@ export function watchChecks(pi: ExtensionAPI, round: Round): void {
   /** The command that wrote each file. To show that file is to show the command's output. */
   const logs = new Map<string, string>();
   pi.on("tool_result", ({ toolName, input, content, isError }) => {
-    if (!SHELLS.includes(toolName)) return;
+    if (!SHELLS.includes(toolName) && toolName !== "read") return;
     const before = activity.checks ?? [];
-    const command = String(input.command);
+    const command = toolName === "read" ? `cat ${JSON.stringify(input.path)}` : String(input.command);
     for (const [, file = ""] of command.matchAll(/(?:>|\btee) *([\w./-]{3,})/g))
       if (runningParts(command).length > 0 && file !== "/dev/null") logs.set(file, command);
     const logged =
