@@ -125,7 +125,7 @@ test("a large untracked file, a repository with no commit and a branch named pi 
   expect(git("count-objects")).toBe(objects);
 
   await round((cwd) => [writeFiles(cwd, { a: "A\nunsaved\n", new: "y" }), writeFiles(root, { new: "z" })]);
-  expect([git("diff", "--name-only", "HEAD", "pi-w1-test"), git("show", "pi-w1-test:a")]).toEqual(["a\nnew", "A"]);
+  expect([git("diff", "--name-only", "HEAD", "pi-w1-test"), git("show", "pi-w1-test:a")]).toEqual(["a", "A"]);
 });
 
 test.each(["branch", "folder"])("work that 0.1.0 left in a %s is resumed", async (place) => {

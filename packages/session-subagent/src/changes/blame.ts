@@ -10,6 +10,8 @@ import type { IsNoise } from "./snapshots.ts";
 import { hashOf, MAX_FILE_BYTES, statOf } from "./store.ts";
 
 const LOG_FILE = /\.log(\.\d+)?$|[\\/]nohup\.out$/i;
+/** Source is no log, even if a formatter only adds its last newline. */
+const MAY_BE_LOG = /^[^.]+$|log|\.(txt|(std)?(out|err)|output|trace|(nd)?jsonl?|[ct]sv|[\d-]+)$/i;
 /** Of a session file: enough for its last calls. */
 const TAIL_BYTES = 1_000_000;
 /** A session that has written nothing for this long is not taken to be running a command. */
@@ -22,6 +24,7 @@ export const names = (command: string | undefined, file: string): boolean => com
 /** Whether an untracked file is a log: by its name, or because it has only grown, and no command names it. */
 export function isLog({ file, before, size }: Parameters<IsNoise>[0], commands: (string | undefined)[]): boolean {
   if (LOG_FILE.test(file)) return true;
+  if (!MAY_BE_LOG.test(basename(file))) return false;
   if (!before || size <= before.size || commands.length === 0 || commands.some((command) => names(command, file)))
     return false;
   const { hash } = before.version;

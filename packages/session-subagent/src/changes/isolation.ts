@@ -13,7 +13,7 @@ import { askGit, findRoot } from "./git.ts";
 import { CONFLICT_MARKER } from "./merge.ts";
 import { readKept } from "./store.ts";
 import type { Author, Tracker } from "./tracking.ts";
-import { guardUsersWork, shellPrefixOf } from "./users-work.ts";
+import { guardUsersWork, shellPrefixOf, showNamedFiles } from "./users-work.ts";
 import { FILE_TEXT, ISOLATION_TEXT } from "./wording.ts";
 import {
   findWork,
@@ -48,6 +48,7 @@ function redirectPaths(pi: ExtensionAPI, worktree: Worktree): void {
     if (!READERS.includes(toolName)) await guardUsersWork(worktree, String(input.command ?? ""));
   });
   pi.on("tool_call", async ({ toolName, input }, { cwd }) => {
+    if ("command" in input) await showNamedFiles(worktree, String(input.command));
     if (![...EDITORS, ...READERS].includes(toolName) || !("path" in input) || typeof input.path !== "string") return;
     const file = await targetOf(toolName, input.path, cwd);
     const path = pathWithin(folder, file) === undefined ? pathWithin(root, file) : undefined;
@@ -121,14 +122,14 @@ async function finish(
   const work = await findWork(worktree, moveOut(tracker, author, worktree, home)).catch(fail);
   const applied = work && isDone ? await land(tracker, author, worktree, work).catch(fail) : undefined;
   const isSettled = applied !== undefined || work?.length === 0;
-  const isSafe = isSettled || (work && (await saveWork(worktree, work).then(() => true, fail)));
-  if (!work || !isSafe) {
+  const saved = isSettled ? [] : work && (await saveWork(worktree, work).catch(fail));
+  if (!work || !saved) {
     notes.push(ISOLATION_TEXT.inFolder(folder));
     return result;
   }
 
   if (applied?.keptIn) notes.push(FILE_TEXT.keptIn(applied.keptIn));
-  if (!isSettled) notes.push(ISOLATION_TEXT.onBranch(branch, author.start.worker));
+  if (!isSettled) notes.push(ISOLATION_TEXT.onBranch(branch, author.start.worker), ...saved);
   try {
     await cleanUp(worktree, work, notes);
     if (isSettled) await removeBranch(worktree);

@@ -7,6 +7,11 @@ import { isSame, sidesOf } from "./apply.ts";
 
 const MAX_FILES = 200;
 const PATCH_MS = 1000;
+/** A diff takes some twenty times a file's size in memory. */
+const MAX_BYTES = 5_000_000;
+
+const isTooLarge = (sides: ({ bytes: Buffer } | undefined)[]): boolean =>
+  sides.some((side) => side && side.bytes.length > MAX_BYTES);
 
 function modeLines({ before, after }: FileChange): string[] {
   if (!before) return [`new file mode ${after?.mode}`];
@@ -18,6 +23,7 @@ async function diffOf(change: FileChange, cwd: string): Promise<string> {
   const path = change.path.replaceAll(sep, "/");
   const sides = await sidesOf(change, cwd).catch(() => undefined);
   if (!sides) return `No diff of ${path}: its content was not kept.\n`;
+  if (isTooLarge(sides)) return `No diff of ${path}: it is too large.\n`;
 
   const [before = "", after = ""] = sides.map((side) => side?.bytes.toString());
   const [from, to] = [change.before ? `a/${path}` : "/dev/null", change.after ? `b/${path}` : "/dev/null"];
@@ -46,7 +52,7 @@ export async function countLines(cwd: string, { fileLog }: Pick<Outcome, "fileLo
   for (const change of fileLog?.changes.slice(0, MAX_FILES) ?? []) {
     if (Date.now() >= deadline) break;
     const sides = await sidesOf(change, cwd).catch(() => undefined);
-    if (!sides || sides.some((side) => side?.bytes.includes(0))) continue;
+    if (!sides || isTooLarge(sides) || sides.some((side) => side?.bytes.includes(0))) continue;
     const [before = "", after = ""] = sides.map((side) => side?.bytes.toString());
     const parts = diffLines(before, after, { timeout: PATCH_MS });
     if (!parts) continue;

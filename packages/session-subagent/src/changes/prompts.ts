@@ -35,7 +35,7 @@ export function piecesOn(path: SessionEntry[], entries: SessionEntry[]): Piece[]
       const key = roundOf(round);
       const outcome = outcomes.get(key);
       const fileLog = outcome?.fileLog;
-      const mayHaveChanged = outcome ? fileLog && fileLog.changes.length > 0 : round.kind !== "read";
+      const mayHaveChanged = outcome ? fileLog?.changes.length || fileLog?.hasUnfollowed : round.kind !== "read";
       if (mayHaveChanged && !pieces.has(key)) pieces.set(key, { key, promptId, prompt, fileLog });
     }
   }

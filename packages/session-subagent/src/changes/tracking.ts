@@ -113,6 +113,8 @@ export class Timeline {
   /** The workers that have made a call here, and have not ended. */
   readonly authors = new Set<Author>();
   private readonly calls = new Set<Call>();
+  /** What `edit` and `write` have changed. None of it is a log. */
+  private readonly written = new Set<string>();
   private readonly cwd: string;
   /** The trunk's. */
   private readonly sessionFile?: string;
@@ -143,6 +145,7 @@ export class Timeline {
       if (!this.calls.delete(call) || !call.file) return;
       const change = { path: call.file, before: call.before, after: versionOf(call.file) };
       changed = isChange(change);
+      this.written.add(call.file);
       // A failed edit may have written before it was stopped, or a command may have.
       if (changed) this.credit([call.author, ...(hasFailed ? authorsOf(this.commands()) : [])], [change]);
       for (const other of this.calls) if (other.file === call.file) other.before = change.after;
@@ -199,7 +202,7 @@ export class Timeline {
       );
       const texts = commands.map(({ command }) => command);
       const isNoise: IsNoise = (change) =>
-        this.isPisOwn(change.file) || (!own.has(change.file) && isLog(change, texts));
+        this.isPisOwn(change.file) || (!own.has(change.file) && !this.written.has(change.file) && isLog(change, texts));
       if (isNew) this.noteGap(authorsOf(commands), FILE_TEXT.newRepository);
       if (isNew || commands.length === 0) return void (await this.snapshots.settle(isNoise));
 
@@ -332,7 +335,8 @@ export function watchTrunkFiles(pi: ExtensionAPI, trackerFor: (ctx: ExtensionCon
     const { fileLog } = activity;
     Object.assign(activity, { fileLog: undefined, files: [] });
     author = undefined;
-    if (fileLog?.changes.length) pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, fileLog });
+    if (fileLog?.changes.length || fileLog?.hasUnfollowed)
+      pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, fileLog });
   });
 }
 

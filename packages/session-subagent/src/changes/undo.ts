@@ -33,7 +33,7 @@ export async function undoChanges(
     unsure.length > 0 &&
       `Left, as ${others.join(" or ")} may have changed them: ${listFiles(unsure.map(({ path }) => path).sort())}`,
     unkept.size > 0 && `Left, as their content was too large to keep, or unreadable: ${listFiles([...unkept].sort())}`,
-    logs.some((log) => log.hasUnfollowed) && "What commands changed was not followed, as this is not a git repository.",
+    logs.some((log) => log.hasUnfollowed) && FILE_TEXT.unfollowed,
     gap && FILE_TEXT.gap(gap),
   ].flatMap((line) => line || []);
 

@@ -1,8 +1,8 @@
 // The user's uncommitted work in an isolated worker's worktree: git neither shows it, commits it nor throws it away.
 
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { writeWhole } from "../host/files.ts";
 import { names } from "./blame.ts";
 import { askGit, listOfGit, nulSeparated, quietGit } from "./git.ts";
@@ -24,25 +24,21 @@ export interface Copy {
 }
 
 /** Keeps what is not the worker's out of its commits: the user's uncommitted work, and the files that were not copied. */
-export async function hideUsersWork(user: Snapshots, worktree: Copy): Promise<void> {
-  const { folder, head, base, users } = worktree;
+export async function hideUsersWork(worktree: Copy): Promise<void> {
+  const { root, folder, head, base, users } = worktree;
   const entries = (await listOfGit(["ls-files", "--stage", "-z"], folder)).map((line) => ({
     mode: line.slice(0, 6),
     path: line.slice(line.indexOf("\t") + 1),
   }));
   for (const { mode, path } of entries) if (mode === REPOSITORY) mkdirSync(join(folder, path), { recursive: true });
-  const sparse = new Set(
-    (await listOfGit(["ls-files", "-t", "-z"], user.root)).flatMap((line) => (line[0] === "S" ? line.slice(2) : [])),
-  );
-  const absent = entries.flatMap(({ path }) =>
-    !base.seen.has(path) && (sparse.has(path) || user.seen.has(path)) ? path : [],
-  );
   const tracked = new Set(entries.map(({ path }) => path));
   const edited = (
-    await listOfGit(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z", head, "--"], user.root)
+    await listOfGit(["diff", "--name-only", "--no-renames", "--ignore-submodules", "-z", head, "--"], root)
   ).filter((path) => tracked.has(path));
+  // As bytes, since a name that is not UTF-8 is one reason why a file was not copied.
+  const absent = await quietGit(["ls-files", "--deleted", "-z"], { cwd: folder });
   await askGit(["update-index", "--skip-worktree", "-z", "--stdin"], folder, {
-    input: nulSeparated([...absent, ...edited]),
+    input: Buffer.concat([absent.bytes, Buffer.from(nulSeparated(edited))]),
   });
   for (const path of edited) users.set(path, "hidden");
   for (const path of base.seen.keys()) if (!tracked.has(path)) users.set(path, "untracked");
@@ -106,22 +102,65 @@ async function defineFilter(worktree: Copy, filter: string, path: string): Promi
 }
 
 const DISCARDS = /\bgit\b.*\b(checkout|switch|restore|reset|clean|stash)\b/;
+const COMMITS = /\bgit\b.*\b(add|commit)\b/;
+
+const inState = ({ users }: Copy, wanted: string): string[] =>
+  [...users].flatMap(([path, state]) => (state === wanted ? path : []));
+
+async function show({ folder, users }: Copy, paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  // After `git mv` or `git rm`, git refuses the old name, and with it all the others.
+  const indexed = new Set(await listOfGit(["ls-files", "-z"], folder));
+  for (const path of paths) if (indexed.has(path)) users.set(path, "shown");
+  const input = nulSeparated(paths.filter((path) => indexed.has(path)));
+  await askGit(["update-index", "--no-skip-worktree", "-z", "--stdin"], folder, { input });
+}
+
+/** Before a command. One that edits a file and commits it at once would otherwise leave it out. */
+export async function showNamedFiles(worktree: Copy, command: string): Promise<void> {
+  if (COMMITS.test(command))
+    await show(
+      worktree,
+      inState(worktree, "hidden").filter((path) => names(command, path)),
+    );
+}
+
+/** The git commands that have run since the last call of this, those of scripts and aliases too. */
+function takeGitCommands(name: string): string {
+  const file = settingsFile(name, "trace");
+  const trace = existsSync(file) ? readFileSync(file, "utf8") : "";
+  rmSync(file, { force: true });
+  return (trace.match(/(?<= start ).*/g) ?? []).join("\n");
+}
+
+/** An untracked file that has moved with its folder is still the user's, and stays out of commits. */
+async function followMoves({ name, folder, base, users }: Copy, gone: string[]): Promise<void> {
+  const stampOf = (path: string, stat?: { size: number }): string => `${basename(path)} ${stat?.size}`;
+  const origins = new Map(gone.map((path) => [stampOf(path, base.seen.get(path)), path]));
+  for (const path of await listOfGit(["ls-files", "--others", "--exclude-standard", "-z"], folder)) {
+    const origin = origins.get(stampOf(path, statOf(join(folder, path))));
+    if (origin && !users.has(path) && users.delete(origin))
+      appendFileSync(settingsFile(name, "ignore"), `${patternOf(path)}\n`);
+  }
+}
 
 /** After each call. What git throws away for the worker must be its own work only, or the merge would take the user's too. */
-export async function guardUsersWork({ root, folder, head, base, users }: Copy, command = ""): Promise<void> {
-  const inState = (wanted: string): string[] => [...users].flatMap(([path, state]) => (state === wanted ? path : []));
-  const touched = inState("hidden").filter(
-    (path) => statOf(join(folder, path))?.ctimeMs !== base.seen.get(path)?.ctimeMs,
-  );
-  for (const path of touched) users.set(path, "shown");
-  if (touched.length > 0)
-    await askGit(["update-index", "--no-skip-worktree", "-z", "--stdin"], folder, { input: nulSeparated(touched) });
-  if (!DISCARDS.test(command)) return;
+export async function guardUsersWork(worktree: Copy, typed = ""): Promise<void> {
+  const { root, name, folder, head, base, users } = worktree;
+  const isTouched = (path: string): boolean => statOf(join(folder, path))?.ctimeMs !== base.seen.get(path)?.ctimeMs;
+  await show(worktree, inState(worktree, "hidden").filter(isTouched));
+  const command = `${typed}\n${takeGitCommands(name)}`;
+  const discards = DISCARDS.test(command);
+  const gone = typed ? inState(worktree, "untracked").filter((path) => !statOf(join(folder, path))) : [];
+  if (gone.length > 0) await followMoves(worktree, gone);
+  // What the worker removed on purpose must not come back at a later reset.
+  for (const path of gone) if (!discards || names(command, path)) users.delete(path);
+  if (!discards) return;
 
   const differing = new Set(await listOfGit(["diff", "--name-only", "--no-renames", "-z", head, "--"], folder));
   const lost = [
-    ...inState("shown").filter((path) => !differing.has(path)),
-    ...inState("untracked").filter((path) => !statOf(join(folder, path)) && !names(command, path)),
+    ...inState(worktree, "shown").filter((path) => !differing.has(path)),
+    ...gone.filter((path) => users.has(path)),
   ];
   for (const path of lost) {
     rmSync(join(folder, path), { force: true });
@@ -133,5 +172,5 @@ export async function guardUsersWork({ root, folder, head, base, users }: Copy, 
 export function shellPrefixOf({ name }: Copy): string {
   const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
   const [key, value] = [`includeIf.gitdir:worktrees/${name}.path`, settingsFile(name, "config")];
-  return `export GIT_CONFIG_COUNT=${count + 1} GIT_CONFIG_KEY_${count}=${quote(key)} GIT_CONFIG_VALUE_${count}=${quote(value)}`;
+  return `export GIT_TRACE2=${quote(settingsFile(name, "trace"))} GIT_CONFIG_COUNT=${count + 1} GIT_CONFIG_KEY_${count}=${quote(key)} GIT_CONFIG_VALUE_${count}=${quote(value)}`;
 }

@@ -6,6 +6,7 @@ export const FILE_TEXT = {
   unsure: (others: string[], files: string): string => `Maybe by ${others.join(" or ")}, running at once: ${files}`,
   gap: (reason: string): string => `The list of changed files may be incomplete: ${reason}`,
   keptIn: (folder: string): string => `The files as they were just before are in ${folder}`,
+  unfollowed: "What commands changed was not followed, as this is not a git repository.",
   newRepository: "the repository is new",
   unfinished: "git was too slow",
 };
@@ -30,6 +31,8 @@ export const ISOLATION_TEXT = {
   leftOver: (folder: string): string => `${folder} is left from an earlier round, and is not whole. Spawn a new worker`,
   onBranch: (branch: string, worker: string): string =>
     `Nothing was applied. The work is on git branch ${branch}: resume ${worker} to finish and apply it, or \`git cherry-pick -n ${branch}\`.`,
+  offBranch: (files: string, folder: string): string =>
+    `Its versions of the user's untracked files (${files}) are not on that branch, but in ${folder}`,
   inFolder: (folder: string): string => `Nothing was applied. The work is in ${folder}.`,
   notRemoved: (folder: string, cause: string): string => `Its worktree stays in ${folder}: ${cause}`,
 };

@@ -2,6 +2,7 @@
 
 import {
   constants,
+  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -22,6 +23,7 @@ import type { FileChange } from "../branch/format.ts";
 import { sizeOnDisk, writeWhole } from "../host/files.ts";
 import type { GitOptions } from "../host/git.ts";
 import { worktreeFolder } from "../host/paths.ts";
+import { listFiles } from "../text/content.ts";
 import { carryOut, planChanges, refuse, sidesOf } from "./apply.ts";
 import { askGit, findRoot, listOfGit, nulSeparated, quietGit } from "./git.ts";
 import { mergeLines } from "./merge.ts";
@@ -88,19 +90,22 @@ async function findEarlierWork(root: string, name: string, branch: string): Prom
 /** Copies the user's files byte for byte, past git's filters. Returns the copies, as they are seen now. */
 async function copyFiles(user: Snapshots, folder: string): Promise<Map<string, Seen>> {
   const copies = new Map<string, Seen>();
+  let failure: unknown;
   await pLimit(16).map([...user.seen], async ([path, { version, size }]) => {
     const [from, to] = [join(user.root, path), join(folder, path)];
-    if (version.mode === REPOSITORY || (size > MAX_MOVED_BYTES && user.untracked.has(path))) return;
-    await mkdir(dirname(to), { recursive: true });
+    if (failure || version.mode === REPOSITORY || (size > MAX_MOVED_BYTES && user.untracked.has(path))) return;
     try {
+      await mkdir(dirname(to), { recursive: true });
       if (statOf(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from, "buffer"), to);
       else await copyFile(from, to, constants.COPYFILE_FICLONE);
       copies.set(path, seenAs({ ...version, isShared: undefined }, lstatSync(to)));
     } catch (error) {
       // The worker does without a file that is unreadable, or gone.
-      if (!/EACCES|EPERM|ENOENT/.test(String(error))) throw error;
+      if (!/EACCES|EPERM|ENOENT/.test(String(error))) failure ??= error;
     }
   });
+  // Only now has every copy ended, so that none makes the folder again once it is removed.
+  if (failure) throw failure;
   return copies;
 }
 
@@ -151,7 +156,7 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
   try {
     await git(["read-tree", "--no-sparse-checkout", worktree.head], folder);
     worktree.base = new Snapshots(folder, await copyFiles(user, folder));
-    await hideUsersWork(user, worktree);
+    await hideUsersWork(worktree);
     await carryOver(worktree, earlier);
     await guardUsersWork(worktree);
     save(name, { ...saved, head: worktree.head, base: [...worktree.base.seen] });
@@ -194,7 +199,11 @@ export async function findWork({ folder, base }: Worktree, written: string[]): P
   const links = (await listOfGit(["ls-files", "--stage", "-z"], folder)).flatMap((line) =>
     line.startsWith(REPOSITORY) ? line.slice(line.indexOf("\t") + 1) : [],
   );
+  // git says nothing of one that was made in a folder which it tracks.
+  const folders = new Set([...base.seen.keys(), ...work.map(({ path }) => path)].map((path) => dirname(path)));
+  for (const path of folders) folders.add(dirname(path));
   const inner =
+    [...folders].find((path) => path !== "." && existsSync(join(folder, path, ".git"))) ??
     work.find(({ after }) => after?.mode === REPOSITORY)?.path ??
     links.find((path) => existsSync(join(folder, path)) && readdirSync(join(folder, path)).length > 0);
   if (inner) throw new Error(ISOLATION_TEXT.inner(inner));
@@ -205,14 +214,19 @@ export async function findWork({ folder, base }: Worktree, written: string[]): P
   return work.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** Puts the work on the branch, as one commit on `head`. The user's uncommitted lines stay out of it where they can. */
-export async function saveWork({ root, name, folder, branch, head }: Worktree, work: FileChange[]): Promise<void> {
+/**
+ * Puts the work on the branch, as one commit on `head`. The user's uncommitted lines stay out of it where they can,
+ * and their untracked files always. Returns a note on where those are.
+ */
+export async function saveWork({ root, name, folder, branch, head }: Worktree, work: FileChange[]): Promise<string[]> {
   const scratch = mkdtempSync(join(tmpdir(), "pi-subagent-index-"));
   const env = { GIT_INDEX_FILE: join(scratch, "index") };
   try {
     await git(["read-tree", "--no-sparse-checkout", head], folder, { env });
+    const tracked = new Set(await listOfGit(["ls-tree", "-r", "--name-only", "-z", head], folder));
+    const usersOwn = work.filter(({ path, before, after }) => before && after && !tracked.has(path));
     const lines: string[] = [];
-    for (const change of work) {
+    for (const change of work.filter((one) => !usersOwn.includes(one))) {
       const { path } = change;
       const [before, after] = await sidesOf(
         { ...change, before: isKept(change.before) ? change.before : undefined },
@@ -241,6 +255,10 @@ export async function saveWork({ root, name, folder, branch, head }: Worktree, w
     const tip = await commit(root, await git(["write-tree"], folder, { env }), head, WORK_MESSAGE);
     await git(["branch", "--force", branch, tip], root);
     save(name, { ...readSaved(name), tip, work });
+    if (usersOwn.length === 0) return [];
+    const [paths, keptIn] = [usersOwn.map(({ path }) => path), makeKeepingFolder(`untracked-${name}`)];
+    for (const path of paths) cpSync(join(folder, path), join(keptIn, path), { verbatimSymlinks: true });
+    return [ISOLATION_TEXT.offBranch(listFiles(paths), keptIn)];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
@@ -289,9 +307,13 @@ export async function removeFolder({ root, name, folder }: Worktree): Promise<vo
   // Renamed first, so that a resumed worker never finds half of it.
   const doomed = `${folder}.${Date.now()}.removed`;
   renameSync(folder, doomed);
-  save(name, { ...readSaved(name), base: undefined });
-  await git(["worktree", "remove", "--force", folder], root);
-  await rm(doomed, { recursive: true, force: true, maxRetries: 3 });
+  // It goes first, since on a full disk nothing else can be written.
+  try {
+    await rm(doomed, { recursive: true, force: true, maxRetries: 3 });
+  } finally {
+    save(name, { ...readSaved(name), base: undefined });
+    await git(["worktree", "remove", "--force", folder], root);
+  }
 }
 
 /** Forgets work that has been applied. */

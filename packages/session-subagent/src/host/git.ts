@@ -6,7 +6,7 @@ export interface GitOptions {
   signal?: AbortSignal;
   /** Added to this process's environment. */
   env?: Record<string, string>;
-  input?: string;
+  input?: string | Buffer;
   /** The most output, in megabytes. */
   maxMegabytes?: number;
 }

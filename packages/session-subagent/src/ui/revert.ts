@@ -69,7 +69,11 @@ export async function revertPrompt(scope: RevertScope, direction: Revert["direct
     // Or a prompt of which nothing can be taken back would bar the way to those before it.
     if (!logs.some(({ changes }) => changes.some(isRevertible))) {
       store(scope, direction, pieces);
-      return await answer(ctx, `No file was touched: no change is known to come from ${prompt}. Repeat to go further.`);
+      const why = logs.some((log) => log.hasUnfollowed) ? `\n${FILE_TEXT.unfollowed}` : "";
+      return await answer(
+        ctx,
+        `No file was touched: no change is known to come from ${prompt}. Repeat to go further.${why}`,
+      );
     }
     const { files, notes } = await revertFiles(scope, direction, back, again);
     store(scope, direction, pieces);

@@ -1,0 +1,94 @@
+// The user's own files, beside scripts, commits and undo.
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { describe, expect, test } from "vitest";
+import { bash, call, play, spawn } from "../provider/script.ts";
+import { ANY_HOST } from "../support/hosts.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { setUp } from "../support/setup.ts";
+
+const LINES = "1\n2\n3\n4\n5\n";
+const isolated = () => spawn("write", "Do", { isolate: true });
+const write = (path, content) => call("write", { path, content });
+
+describe.each(ANY_HOST)("on the $name host", (host) => {
+  test("an isolated worker's scripts and commits take its own work, and none of the user's", async () => {
+    const pi = await setUp(host, {
+      git: true,
+      files: { "clean.sh": "git clean -fdX", a: LINES, "src/b": LINES },
+      script: play({
+        trunk: [isolated()],
+        w1: [
+          bash("rm old"),
+          bash("sh clean.sh"),
+          bash("git switch -qc feat && sed -i s/1/one/ a && git commit -qam a"),
+          bash("git mv src lib"),
+          bash("git add -A && git commit -qm lib"),
+        ],
+      }),
+    });
+    writeFiles(pi.cwd, { a: `${LINES}mine\n`, "src/b": `${LINES}mine\n`, "src/notes": "mine", todo: "mine", old: "" });
+    await pi.run("Go.");
+
+    expect(["todo", "lib/notes", "a"].map(pi.read)).toEqual(["mine", "mine", "one\n2\n3\n4\n5\nmine\n"]);
+    expect(["old", "src/notes"].filter((path) => existsSync(join(pi.cwd, path)))).toEqual([]);
+    expect(pi.git("ls-tree", "-r", "--name-only", "feat")).toBe("a\nclean.sh\nlib/b");
+    expect(pi.git("show", "feat:a", "feat:lib/b")).toBe("one\n2\n3\n4\n5\n1\n2\n3\n4\n5");
+  });
+
+  test("work that is not applied keeps a repository that it made, and puts no untracked file of the user's in git", async () => {
+    const clash = () => {
+      writeFiles(pi.cwd, { a: "user" });
+      return write("a", "worker");
+    };
+    const pi = await setUp(host, {
+      git: true,
+      files: { a: "a", "pkg/b": "b" },
+      script: play({
+        trunk: [isolated(), isolated()],
+        w1: [bash("cd pkg && git init -q")],
+        w2: [bash("echo more >> private"), clash],
+      }),
+    });
+    writeFiles(pi.cwd, { private: "hush\n" });
+    await pi.run("Go.");
+
+    const [inner, unapplied] = pi.results().map(({ text }) => text);
+    expect(existsSync(join(/The work is in (.*)\./.exec(inner)[1], "pkg/.git"))).toBe(true);
+    const [, branch, keptIn] = /git branch (\S+):.*not on that branch, but in (\S+)/s.exec(unapplied);
+    expect(pi.git("ls-tree", "-r", "--name-only", branch)).toBe("a\npkg/b");
+    expect(pi.read(relative(pi.cwd, join(keptIn, "private")))).toBe("hush\nmore\n");
+  });
+
+  test("/undo follows a formatter's last newline, and a large file within a 512 MB heap", async () => {
+    const rows = "1,2\n".repeat(10_000_000);
+    const pi = await setUp(host, {
+      git: true,
+      files: { "format.sh": "for f in *.js; do echo >> $f; done", rows },
+      env: { NODE_OPTIONS: "--max-old-space-size=512" },
+      script: play({
+        trunk: [spawn("write", "Make"), spawn("write", "Format")],
+        w1: [write("new.js", "a")],
+        w2: [bash("sh format.sh; sed -i 1d rows")],
+      }),
+    });
+    await pi.run("Go.", "/undo");
+
+    expect(pi.results()[1].text).toContain("Changed: rows, new.js");
+    expect([existsSync(join(pi.cwd, "new.js")), pi.read("rows") === rows]).toEqual([false, true]);
+  });
+
+  test("without git, /undo does not pass over a prompt whose commands it could not follow", async () => {
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [spawn("write", "Good"), "Made.", spawn("write", "Bad")],
+        w1: [write("good", "x")],
+        w2: [bash("echo broken > a")],
+      }),
+    });
+    const { stdout } = await pi.run("Good.", "Bad.", "/undo");
+
+    expect(stdout).toMatch(/No file was touched.*"Bad\.".*not a git repository/s);
+    expect(pi.read("good")).toBe("x");
+  });
+});
