@@ -36,6 +36,10 @@ function splitSections(report: string): Section[] {
 
 /** A last message under this length may only point to the one before it. */
 const POINTER_LENGTH = 120;
+/** From this length, a message stands by itself. */
+const REPORT_LENGTH = 360;
+const SIGN_OFF = /^\W*((all )?done|finished|completed?|ok|that['’]s all|完成)\W*$/i;
+const ANNOUNCES = /^(now|next|first|let me|i['’]ll|i will)\b|:$/i;
 const POINTER = /\b(above|earlier|previous(ly)?|already)\b|如上|上述|见上/i;
 
 /** What a run of responses reported. A model may write its report beside a last call, and then say "See above". */
@@ -43,14 +47,14 @@ function reportIn(responses: AssistantMessage[]): string {
   const texts = responses.map(({ content }) => textOf(content).trim());
   const last = texts.at(-1) ?? "";
   const isReport = (text: string): boolean => splitSections(text).length > 1;
-  if (responses.at(-1)?.stopReason !== "stop" || isReport(last)) return last;
-  const longer = texts.slice(0, -1).filter((text) => text.length > last.length);
-  const pointed = POINTER.test(last) && last.length < 3 * POINTER_LENGTH;
-  const near = last.length < POINTER_LENGTH ? texts.slice(-3, -1).filter((text) => longer.includes(text)) : [];
+  if (responses.at(-1)?.stopReason !== "stop" || last.length >= REPORT_LENGTH) return last;
+  const [earlier, pointed] = [texts.slice(0, -1), POINTER.test(last)];
+  const longer = isReport(last) ? [] : earlier.filter((text) => text.length > last.length);
+  const near = last.length < POINTER_LENGTH ? earlier.slice(-2).filter((text) => longer.includes(text)) : [];
   const before =
-    (pointed ? texts.findLast(isReport) : undefined) ??
-    near.findLast((text) => isReport(text) || text.length > 3 * POINTER_LENGTH || pointed) ??
-    (pointed ? longer.findLast((text) => text.length > 3 * POINTER_LENGTH) : undefined);
+    (pointed ? earlier : isReport(last) ? [] : earlier.slice(-2)).findLast(isReport) ??
+    near.findLast((text) => text.length > REPORT_LENGTH || pointed || (SIGN_OFF.test(last) && !ANNOUNCES.test(text))) ??
+    (pointed ? longer.findLast((text) => text.length > REPORT_LENGTH) : undefined);
   return before ? `${before}\n\n${last}`.trim() : last;
 }
 
