@@ -91,11 +91,14 @@ test.each([58, 78, 158])("the bars fit %i columns, whatever the prompts hold", (
 });
 
 test("dollars on a subscription are notional", () => {
-  const { reply, report } = session();
+  const { tree, reply, report } = session();
   reply(1);
   const subscribed = report((model) => model === "p/m");
   expect(drawReport(subscribed, 80)).toMatch(/^\$1\.000 \(notional\).*Notional: list prices for p\/m/s);
   expect(drawReport(report(), 80)).not.toMatch(/notional/i);
+
+  tree.appendMessage({ role: "assistant", provider: "paid", model: "m", content: [], usage: usage(1) });
+  expect(report((model) => model === "p/m").total.notional).toBe(false);
 });
 
 test("the comparison with plain pi adds up as it is shown, and says what was saved or lost", () => {

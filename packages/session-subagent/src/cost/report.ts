@@ -203,7 +203,7 @@ function sortItems(items: Item[], total: Spend, isNotional: (model: string) => b
       rest.id,
     );
   return {
-    total: { ...figuresOf(total), notional: models.some(({ id }) => isNotional(id)) },
+    total: { ...figuresOf(total), notional: models.length > 0 && models.every(({ id }) => isNotional(id)) },
     prompts: compare(({ prompt }) => prompt, { id: "-", label: "outside any prompt" }),
     steps: compare(({ period }) => namePeriod(period), { id: "-", label: "outside any step" }),
     workers: compare(({ worker }) => worker, { id: "trunk", label: "" }),

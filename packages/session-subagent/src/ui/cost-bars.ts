@@ -89,7 +89,8 @@ function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostR
   const isDear = [...prompts, ...steps, ...workers].some(({ dear }) => dear);
   return [
     isDear && `! Unusually dear: over ${DEAR_FACTOR} times the section's median.`,
-    notional && `Notional: list prices for ${notional}, which your plan covers within its limits.`,
+    notional &&
+      `Notional: list prices for ${notional}, which your plan covers within its limits. What ran on an API key was charged.`,
     unrecordedSummaries > 0 && `Missing: no cost was stored for ${unrecordedSummaries} of the session's summaries.`,
   ].flatMap((note) => note || []);
 }
