@@ -10,9 +10,10 @@ const NAMES: Record<Tier, RegExp> = { high: /\bopus\b/, medium: /\bsonnet\b/, lo
 
 /** OpenRouter's "anthropic/", or Bedrock's region and vendor, "eu.anthropic.". */
 const PREFIX = /^(?:.*\/|(?:[a-z-]+\.)+)/;
-const TWIN = /:(?:free|batch)$/;
+const TWIN = /:(?:free|batch)$|-batch$/;
 /** Tells vendors apart where a provider lists several with no prefix. Versions compare only within a family. */
-const FAMILY = /^o(?=\d)|\b(?:claude|gpt|gemini|gemma|grok|deepseek|qwen|kimi|glm|minimax|llama|mistral|nova)/;
+const FAMILY =
+  /^o(?=\d)|\b(?:claude|gpt|gemini|gemma|grok|deepseek|qwen|kimi|glm|minimax|llama|mistral|nova|mimo|hy(?=\d))/;
 const DATE = /[-@](?:20\d\d-\d\d-\d\d|\d\d-20\d\d|\d\d-\d\d(?!\w)|\d{4,})/g;
 /** "4-5", "4.5" or "4", but not a parameter count such as "70b". */
 const VERSION = /(?<![\d.])(\d{1,2})(?:[.-](\d{1,2}))?(?![\db]|\.\d)/;
@@ -64,7 +65,10 @@ function pickByName(tier: Tier, trunk: Model<Api>, relatives: Model<Api>[]): Mod
 function pickByPrice(tier: Tier, trunk: Model<Api>, relatives: Model<Api>[]): Model<Api> | undefined {
   // High may be no cheaper than the trunk, and price may pick nothing dearer.
   if (tier === "high") return undefined;
-  const fit = relatives.filter((model) => canStandIn(model, trunk));
+  const family = relatives.filter((model) => readFamily(model) === readFamily(trunk));
+  // A name with no version, such as gemini-flash-latest, stands for a current model.
+  const generation = Math.floor(readVersion(trunk) || (readFamily(trunk) ? Math.max(...family.map(readVersion)) : 0));
+  const fit = family.filter((model) => readVersion(model) >= generation && canStandIn(model, trunk));
   const strong = fit.filter(
     (model) => !SMALL.test(readName(model)) && sumPrice(model) >= sumPrice(trunk) * MIN_MEDIUM_SHARE,
   );
@@ -78,8 +82,6 @@ function canStandIn(model: Model<Api>, trunk: Model<Api>): boolean {
     model.cost.input > 0 &&
     model.cost.input <= trunk.cost.input &&
     model.cost.output <= trunk.cost.output &&
-    readFamily(model) === readFamily(trunk) &&
-    readVersion(model) >= Math.floor(readVersion(trunk)) &&
     model.contextWindow >= Math.min(MIN_WINDOW, trunk.contextWindow) &&
     (model.reasoning || !trunk.reasoning) &&
     trunk.input.every((kind) => model.input.includes(kind)) &&

@@ -28,6 +28,8 @@ const PICKS: Record<string, string[]> = {
     "google gemini-4-argon gemini-4-argon gemini-4-hydrogen gemini-4-hydrogen",
     "amazon-bedrock us.anthropic.claude-sonnet-5 us.anthropic.claude-opus-5-5 us.anthropic.claude-sonnet-5-5 us.anthropic.claude-haiku-5-5",
     "openrouter anthropic/claude-sonnet-5 anthropic/claude-opus-5.6 anthropic/claude-sonnet-5.6 anthropic/claude-haiku-5.5",
+    "google gemini-helium gemini-helium gemini-helium gemini-helium",
+    "opencode-go mimo-v2.6-pro mimo-v2.6-pro mimo-v2.6-flash mimo-v2.6-flash",
     "deepseek deepseek-v4-pro deepseek-v4-pro deepseek-flash deepseek-flash",
     "github-copilot gpt-6.1-sol gpt-6.1-sol gpt-6.1-terra gpt-6-luna",
     "openai-codex gpt-6-astra gpt-6-astra gpt-6.2-sol gpt-6.1-terra",
@@ -67,7 +69,7 @@ describe.each(HOSTS)("the $name host's catalogue", async (host) => {
         if (model === trunk) continue;
         const label = `${trunk.id} ${tier} ${model.id}`;
         expect([model.provider, home(model)], label).toEqual([provider, home(trunk)]);
-        expect(model.id, label).not.toMatch(/:free|:batch|audio|image|research|embed|live|guard|auto/);
+        expect(model.id, label).not.toMatch(/:free|[:-]batch|audio|image|research|embed|live|guard|auto/);
         if (tier === "high") expect(isDearer(trunk, model), label).toBe(false);
         if (by === "name") continue;
         expect(isDearer(trunk, model), label).toBe(true);
