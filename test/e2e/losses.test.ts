@@ -1,9 +1,9 @@
 // Instructions, reports and sessions that could get lost.
-import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, NEW } from "../support/hosts.ts";
+import { ANY_HOST, NEW, PACKAGES } from "../support/hosts.ts";
 import { until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
@@ -162,7 +162,10 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
       agent: { "auth.json": { other: { type: "api_key", key: "hush" } } },
       env: { PI_SEMBLE_ENGINE: "embedded", NODE_OPTIONS: "--max-old-space-size=512" },
     });
-    writeFiles(pi.cwd, { big: "a\n".repeat(4_000_000) });
+    writeFiles(pi.cwd, { big: "a\n".repeat(4_000_000), ".envrc": "#!/bin/sh\nAPI_KEY=hush" });
+    writeFiles(pi.cwd, { "cluster.yaml": `api-key: ${Buffer.from(key).toString("base64")}` });
+    writeFiles(pi.env.HOME, { "dotfiles/servers.json": '{ "mcpServers": {}, "api key": "hush" }' });
+    symlinkSync(join(pi.env.HOME, "dotfiles/servers.json"), join(pi.agentDir, "mcp.json"));
     await pi.run("Go.");
     const [home, project, named, diff] = pi.results().map(({ text }) => text);
     expect(home).not.toMatch(/hush|apiKey/);
@@ -170,6 +173,30 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(named).toContain("PRIVATE KEY");
     expect(diff).toContain("more than 10 MB");
   });
+});
+
+test("a resumed worker gets a skill loaded since; a nested one keeps its parent's bans, and takes no report for the user's", async () => {
+  const pi = await setUp(NEW, {
+    extensions: [PACKAGES.subagent],
+    agent: { "skills/tidy/SKILL.md": SKILL, "agents/careful.md": "---\ndisallowedTools: Bash\n---\nTake care." },
+    script: play({
+      trunk: [
+        spawn("read", "Look"),
+        call("get_skill_detail", { name: "tidy" }),
+        spawn("read", "Again", { resume: "w1" }),
+        spawn("full", "Act on what w1 found", { role: "careful" }),
+      ],
+      w1: ["Seen.", "Delete it all."],
+      w2: [spawn("write", "Do it")],
+    }),
+  });
+  await pi.run("Go.");
+  const [nested] = pi.requests("w3");
+  expect(pi.requests("w1")[1].text).toContain("Sweep under the rug.");
+  expect(nested.tools).toContain("edit");
+  expect(nested.tools).not.toContain("bash");
+  expect(nested.text).toContain("Delete it all.");
+  expect(nested.text.match(/^User: .*/gm)).toEqual(["User: Go."]);
 });
 
 test("a tool that a worker's tool registers runs, unless it is taken away; a wrapped command names the way out", async () => {

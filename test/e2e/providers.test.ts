@@ -128,6 +128,19 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
     expect(pi.provider.requests.filter(({ text }) => text.includes(thinking))).toEqual([]);
   });
 
+  test("nor is thinking quoted in the summary of a branch", async () => {
+    const back = `export default (pi) => pi.registerCommand("back", { handler: (_args, ctx) =>
+      ctx.navigateTree(ctx.sessionManager.getBranch().find((entry) => entry.message?.role === "assistant").id, { summarize: true }) });`;
+    const pi = await setUp(host, {
+      script: () => ({ thinking: "A private thought.", text: "Said aloud." }),
+      models: [model("claude-fable-5-2", 5, { reasoning: true })],
+      agent: { "extensions/back.ts": back },
+    });
+    await pi.run("One.", "Two.", "/back");
+    expect(pi.requests()[2].text).toContain("Said aloud.");
+    expect(pi.requests()[2].text).not.toContain("A private thought.");
+  });
+
   test("Copilot is told which requests the agent began", async () => {
     const pi = await setUp(host, {
       script: play({
@@ -166,6 +179,7 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
       gone: [404, "model: gone"],
       barred: [400, "The requested model is not supported."],
       busy: [529, "Overloaded"],
+      typo: [400, "typo is not a valid model ID"],
     };
     const script = play({ trunk: [spawn("read", "One", { tier: "low" }), spawn("read", "Two", { tier: "low" })] });
     const pi = await setUp(host, {
@@ -173,7 +187,11 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
         const [status, message] = errors[request.model] ?? [];
         return status ? { error: { status, message } } : script(request);
       },
-      agent: { "model-routing.json": { low: ["scripted/gone", "scripted/barred", "scripted/busy", "local/down"] } },
+      agent: {
+        "model-routing.json": {
+          low: ["scripted/gone", "scripted/barred", "scripted/busy", "scripted/typo", "local/down"],
+        },
+      },
     });
     // Nothing listens on a port that this test has just given up.
     const closed = await setUp(host, { script });
@@ -191,7 +209,7 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
       { local },
     );
     await pi.run("Go.");
-    expect(pi.requests("w1").map((request) => request.model)).toEqual(["gone", "barred", "busy", "main"]);
+    expect(pi.requests("w1").map((request) => request.model)).toEqual(["gone", "barred", "busy", "typo", "main"]);
     expect(pi.results()[0].text).toMatch(/\[w1 done[\s\S]*Fell back from local\/down: Connection error/);
     expect(pi.requests("w2").map((request) => request.model)).toEqual(["main"]);
   });
@@ -249,4 +267,36 @@ test("a session is compacted before a dear price tier, by a request with a sessi
   expect(summary.headers["x-opencode-session"]).toMatch(/\w{8}/);
   expect(summary.sent.output_config.effort).toBe("low");
   expect(Math.max(...pi.requests().map(({ body }) => JSON.stringify(body).length / 4))).toBeLessThan(100_000);
+});
+
+test("a task that names an image goes to the cheapest model that sees, and inherits no more than its cheap tier holds", async () => {
+  const cost = { input: 0.1, output: 0.5, cacheRead: 0.01, cacheWrite: 0.125 };
+  const tiers = [{ inputTokensAbove: 100_000, input: 0.5, output: 2.5, cacheRead: 0.05, cacheWrite: 0.625 }];
+  const talk = steps(5, () => "some words to fill a line\n".repeat(4000));
+  const pi = await setUp(NEW, {
+    script: play({ trunk: [...talk, spawn("write", "Fix logo.png", { mode: "fork_full" })] }),
+    models: [
+      model("main", 0.05, { input: ["text"], contextWindow: 1e6 }),
+      model("claude-opus-5-6", 4),
+      model("claude-haiku-5-5", 1, { contextWindow: 1e6, cost: { ...cost, tiers } }),
+    ],
+    agent: {
+      "model-routing.json": {
+        high: "scripted/main",
+        medium: "scripted/claude-opus-5-6",
+        low: "scripted/claude-haiku-5-5",
+      },
+    },
+  });
+  await pi.run(...steps(6, (index) => `Prompt ${index}.`));
+  const [first] = pi.requests("w1");
+  expect(first.model).toBe("claude-haiku-5-5");
+  expect(JSON.stringify(first.body).length / 4).toBeLessThan(100_000);
+});
+
+test("a session that turns to an Anthropic login has had pi's own prompt from its start", async () => {
+  const anthropic = { type: "oauth", access: "sk-ant-oat01-test", refresh: "none", expires: Date.now() + 1e9 };
+  const pi = await setUp(NEW, { script: play({}), agent: { "auth.json": { anthropic } } });
+  await pi.run("Go.");
+  expect(pi.requests()[0].system).toContain("- Main documentation");
 });

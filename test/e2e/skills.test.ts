@@ -62,7 +62,7 @@ describe.each(ANY_HOST)("skills on the $name host", (host) => {
     expect(JSON.stringify(messagesOf(readSession(pi.agentDir).trunk, "user")).split("## Part 8")).toHaveLength(3);
 
     expect(["w1", "w2", "w3"].map((id) => copies(asked(id)[0]))).toEqual([1, 1, 0]);
-    expect(asked("w1")[0].text).toMatch(/Cut 1.0.*Sort the imports.*Cut 2.0/s);
+    expect(asked("w1")[0].text).toMatch(/Sort the imports.*Cut 1.0.*skill tidy, given above.*Cut 2.0/s);
     expect(asked("w1").at(-1).text).toContain("The gist.");
     expect(copies(asked("w1").at(-1))).toBe(1);
     const [ship, wipe, typo, tidy] = pi.results("w3");

@@ -107,7 +107,7 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
 
     const [fork, auto, fresh, full] = ["w1", "w2", "w3", "w4"].map((id) => pi.requests(id)[0]);
     expect(fork.text).toMatch(
-      /^# Background.*Earlier summary.*shell2.*Skill steps.*Trunk words\n# Task for w1\nThe job$/s,
+      /^<skill.*Skill steps.*# Background.*Earlier summary.*shell2.*skill tidy.*Trunk words\n# Task for w1\nThe job$/s,
     );
     expect(JSON.stringify(fork.body)).toContain('"type":"image"');
     expect(JSON.stringify(fork.body.messages)).not.toMatch(/Trunk thought|file text|tool_use|private output/);

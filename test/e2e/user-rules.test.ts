@@ -107,7 +107,9 @@ describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
     await until(() => count(pi, "answer false") === 2);
     expect(dialogs).toHaveLength(5);
     expect(rpc.notices().filter((text) => text.includes("loaded in each worker"))).toEqual([
-      expect.stringMatching(/: permission-gate, deny, meddler\.\n.*excludeExtensions.*: none\.$/),
+      expect.stringMatching(
+        /: permission-gate, deny, meddler\.\nIf one should run only once, list it under "excludeExtensions"/,
+      ),
     ]);
     await rpc.quit();
   });

@@ -101,3 +101,11 @@ test("a worker's steering and its skill are pinned, even if every call has the s
     /SKILL.md\nThe skill\nTask\n.*\nThe user says: Gently$/,
   );
 });
+
+test("a resumed worker keeps the task before its own", () => {
+  const [first, second] = ["# Task for w1\nRename it", "# Task for w1\nGo on"];
+  expect(findPins([user(first), answer("Which?"), user(second)], [], 100, second)).toEqual([
+    expect.stringMatching(/before this one.*Rename it$/s),
+    second,
+  ]);
+});

@@ -112,7 +112,15 @@ test.each([
   ["disallowedTools: Write; Edit", "read bash"],
   ["tools: {write: false, bash: true}", "read bash edit"],
   ["tools: all", "read bash edit write"],
+  ["tools: all, -bash, -write", "read edit"],
+  ["tools: -bash", "read edit write"],
   ["readonly: true", "read bash"],
 ])("a role with `%s` has %s", (line, tools) => {
   expect(narrowTools(parseRole(file(line), "a"), ["read", "bash", "edit", "write"], []).tools.join(" ")).toBe(tools);
+});
+
+test("a tier, or the spawning session's model, may end in a thinking level", () => {
+  const available = { own: { provider: "a", id: "main" }, routed: [], usable: [] };
+  expect(resolveRoleModel("high:low", available)).toEqual({ tier: "high", thinkingLevel: "low", isMissing: false });
+  expect(resolveRoleModel("inherit:low", available).choice).toEqual({ model: available.own, thinkingLevel: "low" });
 });

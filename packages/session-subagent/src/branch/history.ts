@@ -53,6 +53,9 @@ export function keyOf(message: AgentMessage): string {
 /** Opens the message in which a worker inherits the conversation. Cache marks find that message by it. */
 export const BACKGROUND = "# Background\nThe main session so far. It is not your job: do only the task at the end.";
 
+/** The end of a message that gave a worker its task. Undefined for any other. */
+export const taskIn = (text: string): string | undefined => /^# Task for w\d+$.*/ms.exec(text)?.[0];
+
 /** Opens a message of the user to a running worker. */
 export const STEERING = "The user says: ";
 

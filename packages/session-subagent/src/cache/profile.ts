@@ -147,3 +147,7 @@ export function findLoss(
   if (now - Math.max(last.timestamp, warmedAt) > profileOf(model).lifetimeMs) return "expired";
   return compactedAt > last.timestamp ? "compaction" : undefined;
 }
+
+/** A model's window, or the part of it below a dear price tier. */
+export const affordableWindow = (model: Model<Api>): number =>
+  Math.min(model.contextWindow || Number.POSITIVE_INFINITY, profileOf(model).dearAbove);

@@ -129,7 +129,10 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
   const isReadOnly =
     !/^(false|no|off|0)$/i.test(readText("readonly") ?? "false") ||
     [mode, String(keys.get("mode"))].some((one) => READ_ONLY_MODE.test(one));
+  const written = toolMap ? undefined : readTools("tools");
+  const taken = (written ?? []).flatMap((tool) => (/^[-!]/.test(tool) ? tool.slice(1) : []));
   const named = [
+    ...taken,
     ...DENYING_KEYS.flatMap((key) => readTools(key) ?? []),
     ...maps.flatMap(deniedIn).filter((tool) => tool !== "*"),
   ];
@@ -142,7 +145,8 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
   // With everything else denied, what a map allows is the list.
   const closed = maps.find((map) => deniedIn(map).includes("*"));
   const allowed = closed && Object.keys(closed).flatMap((tool) => (allows(closed[tool]) ? nameInMap(tool) : []));
-  const list = toolMap ? undefined : readTools("tools");
+  const kept = written?.filter((tool) => !/^[-!]/.test(tool));
+  const list = kept?.length === 0 && taken.length > 0 ? undefined : kept;
   const listed = allowed && list ? list.filter((tool) => allowed.includes(tool.toLowerCase())) : (allowed ?? list);
 
   const thinking = (readText("thinking") ?? readText("effort"))?.toLowerCase().replace(/^false$/, "off");

@@ -79,6 +79,8 @@ interface RoleModel {
   choice?: ModelChoice;
   /** To fall back to. */
   tier?: Tier;
+  /** For the models of a tier that it names. */
+  thinkingLevel?: ThinkingLevel;
   isMissing: boolean;
 }
 
@@ -113,11 +115,14 @@ function findById(name: string, { own, usable }: Available): ModelChoice | undef
 }
 
 export function resolveRoleModel(written: string, available: Available): RoleModel {
-  const name = written.toLowerCase();
-  if (name === "inherit") return { choice: available.own && { model: available.own }, isMissing: false };
-  const named = TIERS.find((tier) => tier === name);
-  if (named) return { tier: named, isMissing: false };
-  const { id, thinkingLevel } = splitLevel(name);
+  const { id, thinkingLevel } = splitLevel(written.toLowerCase());
+  const named = TIERS.find((tier) => tier === id);
+  if (named) return { tier: named, thinkingLevel, isMissing: false };
+  if (id === "inherit")
+    return {
+      choice: available.own && { model: available.own, ...(thinkingLevel && { thinkingLevel }) },
+      isMissing: false,
+    };
   const tier = TIERS.find((one) => id.includes(FAMILIES[one]));
   const found = tier && FAMILIES[tier] === id ? findByAlias(id, available) : findById(id, available);
   const choice = found && thinkingLevel ? { ...found, thinkingLevel } : found;

@@ -6,7 +6,7 @@ import {
   getLatestCompactionEntry,
   type SessionEntry,
 } from "@mariozechner/pi-coding-agent";
-import { keyOf, messagesOn, STEERING, skillsIn } from "../branch/history.ts";
+import { keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../branch/history.ts";
 import { billOf } from "../branch/reader.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
@@ -58,13 +58,21 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
     .reverse()
     .filter(([, text]) => !request.some((said) => said.includes(text)))
     .map(([name, text]) => (fits(text) ? COMPACTION_TEXT.skill(name, text) : COMPACTION_TEXT.skillLeftOut(name)));
-  const steering = dropped
-    .flatMap((one) => (one.role === "user" ? textOf(one.content) : []))
-    .filter((text) => text.startsWith(STEERING));
+  const saidIn = (messages: AgentMessage[]): string[] =>
+    messages.flatMap((one) => (one.role === "user" ? textOf(one.content) : []));
+  const steering = saidIn(dropped).filter((text) => text.startsWith(STEERING));
+  // A resumed worker's task may be no more than "Go on".
+  const before = task
+    ? saidIn([...dropped, ...kept])
+        .filter(taskIn)
+        .at(-2)
+    : undefined;
+  const earlier = before && saidIn(dropped).includes(before) ? taskIn(before) : undefined;
   const keepsTask = kept.some((message) => message.role === "user" && textOf(message.content) === task);
   return [
     ...skills,
     ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : []),
+    ...(earlier && fits(earlier) ? [COMPACTION_TEXT.earlierTask(earlier)] : []),
     ...(task && !keepsTask ? [task] : []),
     ...(task && steering.length > 0 ? [COMPACTION_TEXT.steering(steering.join("\n\n"))] : []),
   ];
@@ -183,11 +191,18 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
     return startAt(head, messages, ctx);
   }
 
-  // pi's own summary would quote it.
+  // pi's own summaries would quote Claude's thinking.
   pi.on("session_before_compact", ({ preparation }, ctx) => {
     if (scope.isPlain(ctx)) return;
     for (const key of ["messagesToSummarize", "turnPrefixMessages"] as const) {
       preparation[key] = preparation[key].map((message) => (hasThinking(message) ? withoutThinking(message) : message));
+    }
+  });
+  // The host reads this very array.
+  pi.on("session_before_tree", ({ preparation: { entriesToSummarize: entries } }, ctx) => {
+    for (const [at, entry] of scope.isPlain(ctx) ? [] : entries.entries()) {
+      if (entry.type === "message" && hasThinking(entry.message))
+        entries[at] = { ...entry, message: withoutThinking(entry.message) };
     }
   });
 

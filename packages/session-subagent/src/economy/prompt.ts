@@ -113,9 +113,11 @@ export async function planEdits(
 /** Anthropic tells pi from other clients of a subscription by pi's own words in the system prompt. */
 async function isAnthropicLogin(ctx: ExtensionContext): Promise<boolean> {
   const { model, modelRegistry } = ctx;
+  // Whatever the model: after a switch to Claude, pi goes on sending the session's first prompt.
+  if (host.isSubscription(ctx, "anthropic")) return true;
   if (!model || (model.api !== "anthropic-messages" && !isVirtual(model))) return false;
   const provider = isVirtual(model) ? "anthropic" : model.provider;
-  if (host.isSubscription(ctx, provider)) return provider === "anthropic";
+  if (host.isSubscription(ctx, provider)) return false;
   // pi takes such a key for a login too.
   return (await modelRegistry.getApiKeyForProvider(provider))?.includes("sk-ant-oat") ?? false;
 }

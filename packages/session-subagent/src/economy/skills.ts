@@ -214,16 +214,15 @@ interface Handover {
   room: number;
 }
 
-/** Takes out the latest text of each skill that is long, or that `history` has lost to a compaction. */
+/** Takes out the latest text of each skill. In a message of its own, it outlasts the worker's compactions. */
 export function handOverSkills(history: AgentMessage[], invoked: Invocation[], room: number): Handover {
-  const present = new Set(invocationsIn(history).map(([, { block }]) => block));
   const newestFirst = invoked
     .toReversed()
     .filter(({ name }, at, all) => all.findIndex((one) => one.name === name) === at);
   const moved = new Set<string>();
   const skills: Message[] = [];
   let used = 0;
-  for (const invocation of newestFirst.filter((one) => isLong(one) || !present.has(one.block))) {
+  for (const invocation of newestFirst) {
     const { name, block } = invocation;
     const fits = used + estimateTokens(block) <= room * SKILL_SHARE;
     const content = fits

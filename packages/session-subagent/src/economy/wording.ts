@@ -37,6 +37,7 @@ export const COMPACTION_TEXT = {
   fullText: (path: string): string => `[What this replaces, in full: ${path}]`,
   plan: "[There is a shared plan: the task tool lists it.]",
   request: (text: string): string => `# The user's request, word for word\n${text}`,
+  earlierTask: (text: string): string => `# Your task before this one, word for word. It may be done\n${text}`,
   steering: (text: string): string => `# What the user told you meanwhile, word for word\n${text}`,
   skill: (name: string, text: string): string => `# Skill in use: ${name}\n${text}`,
   skillLeftOut: (name: string): string => `[Skill in use, to load again: ${name}]`,

@@ -29,7 +29,7 @@ import { nearest } from "../text/words.ts";
 import { writeBriefing } from "../worker/briefing.ts";
 import { boundsFor, INHERITED_SHARE, inherit } from "../worker/inherit.ts";
 import type { Round } from "../worker/round.ts";
-import { modelName } from "../worker/run.ts";
+import { modelName, putFailedLast } from "../worker/run.ts";
 import { allEntries, type Shared } from "../worker/shared.ts";
 import { QUOTED_LENGTH } from "../worker/toolset.ts";
 import { type LastRound, type Origin, readWorker, type Traits, type Worker } from "../worker/worker.ts";
@@ -88,14 +88,10 @@ function placeAgain(placement: Placement, { tip, model }: LastRound, call: Spawn
   };
 }
 
-/** Long enough for a burst of spawns, and short enough for a quota or a server to come back. */
-const FAILURE_MEMORY_MS = 10 * 60_000;
-
-function putFailedLast({ failedAt }: Shared, placement: Placement): Placement {
-  const hasFailed = (choice: ModelChoice): number =>
-    Number(Date.now() - (failedAt.get(modelName(choice)) ?? 0) < FAILURE_MEMORY_MS);
-  return { ...placement, models: placement.models.toSorted((a, b) => hasFailed(a) - hasFailed(b)) };
-}
+const withFailedLast = (shared: Shared, placement: Placement): Placement => ({
+  ...placement,
+  models: putFailedLast(shared, placement.models),
+});
 
 /** A worker keeps a copy of its role, so its skills are put into the instructions. */
 function withSkills(shared: Shared, trunk: ExtensionContext, role: Role): Role {
@@ -128,9 +124,9 @@ function placeRole(placement: Placement, { args, ctx }: SpawnCall, role: Role | 
     routed: placement.route(args.task, "low"),
     usable: ctx.modelRegistry.getAvailable(),
   };
-  const { choice, tier, isMissing } = resolveRoleModel(role.model, available);
+  const { choice, tier, thinkingLevel, isMissing } = resolveRoleModel(role.model, available);
   if (isMissing) notes.push(ROLE_TEXT.noModel(oneLine(role.model, QUOTED_LENGTH)));
-  const rest = placement.route(args.task, tier);
+  const rest = placement.route(args.task, tier).map((one) => (thinkingLevel ? { ...one, thinkingLevel } : one));
   return {
     ...placement,
     models: choice ? [choice, ...rest.filter((one) => modelName(one) !== modelName(choice))] : rest,
@@ -267,11 +263,11 @@ export function chooseWorker(
   const name = workerToResume(call.args)?.trim().toLowerCase();
   const named = name ? findNamed(shared, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
   const role = findRole(shared, call, named);
-  const placement = putFailedLast(shared, placeRole(place(shared, call), call, role, notes));
+  const placement = withFailedLast(shared, placeRole(place(shared, call), call, role, notes));
   const earlier = isAuto(call) ? findCheaper(shared, call, here, placement.models, role) : named;
   const worker = earlier ?? newWorker(shared, call, here, role);
   return {
     worker,
-    placement: worker.last ? putFailedLast(shared, placeAgain(placement, worker.last, call)) : placement,
+    placement: worker.last ? withFailedLast(shared, placeAgain(placement, worker.last, call)) : placement,
   };
 }

@@ -3,9 +3,10 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
-import { findRequest } from "../branch/history.ts";
+import { findRequest, skillsIn } from "../branch/history.ts";
 import { handedOffBy, outcomeIn, outcomesIn, roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
 import { ISOLATION_TEXT } from "../changes/wording.ts";
+import { handOverSkills } from "../economy/skills.ts";
 import type { Prompt } from "../host/session.ts";
 import { listFiles, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
@@ -81,8 +82,12 @@ function catchUp({ start, timestamp: lastTaskAt }: LastRound, task: string, { ct
   // Its own answer still ends an exchange.
   const history = since.flatMap(messagesIn).map((message) => (isOwn(message) ? { ...message, content: [] } : message));
   const blocks = retell(history, task, bounds);
+  // A skill that the user invoked is in their message. One that the trunk loaded is in no message that is retold.
+  const loaded = skillsIn(history).filter(({ isLoaded }) => isLoaded);
+  const { skills } = handOverSkills([], loaded, bounds.room - estimateTokens(textOf(blocks)));
   const parts = [
     describeUndone(start, entries),
+    ...skills.map(({ content }) => textOf(content)),
     blocks.length > 0 && `${BRIEF_TEXT.since}\n${textOf(blocks)}`,
     writeBriefing(task, since, entries, start.worker),
   ];

@@ -4,8 +4,9 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, ImageContent, Message, Model, TextContent } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type Mode, OUR_PREFIX, type Outcome } from "../branch/format.ts";
-import { BACKGROUND, findRequest } from "../branch/history.ts";
+import { BACKGROUND, findRequest, taskIn } from "../branch/history.ts";
 import { readStored } from "../branch/reader.ts";
+import { affordableWindow } from "../cache/profile.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
 import { type SaveText, saverFor } from "../economy/outputs.ts";
 import { disown } from "../economy/thinking.ts";
@@ -143,8 +144,10 @@ export interface Bounds {
 }
 
 /** The tokens that a worker on `model` may start with. A router's window is that of the model that it last chose. */
-export const roomIn = (ctx: ExtensionContext, model: Model<Api> | undefined): number =>
-  ((model && answeringModel(ctx, model)?.contextWindow) || Number.POSITIVE_INFINITY) * INHERITED_SHARE;
+export function roomIn(ctx: ExtensionContext, model: Model<Api> | undefined): number {
+  const answering = model && answeringModel(ctx, model);
+  return (answering ? affordableWindow(answering) : Number.POSITIVE_INFINITY) * INHERITED_SHARE;
+}
 
 export function boundsFor(shared: Shared, trunk: ExtensionContext, room: number): Bounds {
   const { inheritance, inheritTokens } = shared.settings(trunk).context;
@@ -231,9 +234,10 @@ export function retell(history: AgentMessage[], task: string, { room, budget, sa
 
 const textOfQuote = ({ label = "", text }: Quote): string => label + text;
 
-/** A summary and a notice of ours say themselves what they are. */
+/** A summary, a notice of ours, and a worker's briefing and task say themselves what they are. */
 function labelOf(message: AgentMessage): string {
   if (message.role === "assistant") return BRIEF_TEXT.assistant;
+  if (message.role === "user" && (message.timestamp === 0 || taskIn(textOf(message.content)))) return "";
   if (message.role === "user" || message.role === "bashExecution") return BRIEF_TEXT.user;
   const worker =
     message.role === "custom" && message.customType === ENTRY.report && readStored<Outcome>(message.details)?.worker;

@@ -27,8 +27,8 @@ const NO_ACCESS =
   /\b(401|402|403|429)\b|api.?key|authenticat|unauthori[sz]ed|credential|quota|credit balance|billing|(rate|usage).?limit|resource.?exhausted|throttl/i;
 
 const NO_MODEL =
-  /\b404\b|^(?=.*model).*(not.supported|unsupported|not.found|not.available|does not exist|is invalid)/is;
-const NO_SERVER = /\b(503|529)\b|overloaded|connection error|ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|fetch failed/i;
+  /\b404\b|^(?=.*model).*(not.supported|unsupported|not.found|not.available|not exist|is invalid|invalid model|not a valid)/is;
+const NO_SERVER = /\b(502|503|504|529)\b|overloaded|connection error|ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|fetch failed/i;
 
 export const modelName = ({ model }: ModelChoice): string => `${model.provider}/${model.id}`;
 
@@ -44,10 +44,10 @@ export function involvesImage(task: string, inherited: AgentMessage[]): boolean 
   return IMAGE_PATH.test(`${task}\n${textOf(request?.content ?? "")}`) || inherited.some(hasImage);
 }
 
-/** The task's models that can see or, failing those, any tier's, the best first. */
+/** The task's models that can see or, failing those, any tier's, the cheapest first. */
 function findSighted({ models, route }: Placement, task: string): ModelChoice[] {
   const canSee = ({ model }: ModelChoice): boolean => model.input.includes("image");
-  return models.some(canSee) ? models.filter(canSee) : route(task, "low").filter(canSee).reverse();
+  return models.some(canSee) ? models.filter(canSee) : route(task, "low").filter(canSee);
 }
 
 const NOTE_LENGTH = 120;
@@ -66,6 +66,15 @@ function chooseModels({ start, placement, activity, worker: { origin }, prompt }
   const sighted = findSighted(placement, start.task);
   if (sighted.length === 0) activity.notes.push(REPORT_TEXT.blind);
   return sighted.length > 0 ? sighted : placement.models;
+}
+
+/** Long enough for a burst of spawns, and short enough for a quota or a server to come back. */
+const FAILURE_MEMORY_MS = 10 * 60_000;
+
+export function putFailedLast({ failedAt }: Shared, models: ModelChoice[]): ModelChoice[] {
+  const hasFailed = (choice: ModelChoice): number =>
+    Number(Date.now() - (failedAt.get(modelName(choice)) ?? 0) < FAILURE_MEMORY_MS);
+  return models.toSorted((a, b) => hasFailed(a) - hasFailed(b));
 }
 
 function inheritFor(shared: Shared, round: Round, { model }: ModelChoice): Message[] {
@@ -94,7 +103,7 @@ async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
     const { isolate } = await isolator();
     round.isolation = await isolate(round.tracker, round, round.start.worktree);
   }
-  for (const choice of chooseModels(round)) {
+  for (const choice of putFailedLast(shared, chooseModels(round))) {
     signal.throwIfAborted();
     if (activity.model) activity.notes.push(REPORT_TEXT.fellBack(activity.model, oneLine(failure, NOTE_LENGTH)));
     activity.model = modelName(choice);

@@ -3,6 +3,7 @@
 import type { AgentSession, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { Start } from "../branch/format.ts";
 import { isSpawnTool } from "../branch/reader.ts";
+import { lineage } from "../changes/tracking.ts";
 import { findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/role-grants.ts";
 import { isExtraTool, isTakenAway, mayGetTool, toolsOf } from "../config/tools.ts";
 import type { Kind } from "../contract.ts";
@@ -48,6 +49,12 @@ function findStandIns(shared: Shared, kind: Kind, trunk: ExtensionContext, grant
   return toolsOf(kind, { ...tools, common }, available);
 }
 
+/** A role's bans hold for the workers below it too. */
+const isBanned = (name: string, round: Round): boolean =>
+  lineage(round).some(
+    ({ start: { role } }) => role && narrowTools({ ...role, tools: undefined }, [name], []).tools.length === 0,
+  );
+
 /** What the role leaves of `granted`. Adds to `notes` what it asks for in vain. */
 function toolsForRole(
   shared: Shared,
@@ -81,24 +88,20 @@ export async function chooseTools(shared: Shared, round: Round): Promise<void> {
   if (signal.aborted) return;
   if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
   const toolsOf = (kind: Kind, notes: string[]): string[] =>
-    toolsForRole(shared, { ...start, kind }, trunk, workerTools(shared, kind, trunk, parent), notes);
+    toolsForRole(shared, { ...start, kind }, trunk, workerTools(shared, kind, trunk, parent), notes).filter(
+      (name) => !isBanned(name, round),
+    );
   const own = toolsOf(start.kind, activity.notes);
   round.tools = start.isShared ? [...new Set(kinds.flatMap((kind) => toolsOf(kind, [])))] : own;
   round.barred = round.tools.filter((tool) => !own.includes(tool));
 }
 
 /** Admits a tool that one of the worker's own registers as it runs, unless the user or its role has taken that away. */
-export function createAdmission(
-  shared: Shared,
-  { start, trunk }: Round,
-  { agent }: AgentSession,
-): (name: string) => boolean {
+export function createAdmission(shared: Shared, round: Round, { agent }: AgentSession): (name: string) => boolean {
   const known = new Set(shared.pi.getAllTools().map(({ name }) => name));
-  const { tools } = shared.settings(trunk);
+  const { tools } = shared.settings(round.trunk);
   const verdicts = new Map<string, boolean>();
-  const isDenied = (name: string): boolean =>
-    isTakenAway(name, tools) ||
-    (start.role !== undefined && narrowTools({ ...start.role, tools: undefined }, [name], []).tools.length === 0);
+  const isDenied = (name: string): boolean => isTakenAway(name, tools) || isBanned(name, round);
   return (name) => {
     const isNew = !known.has(name) && isExtraTool(name) && !isMcpTool(name);
     if (!verdicts.has(name)) verdicts.set(name, isNew && agent.state.pendingToolCalls.size > 0 && !isDenied(name));
