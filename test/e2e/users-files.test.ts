@@ -15,14 +15,22 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
   test("an isolated worker's scripts and commits take its own work, and none of the user's", async () => {
     const pi = await setUp(host, {
       git: true,
-      files: { "clean.sh": "git clean -fdX", a: LINES, "src/b": LINES },
+      files: {
+        "clean.sh": "git clean -fdX",
+        "elsewhere.sh": "cd $(mktemp -d) && git init -q && git checkout -qb x && rm -rf $PWD",
+        a: LINES,
+        "src/b": LINES,
+      },
       script: play({
         trunk: [isolated()],
         w1: [
-          bash("rm old"),
+          bash("rm o?d; sh elsewhere.sh"),
+          bash("mv todo aside"),
+          bash("mv aside todo"),
           bash("sh clean.sh"),
           bash("git switch -qc feat && sed -i s/1/one/ a && git commit -qam a"),
           bash("git mv src lib"),
+          bash("git clean -fdx"),
           bash("git add -A && git commit -qm lib"),
         ],
       }),
@@ -32,7 +40,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
 
     expect(["todo", "lib/notes", "a"].map(pi.read)).toEqual(["mine", "mine", "one\n2\n3\n4\n5\nmine\n"]);
     expect(["old", "src/notes"].filter((path) => existsSync(join(pi.cwd, path)))).toEqual([]);
-    expect(pi.git("ls-tree", "-r", "--name-only", "feat")).toBe("a\nclean.sh\nlib/b");
+    expect(pi.git("ls-tree", "-r", "--name-only", "feat")).toBe("a\nclean.sh\nelsewhere.sh\nlib/b");
     expect(pi.git("show", "feat:a", "feat:lib/b")).toBe("one\n2\n3\n4\n5\n1\n2\n3\n4\n5");
   });
 

@@ -87,6 +87,21 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     await terminal.shows(/The last 7 days/);
   });
 
+  test("a log that is read gives its run's verdict, unless a newer run outdates it", async () => {
+    const [red, look] = [bash("sh pytest.sh failed > out.log"), call("read", { path: "out.log" })];
+    const pi = await setUp(host, {
+      files: { "pytest.sh": 'echo "1 $1 in 0.1s"' },
+      script: play({
+        trunk: [spawn("write", "One"), spawn("write", "Two")],
+        w1: [red, look],
+        w2: [red, bash("sh pytest.sh passed"), look],
+      }),
+    });
+    await pi.run("Go.");
+
+    expect(pi.results().map(({ text }) => text.includes("Last test run failed"))).toEqual([true, false]);
+  });
+
   test("/undo and /redo take one prompt at a time, across restarts, and the next worker is told", async () => {
     const pi = await setUp(host, {
       git: true,

@@ -57,6 +57,8 @@ test.each([
   ['echo "servers: $(pgrep -c node)"', "servers: 0", "processes"],
   ["pytest", "sqlite3.OperationalError: unable to open database file", "write"],
   ["pytest", "PermissionError: [Errno 1] Operation not permitted", "sockets"],
+  ["grep -rn '$(docker ps)' scripts", "", "nothing"],
+  ["npm test", "✓ retries when fetch failed", "nothing"],
   ["grep -r ECONNREFUSED src", "a.js: ECONNREFUSED", "nothing"],
 ])("in the sandbox, %s hides what it says", (command, output, what) => {
   expect(findHidden(command, output, false, false) ?? "nothing").toContain(what);
@@ -150,6 +152,41 @@ test.each([
     [
       ["pytest", GREEN],
       ["git stash; pytest; git stash pop", RED],
+    ],
+  ],
+  [
+    true,
+    [
+      ["pytest", "pytest: command not found"],
+      ["python -m pytest tests/test_a.py", GREEN],
+    ],
+  ],
+  [
+    true,
+    [
+      ["pytest", `${RED} None`],
+      ["cat > a.py <<E\nif x is not None\nE\npytest", GREEN],
+    ],
+  ],
+  [
+    true,
+    [
+      ["pytest", RED],
+      ["pytest tests/test_a.py tests/test_b.py", GREEN],
+    ],
+  ],
+  [
+    true,
+    [
+      ["go test ./...", "FAIL\tm/api\t1s"],
+      ["go test ./api/", "ok  \tm/api\t1s"],
+    ],
+  ],
+  [
+    true,
+    [
+      ["cargo test", "test result: FAILED. 1 failed"],
+      ["cargo test -p one", "test result: ok. 1 passed"],
     ],
   ],
 ])("all is well is %s after %j", (isWell, runs) => {

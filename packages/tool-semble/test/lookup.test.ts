@@ -45,6 +45,11 @@ test.each([
     ["A 1-8", "A.Companion 5-7", "A.Companion.B 6-6", "List.second 9-9"],
   ],
   ["a.sh", "f() {\n  awk '\n{\n}\n'\n  cat <<- eof\n}\n\teof\n}\nexport B=1", ["f 1-9", "B 10-10"]],
+  [
+    "b.sh",
+    `a() {\n  v="$(cut -d '"' -f 4)"\n}\nb() {\n  echo $'it\\'s' "x" 'y'\n}\nc() { echo 'z'; }`,
+    ["a 1-3", "b 4-6", "c 7-7"],
+  ],
   ["b.php", "class A {\n  function b() {\n    return <<<html\n}\nhtml;\n  }\n}", ["A 1-7", "A.b 2-6"]],
   [
     "a.cpp",

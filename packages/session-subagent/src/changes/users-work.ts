@@ -20,7 +20,9 @@ export interface Copy {
   /** Its files as they were before the work. */
   base: Snapshots;
   /** The files that hold the user's uncommitted work. git overlooks those that are `hidden`, until the worker changes them. */
-  users: Map<string, "hidden" | "shown" | "untracked">;
+  users: Map<string, "hidden" | "shown" | "untracked" | "removed">;
+  /** Where the user has each untracked file that the worker moved. */
+  origins: Map<string, string>;
 }
 
 /** Keeps what is not the worker's out of its commits: the user's uncommitted work, and the files that were not copied. */
@@ -125,46 +127,57 @@ export async function showNamedFiles(worktree: Copy, command: string): Promise<v
     );
 }
 
-/** The git commands that have run since the last call of this, those of scripts and aliases too. */
-function takeGitCommands(name: string): string {
+/** The git commands that have run in the worktree since the last call of this, those of scripts and aliases too. */
+function takeGitCommands({ name, folder }: Copy): string {
   const file = settingsFile(name, "trace");
   const trace = existsSync(file) ? readFileSync(file, "utf8") : "";
   rmSync(file, { force: true });
-  return (trace.match(/(?<= start ).*/g) ?? []).join("\n");
+  const events: { sid: string; argv?: string[]; worktree?: string }[] = (
+    trace.match(/^\{"event":"(start|def_repo)".*\}$/gm) ?? []
+  ).map((line) => JSON.parse(line));
+  const here = new Set(events.flatMap(({ sid, worktree }) => (worktree && resolve(worktree) === folder ? sid : [])));
+  return events.flatMap(({ sid, argv }) => (argv && here.has(sid) ? argv.join(" ") : [])).join("\n");
 }
 
 /** An untracked file that has moved with its folder is still the user's, and stays out of commits. */
-async function followMoves({ name, folder, base, users }: Copy, gone: string[]): Promise<void> {
+async function followMoves({ name, folder, base, users, origins }: Copy, gone: string[]): Promise<void> {
   const stampOf = (path: string, stat?: { size: number }): string => `${basename(path)} ${stat?.size}`;
-  const origins = new Map(gone.map((path) => [stampOf(path, base.seen.get(path)), path]));
+  const byStamp = new Map(gone.map((path) => [stampOf(path, base.seen.get(origins.get(path) ?? path)), path]));
   for (const path of await listOfGit(["ls-files", "--others", "--exclude-standard", "-z"], folder)) {
-    const origin = origins.get(stampOf(path, statOf(join(folder, path))));
-    if (origin && !users.has(path) && users.delete(origin))
-      appendFileSync(settingsFile(name, "ignore"), `${patternOf(path)}\n`);
+    const from = byStamp.get(stampOf(path, statOf(join(folder, path))));
+    if (!from || users.has(path)) continue;
+    users.set(from, "removed").set(path, "untracked");
+    origins.set(path, origins.get(from) ?? from);
+    appendFileSync(settingsFile(name, "ignore"), `${patternOf(path)}\n`);
   }
 }
 
 /** After each call. What git throws away for the worker must be its own work only, or the merge would take the user's too. */
 export async function guardUsersWork(worktree: Copy, typed = ""): Promise<void> {
-  const { root, name, folder, head, base, users } = worktree;
-  const isTouched = (path: string): boolean => statOf(join(folder, path))?.ctimeMs !== base.seen.get(path)?.ctimeMs;
+  const { root, folder, head, base, users, origins } = worktree;
+  const statHere = (path: string) => statOf(join(folder, path));
+  const isTouched = (path: string): boolean => statHere(path)?.ctimeMs !== base.seen.get(path)?.ctimeMs;
   await show(worktree, inState(worktree, "hidden").filter(isTouched));
-  const command = `${typed}\n${takeGitCommands(name)}`;
+  for (const path of inState(worktree, "removed").filter(statHere)) users.set(path, "untracked");
+  if (!typed) return;
+
+  const command = `${typed}\n${takeGitCommands(worktree)}`;
   const discards = DISCARDS.test(command);
-  const gone = typed ? inState(worktree, "untracked").filter((path) => !statOf(join(folder, path))) : [];
+  const gone = inState(worktree, "untracked").filter((path) => !statHere(path));
   if (gone.length > 0) await followMoves(worktree, gone);
   // What the worker removed on purpose must not come back at a later reset.
-  for (const path of gone) if (!discards || names(command, path)) users.delete(path);
+  for (const path of gone) if (!discards || names(command, path)) users.set(path, "removed");
   if (!discards) return;
 
   const differing = new Set(await listOfGit(["diff", "--name-only", "--no-renames", "-z", head, "--"], folder));
   const lost = [
     ...inState(worktree, "shown").filter((path) => !differing.has(path)),
-    ...gone.filter((path) => users.has(path)),
+    ...gone.filter((path) => users.get(path) === "untracked"),
   ];
   for (const path of lost) {
+    const original = join(root, origins.get(path) ?? path);
     rmSync(join(folder, path), { force: true });
-    if (statOf(join(root, path))) cpSync(join(root, path), join(folder, path), { verbatimSymlinks: true });
+    if (statOf(original)) cpSync(original, join(folder, path), { verbatimSymlinks: true });
   }
 }
 
@@ -172,5 +185,5 @@ export async function guardUsersWork(worktree: Copy, typed = ""): Promise<void> 
 export function shellPrefixOf({ name }: Copy): string {
   const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
   const [key, value] = [`includeIf.gitdir:worktrees/${name}.path`, settingsFile(name, "config")];
-  return `export GIT_TRACE2=${quote(settingsFile(name, "trace"))} GIT_CONFIG_COUNT=${count + 1} GIT_CONFIG_KEY_${count}=${quote(key)} GIT_CONFIG_VALUE_${count}=${quote(value)}`;
+  return `export GIT_TRACE2_EVENT=${quote(settingsFile(name, "trace"))} GIT_CONFIG_COUNT=${count + 1} GIT_CONFIG_KEY_${count}=${quote(key)} GIT_CONFIG_VALUE_${count}=${quote(value)}`;
 }

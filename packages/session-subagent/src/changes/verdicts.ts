@@ -57,30 +57,22 @@ function findVerdict({ kind, failed, passed }: Runner, { output }: Run, calls: s
 const passesQuietly = ({ kind, name }: Runner, { output, hasFailed }: Run, calls: string[]): boolean =>
   kind === "build" ? !hasFailed || calls.length > 0 : name === "JUnit" && output.includes("BUILD SUCCESS");
 
-/** What narrows a run: its folder, the files and tests that it names, and its filter. */
-function targetsOf(command: string): string[] {
-  const filters = [
-    ...command.matchAll(/(?:\bcd| -[kt]| -run| --filter|\bcargo test(?: --?[\w-]+)*(?= [a-z_])) +["']?([^\s"';&]+)/g),
-  ].map((match) => match[1] ?? "");
-  const paths = runningParts(command).flatMap((part) =>
-    part
-      .replace(/ >.*/, "")
-      .split(/\s+/)
-      .slice(1)
-      .filter((word) => /^[^-].*(test|spec).*[./:]|^(tests?|spec)\/.|^\.\/\w[\w/-]*$/i.test(word)),
-  );
-  return [...filters.filter((one) => !one.startsWith("/")), ...paths].map((one) =>
-    one.replace(/^\.\/|^["']?[$/].*\/|["']$/g, ""),
-  );
-}
+const FILTER =
+  /(?:\bcd| -[kt]| -run| --filter|\bcargo test(?: -q| --(?:quiet|offline|release|lib))*(?= [a-z_])) +["']?([^\s"';&]+)/g;
+const TEST_PATH = /^[^-].*(test|spec).*[./:]|^(tests?|spec)\/.|^\.\/\w[\w/-]*$/i;
+const LEFT_OUT = / (?:--(?:ignore|deselect|exclude|skip)[= ]|-k ["']not )["']?([^\s"';&]+)/g;
 
-const LEFT_OUT = /(?: --(?:ignore|deselect|exclude|skip)[= ]|\bnot )["']?([^\s"';&]+)/g;
-
-/** Whether `command` runs the tests that `earlier` names, as far as words show. */
+/** Whether `command` runs the tests that `earlier` names, as far as its folder, filters and paths show. */
 function reruns(command: string, earlier: string): boolean {
-  const leftOut = [...command.matchAll(LEFT_OUT)].filter(([whole]) => !earlier.includes(whole));
-  const targets = targetsOf(command.replace(LEFT_OUT, ""));
-  return targets.every((one) => earlier.includes(one)) && !leftOut.some(([, one = ""]) => earlier.includes(one));
+  const isNamed = (target: string): boolean => earlier.includes(target.replace(/^\.\/|^["']?[$/].*\/|["'/]$/g, ""));
+  const run = runningParts(command).join(";");
+  const leftOut = [...run.matchAll(LEFT_OUT)].flatMap(([whole, one = ""]) => (earlier.includes(whole) ? [] : one));
+  const rest = command.replace(LEFT_OUT, "");
+  const filters = [...rest.matchAll(FILTER)].flatMap(([, one = "/"]) => (one.startsWith("/") ? [] : one));
+  const paths = runningParts(rest)
+    .flatMap((part) => part.replace(/ >.*/, "").split(/\s+/).slice(1))
+    .filter((word) => TEST_PATH.test(word));
+  return filters.every(isNamed) && (paths.length === 0 || paths.some(isNamed)) && !leftOut.some(isNamed);
 }
 
 /** The command of a failed run, and the lines that may name its failing tests. */
@@ -89,9 +81,11 @@ const coverageOf = ({ command, output }: Run): string =>
     .join(" ")
     .slice(0, COVERS_LENGTH);
 
+const MISTYPED = /no tests ran|command not found|No module named '?pytest/;
+
 /** A pass of other tests mends nothing. */
 const outlasts = (check: Check, { command }: Run): boolean =>
-  check.kind === "test" && !check.passed && !reruns(command, check.covers ?? "");
+  check.kind === "test" && !check.passed && !MISTYPED.test(check.summary) && !reruns(command, check.covers ?? "");
 
 function update(checks: Check[], runner: Runner, run: Run): Check[] {
   const calls = callsOf(runner, run);

@@ -142,6 +142,7 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
     base: new Snapshots(folder, new Map(saved.base)),
     conflicts: [],
     users: new Map(),
+    origins: new Map(),
   };
   if (existsSync(folder) && saved.base) return worktree;
   if (existsSync(folder)) await adoptOldFolder(worktree);

@@ -6,7 +6,7 @@ const PROCESSES = /^(ps|pgrep|pidof|pstree|top|lsof|fuser|kill|pkill|killall)\b/
 const SOCKETS = /^(docker|podman|systemctl|journalctl|tmux|psql|pg_isready|mysql|pm2)\b/;
 const NETWORK = /^(curl|wget|nc|ping|dig|ss|netstat|ssh|redis-cli)\b(?!.* --(help|version))/;
 const NO_CONNECTION =
-  /connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution|fetch failed/i;
+  /connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution|TypeError: fetch failed/i;
 const NO_WRITE = /read-only file system|\bEROFS\b|unable to open database|readonly database/i;
 /** How the filter refuses a Unix socket. */
 const NO_SOCKET = /\[Errno 1\] Operation not permitted|\b(listen|connect) EPERM\b/;
@@ -19,7 +19,7 @@ export function findHidden(
   hasFailed: boolean,
   hasNetwork: boolean,
 ): string | undefined {
-  const substituted = [...command.matchAll(/\$\(([^()]*)\)/g)].map(([, inner = ""]) => inner);
+  const substituted = [...command.replace(/'[^']*'/g, "").matchAll(/\$\(([^()]*)\)/g)].map(([, inner = ""]) => inner);
   const parts = [command, ...substituted].flatMap(runningParts).map((part) => part.replace(LEAD, ""));
   const runs = (program: RegExp): boolean => parts.some((part) => program.test(part));
   // A file that is only shown may hold any words.

@@ -20,14 +20,17 @@ export function watchChecks(pi: ExtensionAPI, round: Round): void {
     if (!SHELLS.includes(toolName) && toolName !== "read") return;
     const before = activity.checks ?? [];
     const command = toolName === "read" ? `cat ${JSON.stringify(input.path)}` : String(input.command);
-    for (const [, file = ""] of command.matchAll(/(?:>|\btee) *([\w./-]{3,})/g))
-      if (runningParts(command).length > 0 && file !== "/dev/null") logs.set(file, command);
-    const logged =
-      runningParts(command).length === 0 ? [...logs].find(([file]) => command.includes(file))?.[1] : undefined;
+    const parts = runningParts(command);
+    const logged = parts.length === 0 ? [...logs].find(([file]) => command.includes(file))?.[1] : undefined;
     const checks = readChecks(before, logged ?? command, textOf(content), isError);
+    const news = logged ? [] : checks.filter((check) => !before.includes(check));
+    // A newer run outdates them.
+    if (news.length > 0) logs.clear();
+    for (const [, file = ""] of parts.join("\n").matchAll(/(?:>|\btee) *([\w./-]{3,})/g))
+      if (file !== "/dev/null") logs.set(file, command);
     if (checks === before) return;
     for (const one of lineage(round)) one.activity.checks = checks;
-    if (!logged && checks.some((check) => check.kind === "test" && !before.includes(check))) round.tested = "now";
+    if (news.some(({ kind }) => kind === "test")) round.tested = "now";
   });
   // By then the run's own changes are in the log.
   pi.on("tool_call", () => {

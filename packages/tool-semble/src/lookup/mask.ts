@@ -11,19 +11,20 @@ const CHARACTER = String.raw`'(?:[^'\\\n]|\\.[^'\n]{0,8})'`;
 const HEREDOC = String.raw`<<[-~]?["']?(?<tag>[A-Z_]+)\b[^]{0,50000}?\n[ \t]*\k<tag>\b`;
 const SHELL_HEREDOC = String.raw`(?<!<)<<-? *["'\\]?(?<tag>[A-Za-z_]\w*)[^]{0,50000}?\n\t*\k<tag>$`;
 const PHP_HEREDOC = String.raw`<<<["']?(?<tag>\w+)[^]{0,50000}?\n[ \t]*\k<tag>\b`;
-const LONG_STRING = String.raw`"(?:[^"\\]|\\[^]){0,5000}"`;
+/** A substitution may hold quotes of its own. */
+const SHELL_STRING = String.raw`"(?:[^"\\$]|\\[^]|\$(?!\()|\$\((?:[^()]|\([^()]{0,500}\)){0,500}\)){0,5000}"|\$'(?:[^'\\]|\\.){0,5000}'|'[^']{0,5000}'`;
 const REGEX = String.raw`(?<=[(=,:!&|?>[] ?|return |^[ \t]{0,40})(?<!<)\/(?![*/ ])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[]){1,500}\/`;
 
 const SYNTAXES: [extensions: string, tokens: string][] = [
   ["py pyi pyw pyx pxd mojo gd jl ex exs nim", `#.*|${TRIPLE}|${LINE_STRINGS}`],
   ["rb rake cr pl pm r ps1 tcl", String.raw`(?<![$\w{])#.*|^=begin[^]*?^=end|${HEREDOC}|${LINE_STRINGS}`],
-  ["sh bash bats zsh fish", String.raw`(?<![^\s;])#.*|\\.|${SHELL_HEREDOC}|${LONG_STRING}|'[^']{0,5000}'`],
+  ["sh bash bats zsh fish", String.raw`(?<![^\s;])#.*|\\.|${SHELL_HEREDOC}|${SHELL_STRING}`],
   ["lua luau sql hs elm", String.raw`--\[\[[^]*?\]\]|--.*|\[\[[^]{0,50000}?\]\]|${LINE_STRINGS}`],
   [
     "js jsx mjs cjs ts tsx mts cts vue svelte",
     String.raw`${SLASHES}|${LINE_STRINGS}|${REGEX}|${"`"}(?:[^\\${"`"}]|\\[^])*${"`"}`,
   ],
-  ["php", String.raw`${SLASHES}|#(?!\[).*|${PHP_HEREDOC}|${LONG_STRING}|'(?:[^'\\]|\\[^]){0,5000}'`],
+  ["php", String.raw`${SLASHES}|#(?!\[).*|${PHP_HEREDOC}|"(?:[^"\\]|\\[^]){0,5000}"|'(?:[^'\\]|\\[^]){0,5000}'`],
   ["go", `${SLASHES}|${LINE_STRINGS}|\`[^\`]*\``],
   ["rs", String.raw`${SLASHES}|\br(?<tag>#*)"[^]*?"\k<tag>|"(?:[^"\\]|\\[^])*"|${CHARACTER}`],
 ];
