@@ -108,6 +108,9 @@ test.each([
   ["pytest 2>&1 | tail -300", "isAsked hasLog"],
   ["pytest; git diff", "isAsked hasSource hasLog"],
   ["CI=1 npm test -- $(cat files)", "hasLog"],
+  ["sed -Ei s/a/b/ x && node t.js", "hasLog"],
+  ["cat > x <<E\na\nE\nnode t.js", "hasLog"],
+  ["cat x 2>/dev/null", "isAsked hasSource"],
   ["git commit -m x", "hasLog"],
   ["echo 'unclosed", "hasLog"],
 ])("the output of %j: %s", (command, traits) => {

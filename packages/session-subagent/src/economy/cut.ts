@@ -48,8 +48,18 @@ function isViewer(command: Command): boolean {
   return program === "git" ? args.some((word) => GIT_VIEWS.includes(word)) : VIEWERS.test(program);
 }
 
+/** `sed -i` and `cat > file` show nothing. */
+function onlyEdits(command: Command): boolean {
+  const isInPlace =
+    programOf(command) === "sed" && wordsOf(command).some((word) => /^(?:-[a-zA-Z]*i|--in-place)/.test(word));
+  const isRedirected = command.redirects.some(
+    (one) => one.type === "Redirect" && !one.descriptor && /^>>?$/.test(one.operator),
+  );
+  return isInPlace || (isRedirected && isViewer(command));
+}
+
 export function describeOutput(script: string): Output {
-  const pipelines = pipelinesIn(parse(script).commands);
+  const pipelines = pipelinesIn(parse(script).commands).filter((commands) => !commands.every(onlyEdits));
   const sources = pipelines.flatMap(([first]) => (first && !QUIET.test(programOf(first)) ? first : []));
   const isSource = (command: Command): boolean =>
     isViewer(command) && !wordsOf(command).some((word) => LOG_FILE.test(word));
