@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { bash, call, handOff, play, together } from "../provider/script.ts";
 import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc } from "../support/rpc.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
 
 const tool = (
@@ -82,4 +83,14 @@ describe.each(ANY_HOST)("modes on the $name host", (host) => {
     expect(seen.light.filter((name) => !seen.strict.includes(name))).toEqual(["bash", "edit", "write"]);
     expect(seen.off.filter((name) => !seen.light.includes(name))).toEqual(["spawn_full_sub_agent"]);
   });
+});
+
+test("a session keeps the mode that it began in, and `on` starts a strict one", async () => {
+  const pi = await setUp(ANY_HOST[0], { script: play({}), agent: { "subagent.json": { orchestrator: "light" } } });
+  await pi.run("One.");
+  writeFiles(pi.agentDir, { "subagent.json": { orchestrator: "on" } });
+  await pi.run("--continue", "Two.");
+  const { stderr } = await pi.run("Three.");
+
+  expect([stderr, ...pi.requests().map(({ tools }) => tools.includes("bash"))]).toEqual(["", true, true, false]);
 });

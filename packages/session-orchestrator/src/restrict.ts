@@ -59,6 +59,7 @@ export function prepareRun(
   event: BeforeAgentStartEvent,
   ctx: ExtensionContext,
 ): BeforeAgentStartEventResult | undefined {
+  if (session.services) saveState(session, { firstMode: session.state.firstMode ?? modeOf(session, ctx) });
   // A tool of ours can register as late as the prompt.
   withdrawOwnTools(session, ctx);
   const restriction = restrictTrunk(session, ctx);

@@ -44,7 +44,7 @@ export function findSpawnableKinds(tools: string[]): Kind[] {
 }
 
 export function modeOf({ state, services }: Session, ctx: ExtensionContext): OrchestratorMode {
-  return chosenMode(state) ?? services?.settings(ctx).orchestrator ?? "strict";
+  return chosenMode(state) ?? state.firstMode ?? services?.settings(ctx).orchestrator ?? "strict";
 }
 
 /** The trunk's tools, or nothing while it is not restricted. Asked each time, since tools can register late. */

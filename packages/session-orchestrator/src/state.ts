@@ -8,6 +8,8 @@ export interface State {
   version: 1;
   /** Unset until the user chooses. */
   mode?: OrchestratorMode;
+  /** The mode of its first prompt. A later edit of the settings is for new sessions. */
+  firstMode?: OrchestratorMode;
   /** Whether `mode` delegates. In sessions from 0.1.0 it stands alone, for `strict` or `off`. */
   enabled?: boolean;
   /** The dearest tier that a worker may run on. Unset means `high`. */

@@ -158,9 +158,9 @@ function group<Keys extends TProperties>(description: string, keys: Keys) {
 
 export const SUBAGENT_SCHEMA = settingsFile("What workers may spend and do.", {
   orchestrator: Type.Optional(
-    Type.Unsafe<OrchestratorMode>({
+    Type.Unsafe<OrchestratorMode | "on">({
       type: "string",
-      enum: ORCHESTRATOR_MODES,
+      enum: [...ORCHESTRATOR_MODES, "on"],
       default: "strict",
       description: `The mode that a session starts in: ${ORCHESTRATOR_MODES.join(", ")}.`,
     }),

@@ -74,7 +74,7 @@ export function loadSettings(places: Places): { settings: AllSettings; problems:
       tools: mergeTools(tools.layers),
       routing: mergeRouting(routing.layers),
       ...safety,
-      orchestrator,
+      orchestrator: orchestrator === "on" ? "strict" : orchestrator,
       context,
     },
     problems: [...tools.problems, ...routing.problems, ...subagent.problems, ...problems],
