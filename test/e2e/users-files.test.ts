@@ -68,6 +68,24 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(pi.read(relative(pi.cwd, join(keptIn, "private")))).toBe("hush\nmore\n");
   });
 
+  test("a resumed isolated worker applies the ignored file that it wrote before", async () => {
+    const clash = () => {
+      writeFiles(pi.cwd, { a: "user" });
+      return bash("echo worker > a");
+    };
+    const pi = await setUp(host, {
+      git: true,
+      files: { a: "a", ".gitignore": "local" },
+      script: play({
+        trunk: [spawn("write", "Do", { isolate: true }), spawn("write", "Finish", { resume: "w1" })],
+        w1: [call("write", { path: "local", content: "x" }), clash, "Made.", bash("echo both > a")],
+      }),
+    });
+    await pi.run("Go.");
+
+    expect(["a", "local"].map(pi.read)).toEqual(["both\n", "x"]);
+  });
+
   test("/undo follows a formatter's last newline, and a large file within a 512 MB heap", async () => {
     const rows = "1,2\n".repeat(10_000_000);
     const pi = await setUp(host, {

@@ -143,7 +143,9 @@ test.each(["branch", "folder"])("work that 0.1.0 left in a %s is resumed", async
   );
   git("-C", folder, "branch", "pi/w1-test");
   if (place === "branch") git("worktree", "remove", folder);
-  expect([(await round(() => {})).status, read("a"), git("branch", "--list", "pi/*")]).toEqual(["done", "A\n", ""]);
+  else writeFiles(folder, { "out/built": "x" });
+  const { status } = await round((cwd) => expect(existsSync(join(cwd, "out/built"))).toBe(place === "folder"));
+  expect([status, read("a"), git("branch", "--list", "pi/*")]).toEqual(["done", "A\n", ""]);
 });
 
 test("a binary conflict keeps both sides, however often the worker is resumed", async () => {

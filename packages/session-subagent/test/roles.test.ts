@@ -124,3 +124,15 @@ test("a tier, or the spawning session's model, may end in a thinking level", () 
   expect(resolveRoleModel("high:low", available)).toEqual({ tier: "high", thinkingLevel: "low", isMissing: false });
   expect(resolveRoleModel("inherit:low", available).choice).toEqual({ model: available.own, thinkingLevel: "low" });
 });
+
+test.each([
+  "steps: [read]",
+  "thinking: {type: x}",
+  "skills: [{name: x}]",
+  "maxTurns: 0",
+  "sandbox: false",
+  "codeBlocks: true",
+])("a role with `%s` loads, as in 0.1.0, with a warning", (line) => {
+  const { roles, problems } = load({ "user/agents/a.md": file(line) });
+  expect([roles.length, problems]).toEqual([1, [expect.stringContaining("is ignored")]]);
+});

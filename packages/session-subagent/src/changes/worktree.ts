@@ -47,6 +47,8 @@ export interface Worktree extends Copy {
   branch: string;
   /** The files in which an earlier round's work clashes with the user's. */
   conflicts: string[];
+  /** All the files of that work. They count even if git ignores them. */
+  carried: string[];
 }
 
 /** What outlasts pi, in our store: `base` while the folder exists, and `work` while the branch stays at `tip`. */
@@ -55,6 +57,12 @@ interface SavedWorktree {
   base?: [string, Seen][];
   tip?: string;
   work?: FileChange[];
+}
+
+/** Ignored files, taken from a worktree to our store. */
+interface Leftovers {
+  paths: string[];
+  keptIn: string;
 }
 
 const savedFile = (name: string): string => storePath("isolated", `${name}.json`);
@@ -110,7 +118,7 @@ async function copyFiles(user: Snapshots, folder: string): Promise<Map<string, S
 }
 
 /** 0.1.0 kept a folder's starting point on its branch, and nothing in our store. Its work goes to that branch. */
-async function adoptOldFolder(worktree: Worktree): Promise<void> {
+async function adoptOldFolder(worktree: Worktree): Promise<Leftovers | undefined> {
   const { root, folder, branch } = worktree;
   const base = await tipOf(`${branch}^`, root);
   const index =
@@ -123,8 +131,9 @@ async function adoptOldFolder(worktree: Worktree): Promise<void> {
     root,
   );
   await worktree.base.settle();
-  await keepLeftovers(worktree, []);
+  const leftovers = await keepLeftovers(worktree, []);
   await removeFolder(worktree);
+  return leftovers;
 }
 
 /** Goes on from the folder or the branch that an earlier round left under `name`, if there is one. */
@@ -141,11 +150,12 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
     head: saved.head ?? "",
     base: new Snapshots(folder, new Map(saved.base)),
     conflicts: [],
+    carried: [],
     users: new Map(),
     origins: new Map(),
   };
   if (existsSync(folder) && saved.base) return worktree;
-  if (existsSync(folder)) await adoptOldFolder(worktree);
+  const leftovers = existsSync(folder) ? await adoptOldFolder(worktree) : undefined;
 
   const earlier = await findEarlierWork(root, name, branch);
   const user = new Snapshots(root);
@@ -159,6 +169,7 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
     worktree.base = new Snapshots(folder, await copyFiles(user, folder));
     await hideUsersWork(worktree);
     await carryOver(worktree, earlier);
+    if (leftovers) cpSync(leftovers.keptIn, folder, { recursive: true, force: false, verbatimSymlinks: true });
     await guardUsersWork(worktree);
     save(name, { ...saved, head: worktree.head, base: [...worktree.base.seen] });
   } catch (error) {
@@ -172,6 +183,7 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
 async function carryOver(worktree: Worktree, earlier: FileChange[]): Promise<void> {
   const { folder, base } = worktree;
   const plan = await planChanges(folder, earlier);
+  worktree.carried = earlier.map(({ path }) => path);
   worktree.conflicts = [...plan.conflicts].flatMap(([path, kind]) => (kind === "marked" ? path : []));
   for (const change of earlier.filter(({ path }) => plan.conflicts.get(path) === "unmarked")) {
     const [before, after] = await sidesOf(
@@ -188,9 +200,12 @@ async function carryOver(worktree: Worktree, earlier: FileChange[]): Promise<voi
 }
 
 /** What the worker changed, by the path from the top. `written` count even if git ignores them. */
-export async function findWork({ folder, base }: Worktree, written: string[]): Promise<FileChange[]> {
+export async function findWork({ folder, base, carried }: Worktree, written: string[]): Promise<FileChange[]> {
   if ((await findRoot(folder)) !== folder) throw new Error(ISOLATION_TEXT.broken);
-  const changes = await base.look({ also: written, room: { files: Number.POSITIVE_INFINITY, bytes: MAX_MOVED_BYTES } });
+  const changes = await base.look({
+    also: [...new Set([...written, ...carried])],
+    room: { files: Number.POSITIVE_INFINITY, bytes: MAX_MOVED_BYTES },
+  });
   const work = changes.map((change) => ({ ...change, path: relative(folder, change.path).replaceAll(sep, "/") }));
   refuse(
     ISOLATION_TEXT.badName,
@@ -289,7 +304,7 @@ export async function keepCommits({ root, folder, branch, head }: Worktree): Pro
 export async function keepLeftovers(
   { name, folder, base }: Worktree,
   work: FileChange[],
-): Promise<{ paths: string[]; keptIn: string } | undefined> {
+): Promise<Leftovers | undefined> {
   const known = new Set([...base.seen.keys(), ...work.map(({ path }) => path)]);
   const paths = [...base.ignored].filter((path) => !known.has(path));
   if (paths.length === 0) return undefined;

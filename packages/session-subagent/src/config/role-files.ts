@@ -16,7 +16,8 @@ const OTHER_KEYS = [...DENYING_KEYS, ...STEP_KEYS, "permissions", "permissionmod
 /** They change nothing that a worker does. */
 const COSMETIC_KEYS =
   /^(color|mode|hidden|icon|emoji|author|version|license|tags|category|displayname|argumenthint|examples?)$/;
-const RESTRICTION = /deny|denied|disallow|exclu|forbid|block|restrict|sandbox/;
+const RESTRICTION = /deny|denied|disallow|exclu|forbid|^block|blocked|blocklist|restrict|sandbox/;
+const IS_OFF = /^(false|no|off|0)$/i;
 /** Claude Code's hooks that can stop a call. */
 const GATING_HOOK = /^(PreToolUse|PermissionRequest)$/i;
 const MAX_NAME_LENGTH = 64;
@@ -59,11 +60,11 @@ function readKeys(frontmatter: unknown): Map<string, unknown> {
 }
 
 /** Throws for a key that may restrict the worker in a way that we do not know. */
-function checkKey(key: string, warn?: (problem: string) => void): void {
+function checkKey(key: string, value: unknown, warn?: (problem: string) => void): void {
   if (KEYS.includes(key) || OTHER_KEYS.includes(key) || COSMETIC_KEYS.test(key)) return;
   const meant = KEYS.find((known) => known[0] === key[0] && editDistance(key, known.toLowerCase()) <= 2);
   const hint = meant ? ` The nearest known key is "${meant}".` : "";
-  if (RESTRICTION.test(key) || meant === "permission")
+  if ((RESTRICTION.test(key) && !IS_OFF.test(String(value))) || meant === "permission")
     throw new Error(`${JSON.stringify(key)} looks like a restriction, and cannot be enforced.${hint}`.slice(0, -1));
   warn?.(`unknown key ${JSON.stringify(key)} is ignored.${hint}`);
 }
@@ -95,7 +96,16 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
   const keys = readKeys(frontmatter);
   const gate = Object.keys(Object(keys.get("hooks"))).find((event) => GATING_HOOK.test(event));
   if (gate) throw new Error(`its ${gate} hook may restrict it, and cannot be run. Use "disallowedTools" or "readonly"`);
-  for (const key of keys.keys()) checkKey(key, warn);
+  for (const [key, value] of keys) checkKey(key, value, warn);
+
+  // 0.1.0 ignored these keys, and in such a form they restrict nothing.
+  for (const key of [...STEP_KEYS, "thinking", "effort", "skills"]) {
+    const value = keys.get(key) ?? 1;
+    const isFit = key === "skills" ? ![value].flat().some(isMap) : typeof value !== "object";
+    if (isFit && !(STEP_KEYS.includes(key) && /^(unlimited|none|inf(inity)?|0|-1)$/i.test(String(value)))) continue;
+    warn?.(`"${key}" is ignored: it cannot be ${JSON.stringify(value)}.`);
+    keys.delete(key);
+  }
 
   function readText(key: string): string | undefined {
     const value = keys.get(key);
@@ -127,7 +137,7 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
   if (!READ_ONLY_MODE.test(mode) && !OPEN_MODE.test(mode))
     throw new Error(`its "permissionMode" cannot be enforced. Use "plan" for read only`);
   const isReadOnly =
-    !/^(false|no|off|0)$/i.test(readText("readonly") ?? "false") ||
+    !IS_OFF.test(readText("readonly") ?? "false") ||
     [mode, String(keys.get("mode"))].some((one) => READ_ONLY_MODE.test(one));
   const written = toolMap ? undefined : readTools("tools");
   const taken = (written ?? []).flatMap((tool) => (/^[-!]/.test(tool) ? tool.slice(1) : []));
