@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { BACKGROUND } from "../src/branch/history.ts";
 import { findCut, findPins } from "../src/economy/compaction.ts";
 import { boundedTranscript, fullTranscript } from "../src/economy/summary.ts";
 import { loadTokenizer, sizeOfAll } from "../src/text/tokens.ts";
@@ -108,4 +109,10 @@ test("a resumed worker keeps the task before its own", () => {
     expect.stringMatching(/before this one.*Rename it$/s),
     second,
   ]);
+});
+
+test("a worker keeps the conversation that its task acts on, if there is room", () => {
+  const [background, task] = [`${BACKGROUND}\nMain session: 1. Do this. 2. Do that.`, "# Task for w1\nGo ahead."];
+  const pins = (budget) => findPins([user(background), user(task)], [], budget, task);
+  expect([pins(100), pins(5)]).toEqual([[background, task], [task]]);
 });

@@ -12,12 +12,14 @@ test.each([
   ],
   [REPORT, "## Conclusion\nSee my report above."],
   ["It leaks in pool.ts, when the query throws.", "Done."],
+  ["It leaks in pool.ts, when the query throws.", "As I said earlier."],
 ])("%j, beside a last call, outlasts %j", (besideCall, last) => {
   expect(reportOf(besideCall, last)).toBe(`${besideCall}\n\n${last}`);
 });
 
 test.each([
   ["Now I will run the tests.", "Done."],
+  ["The crash is most likely a missing null check, so I will add one.", "No change needed: it already checks."],
   [REPORT, "## Conclusion\nIt is queue.ts after all."],
 ])("%j gives way to %j", (besideCall, last) => {
   expect(reportOf(besideCall, last)).toBe(last);

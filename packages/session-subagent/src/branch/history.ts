@@ -5,7 +5,7 @@ import type { ImageContent, ToolCall, UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { blocksOf, textOf } from "../text/content.ts";
 import type { MaskBatch } from "./format.ts";
-import { isSpawnTool, maskIn } from "./reader.ts";
+import { isSpawnTool, maskIn, outcomeOfResult } from "./reader.ts";
 
 type Tree = ExtensionContext["sessionManager"];
 
@@ -68,7 +68,10 @@ interface UserRequest {
 /** What came before this was answered, called off or delegated. */
 function endsRequest(message: AgentMessage): boolean {
   if (message.role === "assistant") return message.stopReason !== "toolUse";
-  return message.role === "toolResult" && isSpawnTool(message.toolName);
+  if (message.role !== "toolResult" || !isSpawnTool(message.toolName)) return false;
+  // A look that reports to the trunk only prepares the work.
+  const outcome = outcomeOfResult(message);
+  return outcome?.kind !== "read" || outcome.final === true;
 }
 
 /** The user's last message, with those that it adds to: steering is part of the request that it steers. */

@@ -6,7 +6,7 @@ import {
   getLatestCompactionEntry,
   type SessionEntry,
 } from "@mariozechner/pi-coding-agent";
-import { keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../branch/history.ts";
+import { BACKGROUND, keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../branch/history.ts";
 import { billOf } from "../branch/reader.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
@@ -68,10 +68,13 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
         .at(-2)
     : undefined;
   const earlier = before && saidIn(dropped).includes(before) ? taskIn(before) : undefined;
+  // It holds what the task acts on, such as the plan that "Go ahead" approves.
+  const background = task ? saidIn(dropped).find((text) => text.startsWith(BACKGROUND)) : undefined;
   const keepsTask = kept.some((message) => message.role === "user" && textOf(message.content) === task);
   return [
     ...skills,
     ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : []),
+    ...(background && fits(background) ? [background] : []),
     ...(earlier && fits(earlier) ? [COMPACTION_TEXT.earlierTask(earlier)] : []),
     ...(task && !keepsTask ? [task] : []),
     ...(task && steering.length > 0 ? [COMPACTION_TEXT.steering(steering.join("\n\n"))] : []),

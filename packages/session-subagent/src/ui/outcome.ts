@@ -8,7 +8,7 @@ import type { Kind, Progress } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
 import { oneLine } from "../text/content.ts";
 import { count, plain, plainLine } from "../text/terminal.ts";
-import { conclusionOf, failedChecks, footnotesOf, isAnswer, sectionOf } from "../worker/report.ts";
+import { asksQuestion, conclusionOf, failedChecks, footnotesOf, isAnswer, sectionOf } from "../worker/report.ts";
 import { REPORT_TEXT } from "../worker/wording.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
@@ -47,10 +47,10 @@ export function drawTitle(kind: Kind, task: unknown, isExpanded: boolean, theme:
 
 /** A tick only if nothing asks for the user's attention. */
 function markOutcome(outcome: Outcome, theme: Theme): string {
-  const { status, report, failedEdit, failedCommand, denied } = outcome;
+  const { status, failedEdit, failedCommand, denied } = outcome;
   if (status !== "done") return mark(status, theme);
   if (failedChecks(outcome).length > 0) return theme.fg("error", "!");
-  if (sectionOf(report, "open questions") || report.endsWith("?")) return theme.fg("warning", "?");
+  if (asksQuestion(outcome)) return theme.fg("warning", "?");
   return failedEdit || failedCommand || denied.length > 0 || outcome.isUntested
     ? theme.fg("warning", "!")
     : mark(status, theme);

@@ -3,7 +3,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
-import { findRequest, skillsIn } from "../branch/history.ts";
+import { findRequest, messagesOn, skillsIn } from "../branch/history.ts";
 import { handedOffBy, outcomeIn, outcomesIn, roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
 import { ISOLATION_TEXT } from "../changes/wording.ts";
 import { handOverSkills } from "../economy/skills.ts";
@@ -34,7 +34,17 @@ function reportOn(worker: string, outcome: Outcome | undefined): string {
   return `${BRIEF_TEXT.reportOf(worker)}\n${outcome ? `${outcome.report}\n\n${footerOf(outcome)}` : BRIEF_TEXT.noReport}`;
 }
 
-/** A line on the last few workers of `path`, then the whole report of each in `entries` that the task names. */
+/** The workers that reported to the trunk alone, for the user's latest request or the one before. It may act on what they said. */
+function findSources(task: string, path: SessionEntry[]): string[] {
+  if (findRequest(messagesOn(path))?.text !== task) return [];
+  const prompts = path.flatMap((entry, at) => (entry.type === "message" && entry.message.role === "user" ? at : []));
+  return path.slice(prompts.at(-2)).flatMap((entry) => {
+    const outcome = outcomeIn(entry);
+    return outcome?.kind === "read" && !outcome.final ? outcome.worker : [];
+  });
+}
+
+/** A line on the last few workers of `path`, then the whole report of each in `entries` that the task names or acts on. */
 export function writeBriefing(task: string, path: SessionEntry[], entries: SessionEntry[], reader?: string): string {
   const known = outcomesIn(entries);
   known.delete(reader ?? "");
@@ -44,7 +54,8 @@ export function writeBriefing(task: string, path: SessionEntry[], entries: Sessi
   // An answer is quoted with the conversation.
   const answered = path.flatMap((entry) => (entry.type === "message" && handedOffBy(entry.message)) || []);
   const undone = undoneIn(entries);
-  const named = [...new Set(task.toLowerCase().match(/\bw\d+\b/g))].filter((worker) => known.has(worker));
+  const wanted = [...(task.toLowerCase().match(/\bw\d+\b/g) ?? []), ...findSources(task, path).slice(-RECENT_WORKERS)];
+  const named = [...new Set(wanted)].filter((worker) => known.has(worker));
   const recent = earlier.slice(-RECENT_WORKERS).filter(({ worker }) => !named.includes(worker));
   const rounds = path.flatMap((entry) => outcomeIn(entry) ?? []);
   const lines = recent.map((one) => lineOn(one, one.final === true && answered.includes(one.worker), rounds, undone));

@@ -5,7 +5,7 @@ import type { Api, ImageContent, Message, Model, TextContent } from "@mariozechn
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type Mode, OUR_PREFIX, type Outcome } from "../branch/format.ts";
 import { BACKGROUND, findRequest, taskIn } from "../branch/history.ts";
-import { readStored } from "../branch/reader.ts";
+import { outcomeOfResult, readStored } from "../branch/reader.ts";
 import { affordableWindow } from "../cache/profile.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
 import { type SaveText, saverFor } from "../economy/outputs.ts";
@@ -16,6 +16,7 @@ import { answeringModel } from "../host/models.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
 import { blocksOf, sliceText, textOf } from "../text/content.ts";
 import { estimateTokens, IMAGE_TOKENS, lengthFor, sizeOf } from "../text/tokens.ts";
+import { asksQuestion } from "./report.ts";
 import type { Shared } from "./shared.ts";
 import { describeCall } from "./watch.ts";
 import { BRIEF_TEXT, REPORT_TEXT } from "./wording.ts";
@@ -183,8 +184,13 @@ function startOfExchange(history: AgentMessage[]): number {
   return start;
 }
 
-const isWork = (message: AgentMessage): boolean =>
-  message.role === "toolResult" && [...EDITORS, SPAWN_TOOLS.write, SPAWN_TOOLS.full].includes(message.toolName);
+/** A worker that failed, or only asked, has left what it was given still to do. */
+function isWork(message: AgentMessage): boolean {
+  if (message.role !== "toolResult") return false;
+  const outcome = outcomeOfResult(message);
+  const isOpen = outcome && (outcome.status !== "done" || asksQuestion(outcome));
+  return !isOpen && [...EDITORS, SPAWN_TOOLS.write, SPAWN_TOOLS.full].includes(message.toolName);
+}
 
 /** Where what is being acted on starts: the latest request, the exchange before it, and what that only talks about. */
 function startOfMatter(history: AgentMessage[]): number {

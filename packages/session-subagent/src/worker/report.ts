@@ -40,7 +40,8 @@ const POINTER_LENGTH = 120;
 const REPORT_LENGTH = 360;
 const SIGN_OFF = /^\W*((all )?done|finished|completed?|ok|that['’]s all|完成)\W*$/i;
 const ANNOUNCES = /^(now|next|first|let me|i['’]ll|i will)\b|:$/i;
-const POINTER = /\b(above|earlier|previous(ly)?|already)\b|如上|上述|见上/i;
+const POINTER =
+  /\babove\b|\b(earlier|previous(ly)?|already) (\w+ )?(report|summar|answer|message|finding|respon|said|stated|g[ai]ve|provided|sent)|\b(report(ed)?|summary|answer(ed)?|said|stated|given|provided|sent|noted) (\w+ ){0,2}(earlier|previously|already)|如上|上述|见上/i;
 
 /** What a run of responses reported. A model may write its report beside a last call, and then say "See above". */
 function reportIn(responses: AssistantMessage[]): string {
@@ -88,6 +89,9 @@ export function sectionOf(report: string, wanted: string): string {
     ? ""
     : body;
 }
+
+export const asksQuestion = ({ report }: Outcome): boolean =>
+  sectionOf(report, "open questions") !== "" || report.endsWith("?");
 
 export const failedChecks = ({ checks = [] }: Activity): Check[] => checks.filter(({ passed }) => !passed);
 
