@@ -64,7 +64,11 @@ describe.each(ANY_HOST)("isolated workers on the $name host", (host) => {
         w4: [isolated("Five"), bash("cat nested")],
         w5: [() => write(join(pi.cwd, "nested"), "from five")],
         w6: [write("half", "x"), { text: " " }],
-        w7: [write("b", "both\n"), () => until(hasEnded("w8")).then(() => ({ text: "Done." }))],
+        // Not before w8 has its copy, which could otherwise catch the file half written.
+        w7: [
+          () => until(() => pi.requests("w8")[0]).then(() => write("b", "both\n")),
+          () => until(hasEnded("w8")).then(() => ({ text: "Done." })),
+        ],
         w8: [write("b", "eight\n"), () => until(() => pi.requests("w7")[1]).then(() => ({ text: "Done." }))],
       }),
     });

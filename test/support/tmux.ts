@@ -24,6 +24,11 @@ export function openTerminal(pi: Scratch, columns: number, lines: number, args: 
       until(() => [screen()].find((text) => pattern.test(text))).catch(() => {
         throw new Error(`Gave up waiting for ${pattern} on:\n${screen()}`);
       }),
-    close: () => tmux("kill-server"),
+    close() {
+      // Left to shut down by itself, pi would still be writing when its scratch folder is removed.
+      const pid = Number(tmux("display-message", "-p", "#{?pane_dead,,#{pane_pid}}"));
+      if (pid > 0) process.kill(pid, "SIGKILL");
+      tmux("kill-server");
+    },
   };
 }
