@@ -4,6 +4,7 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync } f
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { writeWhole } from "../host/files.ts";
+import { outputOf } from "../host/git.ts";
 import { names } from "./blame.ts";
 import { askGit, listOfGit, nulSeparated, quietGit } from "./git.ts";
 import type { Snapshots } from "./snapshots.ts";
@@ -39,6 +40,8 @@ export async function hideUsersWork(worktree: Copy): Promise<void> {
   ).filter((path) => tracked.has(path));
   // As bytes, since a name that is not UTF-8 is one reason why a file was not copied.
   const absent = await quietGit(["ls-files", "--deleted", "-z"], { cwd: folder });
+  // Throws if git failed, rather than hide nothing.
+  outputOf(absent);
   await askGit(["update-index", "--skip-worktree", "-z", "--stdin"], folder, {
     input: Buffer.concat([absent.bytes, Buffer.from(nulSeparated(edited))]),
   });
