@@ -4,6 +4,7 @@ import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { EDITS_ENTRY, type Edits, type FileLog, type Revert } from "../branch/format.ts";
 import { launchedIn, noticeIn, outcomeIn, readStored, roundOf } from "../branch/reader.ts";
 import { textOf } from "../text/content.ts";
+import { concernsUndo } from "./store.ts";
 
 /** What a round, or a step of the trunk, changed. */
 export interface Piece {
@@ -35,7 +36,7 @@ export function piecesOn(path: SessionEntry[], entries: SessionEntry[]): Piece[]
       const key = roundOf(round);
       const outcome = outcomes.get(key);
       const fileLog = outcome?.fileLog;
-      const mayHaveChanged = outcome ? fileLog?.changes.length || fileLog?.hasUnfollowed : round.kind !== "read";
+      const mayHaveChanged = outcome ? fileLog && concernsUndo(fileLog) : round.kind !== "read";
       if (mayHaveChanged && !pieces.has(key)) pieces.set(key, { key, promptId, prompt, fileLog });
     }
   }

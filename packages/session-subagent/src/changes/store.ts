@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getAgentDir } from "@mariozechner/pi-coding-agent";
-import type { FileChange, FileVersion } from "../branch/format.ts";
+import type { FileChange, FileLog, FileVersion } from "../branch/format.ts";
 import { sweep, writeOnce } from "../host/files.ts";
 import { realPath } from "../host/paths.ts";
 
@@ -106,3 +106,6 @@ export function makeKeepingFolder(label: string): string {
 
 export const isRevertible = ({ before, after, alsoRunning }: FileChange): boolean =>
   !alsoRunning?.length && isKept(before) && isKept(after);
+
+/** Whether undo has something to take back, or to say that it could not follow. */
+export const concernsUndo = (log: FileLog): boolean => log.changes.length > 0 || log.hasUnfollowed === true;

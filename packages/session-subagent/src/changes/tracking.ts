@@ -23,7 +23,7 @@ import { EDITORS } from "../host/tools.ts";
 import { findNeighbours, isLog, type Neighbours, names, OTHER_PI } from "./blame.ts";
 import { findRoot } from "./git.ts";
 import { type IsNoise, Snapshots } from "./snapshots.ts";
-import { hasSameContent, isChange, versionOf } from "./store.ts";
+import { concernsUndo, hasSameContent, isChange, versionOf } from "./store.ts";
 import { FILE_TEXT } from "./wording.ts";
 
 /** A worker's round, as far as files are concerned. */
@@ -335,8 +335,7 @@ export function watchTrunkFiles(pi: ExtensionAPI, trackerFor: (ctx: ExtensionCon
     const { fileLog } = activity;
     Object.assign(activity, { fileLog: undefined, files: [] });
     author = undefined;
-    if (fileLog?.changes.length || fileLog?.hasUnfollowed)
-      pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, fileLog });
+    if (fileLog && concernsUndo(fileLog)) pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, fileLog });
   });
 }
 

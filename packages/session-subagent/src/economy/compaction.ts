@@ -36,12 +36,15 @@ export function findCut(messages: AgentMessage[], keepTokens: number, stored: { 
   return cut;
 }
 
+const saidIn = (messages: AgentMessage[]): string[] =>
+  messages.flatMap((one) => (one.role === "user" ? textOf(one.content) : []));
+
 /** The dropped part of the latest request: what the user has said since the last answer before it, steering included. */
 function requestIn(dropped: AgentMessage[], kept: AgentMessage[]): string[] {
   const all = [...dropped, ...kept];
   const latest = all.findLastIndex(({ role }) => role === "user");
   const answer = all.findLastIndex((m, index) => index < latest && m.role === "assistant" && m.stopReason === "stop");
-  return dropped.slice(answer + 1).flatMap((message) => (message.role === "user" ? [textOf(message.content)] : []));
+  return saidIn(dropped.slice(answer + 1));
 }
 
 /** What follows a summary. A worker's `task` and steering, or the trunk's newest words, are always whole; the rest shares `budget`. */
@@ -58,26 +61,21 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
     .reverse()
     .filter(([, text]) => !request.some((said) => said.includes(text)))
     .map(([name, text]) => (fits(text) ? COMPACTION_TEXT.skill(name, text) : COMPACTION_TEXT.skillLeftOut(name)));
-  const saidIn = (messages: AgentMessage[]): string[] =>
-    messages.flatMap((one) => (one.role === "user" ? textOf(one.content) : []));
-  const steering = saidIn(dropped).filter((text) => text.startsWith(STEERING));
+  if (!task) return [...skills, ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : [])];
+
+  const [lost, present] = [saidIn(dropped), saidIn(kept)];
+  const steering = lost.filter((text) => text.startsWith(STEERING));
   // A resumed worker's task may be no more than "Go on".
-  const before = task
-    ? saidIn([...dropped, ...kept])
-        .filter(taskIn)
-        .at(-2)
-    : undefined;
-  const earlier = before && saidIn(dropped).includes(before) ? taskIn(before) : undefined;
+  const before = [...lost, ...present].filter(taskIn).at(-2);
+  const earlier = before && lost.includes(before) ? taskIn(before) : undefined;
   // It holds what the task acts on, such as the plan that "Go ahead" approves.
-  const background = task ? saidIn(dropped).find((text) => text.startsWith(BACKGROUND)) : undefined;
-  const keepsTask = kept.some((message) => message.role === "user" && textOf(message.content) === task);
+  const background = lost.find((text) => text.startsWith(BACKGROUND));
   return [
     ...skills,
-    ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : []),
     ...(background && fits(background) ? [background] : []),
     ...(earlier && fits(earlier) ? [COMPACTION_TEXT.earlierTask(earlier)] : []),
-    ...(task && !keepsTask ? [task] : []),
-    ...(task && steering.length > 0 ? [COMPACTION_TEXT.steering(steering.join("\n\n"))] : []),
+    ...(present.includes(task) ? [] : [task]),
+    ...(steering.length > 0 ? [COMPACTION_TEXT.steering(steering.join("\n\n"))] : []),
   ];
 }
 

@@ -20,8 +20,8 @@ function matchBraces(lines: string[]): number[] {
   const open: number[] = [];
   for (const [at, line] of lines.entries()) {
     for (const brace of line.match(/[{}]/g) ?? []) {
-      const from = brace === "{" ? void open.push(at) : open.pop();
-      if (from !== undefined) closes[from] = at;
+      if (brace === "{") open.push(at);
+      else closes[open.pop() ?? at] = at;
     }
   }
   return closes;

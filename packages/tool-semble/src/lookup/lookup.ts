@@ -157,23 +157,20 @@ function findName(wanted: Name, sources: Source[], topK: number): Finding {
     ["", "?", "!"]
       .map((mark) => sources.flatMap((source) => definitionsIn(source, wanted.name + mark)))
       .find((found) => found.length > 0) ?? [];
-  const fit = Math.max(0, ...all.map((one) => fitOf(one, wanted)));
+  const fits = new Map(all.map((one) => [one, fitOf(one, wanted)]));
+  const fitFor = (one: Definition): number => fits.get(one) ?? 0;
+  const fit = Math.max(0, ...fits.values());
   const depthOf = ({ first }: Definition): number => Number(first.kind !== "type") + Number(first.owners.length > 0);
   const isHome = ({ source }: Definition): number =>
     Number(parse(source.file).name.toLowerCase() === wanted.name.toLowerCase());
   const ranked = all.toSorted(
-    (a, b) =>
-      fitOf(b, wanted) - fitOf(a, wanted) ||
-      weightOf(a) - weightOf(b) ||
-      depthOf(a) - depthOf(b) ||
-      isHome(b) - isHome(a),
+    (a, b) => fitFor(b) - fitFor(a) || weightOf(a) - weightOf(b) || depthOf(a) - depthOf(b) || isHome(b) - isHome(a),
   );
   const [best] = ranked;
   const heirs = fit === 2 && wanted.owners.length > 0 ? heirsOf(wanted.owners.at(-1) ?? "", sources) : new Set();
   const shown = ranked
     .filter(
-      (one) =>
-        best && weightOf(one) <= weightOf(best) && (fitOf(one, wanted) === fit || heirs.has(one.first.owners.at(-1))),
+      (one) => best && weightOf(one) <= weightOf(best) && (fitFor(one) === fit || heirs.has(one.first.owners.at(-1))),
     )
     .slice(0, topK);
 

@@ -210,7 +210,10 @@ export function symbolsOf(path: string, text: string): CodeSymbol[] {
     const opensBlock = !found && !isNested && isBraced && head.endsWith("{") && !HOLDS_MEMBERS.test(head);
     const enclosing = open.at(-1);
     // A type's own brace may follow a long heading, or stand alone under it.
-    if (opensBlock && enclosing?.kind === "type" && endOf(at) < enclosing.end - 1) blockEnd = endOf(at);
+    if (opensBlock && enclosing?.kind === "type") {
+      const last = endOf(at);
+      if (last < enclosing.end - 1) blockEnd = last;
+    }
     const end = found || /^typedef (struct|enum|union)\b[^;]*$/.test(head) ? endOf(at) : at;
     const alias = head.startsWith("typedef") ? /^\} ?(\w+);/.exec(lines[end]?.trim() ?? "")?.[1] : undefined;
     const own = [
