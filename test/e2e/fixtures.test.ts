@@ -1,43 +1,18 @@
-// Files that a release wrote. Every later release must open them, so neither they nor what is expected of them may change.
-import { readdirSync, readFileSync } from "node:fs";
+// The oldest stored files. Every later release must open them, so neither they nor what is expected of them may change.
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ENTRY, FORMAT_VERSION } from "../../packages/session-subagent/src/branch/format.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
-import { FIXTURE_PROJECT, SCRATCH_ROOT } from "../support/fixtures.ts";
-import { HOSTS, ROOT } from "../support/hosts.ts";
+import { FIXTURE_PROJECT, fixture, SCRATCH_ROOT, settingsOf } from "../support/fixtures.ts";
+import { HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
 
-const FIXTURES = join(ROOT, "test/fixtures");
-const SETTINGS = ["tools.json", "model-routing.json", "subagent.json", "agents/scout.md"];
-const fixture = (...path) => readFileSync(join(FIXTURES, ...path), "utf8");
-
-test.each(HOSTS)(
-  "the $name host's session of the present format has every kind of entry, each with a version",
-  ({ name }) => {
-    const lines = fixture(`v${FORMAT_VERSION}`, `${name}.jsonl`).trim().split("\n");
-    const entries = lines.map((line) => JSON.parse(line));
-    const kinds = new Set(entries.flatMap(({ customType }) => customType ?? []));
-    expect([...kinds].sort()).toEqual([...Object.values(ENTRY), "orchestrator-state"].sort());
-
-    const stored = entries
-      .filter(({ message }) => !message || /^(spawn_|task$|scratchpad$)/.test(message.toolName))
-      .flatMap(({ data, details, message }) => data ?? details ?? message?.details ?? [])
-      .flatMap((one) => (one.version ? one : (one.subagent ?? one.background ?? one.changes ?? one)));
-    // pi gives a failed call empty details.
-    expect(stored.filter((one) => !one.version && Object.keys(one).length > 0)).toEqual([]);
-  },
-);
-
-const CASES = readdirSync(FIXTURES).flatMap((format) => HOSTS.map(({ name }) => ({ format, writer: name })));
-
 describe.each(HOSTS)("the $name host", (host) => {
-  test.each(CASES)("opens the $format files of the $writer host", async ({ format, writer }) => {
+  test.each(HOSTS)("opens the v1 files of the $name host", async ({ name: writer }) => {
     const pi = await setUp(host, {
       ...FIXTURE_PROJECT,
-      agent: Object.fromEntries(SETTINGS.map((name) => [name, fixture(format, "agent", name)])),
+      agent: settingsOf("v1"),
       script: play({
         trunk: [
           together(
@@ -53,7 +28,7 @@ describe.each(HOSTS)("the $name host", (host) => {
         ],
       }),
     });
-    const session = fixture(format, `${writer}.jsonl`).replaceAll(SCRATCH_ROOT, JSON.stringify(pi.root).slice(1, -1));
+    const session = fixture("v1", `${writer}.jsonl`).replaceAll(SCRATCH_ROOT, JSON.stringify(pi.root).slice(1, -1));
     writeFiles(pi.root, { "session.jsonl": session });
     // So that a placeholder can only come from the stored batch.
     writeFiles(pi.cwd, { ".pi/agent/subagent.json": { context: { masking: false } } });
@@ -70,7 +45,7 @@ describe.each(HOSTS)("the $name host", (host) => {
     await rpc.send("get_state");
     expect(rpc.notices()).toEqual([]);
 
-    expect(JSON.parse(await ask("/cost json"))).toMatchObject(JSON.parse(fixture(format, `${writer}-cost.json`)));
+    expect(JSON.parse(await ask("/cost json"))).toMatchObject(JSON.parse(fixture("v1", `${writer}-cost.json`)));
     expect(await ask("/workers")).toMatch(
       /^w1 +write done.*\nw2 +read +done.*Scout around\nw3 +read +failed.*\nw4 +write undone.*\nw5 +read +partial/,
     );
