@@ -10,7 +10,7 @@ const LAYERS = {
   "session-subagent":
     "index ui spawn worker changes readonly tools economy cost cache branch config text host contract",
   "session-orchestrator":
-    "index command hand-out picker switch restrict prompt workspace routing detect tier session state host",
+    "index command hand-out picker switch status restrict prompt workspace routing detect tier session state host",
 };
 const CONTRACT = "session-subagent/src/contract.ts";
 

@@ -13,9 +13,8 @@ const RENAMER = pathToFileURL(join(ROOT, "test/support/without-member.mjs"));
 test.each([
   ["_persist", "may open on that worker's branch"],
   ["_applyToolLoadout", "tools are sent in pi's order"],
-  ["_allowedTools", "one of its tools registers"],
+  ["_allowedTools", "registered while it runs"],
   ["streamFunction", "a hand-off costs one more request"],
-  ["getContextUsage", "workers lack --api-key"],
 ])("without %s, the user is told once, and workers, limits and totals hold", async (member, loss) => {
   const pi = await setUp(NEW, {
     env: { NODE_OPTIONS: `--import=${RENAMER}`, RENAMED_MEMBER: member },
@@ -42,6 +41,18 @@ test.each([
   await rpc.quit();
   await pi.run("--continue", "And now?");
   expect(pi.provider.requests.at(-1).worker).toBeUndefined();
+});
+
+test("with no way to the user's extensions, no worker runs", async () => {
+  const pi = await setUp(NEW, {
+    env: { NODE_OPTIONS: `--import=${RENAMER}`, RENAMED_MEMBER: "getContextUsage" },
+    script: play({ trunk: [spawn("write", "Write")] }),
+  });
+  const { stderr } = await pi.run("Go.");
+
+  expect(stderr).toMatch(/lacks .*\n- Without .*getContextUsage.*no worker can run/);
+  expect(pi.results()[0]).toMatchObject({ isError: true, text: expect.stringContaining("without their gates") });
+  expect(pi.requests("w1")).toEqual([]);
 });
 
 test("a session from a newer release opens, with a word on what is not read", async () => {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it, test } from "vitest";
 import { bash, call, play, spawn } from "../provider/script.ts";
-import { ANY_HOST, NEW, PACKAGES, ROOT } from "../support/hosts.ts";
+import { HOSTS, NEW, PACKAGES, ROOT } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
@@ -36,7 +36,7 @@ const restoreBashOn = (event) => `export default (pi) => pi.on("${event}", () =>
   pi.setActiveTools([...pi.getActiveTools(), "bash"]);
 });`;
 
-describe.each(ANY_HOST)("the orchestrator on the $name host", (host) => {
+describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
   it("restricts the trunk, within 1,900 tokens, and leaves workers alone", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [spawn("write", "Say hello")], w1: [bash("echo hello")] }),
@@ -81,9 +81,8 @@ describe.each(ANY_HOST)("the orchestrator on the $name host", (host) => {
     await pi.run("One");
 
     expect(() => pi.read("made")).toThrow();
-    // The old host has no later hook in which to take it out of the request.
-    if (host === NEW) expect(pi.requests().map(toolsOf)).toEqual([TRUNK, TRUNK]);
-    else expect(pi.results()).toEqual([{ isError: true, text: expect.stringContaining("orchestrator has no bash") }]);
+    expect(pi.requests().map(toolsOf)).toEqual([TRUNK, TRUNK]);
+    expect(pi.results()).toEqual([{ isError: true, text: expect.stringContaining("orchestrator has no bash") }]);
   });
 
   test("routes by the task's words, the tier and the file, and shows where each setting came from", async () => {

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, NEW, ROOT } from "../support/hosts.ts";
+import { HOSTS, NEW, ROOT } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -11,11 +11,10 @@ import { setUp } from "../support/setup.ts";
 
 const extension = (body) => `import { appendFileSync } from "node:fs";
 const log = (line) => appendFileSync(process.env.HOME + "/log", line + "\\n");
-let starts = 0;
 export default function (pi) { ${body} }`;
 const logging = (name, body = "") =>
   extension(
-    `pi.on("session_start", () => log(starts++ ? "a module was shared" : "start ${name}")); pi.on("session_shutdown", () => log("stop ${name}")); ${body}`,
+    `pi.on("session_start", () => log("start ${name}")); pi.on("session_shutdown", () => log("stop ${name}")); ${body}`,
   );
 const count = (pi, line) => readFileSync(join(pi.env.HOME, "log"), "utf8").split(`${line}\n`).length - 1;
 const tool = (name) =>
@@ -46,7 +45,7 @@ const MEDDLER = extension(`
     log(await ui.input("Name?") + " " + await ui.editor("Text?"));
   });`);
 
-describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
+describe.each(HOSTS)("the user's rules on the $name host", (host) => {
   const example = (name) => join(host.dir, "examples/extensions", name);
 
   test("dialogs come one at a time, name their worker, and end with it", async () => {
@@ -106,15 +105,10 @@ describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
     await rpc.send("abort");
     await until(() => count(pi, "answer false") === 2);
     expect(dialogs).toHaveLength(5);
-    expect(rpc.notices().filter((text) => text.includes("loaded in each worker"))).toEqual([
-      expect.stringMatching(
-        /: permission-gate, deny, meddler\.\nIf one should run only once, list it under "excludeExtensions"/,
-      ),
-    ]);
     await rpc.quit();
   });
 
-  test("headless, gates deny, kept-out extensions stay out, and 20 starts have 20 shutdowns", async () => {
+  test("headless, gates deny, kept-out extensions stay out, and 20 workers start and end nothing", async () => {
     const pi = await setUp(host, {
       git: true,
       extensions: [
@@ -129,7 +123,7 @@ describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
         "kit/package.json": { name: "@me/pi-kit", pi: { extensions: ["src/index.ts"] } },
         "kit/src/index.ts": logging("kit", tool("kit_tool")),
         "tools.json": { common: ["+kit_tool"] },
-        "subagent.json": { excludeExtensions: ["Auto-Commit*", "notify.ts", "@me/pi-kit", "absent"] },
+        "subagent.json": { excludeExtensions: ["@me/pi-kit", "absent"] },
       },
       script: play({
         trunk: [together(...Array(20).fill(spawn("write", "Work")))],
@@ -144,13 +138,14 @@ describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
       "On the deny list",
       expect.stringContaining("new.txt"),
     ]);
-    expect(["start counter", "stop counter", "start kit"].map((line) => count(pi, line))).toEqual([21, 21, 1]);
+    expect(["start counter", "stop counter", "start kit"].map((line) => count(pi, line))).toEqual([1, 1, 1]);
     expect(pi.requests()[0].tools).toContain("kit_tool");
     expect(JSON.stringify(pi.requests("w1")[0].body)).not.toContain("kit_tool");
     expect(pi.git("log", "--format=%s")).toBe("[pi] Done.\nStart");
     expect(`${stdout}${stderr}`.split("Ready for input")).toHaveLength(2);
-    expect(stderr).toMatch(/"absent" matches none of your extensions/);
-    expect(stderr).toMatch(/worker: deny, permission-gate, counter\.\n.*: auto-commit-on-exit, notify, @me\/pi-kit\./);
+    expect(stderr).toMatch(
+      /"absent" matches none of your extensions \(deny, permission-gate, auto-commit-on-exit, notify, counter, @me\/pi-kit\)/,
+    );
   });
 
   test("--ssh, --tools and --no-extensions reach a worker", async () => {
@@ -190,11 +185,13 @@ describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
   });
 
   test("plan mode holds in workers while it is on, and only the trunk asks what next", async () => {
+    const attempts = [bash("touch early"), write("early")];
     const pi = await setUp(host, {
       extensions: [ROOT, example("plan-mode")],
       script: play({
-        trunk: [spawn("write", "Plan"), "Planned.", spawn("write", "Build")],
-        w1: [bash("touch early"), write("early"), "Plan:\n1. Write the late file"],
+        // The old example's list of tools has no spawn, so there the session plans by itself, as in plain pi.
+        trunk: [...(host === NEW ? [spawn("write", "Plan")] : attempts), "Planned.", spawn("write", "Build")],
+        w1: host === NEW ? [...attempts, "Plan:\n1. Write the late file"] : [write("late")],
         w2: [write("late")],
       }),
     });
@@ -205,10 +202,9 @@ describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
     await rpc.prompt("Build it.");
     await rpc.quit();
 
-    expect(pi.results("w1")[0].text).toContain("Plan mode: command blocked");
+    expect(pi.results(host === NEW ? "w1" : "trunk")[0].text).toContain("Plan mode: command blocked");
     expect(["early", "late"].filter((path) => existsSync(join(pi.cwd, path)))).toEqual(["late"]);
     expect(rpc.events.filter(({ method, title }) => method === "select" && title.startsWith("w"))).toEqual([]);
-    expect(rpc.notices().join("\n")).toContain("loaded in each worker: plan-mode.");
   });
 
   // The old host has no notion of trust.
@@ -229,13 +225,12 @@ describe.each(ANY_HOST)("the user's rules on the $name host", (host) => {
 
       const [{ tools, system }] = pi.requests("w1");
       const effects = [
-        count(pi, "start local") > 1,
+        count(pi, "start local") === 1,
         pi.results("w1")[0].text.includes("prefixed"),
         system.includes("Words of the project"),
         tools.includes("ls"),
-        stderr.includes("excludeExtensions"),
       ];
-      expect(effects, stderr).toEqual(Array(5).fill(flag === "--approve"));
+      expect(effects, stderr).toEqual(Array(4).fill(flag === "--approve"));
     },
   );
 });

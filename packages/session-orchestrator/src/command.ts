@@ -10,7 +10,8 @@ import {
 import { abbreviateTools, findOrphans } from "./restrict.ts";
 import { nameModel, type TierModels } from "./routing.ts";
 import { findSpawnableKinds, listTrunkTools, modeOf, notify, type Session, saveState } from "./session.ts";
-import { delegates } from "./state.ts";
+import { delegates, type State } from "./state.ts";
+import { forgetEndedWorkers, showStatus } from "./status.ts";
 import { reportObstacle, switchMode } from "./switch.ts";
 import { readTiers } from "./workspace.ts";
 
@@ -24,6 +25,9 @@ const SWITCHES = Object.entries({
   ...MODES,
   on: "The same as strict",
   tools: "Hand tools to the trunk or to workers",
+  trust: "Trust this project's settings and roles, for good",
+  ...Object.fromEntries(TIERS.map((tier) => [`tier ${tier}`, `Run every worker on the ${tier} tier`])),
+  "tier auto": "Let each task get its own tier",
   ...Object.fromEntries(
     TIERS.map((tier) => [`max ${tier}`, tier === "high" ? "Allow every tier" : `Run no worker above the ${tier} tier`]),
   ),
@@ -55,9 +59,10 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
     return handOutTools(session, args.slice("tools".length).trim(), ctx);
   }
   if (/^max(\s|$)/.test(word)) return capTier(session, word.slice("max".length).trim(), ctx);
+  if (/^tier(\s|$)/.test(word)) return pinTier(session, word.slice("tier".length).trim(), ctx);
   const wanted = word === "on" ? "strict" : ORCHESTRATOR_MODES.find((mode) => mode === word);
   if (word && !wanted) {
-    const usage = `Use /orchestrator, alone or with ${ORCHESTRATOR_MODES.join(", ")}, max or tools.`;
+    const usage = `Use /orchestrator, alone or with ${ORCHESTRATOR_MODES.join(", ")}, tier, max, tools or trust.`;
     return notify(ctx, `Unknown argument ${JSON.stringify(args)}. ${usage}`, "error");
   }
   if (wanted) {
@@ -78,9 +83,28 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
   notify(ctx, [headline, ...details].join("\n"), "info");
 }
 
+function changeTiers(session: Session, change: Pick<State, "tier" | "maxTier">, ctx: ExtensionContext): void {
+  saveState(session, change);
+  forgetEndedWorkers(session);
+  showStatus(session, ctx);
+}
+
+function pinTier(session: Session, word: string, ctx: ExtensionContext): void {
+  const wanted = TIERS.find((tier) => tier === word);
+  if (wanted || word === "auto") changeTiers(session, { tier: wanted }, ctx);
+  else if (word) {
+    notify(ctx, `Unknown tier ${JSON.stringify(word)}. Use /orchestrator tier ${TIERS.join("|")}|auto.`, "error");
+    return;
+  }
+  const { state, services } = session;
+  const first = state.tier && services && readTiers(session, services, ctx)[state.tier].choices[0];
+  const pinned = `Every worker runs on the ${state.tier} tier${first ? `: ${nameModel(first.model)}` : ""}.`;
+  notify(ctx, state.tier ? `${pinned} /orchestrator tier auto frees it.` : "Each task gets its own tier.", "info");
+}
+
 function capTier(session: Session, word: string, ctx: ExtensionContext): void {
   const maxTier = TIERS.find((tier) => tier === word);
-  if (maxTier) saveState(session, { maxTier });
+  if (maxTier) changeTiers(session, { maxTier }, ctx);
   const now = session.state.maxTier ?? "high";
   const state = now === "high" ? "Workers may run on any tier." : `No new worker runs above the ${now} tier.`;
   if (maxTier || !word) notify(ctx, state, "info");

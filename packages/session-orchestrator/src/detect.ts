@@ -1,5 +1,5 @@
 import type { Api, Model } from "@mariozechner/pi-ai";
-import type { Tier } from "../../session-subagent/src/contract.ts";
+import { TIERS, type Tier } from "../../session-subagent/src/contract.ts";
 
 export interface Detected {
   model: Model<Api>;
@@ -31,12 +31,15 @@ const MAX_STEP_SHARE = 0.6;
 /** Far below the trunk's price, a model is too weak for ordinary work. */
 const MIN_MEDIUM_SHARE = 0.1;
 
-/** Picks a tier's model among the trunk's relatives: by name, then by price, and otherwise the trunk's own. */
+/** Picks a tier's model among the trunk's relatives: by name, then by price, and otherwise the trunk's own. Never a dearer one. */
 export function detectModel(tier: Tier, trunk: Model<Api>, usable: Model<Api>[]): Detected {
   // A router makes its own choice.
   if (isRouter(trunk)) return { model: trunk, by: "trunk" };
   const relatives = usable.filter((model) => isRelative(model, trunk) && !isRouter(model));
   const named = pickByName(tier, trunk, relatives);
+  // A subscription lists no prices, and there the name alone says which model uses more of it.
+  const isAbove = TIERS.slice(0, TIERS.indexOf(tier)).some((lower) => NAMES[lower].test(readName(trunk)));
+  if (named && (isAbove || isDearer(named, trunk))) return { model: trunk, by: "trunk" };
   if (named && !(tier === "high" && isDearer(trunk, named))) return { model: named, by: "name" };
   const priced = pickByPrice(tier, trunk, relatives);
   return priced ? { model: priced, by: "price" } : { model: trunk, by: "trunk" };

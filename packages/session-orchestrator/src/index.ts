@@ -1,14 +1,15 @@
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import {
+  GATEWAY_TOOLS,
   MODE_CHANNEL,
   type ModeQuery,
   REUSABLE_CHANNEL,
   type ReusableExtension,
 } from "../../session-subagent/src/contract.ts";
 import { registerCommand } from "./command.ts";
-import { leaveUsualTools, takeBackUsualTools } from "./host/loadout.ts";
-import { explainMissingTool, prepareRun, refuseOutsider, restrictTrunk } from "./restrict.ts";
+import { equipTrunk, explainMissingTool, prepareRun, refuseOutsider } from "./restrict.ts";
 import { createSession, OFF_FLAG } from "./session.ts";
+import { keepStatus } from "./status.ts";
 import { answerModeQuery, applyMode, startSession } from "./switch.ts";
 import { placeWorker } from "./workspace.ts";
 
@@ -27,11 +28,7 @@ export default function orchestrator(pi: ExtensionAPI): void {
   // The old host keeps listeners through /reload.
   pi.on("session_shutdown", withdraw);
 
-  pi.on("session_shutdown", ({ reason }, ctx) => {
-    const usual = session.state.withheld.filter((name) => !session.services?.ownTools().includes(name));
-    if (reason !== "reload") leaveUsualTools(pi, ctx, usual, session.state.lent);
-  });
-  pi.on("session_start", (_event, ctx) => takeBackUsualTools(ctx));
+  keepStatus(session);
   pi.on("message_end", ({ message }, ctx) => {
     const explained = explainMissingTool(session, message, ctx);
     return explained && { message: explained };
@@ -47,7 +44,10 @@ export default function orchestrator(pi: ExtensionAPI): void {
   // The new host brings back the tools that were active at the point moved to.
   pi.on("session_tree", (_event, ctx) => applyMode(session, ctx));
   pi.on("before_agent_start", (event, ctx) => prepareRun(session, event, ctx));
-  // An MCP server can connect, and activate tools, in the middle of a run.
-  pi.on("turn_end", (_event, ctx) => void restrictTrunk(session, ctx));
-  pi.on("tool_call", (event, ctx) => refuseOutsider(session, event, ctx) ?? placeWorker(session, event, ctx));
+  // An MCP server can connect in the middle of a run, with tools that the trunk is to have.
+  pi.on("turn_end", (_event, ctx) => void equipTrunk(session, ctx));
+  pi.on("tool_call", (event, ctx) => {
+    if (GATEWAY_TOOLS.includes(event.toolName)) equipTrunk(session, ctx);
+    return refuseOutsider(session, event, ctx) ?? placeWorker(session, event, ctx);
+  });
 }

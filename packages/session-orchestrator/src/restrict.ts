@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import {
   type BeforeAgentStartEvent,
@@ -9,49 +8,41 @@ import {
   type ToolCallEvent,
   type ToolCallEventResult,
 } from "@mariozechner/pi-coding-agent";
-import { SETTLE_TOOLS, SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
+import { SPAWN_TOOLS } from "../../session-subagent/src/contract.ts";
 import { amendPrompt } from "./host/system-prompt.ts";
 import { DISCOVERY_TOOLS, listGatewayTools, listIndirectTools } from "./host/tools.ts";
 import { writeOrchestratorPrompt, writeRefusal } from "./prompt.ts";
-import {
-  findSpawnableKinds,
-  findTrunkTools,
-  listTrunkTools,
-  modeOf,
-  notify,
-  type Session,
-  saveState,
-} from "./session.ts";
+import { findSpawnableKinds, findTrunkTools, modeOf, notify, type Session, saveState } from "./session.ts";
+import { delegates, readState } from "./state.ts";
 import { readTiers } from "./workspace.ts";
-
-interface Restriction {
-  tools: string[];
-  /** Whether other tools were active until now. */
-  changed: boolean;
-}
 
 const MCP_TOOL = /^(mcp__.+?__).+/;
 
 const without = (names: string[], others: string[]): string[] =>
   [...new Set(names)].filter((name) => !others.includes(name));
 
-/** Makes the trunk's set the active one, and remembers how to undo it. Does nothing while pi is to be left plain. */
-export function restrictTrunk(session: Session, ctx: ExtensionContext): Restriction | undefined {
-  const granted = findTrunkTools(session, ctx);
-  if (!granted) return undefined;
-  const tools = [...granted, ...listGatewayTools(session.pi)];
-  const active = session.pi.getActiveTools();
-  const changed = !isDeepStrictEqual(new Set(active), new Set(tools));
-  if (changed) {
-    const { withheld, lent } = session.state;
-    saveState(session, {
-      withheld: without([...withheld, ...without(active, tools)], lent),
-      lent: without([...lent, ...without(tools, active)], withheld),
-    });
-    session.pi.setActiveTools(tools);
+const EDITORS = ["edit", "write"];
+
+/**
+ * Switches on what the trunk needs, and returns whether there was any. Nothing is switched off: pi's active tools stay
+ * the record of what the user allows, and the sub-agent package hides from the trunk those that it may not use.
+ */
+export function equipTrunk(session: Session, ctx: ExtensionContext): boolean {
+  const { pi, services } = session;
+  if (!services || !delegates(modeOf(session, ctx))) return false;
+  const before = pi.getActiveTools();
+  // An extension has set a list that knows nothing of us. If that lets pi write, it lets workers write.
+  const ours = services.ownTools();
+  if (!before.some((name) => ours.includes(name)) && before.some((name) => EDITORS.includes(name)))
+    pi.setActiveTools([...before, ...ours]);
+
+  const missing = without(findTrunkTools(session, ctx) ?? [], pi.getActiveTools());
+  if (missing.length > 0) {
+    saveState(session, { lent: without([...session.state.lent, ...missing], []) });
+    pi.setActiveTools([...pi.getActiveTools(), ...missing]);
   }
   announceOrphans(session, ctx);
-  return { tools, changed };
+  return pi.getActiveTools().length > before.length;
 }
 
 export function prepareRun(
@@ -59,25 +50,41 @@ export function prepareRun(
   event: BeforeAgentStartEvent,
   ctx: ExtensionContext,
 ): BeforeAgentStartEventResult | undefined {
-  if (session.services) saveState(session, { firstMode: session.state.firstMode ?? modeOf(session, ctx) });
+  const { services } = session;
+  if (!services) return undefined;
+  saveState(session, { firstMode: session.state.firstMode ?? modeOf(session, ctx) });
   // A tool of ours can register as late as the prompt.
   withdrawOwnTools(session, ctx);
-  const restriction = restrictTrunk(session, ctx);
-  if (!restriction || !session.services) return undefined;
+  const hasChanged = equipTrunk(session, ctx);
+  const tools = findTrunkTools(session, ctx);
+  if (!tools) return undefined;
   return amendPrompt(event, {
-    text: writeOrchestratorPrompt(restriction.tools, readTiers(session, session.services, ctx)),
-    livePrompt: restriction.changed ? session.readLivePrompt() : undefined,
+    text: writeOrchestratorPrompt(tools, readTiers(session, services, ctx)),
+    livePrompt: hasChanged ? session.readLivePrompt() : undefined,
     settleTools() {
-      restrictTrunk(session, ctx);
-      return session.pi.getActiveTools();
+      equipTrunk(session, ctx);
+      return { active: session.pi.getActiveTools(), usable: findTrunkTools(session, ctx) };
     },
   });
 }
 
-export function releaseTrunk({ pi, state }: Session): void {
-  const active = pi.getActiveTools();
-  const plain = without([...active, ...state.withheld], state.lent);
-  if (!isDeepStrictEqual(active, plain)) pi.setActiveTools(plain);
+/** Undoes our changes to pi's active tools, as far as `mode` has no need of them. */
+export function releaseTools(session: Session, ctx: ExtensionContext): void {
+  const { pi, state, services } = session;
+  const mode = modeOf(session, ctx);
+  // The new host brings back the tools that were active at this point of the tree, so what counts is what we withheld there.
+  const withheld = [...state.withheld, ...readState(ctx.sessionManager.getBranch()).withheld];
+  const released = without(withheld, mode === "plain" ? (services?.ownTools() ?? []) : []);
+  const needed = findTrunkTools(session, ctx) ?? [];
+  // Even with no change, this makes pi ask again which tools to hide.
+  pi.setActiveTools(without([...pi.getActiveTools(), ...released], without(state.lent, needed)));
+  // Stored with the next change or prompt, since a mere look at a branch must write nothing.
+  session.isUnsaved ||= released.length > 0;
+  session.state = {
+    ...state,
+    withheld: without(state.withheld, released),
+    lent: state.lent.filter((name) => needed.includes(name)),
+  };
 }
 
 /** In plain mode, switches our packages' tools off, and remembers which were on. */
@@ -91,34 +98,31 @@ export function withdrawOwnTools(session: Session, ctx: ExtensionContext): void 
   pi.setActiveTools(plain);
 }
 
-export function restoreOwnTools({ pi, state, services }: Session): void {
-  const withdrawn = state.withheld.filter((name) => services?.ownTools().includes(name));
-  pi.setActiveTools([...new Set([...pi.getActiveTools(), ...withdrawn])]);
+/** The trunk's tools, with the three that stand in for its extra ones. Undefined while it is not restricted. */
+export function findUsableTools(session: Session, ctx: ExtensionContext): string[] | undefined {
+  const tools = findTrunkTools(session, ctx);
+  return tools && [...tools, ...listGatewayTools(session.pi)];
 }
 
-/** The active set is no enforcement, since any extension can change it. */
+/** A hidden tool is still active, so a model that knows its name could call it. */
 export function refuseOutsider(
   session: Session,
-  { toolName, input }: ToolCallEvent,
+  { toolName }: ToolCallEvent,
   ctx: ExtensionContext,
 ): ToolCallEventResult | undefined {
-  const tools = findTrunkTools(session, ctx);
-  if (!tools || tools.includes(toolName)) return undefined;
-  if (!listGatewayTools(session.pi).includes(toolName)) return { block: true, reason: writeRefusal(toolName, tools) };
-  // An MCP server can connect between this hook and the call. The tool that is reached comes through here again.
-  Object.assign(input, { [SETTLE_TOOLS]: () => restrictTrunk(session, ctx) });
+  const tools = findUsableTools(session, ctx);
+  if (tools && !tools.includes(toolName)) return { block: true, reason: writeRefusal(toolName, tools) };
   return undefined;
 }
 
 /** The tools that plain pi could use, and that neither the trunk nor any worker it can spawn has. */
 export function findOrphans(session: Session, ctx: ExtensionContext): string[] {
-  const { pi, state, services } = session;
-  if (!services) return [];
-  const trunk = listTrunkTools(session, ctx);
+  const { pi, services } = session;
+  const trunk = findUsableTools(session, ctx);
+  if (!services || !trunk) return [];
   const workers = findSpawnableKinds(trunk).flatMap((kind) => services.toolsOf(kind, ctx));
-  const withheld = pi.getAllTools().flatMap(({ name }) => (state.withheld.includes(name) ? [name] : []));
   const plumbing = [...Object.values(SPAWN_TOOLS), ...DISCOVERY_TOOLS];
-  return without([...withheld, ...listIndirectTools(pi)], [...trunk, ...workers, ...plumbing]);
+  return without([...pi.getActiveTools(), ...listIndirectTools(pi)], [...trunk, ...workers, ...plumbing]);
 }
 
 /** One glob stands for all the tools of an MCP server, which can have dozens, if `names` has them all. */
@@ -145,7 +149,7 @@ function announceOrphans(session: Session, ctx: ExtensionContext): void {
   );
 }
 
-/** pi answers a call of a tool that is not active before any hook sees it. */
+/** The old host answers a call of a hidden tool before any hook sees it. */
 export function explainMissingTool(
   session: Session,
   message: AgentMessage,

@@ -22,8 +22,6 @@ export interface Catalogue {
 export interface TierModels {
   choices: ModelChoice[];
   by: "file" | "cap" | Detected["by"];
-  /** The user named these models. */
-  isNamed?: boolean;
   /** One message for each name that was skipped. */
   problems: string[];
 }
@@ -46,16 +44,16 @@ export function capTiers(tiers: Tiers, max: Tier = "high"): Tiers {
   return { low: cap("low"), medium: cap("medium"), high: cap("high") };
 }
 
-/** Routes to the tier's models, then to those of the tiers above, then to the trunk's, unless that is over the cap. */
-export function createRouter(tiers: Tiers, trunk: Model<Api> | undefined): Router {
+/**
+ * Routes to the tier's models, then to those of the tiers above, then to the trunk's, unless that is over the cap.
+ * A tier that the user has `pinned` holds whatever the task or the trunk asks for.
+ */
+export function createRouter(tiers: Tiers, trunk: Model<Api> | undefined, pinned?: Tier): Router {
   const top = tiers.high.by === "cap" ? tiers.high.choices[0]?.model : undefined;
   const lastResort: ModelChoice[] = trunk && !(top && isDearer(trunk, top)) ? [{ model: trunk }] : [];
   return (task, tier) => {
-    // A task's words alone never pick a model that the user has not chosen, and that is dearer than their own.
-    const isAllowed = ({ model }: ModelChoice, isNamed = false): boolean =>
-      Boolean(tier) || isNamed || !trunk || !isDearer(model, trunk);
-    const ladder = TIERS.slice(TIERS.indexOf(tier ?? classifyTask(task))).flatMap((name) =>
-      tiers[name].choices.flatMap((choice) => (isAllowed(choice, tiers[name].isNamed) ? choice : lastResort)),
+    const ladder = TIERS.slice(TIERS.indexOf(pinned ?? tier ?? classifyTask(task))).flatMap(
+      (name) => tiers[name].choices,
     );
     const choices = [...ladder, ...lastResort];
     const names = choices.map(({ model }) => nameModel(model));
@@ -92,7 +90,7 @@ function resolveTier(tier: Tier, { value, files }: Sourced<string[]>, catalogue:
     if (typeof parsed !== "string") choices.push(parsed);
     else problems.push(`${files.at(-1)}: skipped ${JSON.stringify(name)} in "${tier}": ${parsed}.`);
   }
-  if (choices.length > 0) return { choices, by: "file", isNamed: true, problems };
+  if (choices.length > 0) return { choices, by: "file", problems };
   if (!catalogue.trunk) return { choices, by: "trunk", problems };
   const { model, by } = detectModel(tier, catalogue.trunk, catalogue.usable);
   return { choices: [{ model }], by, problems };

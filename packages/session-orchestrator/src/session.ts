@@ -18,6 +18,10 @@ const WORKING_TOOLS = ["bash", "edit", "write"];
 export interface Session {
   pi: ExtensionAPI;
   state: State;
+  /** `state` has changed since it was last stored. */
+  isUnsaved?: boolean;
+  /** The models of the workers that are running or, if none is, of the last to end. By worker. */
+  working: Map<string, { model: string; isRunning: boolean }>;
   /** Whether `state` and `services` have been read. */
   isOpen?: boolean;
   /** Unset while the sub-agent package is missing. */
@@ -29,13 +33,14 @@ export interface Session {
 }
 
 export function createSession(pi: ExtensionAPI): Session {
-  return { pi, state: readState([]), readLivePrompt: () => "", reported: new Set() };
+  return { pi, state: readState([]), readLivePrompt: () => "", reported: new Set(), working: new Map() };
 }
 
 export function saveState(session: Session, change: Partial<State>): void {
   const state = { ...session.state, ...change };
-  if (isDeepStrictEqual(state, session.state)) return;
+  if (!session.isUnsaved && isDeepStrictEqual(state, session.state)) return;
   session.state = state;
+  session.isUnsaved = false;
   session.pi.appendEntry(STATE_ENTRY, state);
 }
 

@@ -3,7 +3,7 @@ import type { OrchestratorMode, Tier } from "../../session-subagent/src/contract
 
 export const STATE_ENTRY = "orchestrator-state";
 
-/** What is kept with the session. A reload, and a restart on the new host, forget which tools plain pi had. */
+/** What is kept with the session. */
 export interface State {
   version: 1;
   /** Unset until the user chooses. */
@@ -14,11 +14,13 @@ export interface State {
   enabled?: boolean;
   /** The dearest tier that a worker may run on. Unset means `high`. */
   maxTier?: Tier;
-  /** Tools that were active until the trunk was restricted. */
+  /** The tier that every worker runs on. Unset, each task gets its own. */
+  tier?: Tier;
+  /** Tools that we have switched off. */
   withheld: string[];
   /** Tools that are active only because the trunk's set names them. */
   lent: string[];
-  /** The tools and models that the user has had a notice about. */
+  /** The tools that the user has had a notice about. */
   told: string[];
 }
 

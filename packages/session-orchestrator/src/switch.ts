@@ -6,17 +6,17 @@ import {
   type Services,
 } from "../../session-subagent/src/contract.ts";
 import { restoreToolOrder } from "./host/tools.ts";
-import { releaseTrunk, restoreOwnTools, restrictTrunk, withdrawOwnTools } from "./restrict.ts";
+import { equipTrunk, findUsableTools, releaseTools, withdrawOwnTools } from "./restrict.ts";
 import { findTrunkTools, modeOf, notify, OFF_FLAG, type Session, saveState } from "./session.ts";
 import { chosenMode, delegates, readState } from "./state.ts";
+import { showStatus } from "./status.ts";
+import { place } from "./workspace.ts";
 
 const NO_PACKAGE = `The orchestrator is off: it needs pi-extension-session-subagent. Install that from where you got this package:
   in a clone:         pi install ./packages/session-subagent
   from your registry: pi install npm:pi-extension-session-subagent`;
 const NO_SPAWN_TOOL =
-  'The orchestrator is off: this session would have no spawn tool. Check --tools, and "mainExtra" in tools.json.';
-
-const STATUS_KEY = "orchestrator";
+  'The orchestrator is off while this session has no spawn tool. Check --tools, "mainExtra" in tools.json, and extensions that switch tools off.';
 
 /** The other packages may ask for the mode before our own `session_start`. */
 function open(session: Session, ctx: ExtensionContext): void {
@@ -30,6 +30,8 @@ function open(session: Session, ctx: ExtensionContext): void {
 export function answerModeQuery(session: Session, query: ModeQuery): void {
   if (!session.isOpen) open(session, query.ctx);
   query.mode = modeOf(session, query.ctx);
+  query.trunkTools = () => findUsableTools(session, query.ctx);
+  query.place = (task) => place(session, query.ctx, task);
 }
 
 export function startSession(session: Session, event: SessionStartEvent, ctx: ExtensionContext): void {
@@ -51,22 +53,16 @@ function reportLostPrompt(ctx: ExtensionContext): void {
 }
 
 export function switchMode(session: Session, mode: OrchestratorMode, ctx: ExtensionContext): void {
-  const before = modeOf(session, ctx);
   saveState(session, { mode, enabled: delegates(mode) });
-  if (before === "plain") restoreOwnTools(session);
-  // The active tools have been pi's own, so older notes on them no longer hold.
-  if (delegates(mode) && !delegates(before)) saveState(session, { withheld: [], lent: [] });
   applyMode(session, ctx);
   if (mode === "plain") restoreToolOrder(session.pi);
 }
 
 export function applyMode(session: Session, ctx: ExtensionContext): void {
-  const mode = modeOf(session, ctx);
-  const isRestricted = restrictTrunk(session, ctx) !== undefined;
-  if (!isRestricted) releaseTrunk(session);
+  releaseTools(session, ctx);
+  equipTrunk(session, ctx);
   withdrawOwnTools(session, ctx);
-  const shown = isRestricted || !delegates(mode) ? mode : "off";
-  if (ctx.hasUI) ctx.ui.setStatus(STATUS_KEY, ctx.ui.theme.fg("dim", `orchestrator: ${shown}`));
+  showStatus(session, ctx);
 }
 
 /** Says why the orchestrator cannot run though it is wanted, and returns whether that is so. */

@@ -25,9 +25,6 @@ export const NEVER_FOR_READERS = ["edit", "write", SPAWN_TOOLS.write, SPAWN_TOOL
 /** They reach only active tools, so whoever restricts a session leaves them active. */
 export const GATEWAY_TOOLS = ["search_tools", "describe_tools", "execute_tool"];
 
-/** The key under which the orchestrator attaches, to a call of one, a function that brings the active set up to date. */
-export const SETTLE_TOOLS = Symbol.for("pi-subagent.settle-tools");
-
 export const TOOL_LISTS = ["common", "readExtra", "writeExtra", "mainExtra"] as const;
 export type ToolList = (typeof TOOL_LISTS)[number];
 
@@ -79,12 +76,16 @@ export type ReadOnlyMode = (typeof READ_ONLY_MODES)[number];
 export const ORCHESTRATOR_MODES = ["strict", "light", "off", "plain"] as const;
 export type OrchestratorMode = (typeof ORCHESTRATOR_MODES)[number];
 
-/** Emit a `ModeQuery` on this channel of the trunk's `pi.events`. The orchestrator fills in `mode`, at once. */
+/** Emit a `ModeQuery` on this channel of the trunk's `pi.events`. The orchestrator fills in the rest, at once. */
 export const MODE_CHANNEL = "pi-subagent:mode";
 
 export interface ModeQuery {
   ctx: ExtensionContext;
   mode?: OrchestratorMode;
+  /** The only tools that the trunk may see and call. Undefined while it is not restricted. */
+  trunkTools?(): string[] | undefined;
+  /** Places a task that no spawn call brings. Undefined while the trunk does not delegate. */
+  place?(task: string): Placement | undefined;
 }
 
 export interface Limits {
@@ -132,6 +133,8 @@ export interface Placement {
   workspace: Workspace;
   /** For the workers that this one spawns. */
   route: Router;
+  /** The user has pinned a tier, so a resumed worker does not keep another model. */
+  isPinned?: boolean;
 }
 
 /** Emit a function on this channel of `pi.events`. The sub-agent extension calls it with its `Services`, at once. */
@@ -139,7 +142,7 @@ export const SERVICES_CHANNEL = "pi-subagent:services";
 
 export interface Services {
   settings(ctx: ExtensionContext): Settings;
-  /** The names of the registered tools that the trunk, or a kind of worker, may have. */
+  /** The tools that the trunk, or a kind of worker, may have: none that the user or an extension has switched off. */
   toolsOf(holder: "trunk" | Kind, ctx: ExtensionContext): string[];
   /** The names of the tools that the sub-agent and search packages bring. */
   ownTools(): string[];
@@ -155,7 +158,7 @@ export interface Services {
 /** The sub-agent extension emits a `ReusableExtension[]` on this channel, to which our extensions add themselves. */
 export const REUSABLE_CHANNEL = "pi-subagent:reusable-extensions";
 
-/** An extension that workers do not load from disk. They run `factory`, if there is one. */
+/** One of our extensions. Workers do not borrow it from the trunk: each runs `factory`, if there is one. */
 export interface ReusableExtension {
   url: string;
   factory?: (pi: ExtensionAPI) => void;

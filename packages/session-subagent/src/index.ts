@@ -22,7 +22,7 @@ import { forwardSteering, stopWorkersWithSession } from "./spawn/interrupt.ts";
 import { offerRoles, registerSpawnTools } from "./spawn/tools.ts";
 import { warmTrunk } from "./spawn/warming.ts";
 import { listFolders } from "./tools/folders.ts";
-import { gatewayToolsOf, offerToolsOnDemand } from "./tools/gateway.ts";
+import { gatewayToolsOf, hideUnusableTools, offerToolsOnDemand } from "./tools/gateway.ts";
 import { diffTool, gitReadTool } from "./tools/git.ts";
 import { createScratchpadTool, createTaskTool } from "./tools/notes.ts";
 import { reportCost } from "./ui/cost-command.ts";
@@ -44,7 +44,6 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
   pi.registerTool(withLook(createTaskTool(shared.state, round && messagesOn(round.worker.past))));
   pi.registerTool(withLook(gitReadTool));
   pi.registerTool(withLook(diffTool));
-  registerSpawnTools(pi, shared, createSpawnLook(pi, shared), round);
   const scope: Scope = {
     trunkPi: shared.pi,
     round: round && {
@@ -56,12 +55,17 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
       lastSent: outcomesIn(round.worker.past).get(round.worker.name)?.sent,
     },
     isPlain: (ctx) => !round && shared.isPlain(ctx),
+    usable(active, ctx) {
+      const allowed = round ? undefined : shared.askOrchestrator(ctx).trunkTools?.();
+      return allowed ? active.filter((name) => allowed.includes(name)) : active;
+    },
     isAnswered: (messages) => !round && findAnswers(messages).length > 0,
     hasPlan: () => shared.state.plan().length > 0,
     settings: (ctx) => shared.settings(round?.trunk ?? ctx).context,
     tellOnce: (ctx, notice) => shared.settings.tell(round?.trunk ?? ctx, [notice]),
     saver: (ctx) => saverFor(round?.trunk ?? ctx),
   };
+  registerSpawnTools(pi, shared, createSpawnLook(pi, shared), round ? {} : hideUnusableTools(pi, scope), round);
   listFolders(pi, scope);
   offerToolsOnDemand(pi, scope);
   runPipeline(pi, scope, { roles: offerRoles(pi, shared, round), handOff: round ? undefined : handOff(pi) });
@@ -82,11 +86,13 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     events: new EventEmitter(),
     lastNumber: 0,
     failedAt: new Map(),
-    isPlain(ctx) {
+    broughtTools: { read: [], write: [], full: [] },
+    askOrchestrator(ctx) {
       const query: ModeQuery = { ctx };
       pi.events.emit(MODE_CHANNEL, query);
-      return query.mode === "plain";
+      return query;
     },
+    isPlain: (ctx) => shared.askOrchestrator(ctx).mode === "plain",
     equip(workerPi, round) {
       equipSession(workerPi, shared, round);
       meterSession(workerPi, meter);

@@ -5,11 +5,11 @@ import { isMeantBy, nameExtension } from "../src/worker/extensions.ts";
 const agent = `${homedir()}/.pi/agent`;
 const found = (path) => ({
   path: `${agent}/${path}`,
-  metadata: { origin: "top-level", source: "auto", baseDir: agent },
+  sourceInfo: { origin: "top-level", source: "auto", baseDir: agent },
 });
 const packaged = (source, baseDir, file) => ({
   path: `${baseDir}/${file}`,
-  metadata: { origin: "package", source, baseDir },
+  sourceInfo: { origin: "package", source, baseDir },
 });
 const EXTENSIONS = [
   found("extensions/notify.ts"),

@@ -15,8 +15,8 @@ export interface PromptChange {
   text: string;
   /** pi's prompt as it is now, if the tools changed after the event was made. */
   livePrompt?: string;
-  /** Asserts the trunk's set once more, and returns the active tools. */
-  settleTools: () => string[];
+  /** Switches on the trunk's tools once more. Returns the active tools, and those that the trunk may use. */
+  settleTools: () => { active: string[]; usable?: string[] };
 }
 
 /** Appends the text to the system prompt, and makes the prompt agree with the active tools. */
@@ -41,13 +41,13 @@ export function amendPrompt(
  * pi's MCP handler runs after ours: it waits for servers, activates their tools and advertises them. No hook comes
  * between it and the request, but pi reads `selectedTools` there, and then assigns the final list.
  */
-function restrictAfterLastHandler(options: SectionedOptions, settleTools: () => string[]): void {
+function restrictAfterLastHandler(options: SectionedOptions, settleTools: PromptChange["settleTools"]): void {
   Object.defineProperty(options, "selectedTools", {
     get(): string[] {
-      const selected = settleTools();
-      if (!selected.includes("codemode")) delete options.sections.codemode;
-      if (!DISCOVERY_TOOLS.some((name) => selected.includes(name))) delete options.sections.mcp_servers;
-      return selected;
+      const { active, usable = active } = settleTools();
+      if (!usable.includes("codemode")) delete options.sections.codemode;
+      if (!DISCOVERY_TOOLS.some((name) => usable.includes(name))) delete options.sections.mcp_servers;
+      return active;
     },
     set(value: string[]): void {
       Object.defineProperty(options, "selectedTools", { value, writable: true });

@@ -32,6 +32,8 @@ export interface Scope {
   };
   /** The user has switched all three packages off. */
   isPlain(ctx: ExtensionContext): boolean;
+  /** Those of pi's `active` tools that the model may see and call. The orchestrator hides the rest from the trunk. */
+  usable(active: string[], ctx: ExtensionContext): string[];
   /** A worker's report answers these messages, so they go to no provider. */
   isAnswered(messages: AgentMessage[]): boolean;
   hasPlan(): boolean;

@@ -11,6 +11,7 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import { type Bill, ENTRY, FORMAT_VERSION } from "../branch/format.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
+import { askExtensions } from "../host/compaction.ts";
 import { host } from "../host/current.ts";
 import type { Preparation } from "../host/host.ts";
 import { agentHeadersFor } from "../host/models.ts";
@@ -136,7 +137,7 @@ export async function summarise(
   const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(ctx.signal ? [ctx.signal] : [])]);
   const preparation = prepare(job);
   // A signal of their own: the meter bills every request that carries it, and ours is billed below.
-  const verdict = await host.askExtensions(ctx, preparation, AbortSignal.any([signal]));
+  const verdict = await askExtensions(ctx, preparation, AbortSignal.any([signal]));
   signal.throwIfAborted();
   if (verdict?.cancel) return undefined;
   if (verdict?.compaction) return verdict.compaction;

@@ -16,7 +16,6 @@ import type {
   BeforeAgentStartEventResult,
   CompactionResult,
   CreateAgentSessionOptions,
-  DefaultResourceLoader,
   ExtensionAPI,
   ExtensionContext,
   ExtensionFactory,
@@ -24,28 +23,10 @@ import type {
   SessionEntry,
   SessionManager,
   SettingsManager,
-  ToolDefinition,
 } from "@mariozechner/pi-coding-agent";
 import type { PromptEdits } from "./prompt.ts";
+import type { PrivateMember } from "./reach.ts";
 import type { Tool, View } from "./tools.ts";
-
-/** How the user started pi. A resource loader knows nothing of the command line, so workers need it passed on. */
-export interface Launch {
-  extensions: string[];
-  noExtensions: boolean;
-  skills: string[];
-  noSkills: boolean;
-  prompt: { noContextFiles?: boolean; systemPrompt?: string; appendSystemPrompt?: string[] };
-  flags: Map<string, boolean | string>;
-}
-
-/** A member of pi that it does not promise to keep. Whatever uses one does without if it is missing. */
-export interface PrivateMember {
-  name: string;
-  isPresent(ctx: ExtensionContext): boolean;
-  /** What the user loses without it. */
-  loss: string;
-}
 
 export interface NestedCall {
   parentToolCallId: string;
@@ -67,21 +48,13 @@ export interface Host {
   // The user's set-up.
   outputMode(ctx: ExtensionContext): OutputMode;
   isProjectTrusted(ctx: ExtensionContext): boolean;
-  readLaunch(ctx: ExtensionContext): Launch;
-  /** The tools that pi has and the user has not switched off. */
-  availableTools(pi: ExtensionAPI, ctx: ExtensionContext): string[];
-  readSettings(ctx: ExtensionContext): SettingsManager;
   settingsInMemory(settings: object, ctx: ExtensionContext): SettingsManager;
   /** The level that this host has for a name in `THINKING_LEVELS`. */
   thinkingLevel(name: string): ThinkingLevel;
 
   // A worker's session.
-  /** pi's own extensions that supply `tools`. */
-  builtInExtensions(tools: string[]): ExtensionFactory[];
-  /** Loads with a copy of each extension's module that no other session has. */
-  loadAfresh(loader: DefaultResourceLoader, hasFiles: boolean): Promise<void>;
-  /** The entries for a mode that one of the trunk's extensions is in, but has not stored. */
-  unstoredEntries(trunk: ExtensionContext): Promise<{ customType: string; data: unknown }[]>;
+  /** New instances of pi's own extensions that supply these of `DISCOVERY_TOOLS`. */
+  discoveryExtensions(tools: string[]): ExtensionFactory[];
   /** With the trunk's models, which gives a worker `--api-key`, and the providers that extensions registered. */
   createSession(trunk: ExtensionContext, options: CreateAgentSessionOptions): Promise<AgentSession>;
   /** Fires `session_start`. Without a UI, pi denies every confirmation. */
@@ -90,8 +63,8 @@ export interface Host {
     trunk: ExtensionContext,
     bindings: Parameters<AgentSession["bindExtensions"]>[0],
   ): Promise<void>;
-  /** Lets a session with a list of tools have others that are registered later, if `admits` says so. */
-  admitTools(session: AgentSession, admits: (name: string) => boolean): void;
+  /** Returns a function that gives the session more tools, from its next request on. Call it once extensions have started. */
+  openToolList(session: AgentSession): (names: string[]) => void;
   /** Resolves once `run`, its retries and its overflow recovery are over, and every message is stored. */
   runToEnd(session: AgentSession, run: () => Promise<void>): Promise<void>;
   /** The prefixes of the tools of MCP servers that are still connecting. */
@@ -126,8 +99,8 @@ export interface Host {
   loadoutMethod: string;
   /** Every tool, with its guidelines and exposure. */
   describeTools(pi: ExtensionAPI, ctx: ExtensionContext): Tool[];
-  /** Registers `tools`, and from then on shows the model what `view` says. Returns the undoing. */
-  registerWithView(pi: ExtensionAPI, ctx: ExtensionContext, tools: ToolDefinition[], view: View): () => void;
+  /** From now on, shows the model what `view` says. An active tool must also carry `viewHook(view)`. Returns the undoing. */
+  applyView(ctx: ExtensionContext, view: View): () => void;
   /** Runs a tool as pi would for the model: the schema, every gate, the tool, every result hook. */
   runTool(ctx: ExtensionContext, call: NestedCall): Promise<AgentToolResult<unknown> & { isError?: boolean }>;
 
@@ -141,14 +114,8 @@ export interface Host {
     context: Context,
     options: SimpleStreamOptions,
   ): Promise<AssistantMessage>;
-  /** Lets other extensions cancel a compaction or supply it, if the host has a way to ask them. */
-  askExtensions(
-    ctx: ExtensionContext,
-    preparation: Preparation,
-    signal: AbortSignal,
-  ): Promise<{ cancel?: boolean; compaction?: CompactionResult } | undefined>;
   appendCompaction(tree: SessionManager, compaction: CompactionResult & { fromHook?: boolean; usage?: Usage }): string;
-  /** Tells the session of the compaction `id`. Returns whether this run will still send the history that it began with. */
+  /** Has the session take up the compaction `id`. Returns whether this run will still send the history that it began with. */
   adoptCompaction(ctx: ExtensionContext, id: string): Promise<boolean>;
 
   // Money.

@@ -37,20 +37,6 @@ export function modelOfRequest(ctx: ExtensionContext, payload: unknown): Model<A
   return namesakes.length === 1 ? namesakes[0] : undefined;
 }
 
-/**
- * The trunk's models, for a worker. Its copies of the user's extensions register their providers and routers again,
- * which would leave the trunk with functions whose session is gone.
- */
-export function readOnlyModels<Models extends object>(models: Models): Models {
-  return new Proxy(models, {
-    get(target, key) {
-      const value: unknown = Reflect.get(target, key);
-      if (typeof value !== "function") return value;
-      return /^(un)?register/.test(String(key)) ? () => {} : value.bind(target);
-    },
-  });
-}
-
 /** Logins whose plan covers what pi sends. Through pi, Claude Pro and Max are billed by the token, and Copilot is metered. */
 export const FLAT_RATE_PROVIDERS = /^(openai|openai-codex|google-.+|kimi-coding)$/;
 

@@ -1,7 +1,5 @@
 // pi 1.x, checked against its own types. It supplies its modules under the old names, so only types come from the new.
 
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import type * as NewAi from "@earendil-works/pi-ai";
 import type * as New from "@earendil-works/pi-coding-agent";
 import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
@@ -11,7 +9,6 @@ import type {
   AgentSession,
   BeforeAgentStartEvent,
   CreateAgentSessionOptions,
-  DefaultResourceLoader,
   ExtensionAPI,
   ExtensionContext,
   ExtensionFactory,
@@ -21,13 +18,11 @@ import type {
   ToolDefinition,
 } from "@mariozechner/pi-coding-agent";
 import * as running from "@mariozechner/pi-coding-agent";
-import pLimit from "p-limit";
-import type { Host, Launch, Warmer } from "./host.ts";
-import { lazy } from "./lazy.ts";
-import { readOnlyModels } from "./models.ts";
+import { announceCompaction } from "./compaction.ts";
+import type { Host, Warmer } from "./host.ts";
 import { appendToPrompt, editWholePrompt } from "./prompt.ts";
 import { hasMethod, PERSIST_MEMBER, SESSION_MEMBER, sessionOf } from "./reach.ts";
-import { DEFAULT_TOOLS, DISCOVERY_TOOLS, isMcpTool, isSwitchedOff } from "./tools.ts";
+import { activateTools } from "./tools.ts";
 
 /** What each of the old types is, on this host. */
 interface Counterparts {
@@ -67,40 +62,6 @@ function runtimeOf(ctx: ExtensionContext): New.AgentSession["modelRuntime"] | un
   return session && asNew("session", session).modelRuntime;
 }
 
-let parsed: ReturnType<typeof sdk.parseArgs> | undefined;
-
-/** No context tells how pi was started, so its own parser reads the arguments again. */
-function launchArguments(): NonNullable<typeof parsed> {
-  parsed ??= sdk.parseArgs(process.argv.slice(2));
-  return parsed;
-}
-
-function readLaunch(): Launch {
-  const args = launchArguments();
-  const { noContextFiles, systemPrompt, appendSystemPrompt } = args;
-  const absolute = (source: string): string => (existsSync(source) ? resolve(source) : source);
-  return {
-    extensions: args.extensions?.map(absolute) ?? [],
-    noExtensions: args.noExtensions ?? false,
-    skills: args.skills?.map(absolute) ?? [],
-    noSkills: args.noSkills ?? false,
-    prompt: { noContextFiles, systemPrompt, appendSystemPrompt },
-    flags: args.unknownFlags,
-  };
-}
-
-function availableTools(pi: ExtensionAPI): string[] {
-  const { tools = [], noBuiltinTools } = launchArguments();
-  const defaults = sdk.SettingsManager.inMemory(asNew("api", pi).getSettings()).getDefaultTools() ?? DEFAULT_TOOLS;
-  // Plain names override the rest, and pi then registers no other tool.
-  const isListed = tools.some((name) => !/^[+-]/.test(name));
-  return pi.getAllTools().flatMap((tool) => {
-    const isWithheld =
-      !isListed && isSwitchedOff(tool, noBuiltinTools ? [] : defaults) && !tools.includes(`+${tool.name}`);
-    return isWithheld || tools.includes(`-${tool.name}`) ? [] : tool.name;
-  });
-}
-
 /**
  * It stores the system prompt and the tools as a message, after a worker's inherited history. The newest models are
  * sent it there, as an update, and then no two workers share a cached prefix.
@@ -112,58 +73,31 @@ function putPromptFirst(pi: New.ExtensionAPI): void {
   });
 }
 
-/** The MCP extension lists its servers in the prompt, and says to reach them through tools that a worker may lack. */
-const dropMcpAdvice: New.ExtensionFactory = (pi) => {
-  pi.on("before_agent_start", ({ systemPromptOptions }) => {
-    delete systemPromptOptions.sections.mcp_servers;
-  });
-};
-
-/** Only where needed: the MCP one starts its servers again. */
-function builtInExtensions(tools: string[]): ExtensionFactory[] {
-  const canDiscover = DISCOVERY_TOOLS.some((name) => tools.includes(name));
+function discoveryExtensions(tools: string[]): ExtensionFactory[] {
   return [
     ...(tools.includes("codemode") ? [sdk.createCodemodeExtension()] : []),
     ...(tools.includes("tool_search") ? [sdk.createToolSearchExtension()] : []),
-    ...(tools.some(isMcpTool) ? [sdk.createMcpExtension(), ...(canDiscover ? [] : [dropMcpAdvice])] : []),
   ].map((factory) => asOld("factory", factory));
 }
 
-const oneLoadAtATime = pLimit(1);
-
-/** A loader of nothing, loaded once. */
-const emptyLoader = lazy(async () => {
-  const nothing = { noExtensions: true, noSkills: true, noThemes: true, noPromptTemplates: true, noContextFiles: true };
-  const agentDir = sdk.getAgentDir();
-  const loader = new sdk.DefaultResourceLoader({
-    ...nothing,
-    cwd: agentDir,
-    agentDir,
-    settingsManager: sdk.SettingsManager.inMemory(),
-  });
-  await loader.reload();
-  return loader;
-});
-
-/**
- * It caches modules, so a worker would overwrite the timer or context that the trunk's copy of an extension keeps at
- * module level. Loading any loader for a second time empties that cache.
- */
-function loadAfresh(loader: DefaultResourceLoader, hasFiles: boolean): Promise<void> {
-  return oneLoadAtATime(async () => {
-    if (hasFiles) await (await emptyLoader()).reload();
-    await loader.reload();
-  });
+function openToolList(session: AgentSession): (names: string[]) => void {
+  const added = new Set<string>();
+  const isListed: unknown = Reflect.get(session, TOOL_FILTER);
+  if (typeof isListed === "function")
+    Reflect.set(session, TOOL_FILTER, (name: string) => isListed(name) || added.has(name));
+  return (names) => {
+    for (const name of names) added.add(name);
+    activateTools(session, names);
+  };
 }
 
 async function createSession(trunk: ExtensionContext, options: CreateAgentSessionOptions): Promise<AgentSession> {
   // It lets `codemode` reach every MCP tool unless some name in the list starts like theirs.
   const tools = options.tools && [...options.tools, "mcp__"];
-  const runtime = runtimeOf(trunk);
   const { session } = await sdk.createAgentSession({
     ...asNew("options", options),
     tools,
-    modelRuntime: runtime && readOnlyModels(runtime),
+    modelRuntime: runtimeOf(trunk),
   });
   return asOld("session", session);
 }
@@ -212,7 +146,7 @@ export const newHost: Host = {
     {
       name: `AgentSession.${TOOL_FILTER}`,
       isPresent: (ctx) => TOOL_FILTER in (sessionOf(ctx) ?? { [TOOL_FILTER]: true }),
-      loss: "a worker cannot call a tool that one of its tools registers",
+      loss: "a worker does not get a tool that is registered while it runs",
     },
     {
       name: "Agent.streamFunction",
@@ -224,24 +158,14 @@ export const newHost: Host = {
 
   outputMode: (ctx) => OUTPUT_MODES[asNew("ctx", ctx).mode],
   isProjectTrusted: (ctx) => trustOf(ctx).projectTrusted,
-  readLaunch,
-  availableTools,
-  // Unless it is told, it takes the project for trusted.
-  readSettings: (ctx) => asOld("settings", sdk.SettingsManager.create(ctx.cwd, sdk.getAgentDir(), trustOf(ctx))),
   settingsInMemory: (settings, ctx) => asOld("settings", sdk.SettingsManager.inMemory(settings, trustOf(ctx))),
   thinkingLevel: (name) => name as ThinkingLevel,
 
-  builtInExtensions,
-  loadAfresh,
-  unstoredEntries: async () => [],
+  discoveryExtensions,
   createSession,
   startExtensions: (session, trunk, bindings) =>
     asNew("session", session).bindExtensions({ ...asNew("bindings", bindings), mode: asNew("ctx", trunk).mode }),
-  admitTools(session, admits) {
-    const isListed: unknown = Reflect.get(session, TOOL_FILTER);
-    if (typeof isListed === "function")
-      Reflect.set(session, TOOL_FILTER, (name: string) => isListed(name) || admits(name));
-  },
+  openToolList,
   runToEnd: (_session, run) => run(),
   pendingServers: (pi) =>
     asNew("api", pi)
@@ -274,15 +198,7 @@ export const newHost: Host = {
   },
   loadoutMethod: LOADOUT_METHOD,
   describeTools: (pi) => asNew("api", pi).getAllTools(),
-  registerWithView(pi, _ctx, tools, view) {
-    for (const tool of tools) {
-      asNew("api", pi).registerTool({
-        ...asNew("tool", tool),
-        prepareLoadout: ({ declared }) => view(declared.map(({ name }) => name)),
-      });
-    }
-    return () => {};
-  },
+  applyView: () => () => {},
   async runTool(ctx, { toolName, args, signal, onUpdate }) {
     const { result, isError } = await asNew("toolCtx", ctx).executeTool(toolName, args, { signal, onUpdate });
     // Not its `usage`, which pi has counted already.
@@ -301,10 +217,12 @@ export const newHost: Host = {
     });
     return asOld("response", await stream.result());
   },
-  askExtensions: async () => undefined,
   appendCompaction: (tree, { summary, firstKeptEntryId, tokensBefore, details, fromHook, usage }) =>
     asNew("tree", tree).appendCompaction(summary, firstKeptEntryId, tokensBefore, details, fromHook, usage),
-  adoptCompaction: async () => false,
+  async adoptCompaction(ctx, id) {
+    await announceCompaction(ctx, id);
+    return false;
+  },
 
   isInFooter: () => true,
   underpricesHourWrites: false,

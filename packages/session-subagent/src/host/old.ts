@@ -9,15 +9,14 @@ import {
   createAgentSession,
   type ExtensionAPI,
   type ExtensionContext,
-  getAgentDir,
   SettingsManager,
 } from "@mariozechner/pi-coding-agent";
 import pLimit from "p-limit";
-import type { Host, Launch, NestedCall } from "./host.ts";
-import { readOnlyModels } from "./models.ts";
+import { announceCompaction } from "./compaction.ts";
+import type { Host, NestedCall } from "./host.ts";
 import { appendToPrompt, editWholePrompt } from "./prompt.ts";
 import { onSignal, PERSIST_MEMBER, sessionOf } from "./reach.ts";
-import { DEFAULT_TOOLS, isSwitchedOff } from "./tools.ts";
+import { activateTools } from "./tools.ts";
 import { historyAt, writableTree } from "./tree.ts";
 
 /** It goes on from a timer, 100 ms after it has compacted an overflow away. */
@@ -34,17 +33,8 @@ interface Insides {
   /** These two turn the active tools into a prompt and a request. */
   _rebuildSystemPrompt?(active: string[]): string;
   agent: { createContextSnapshot?(): AgentContext };
-  /** It does not export its argument parser. These hold what that parsed. */
-  _initialActiveToolNames?: string[];
-  resourceLoader: {
-    additionalExtensionPaths?: string[];
-    noExtensions?: boolean;
-    additionalSkillPaths?: string[];
-    noSkills?: boolean;
-    noContextFiles?: boolean;
-    systemPromptSource?: string;
-    appendSystemPromptSource?: string[];
-  };
+  /** The tools that a session was created with. It registers no others. */
+  _allowedToolNames?: Set<string>;
 }
 
 const insidesOf = (session: AgentSession): Insides => session as unknown as Insides;
@@ -53,22 +43,6 @@ function reach(ctx: ExtensionContext): AgentSession {
   const session = sessionOf(ctx);
   if (!session) throw new Error("This is not pi 0.73 as it was released: its session cannot be reached.");
   return session;
-}
-
-function readLaunch(ctx: ExtensionContext): Launch {
-  const loader = insidesOf(reach(ctx)).resourceLoader;
-  return {
-    extensions: loader.additionalExtensionPaths ?? [],
-    noExtensions: loader.noExtensions ?? false,
-    skills: loader.additionalSkillPaths ?? [],
-    noSkills: loader.noSkills ?? false,
-    prompt: {
-      noContextFiles: loader.noContextFiles,
-      systemPrompt: loader.systemPromptSource,
-      appendSystemPrompt: loader.appendSystemPromptSource,
-    },
-    flags: reach(ctx).resourceLoader.getExtensions().runtime.flagValues,
-  };
 }
 
 /** It sends another model's thinking and text as two items with one id, which the Responses API refuses. */
@@ -84,22 +58,6 @@ function renameTwinItems(pi: ExtensionAPI): void {
     }
     return payload;
   });
-}
-
-const REMINDER = { role: "custom", customType: "plan-mode-context", content: "", display: false, timestamp: 0 };
-
-/**
- * Its plan-mode example stores nothing when `/plan` switches it, so a worker's copy would edit files.
- * The trunk's copy gives itself away: it drops its own reminder from a context while it is off.
- */
-async function findPlanMode(trunk: ExtensionContext): Promise<{ customType: string; data: unknown }[]> {
-  const { extensions } = reach(trunk).resourceLoader.getExtensions();
-  const example = extensions.find(({ flags, commands }) => flags.has("plan") && commands.has("todos"));
-  const [filter] = example?.handlers.get("context") ?? [];
-  if (!filter) return [];
-  // Handlers are stored untyped.
-  const kept = (await filter({ type: "context", messages: [REMINDER] }, trunk)) as { messages?: unknown[] } | undefined;
-  return [{ customType: "plan-mode", data: { enabled: kept?.messages?.length !== 0 } }];
 }
 
 /** Its `prompt` waits neither for the queue of events nor for what follows an overflow. */
@@ -186,8 +144,25 @@ const addHeaders: Host["addHeaders"] = (pi, headersFor) => {
   pi.on("session_shutdown", () => void restore?.());
 };
 
-const registerWithView: Host["registerWithView"] = (pi, ctx, tools, view) => {
-  for (const tool of tools) pi.registerTool(tool);
+/** A run takes a list of the tools as it starts, and reads that same list at each step. */
+function openToolList(session: AgentSession): (names: string[]) => void {
+  const { agent, _allowedToolNames: allowed } = insidesOf(session);
+  const snapshot = agent.createContextSnapshot?.bind(agent);
+  let running: AgentContext | undefined;
+  if (snapshot) {
+    agent.createContextSnapshot = () => {
+      running = snapshot();
+      return running;
+    };
+  }
+  return (names) => {
+    for (const name of names) allowed?.add(name);
+    activateTools(session, names);
+    running?.tools?.splice(0, Number.POSITIVE_INFINITY, ...(snapshot?.().tools ?? []));
+  };
+}
+
+const applyView: Host["applyView"] = (ctx, view) => {
   const session = insidesOf(reach(ctx));
   const rebuild = session._rebuildSystemPrompt?.bind(session);
   const snapshot = session.agent.createContextSnapshot?.bind(session.agent);
@@ -281,12 +256,11 @@ function watchProviders(): void {
 
 /** It goes on sending the messages that a run began with, compacted or not. */
 async function adoptCompaction(ctx: ExtensionContext, id: string): Promise<boolean> {
-  const { sessionManager: tree, agent, extensionRunner } = reach(ctx);
-  const compactionEntry = tree.getEntry(id);
-  if (!ctx.signal || compactionEntry?.type !== "compaction") return false;
+  const { sessionManager: tree, agent } = reach(ctx);
+  if (!ctx.signal) return false;
   // Later runs start from this.
   agent.state.messages = historyAt(tree.getEntries(), id);
-  await extensionRunner.emit({ type: "session_compact", compactionEntry, fromExtension: true });
+  await announceCompaction(ctx, id);
   return true;
 }
 
@@ -305,30 +279,21 @@ export const oldHost: Host = {
   },
   // It has no notion of trust, and loads every project's extensions.
   isProjectTrusted: () => true,
-  readLaunch,
-  availableTools(pi, ctx) {
-    const initial = insidesOf(reach(ctx))._initialActiveToolNames ?? DEFAULT_TOOLS;
-    return pi.getAllTools().flatMap((tool) => (isSwitchedOff(tool, initial) ? [] : tool.name));
-  },
-  readSettings: (ctx) => SettingsManager.create(ctx.cwd, getAgentDir()),
   settingsInMemory: (settings) => SettingsManager.inMemory(settings),
   // It would silently take "max" for "off".
   thinkingLevel: (name) => (name === "max" ? "xhigh" : (name as ThinkingLevel)),
 
-  builtInExtensions: () => [],
-  loadAfresh: (loader) => loader.reload(),
-  unstoredEntries: findPlanMode,
+  discoveryExtensions: () => [],
   createSession: async ({ modelRegistry }, options) =>
     (
       await createAgentSession({
         ...options,
-        modelRegistry: readOnlyModels(modelRegistry),
+        modelRegistry,
         authStorage: modelRegistry.authStorage,
       })
     ).session,
   startExtensions: (session, _trunk, bindings) => session.bindExtensions(bindings),
-  // It shows a new tool only to the next run, in any session.
-  admitTools() {},
+  openToolList,
   runToEnd,
   pendingServers: () => [],
 
@@ -351,18 +316,11 @@ export const oldHost: Host = {
     pi
       .getAllTools()
       .map((tool) => ({ promptGuidelines: reach(ctx).getToolDefinition(tool.name)?.promptGuidelines, ...tool })),
-  registerWithView,
+  applyView,
   runTool: (ctx, call) => runTool(reach(ctx), call),
 
   compactionSettings: (_pi, ctx) => reach(ctx).settingsManager.getCompactionSettings(),
   ask: async (ctx, ...request) => (await reach(ctx).agent.streamFn(...request)).result(),
-  askExtensions: (ctx, preparation, signal) =>
-    reach(ctx).extensionRunner.emit({
-      type: "session_before_compact",
-      preparation,
-      branchEntries: ctx.sessionManager.getBranch(),
-      signal,
-    }),
   appendCompaction: (tree, { summary, firstKeptEntryId, tokensBefore, details, fromHook }) =>
     tree.appendCompaction(summary, firstKeptEntryId, tokensBefore, details, fromHook),
   adoptCompaction,

@@ -1,6 +1,13 @@
 // Reaches the session behind an extension's context, and the members that both hosts hide in the same way.
 import { AgentSession, type ExtensionAPI, type ExtensionContext } from "@mariozechner/pi-coding-agent";
-import type { PrivateMember } from "./host.ts";
+
+/** A member of pi that it does not promise to keep. Whatever uses one does without if it is missing. */
+export interface PrivateMember {
+  name: string;
+  isPresent(ctx: ExtensionContext): boolean;
+  /** What the user loses without it. */
+  loss: string;
+}
 
 const sessions = new WeakMap<object, AgentSession | undefined>();
 
@@ -34,7 +41,7 @@ export const hasMethod = (holder: object | undefined, name: string): boolean =>
 export const SESSION_MEMBER: PrivateMember = {
   name: "a way to its session (AgentSession.getContextUsage)",
   isPresent: (ctx) => sessionOf(ctx) !== undefined,
-  loss: "a hand-off costs one more request, tools are sent in pi's order, /cost explains fewer cache misses, and workers lack --api-key and providers from extensions that they do not load",
+  loss: "no worker can run, since it would lack your extensions and their gates",
 };
 
 export const PERSIST_MEMBER: PrivateMember = {

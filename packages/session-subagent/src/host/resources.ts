@@ -1,107 +1,156 @@
-// Finds and loads what a worker shares with the trunk: the user's settings, extensions, skills and context files.
+// Lends a worker what pi has loaded for the trunk: the user's running extensions, skills, context files and settings.
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import {
-  DefaultPackageManager,
+  type AgentSession,
   DefaultResourceLoader,
+  type Extension,
+  type ExtensionAPI,
   type ExtensionContext,
   type ExtensionFactory,
+  type ExtensionRuntime,
   getAgentDir,
-  type ResolvedResource,
   type SettingsManager,
 } from "@mariozechner/pi-coding-agent";
 import { host } from "./current.ts";
-import type { Launch } from "./host.ts";
+import { sessionOf } from "./reach.ts";
+import { DISCOVERY_TOOLS } from "./tools.ts";
 
-export interface Resources {
-  launch: Launch;
-  extensions: ResolvedResource[];
-  /** The paths of the extensions that the user keeps out of workers. */
-  keptOut?: string[];
-  skills: string[];
+/** These happen once for the user's session or prompt, however many workers serve it. Every other event reaches the hooks. */
+const TRUNK_ONLY_EVENT =
+  /^(session_(start|shutdown|info_changed)|agent_.+|input|resources_discover|mcp_servers_change|\w+_select|ui_prompt_.+)$/;
+
+function trunkSession(trunk: ExtensionContext): AgentSession {
+  const session = sessionOf(trunk);
+  if (!session) throw new Error("this pi hides your extensions, and a worker must not run without their gates");
+  return session;
 }
+
+export const loadedExtensions = (trunk: ExtensionContext): Extension[] =>
+  trunkSession(trunk).resourceLoader.getExtensions().extensions;
+
+export const isPisOwn = ({ sourceInfo }: Extension): boolean => sourceInfo.source === "builtin";
 
 /** A copy, so that nothing in a worker can change the user's default model or other settings. */
 export function copyPiSettings(ctx: ExtensionContext, shellPrefix?: string): SettingsManager {
-  const stored = host.readSettings(ctx);
-  const copy = host.settingsInMemory(stored.getGlobalSettings(), ctx);
-  copy.applyOverrides(stored.getProjectSettings());
+  const { settingsManager } = trunkSession(ctx);
+  const copy = host.settingsInMemory(settingsManager.getGlobalSettings(), ctx);
+  copy.applyOverrides(settingsManager.getProjectSettings());
   if (shellPrefix)
     copy.applyOverrides({ shellCommandPrefix: [shellPrefix, copy.getShellCommandPrefix()].filter(Boolean).join("\n") });
   return copy;
 }
 
-/** The files that pi loaded for the trunk. This may run npm or git, so do it once. */
-export async function findResources(ctx: ExtensionContext): Promise<Resources> {
-  const launch = host.readLaunch(ctx);
-  const settingsManager = host.readSettings(ctx);
-  const packages = new DefaultPackageManager({ cwd: ctx.cwd, agentDir: getAgentDir(), settingsManager });
-  const configured = await packages.resolve();
-  const files = launch.extensions.filter((source) => !source.startsWith("builtin:"));
-  const named = await packages.resolveExtensionSources(files, { temporary: true });
-  const merge = (first: ResolvedResource[], second: ResolvedResource[]): ResolvedResource[] => [
-    ...new Map([...first, ...second].filter(({ enabled }) => enabled).map((found) => [found.path, found])).values(),
-  ];
-  return {
-    launch,
-    extensions: merge(named.extensions, launch.noExtensions ? [] : configured.extensions),
-    skills: [
-      ...merge(named.skills, launch.noSkills ? [] : configured.skills).map(({ path }) => path),
-      ...launch.skills,
-    ],
+/** The worker on whose behalf one of the user's extensions is running. */
+interface Borrower {
+  /** The worker's own, from its start until its session ends. */
+  pi?: ExtensionAPI;
+  onNewTools(names: string[]): void;
+}
+
+const borrower = new AsyncLocalStorage<Borrower>();
+const redirected = new WeakSet<ExtensionRuntime>();
+
+/**
+ * An extension's `pi` is the trunk's, even in a hook that a worker's call set off. But what it says there, such as a
+ * linter's complaint, is meant for the model that made the call, and so is a tool that it registers.
+ */
+function redirectToBorrowers(trunk: AgentSession): void {
+  const { runtime } = trunk.resourceLoader.getExtensions();
+  if (redirected.has(runtime)) return;
+  redirected.add(runtime);
+  const own = { ...runtime };
+  const listener = (): Pick<ExtensionAPI, "sendMessage" | "sendUserMessage"> => borrower.getStore()?.pi ?? own;
+  runtime.sendMessage = (message, options) => listener().sendMessage(message, options);
+  runtime.sendUserMessage = (content, options) => listener().sendUserMessage(content, options);
+  runtime.refreshTools = () => {
+    const before = new Set(trunk.getAllTools().map(({ name }) => name));
+    own.refreshTools();
+    borrower.getStore()?.onNewTools(trunk.getAllTools().flatMap(({ name }) => (before.has(name) ? [] : name)));
   };
 }
 
-interface LoadOptions {
-  cwd: string;
-  /** The tools that pi's own extensions must supply. */
-  builtInTools: string[];
-  /** Its handlers run before all others. */
-  first: ExtensionFactory;
-  /** These load last, so the user's gates see a call before we change it. */
-  factories: ExtensionFactory[];
-  instructions: string[];
+/** The same extension, with its variables and connections, as a worker's session sees it. It stays up to date. */
+function lend(extension: Extension, worker: Borrower): Extension {
+  // Of pi's own, only the MCP one has anything to lend. Its other hooks would list the trunk's servers in the prompt.
+  const isShared = (event: string): boolean =>
+    isPisOwn(extension) ? event === "tool_call" : !TRUNK_ONLY_EVENT.test(event);
+  const forWorker =
+    <Args extends unknown[], Result>(run: (...args: Args) => Result) =>
+    (...args: Args): Result =>
+      borrower.run(worker, run, ...args);
+  const handlers: Extension["handlers"] = new Map();
+  handlers.get = (event) => (isShared(event) ? extension.handlers.get(event)?.map(forWorker) : undefined);
+  return {
+    ...extension,
+    handlers,
+    commands: new Map(),
+    shortcuts: new Map(),
+    get tools() {
+      const tools = [...extension.tools].map(([name, { definition, ...tool }]) => {
+        const execute = forWorker<Parameters<typeof definition.execute>, ReturnType<typeof definition.execute>>(
+          (...args) => definition.execute(...args),
+        );
+        return [name, { ...tool, definition: { ...definition, execute } }] as const;
+      });
+      return new Map(tools);
+    },
+  };
 }
 
-export async function loadResources(
-  ctx: ExtensionContext,
-  { launch, extensions, skills }: Resources,
-  { cwd, builtInTools, first, factories, instructions }: LoadOptions,
-): Promise<DefaultResourceLoader> {
-  const shared = {
+interface Loan {
+  cwd: string;
+  /** Those of the trunk's extensions that apply in the worker. */
+  extensions: Extension[];
+  /** The worker's tools. */
+  tools: string[];
+  /** Its handlers run before all others. */
+  first: ExtensionFactory;
+  /** These run last, so the user's gates see a call before we change it, and their hooks see a result before we do. */
+  last: ExtensionFactory[];
+  instructions: string[];
+  onNewTools: Borrower["onNewTools"];
+}
+
+export async function lendResources(ctx: ExtensionContext, loan: Loan): Promise<DefaultResourceLoader> {
+  const trunk = trunkSession(ctx);
+  const loaded = trunk.resourceLoader;
+  const worker: Borrower = { onNewTools: loan.onNewTools };
+  const listen: ExtensionFactory = (pi) => {
+    pi.on("agent_start", () => void Object.assign(worker, { pi }));
+    pi.on("session_shutdown", () => void Object.assign(worker, { pi: undefined }));
+  };
+  // pi's tools that reach other tools look at their own session's, so each worker needs its own.
+  const isDiscovery = (one: Extension): boolean => isPisOwn(one) && DISCOVERY_TOOLS.some((name) => one.tools.has(name));
+  const discovery = loan.extensions.filter(isDiscovery).flatMap(({ tools }) => [...tools.keys()]);
+  const lent = loan.extensions.filter((one) => !isDiscovery(one)).map((one) => lend(one, worker));
+  redirectToBorrowers(trunk);
+
+  const loader = new DefaultResourceLoader({
+    cwd: loan.cwd,
     agentDir: getAgentDir(),
     // Empty, so that the loader does not resolve the user's packages a second time.
     settingsManager: host.settingsInMemory({}, ctx),
-    ...launch.prompt,
     noExtensions: true,
     noSkills: true,
     noThemes: true,
     noPromptTemplates: true,
-  };
-  // A worktree lacks the user's ignored files and parent folders, so the prompt comes from the trunk's folder.
-  const home = cwd === ctx.cwd ? undefined : new DefaultResourceLoader({ ...shared, cwd: ctx.cwd });
-  await home?.reload();
-  const loader = new DefaultResourceLoader({
-    ...shared,
-    cwd,
-    agentsFilesOverride: (found) => home?.getAgentsFiles() ?? found,
-    systemPromptOverride: (found) => (home ? home.getSystemPrompt() : found),
-    additionalExtensionPaths: extensions.map(({ path }) => path),
-    additionalSkillPaths: skills,
-    extensionFactories: [...host.builtInExtensions(builtInTools), ...factories, first],
-    extensionsOverride: (all) => ({
-      ...all,
-      extensions: [...all.extensions.slice(-1), ...all.extensions.slice(0, -1)],
-    }),
-    appendSystemPromptOverride: (appended) => [...(home?.getAppendSystemPrompt() ?? appended), ...instructions],
+    noContextFiles: true,
+    extensionFactories: [
+      loan.first,
+      listen,
+      ...host.discoveryExtensions(discovery.filter((name) => loan.tools.includes(name))),
+      ...loan.last,
+    ],
+    skillsOverride: () => loaded.getSkills(),
+    agentsFilesOverride: () => loaded.getAgentsFiles(),
+    systemPromptOverride: () => loaded.getSystemPrompt(),
+    appendSystemPromptOverride: () => [...loaded.getAppendSystemPrompt(), ...loan.instructions],
   });
-  await host.loadAfresh(loader, extensions.length > 0);
-
-  const { errors, extensions: loaded, runtime } = loader.getExtensions();
-  // It could be a gate, so the worker must not run without it.
-  if (errors[0]) throw new Error(`The extension ${errors[0].path} did not load: ${errors[0].error}`);
-  for (const [name, { type }] of loaded.flatMap(({ flags }) => [...flags])) {
-    const value = launch.flags.get(name);
-    if (value !== undefined) runtime.flagValues.set(name, type === "boolean" ? value !== false : value);
-  }
+  await loader.reload();
+  const { errors, extensions } = loader.getExtensions();
+  if (errors[0]) throw new Error(`A worker's session did not load: ${errors[0].error}`);
+  // Only now, since the loader would write over what says where each extension came from.
+  extensions.splice(1, 0, ...lent);
   return loader;
 }

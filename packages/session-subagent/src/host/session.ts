@@ -11,7 +11,6 @@ import type {
 } from "@mariozechner/pi-coding-agent";
 import { host } from "./current.ts";
 import { sessionOf } from "./reach.ts";
-import { isMcpTool } from "./tools.ts";
 
 const WIND_DOWN_MS = 2000;
 const SHUTDOWN_MS = 10_000;
@@ -93,33 +92,18 @@ export function arrangeTools(ctx: ExtensionContext, arrange: (names: string[]) =
   return () => void Reflect.deleteProperty(session, host.loadoutMethod);
 }
 
-/** Resolves to what is still missing when time is up, and to nothing after an abort. */
-async function waitFor(findMissing: () => string[], signal: AbortSignal): Promise<string[]> {
-  for (let waited = 0; !signal.aborted; waited += POLL_MS) {
-    const missing = findMissing();
-    if (missing.length === 0 || waited >= CONNECT_MS) return missing;
-    await sleep(POLL_MS);
-  }
-  return [];
-}
-
-/** Waits for the trunk's MCP servers that `isWanted` picks by their tools' prefix. Returns those that are not done. */
-export function awaitServers(
+/** Waits for the trunk's MCP servers that `isWanted` picks by their tools' prefix. Returns those that are not done in time. */
+export async function awaitServers(
   pi: ExtensionAPI,
   isWanted: (prefix: string) => boolean,
   signal: AbortSignal,
 ): Promise<string[]> {
-  return waitFor(() => host.pendingServers(pi).filter((name) => isWanted(`${name}__`)), signal);
-}
-
-/** pi leaves a server's tools undeclared unless the user said otherwise. Returns those that never came. */
-export async function activateMcpTools(session: AgentSession, tools: string[], signal: AbortSignal): Promise<string[]> {
-  const wanted = tools.filter(isMcpTool);
-  if (wanted.length === 0) return [];
-  const missing = await waitFor(() => wanted.filter((name) => !session.getToolDefinition(name)), signal);
-  signal.throwIfAborted();
-  session.setActiveToolsByName([...new Set([...session.getActiveToolNames(), ...wanted])]);
-  return missing;
+  for (let waited = 0; !signal.aborted; waited += POLL_MS) {
+    const pending = host.pendingServers(pi).filter((name) => isWanted(`${name}__`));
+    if (pending.length === 0 || waited >= CONNECT_MS) return pending;
+    await sleep(POLL_MS);
+  }
+  return [];
 }
 
 /** Aborts the trunk's run, and resolves once its tool results are stored. */

@@ -1,6 +1,7 @@
 // pi's tools: their names, their arguments, and those that the model is not shown.
-import type { ToolInfo } from "@mariozechner/pi-coding-agent";
+import type { AgentSession, ExtensionAPI, ExtensionContext, ToolInfo } from "@mariozechner/pi-coding-agent";
 import type { Static, TObject } from "@sinclair/typebox";
+import { sessionOf } from "./reach.ts";
 
 export const DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
 export const EDITORS = ["edit", "write"];
@@ -28,10 +29,31 @@ export function dropBlanks<P extends TObject>({ required }: P): (args: unknown) 
   return (args) => Object.fromEntries(Object.entries(Object(args)).filter(isGiven)) as Static<P>;
 }
 
-/** pi's own tools that are off, given those that the user started it with. */
-export function isSwitchedOff({ name, sourceInfo }: ToolInfo, initial: string[]): boolean {
-  const switchable = initial.length === 0 ? BUILT_IN_TOOLS : DEFAULT_TOOLS;
-  return sourceInfo.source === "builtin" && switchable.includes(name) && !initial.includes(name);
+/** For a tool's definition. The new host asks each active tool what to hide, and the old host ignores it. */
+export const viewHook = (view: View): object => ({
+  prepareLoadout: ({ declared }: { declared: { name: string }[] }) => view(declared.map(({ name }) => name)),
+});
+
+/**
+ * The tools that the user's pi may use now: the active ones, and those that pi leaves off until someone asks for them.
+ * Any other tool is inactive because the user, or one of their extensions, has switched it off.
+ */
+export function availableTools(pi: ExtensionAPI, ctx: ExtensionContext): string[] {
+  const active = new Set(pi.getActiveTools());
+  function isOptional({ name, sourceInfo, exposure }: ToolInfo & Tool): boolean {
+    if (sourceInfo.source === "builtin" && BUILT_IN_TOOLS.includes(name))
+      return !DEFAULT_TOOLS.includes(name) && active.has(SHELLS.includes(name) ? "bash" : "read");
+    // Only the new host has `defaultActive`.
+    const { defaultActive } = Object(sessionOf(ctx)?.getToolDefinition(name));
+    return exposure === "codemode" || exposure === "deferred" || defaultActive === false;
+  }
+  return pi.getAllTools().flatMap((tool) => (active.has(tool.name) || isOptional(tool) ? tool.name : []));
+}
+
+/** Has a worker's session look again at its extensions' tools, and switches `names` on. */
+export function activateTools(session: AgentSession, names: string[]): void {
+  session.resourceLoader.getExtensions().runtime.refreshTools();
+  session.setActiveToolsByName([...new Set([...session.getActiveToolNames(), ...names])]);
 }
 
 /** The call that made this one, if a tool did and not the model. The old types lack the field. */

@@ -9,8 +9,8 @@ import {
   type ToolInfo,
 } from "@mariozechner/pi-coding-agent";
 import type { ReadOnlyMode, Settings } from "../contract.ts";
-import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
+import { copyPiSettings } from "../host/resources.ts";
 import { textOf } from "../text/content.ts";
 import { findHidden } from "./hidden.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
@@ -70,7 +70,7 @@ export function enforceReadOnly(
   let sandbox: Sandbox | undefined;
 
   function replaceBash(ctx: ExtensionContext): void {
-    const settings = host.readSettings(ctx);
+    const settings = copyPiSettings(ctx);
     const shellPath = settings.getShellPath();
     const exec: BashOperations["exec"] = async (command, cwd, options) => {
       if (!(await resolveModes(readOnly.value, true)).modes.has("sandbox")) {

@@ -76,11 +76,13 @@ function place(shared: Shared, { args, ctx, parent }: SpawnCall): Placement {
   return args[PLACEMENT] ?? { models, route: () => models, workspace: { tree: shared.ownTree, forkId: null } };
 }
 
-/** On its own branch, if this tree has it, and on its own model, whose cache may be warm, unless a tier says otherwise. */
+/** On its own branch, if this tree has it. It keeps its model, whose cache may be warm, if a new worker could get that too. */
 function placeAgain(placement: Placement, { tip, model }: LastRound, call: SpawnCall): Placement {
   const { tree, forkId } = placement.workspace;
-  const ladder = isAuto(call) ? placement.models : call.args.tier ? [] : placement.route(call.args.task, "low");
-  const own = ladder.find((choice) => modelName(choice) === model);
+  // The task's own models come first, since they carry the role's thinking level.
+  const allowed = isAuto(call) ? placement.models : [...placement.models, ...placement.route(call.args.task, "low")];
+  const mayKeep = !placement.isPinned && (isAuto(call) || !call.args.tier);
+  const own = mayKeep ? allowed.find((choice) => modelName(choice) === model) : undefined;
   return {
     ...placement,
     models: own ? [own, ...placement.models.filter((choice) => modelName(choice) !== model)] : placement.models,
@@ -264,7 +266,9 @@ export function chooseWorker(
   const named = name ? findNamed(shared, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
   const role = findRole(shared, call, named);
   const placement = withFailedLast(shared, placeRole(place(shared, call), call, role, notes));
-  const earlier = isAuto(call) ? findCheaper(shared, call, here, placement.models, role) : named;
+  const earlier = isAuto(call)
+    ? findCheaper(shared, call, here, placement.models.slice(0, placement.isPinned ? 1 : undefined), role)
+    : named;
   const worker = earlier ?? newWorker(shared, call, here, role);
   return {
     worker,

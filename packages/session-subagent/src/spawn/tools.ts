@@ -40,8 +40,14 @@ function latestRequest(ctx: ExtensionContext): string | undefined {
   return (request ?? findRequest(messagesOn(ctx.sessionManager.getBranch())))?.text;
 }
 
-/** `parent` is the worker whose session `pi` is, if it is not the trunk's. */
-export function registerSpawnTools(pi: ExtensionAPI, shared: Shared, look: SpawnLook, parent?: Round): void {
+/** `hooks` go into each definition. `parent` is the worker whose session `pi` is, if it is not the trunk's. */
+export function registerSpawnTools(
+  pi: ExtensionAPI,
+  shared: Shared,
+  look: SpawnLook,
+  hooks: object,
+  parent?: Round,
+): void {
   let session: ExtensionContext | undefined;
   pi.on("session_start", (_event, ctx) => {
     session = ctx;
@@ -59,6 +65,7 @@ export function registerSpawnTools(pi: ExtensionAPI, shared: Shared, look: Spawn
       parameters: kind === "read" ? parameters : writerParameters,
       prepareArguments: withTask,
       ...look(kind),
+      ...hooks,
       async execute(_id, args, signal, onUpdate, ctx) {
         const { spawnWorker } = await spawner();
         return spawnWorker(shared, {

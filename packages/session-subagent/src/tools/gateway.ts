@@ -8,10 +8,10 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
 import { isExtraTool } from "../config/tools.ts";
-import { GATEWAY_TOOLS, SETTLE_TOOLS } from "../contract.ts";
+import { GATEWAY_TOOLS } from "../contract.ts";
 import type { Scope } from "../economy/stage.ts";
 import { host } from "../host/current.ts";
-import { DISCOVERY_TOOLS, type Tool, type View } from "../host/tools.ts";
+import { DISCOVERY_TOOLS, type Tool, type View, viewHook } from "../host/tools.ts";
 import { estimateTokens } from "../text/tokens.ts";
 import { nearest } from "../text/words.ts";
 import { rankTools, summariseKinds } from "./gateway-search.ts";
@@ -61,11 +61,6 @@ function parseParams(params: unknown): Record<string, unknown> {
 const reaching = (reachesTools: (input: { id?: string; ids?: string[] }) => unknown): object => ({ reachesTools });
 
 function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
-  function toolsFor(input: object, ctx: ExtensionContext): Tool[] {
-    (input as { [SETTLE_TOOLS]?: () => void })[SETTLE_TOOLS]?.();
-    return list(ctx);
-  }
-
   function explainMissing(tools: Tool[], wanted: string): string {
     const id = wanted.slice(0, MAX_ID);
     if (isDirect(id)) return GATEWAY_TEXT.direct(id);
@@ -81,7 +76,7 @@ function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
       ...GATEWAY_TEXT.search_tools,
       ...reaching(() => "all"),
       parameters: Type.Object({ query: Type.String() }),
-      execute: async (_id, input, _signal, _onUpdate, ctx) => reply(search(toolsFor(input, ctx), input.query)),
+      execute: async (_id, input, _signal, _onUpdate, ctx) => reply(search(list(ctx), input.query)),
     }),
     defineTool({
       name: "describe_tools",
@@ -90,7 +85,7 @@ function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
       ...reaching(({ ids }) => ids),
       parameters: Type.Object({ ids: Type.Array(Type.String(), { minItems: 1, maxItems: MAX_IDS }) }),
       async execute(_id, input, _signal, _onUpdate, ctx) {
-        const tools = toolsFor(input, ctx);
+        const tools = list(ctx);
         const parts = [...new Set(input.ids)].map((id) => {
           const tool = tools.find(({ name }) => name === id);
           return tool ? describe(tool) : explainMissing(tools, id);
@@ -113,7 +108,7 @@ function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
         return { ...rest, params: parseParams(params) };
       },
       async execute(parentToolCallId, input, signal, onUpdate, ctx) {
-        const tools = toolsFor(input, ctx);
+        const tools = list(ctx);
         if (!tools.some(({ name }) => name === input.id)) throw new Error(explainMissing(tools, input.id));
         return host.runTool(ctx, { parentToolCallId, toolName: input.id, args: { ...input.params }, signal, onUpdate });
       },
@@ -150,7 +145,7 @@ export function offerToolsOnDemand(pi: ExtensionAPI, scope: Scope): void {
 
   function start(ctx: ExtensionContext): void {
     const extrasOf = (active: string[]): Tool[] =>
-      callableTools(pi, active, ctx).filter(({ name }) => isExtraTool(name));
+      callableTools(pi, scope.usable(active, ctx), ctx).filter(({ name }) => isExtraTool(name));
 
     const view: View = (active) => {
       if (!GATEWAY_TOOLS.every((name) => active.includes(name))) return { hiddenDeclarations: GATEWAY_TOOLS };
@@ -167,11 +162,12 @@ export function offerToolsOnDemand(pi: ExtensionAPI, scope: Scope): void {
 
     const tools = createGatewayTools({
       list: () => extrasOf(pi.getActiveTools()),
-      isDirect: (name) => !isExtraTool(name) && pi.getActiveTools().includes(name),
+      isDirect: (name) => !isExtraTool(name) && scope.usable(pi.getActiveTools(), ctx).includes(name),
     });
     // Registering a tool switches on again those that another extension has switched off.
     const active = pi.getActiveTools();
-    undo = host.registerWithView(pi, ctx, tools, view);
+    for (const tool of tools) pi.registerTool({ ...tool, ...viewHook(view) });
+    undo = host.applyView(ctx, view);
     pi.setActiveTools([...new Set([...active, ...GATEWAY_TOOLS])]);
     if (GATEWAY_TOOLS.every((name) => pi.getActiveTools().includes(name))) equipped.add(pi);
   }
@@ -186,4 +182,29 @@ export function offerToolsOnDemand(pi: ExtensionAPI, scope: Scope): void {
     isFixed = kinds !== undefined;
   });
   pi.on("session_shutdown", () => undo?.());
+}
+
+/**
+ * Hides from the trunk what the orchestrator does not let it use. Switching those tools off instead would leave other
+ * extensions nothing to switch off, and a killed session with no tools. Returns the hooks for the spawn tools to carry.
+ */
+export function hideUnusableTools(pi: ExtensionAPI, scope: Scope): object {
+  let session: ExtensionContext | undefined;
+  let undo: (() => void) | undefined;
+  const view: View = (active) => {
+    // The new host declares tools in the history, where one that has since been switched off must stay hidden.
+    const all = session ? [...new Set([...active, ...pi.getAllTools().map(({ name }) => name)])] : [];
+    const usable = new Set(session && scope.usable(all, session));
+    return { hiddenDeclarations: all.filter((name) => !usable.has(name)) };
+  };
+  pi.on("session_start", (_event, ctx) => {
+    session = ctx;
+    undo ??= host.applyView(ctx, view);
+    pi.setActiveTools(pi.getActiveTools());
+  });
+  pi.on("session_shutdown", () => {
+    session = undefined;
+    undo?.();
+  });
+  return viewHook(view);
 }

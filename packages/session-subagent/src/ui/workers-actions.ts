@@ -1,10 +1,9 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
 import { BY_THE_USER, ENTRY, FORMAT_VERSION, type Undo } from "../branch/format.ts";
-import { findTranscript, roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
+import { roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
 import { forkWorkspace } from "../branch/writer.ts";
-import { splitLevel } from "../config/role-grants.ts";
-import { type ModelChoice, PLACEMENT, type Placement } from "../contract.ts";
+import { PLACEMENT, type Placement } from "../contract.ts";
 import { spawner } from "../spawn/tools.ts";
 import { textOf } from "../text/content.ts";
 import { allEntries } from "../worker/shared.ts";
@@ -23,22 +22,12 @@ async function stop({ shared }: CommandScope, { worker }: WorkerRow): Promise<st
   return `Stopped ${worker}.`;
 }
 
-/** No tool call brings a placement here, so the worker gets the tree and the model that it had. */
-function placeAsBefore({ shared, ctx }: CommandScope, { worker, model: name }: WorkerRow): Placement {
-  const { rounds } = findTranscript(worker, [ctx.sessionManager, shared.ownTree]);
-  const reply = rounds
-    .flatMap(({ entries }) => entries.flatMap((entry) => (entry.type === "message" ? entry.message : [])))
-    .findLast((message) => message.role === "assistant");
-  const last = name || (reply && `${reply.provider}/${reply.model}`);
-  const model = ctx.modelRegistry.getAll().find(({ provider, id }) => `${provider}/${id}` === last);
-  const routed = Object.values(shared.settings(ctx).routing).flatMap(({ value }) => value);
-  const thinkingLevel = routed.map(splitLevel).find(({ id }) => id === last)?.thinkingLevel;
-  const own: ModelChoice[] = model ? [{ model, thinkingLevel }] : [];
-  const models = ctx.model && ctx.model.id !== model?.id ? [...own, { model: ctx.model }] : own;
+/** No tool call brings a placement here. The worker stays in the tree that it was in, on the models that a spawn would get. */
+function placeAsBefore({ shared, ctx }: CommandScope, { worker }: WorkerRow, task: string): Placement {
+  const models = ctx.model ? [{ model: ctx.model }] : [];
   const isApart = roundsIn(shared.ownTree.getEntries(), worker).length > 0;
   return {
-    models,
-    route: () => models,
+    ...(shared.askOrchestrator(ctx).place?.(task) ?? { models, route: () => models }),
     workspace: isApart ? { tree: shared.ownTree, forkId: null } : forkWorkspace(ctx),
   };
 }
@@ -54,7 +43,7 @@ async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<
     return `${worker} will read it before its next step.`;
   }
   // `pi -p` would end before a report came from the background.
-  const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(scope, row) };
+  const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(scope, row, text) };
   const { content, details } = await (await spawner()).spawnWorker(shared, { kind, args, ctx, isFromUser: true });
   const result = textOf(content);
   tell(

@@ -11,7 +11,6 @@ import type { Round } from "./round.ts";
 const PROSE =
   /(?<!CMakeLists|requirements[\w-]*)\.(md|mdx|rst|txt|adoc|png|jpe?g|gif|svg)$|(^|[\\/])(README|CHANGE(LOG|S)|LICENSE|NEWS|\.gitignore)$/i;
 
-/** Register it first, so that it reads each output before it is cut. */
 export function watchChecks(pi: ExtensionAPI, round: Round): void {
   const { activity } = round;
   /** The command that wrote each file. To show that file is to show the command's output. */

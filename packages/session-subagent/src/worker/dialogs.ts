@@ -1,7 +1,6 @@
 // What a worker's extensions may do on the trunk's screen: ask and notify, under the worker's name.
 
 import {
-  type ExtensionAPI,
   ExtensionEditorComponent,
   type ExtensionUIContext,
   type ExtensionUIDialogOptions,
@@ -10,22 +9,6 @@ import { type Dialogs, shareScreen, silence } from "../host/screen.ts";
 import type { Round } from "./round.ts";
 
 const HEADING_WIDGET = "subagent-dialog";
-
-/** Aborted from the end of a worker's run until its next, if it has one. */
-const runs = new WeakMap<Round, AbortController>();
-
-/** "What next?" at the end of a run is for the trunk to ask. This must hear of the end before other extensions do. */
-export function dismissDialogsAfterRun(pi: ExtensionAPI, round: Round): void {
-  const end = (): void => runs.get(round)?.abort();
-  function begin(): void {
-    if (runs.get(round)?.signal.aborted !== false) runs.set(round, new AbortController());
-  }
-  begin();
-  pi.on("input", begin);
-  pi.on("agent_start", begin);
-  pi.on("agent_end", end);
-  pi.on("session_shutdown", end);
-}
 
 /** Settles as `dialog` does, or with no answer as soon as `signal` aborts. */
 function unlessAborted<T>(dialog: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
@@ -61,8 +44,8 @@ async function edit(dialogs: Dialogs, signal: AbortSignal, title: string, text?:
   return isDrawn ? edited : unlessAborted(dialogs.editor(title, text), signal);
 }
 
-/** Undefined if the trunk has no UI: gates then know that no one can be asked. */
-export function createWorkerUi(round: Round): ExtensionUIContext | undefined {
+/** Undefined if the trunk has no UI: gates then know that no one can be asked. Its dialogs close when `ended` aborts. */
+export function createWorkerUi(round: Round, ended: AbortSignal): ExtensionUIContext | undefined {
   if (!round.trunk.hasUI) return undefined;
   const { ui } = round.trunk;
   const { dialogs, queue } = shareScreen(ui);
@@ -70,7 +53,7 @@ export function createWorkerUi(round: Round): ExtensionUIContext | undefined {
   let hasOverlay = false;
 
   async function ask<T>(show: (signal: AbortSignal) => Promise<T>, options?: ExtensionUIDialogOptions) {
-    const signal = AbortSignal.any([round.signal, runs.get(round)?.signal, options?.signal].flatMap((s) => s ?? []));
+    const signal = AbortSignal.any([round.signal, ended, options?.signal].flatMap((s) => s ?? []));
     if (signal.aborted) return undefined;
     const open = async (): Promise<T | undefined> => (signal.aborted ? undefined : show(signal));
     // An overlay may ask a question of its own, within its turn.

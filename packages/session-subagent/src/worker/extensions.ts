@@ -1,18 +1,18 @@
-// Which of the user's extensions run in workers, by what names, and what the user is told of it.
-import { readFileSync, realpathSync } from "node:fs";
+// Which of the user's extensions apply in workers, and the names by which `excludeExtensions` keeps one out.
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
+  type Extension,
   type ExtensionAPI,
   type ExtensionContext,
   getAgentDir,
-  type ResolvedResource,
+  type SourceInfo,
 } from "@mariozechner/pi-coding-agent";
 import picomatch from "picomatch";
 import { REUSABLE_CHANNEL, type ReusableExtension } from "../contract.ts";
-import { notify } from "../host/current.ts";
-import { findResources, type Resources } from "../host/resources.ts";
+import { isPisOwn, loadedExtensions } from "../host/resources.ts";
 import { BUILT_IN_TOOLS } from "../host/tools.ts";
 import type { Shared } from "./shared.ts";
 
@@ -36,7 +36,7 @@ function packageName(folder: string): string | undefined {
 }
 
 /** The folder that the extension came in, unless it is a lone file. */
-function rootOf(file: string, { origin, source, baseDir }: ResolvedResource["metadata"]): string | undefined {
+function rootOf(file: string, { origin, source, baseDir }: SourceInfo): string | undefined {
   const isPackage = origin === "package" && posix.basename(slashed(source)) !== posix.basename(file);
   if (isPackage && baseDir) return slashed(baseDir);
   const discovered = baseDir && `${slashed(baseDir)}/extensions/`;
@@ -45,10 +45,10 @@ function rootOf(file: string, { origin, source, baseDir }: ResolvedResource["met
   return /^(.*?)(\/(src|dist))?\/index\.\w+$/.exec(file)?.[1];
 }
 
-export function nameExtension({ path, metadata }: ResolvedResource): NamedExtension {
+export function nameExtension({ path, sourceInfo }: Pick<Extension, "path" | "sourceInfo">): NamedExtension {
   const file = slashed(path);
   const stem = file.replace(/\.\w+$/, "");
-  const root = rootOf(file, metadata);
+  const root = rootOf(file, sourceInfo);
   const folders: string[] = [];
   for (let folder = posix.dirname(file); root && folder.length >= root.length; folder = posix.dirname(folder)) {
     folders.push(folder);
@@ -57,7 +57,7 @@ export function nameExtension({ path, metadata }: ResolvedResource): NamedExtens
   const owner = root && (packageName(root) ?? posix.basename(root));
   const part = stem.replace(/(\/(src|dist|extensions?))*\/index$/, "");
   const name = [owner, part === root ? undefined : posix.basename(part)].filter(Boolean).join("/");
-  const { origin, source } = metadata;
+  const { origin, source } = sourceInfo;
   const sources = origin === "package" ? [slashed(source), source.replace(/(?<=[^:/])@[^/]*$/, "")] : [];
   return { path, name, aliases: [name, file, stem, ...folders, ...(owner ? [owner] : []), ...sources] };
 }
@@ -88,50 +88,28 @@ export function reusableExtensions(pi: ExtensionAPI): ReusableExtension[] {
   return reusable;
 }
 
-const listOf = (extensions: NamedExtension[]): string => extensions.map(({ name }) => name).join(", ") || "none";
-
-function announce(trunk: ExtensionContext, all: NamedExtension[], keptOut: NamedExtension[], entries: string[]): void {
-  const setting = `"excludeExtensions" in ${join(getAgentDir(), "subagent.json")}`;
-  for (const entry of entries.filter((entry) => !all.some((extension) => isMeantBy(entry, extension)))) {
-    notify(trunk, `${setting}: ${JSON.stringify(entry)} matches none of your extensions (${listOf(all)}).`, "warning");
-  }
-  if (all.length === 0) return;
-  const loaded = all.filter((extension) => !keptOut.includes(extension));
-  const rest =
-    keptOut.length > 0
-      ? `Kept out by ${setting}: ${listOf(keptOut)}.`
-      : `If one should run only once, list it under ${setting}.`;
-  const message = `Extensions loaded in each worker: ${listOf(loaded)}.\n${rest}`;
-  // The terminal writes the next plain notice over this one, and a loaded extension may well send one.
-  notify(trunk, message, loaded.length > 0 ? "warning" : "info");
-}
-
-async function chooseResources(shared: Shared, trunk: ExtensionContext): Promise<Resources> {
-  const resources = await findResources(trunk);
-  const ours = reusableExtensions(shared.pi).map(({ url }) => realpathSync(fileURLToPath(url)));
-  const all = resources.extensions.filter(({ path }) => !ours.includes(realpathSync(path))).map(nameExtension);
+/** The trunk's extensions that a worker borrows, and the tools that it loses with those that are kept out. */
+export function chooseExtensions(shared: Shared, trunk: ExtensionContext): { lent: Extension[]; lostTools: string[] } {
+  const fileOf = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+  const ours = reusableExtensions(shared.pi).map(({ url }) => fileOf(fileURLToPath(url)));
+  const all = loadedExtensions(trunk).filter(({ resolvedPath }) => !ours.includes(fileOf(resolvedPath)));
   const entries = shared.settings(trunk).excludeExtensions;
-  const keptOut = all.filter((extension) => entries.some((entry) => isMeantBy(entry, extension)));
-  announce(trunk, all, keptOut, entries);
-  const loaded = new Set(all.filter((extension) => !keptOut.includes(extension)).map(({ path }) => path));
+  const named = entries.length > 0 ? all.filter((one) => !isPisOwn(one)).map(nameExtension) : [];
+
+  const setting = `"excludeExtensions" in ${join(getAgentDir(), "subagent.json")}`;
+  const names = named.map(({ name }) => name).join(", ") || "none";
+  const unmatched = entries.filter((entry) => !named.some((one) => isMeantBy(entry, one)));
+  shared.settings.tell(
+    trunk,
+    unmatched.map((entry) => `${setting}: ${JSON.stringify(entry)} matches none of your extensions (${names}).`),
+  );
+
+  const keptOut = named.filter((one) => entries.some((entry) => isMeantBy(entry, one))).map(({ path }) => path);
+  const isKeptOut = ({ path }: Extension): boolean => keptOut.includes(path);
+  const tools = all.filter(isKeptOut).flatMap((one) => [...one.tools.keys()]);
+  // Where it replaces one of pi's tools, a worker gets pi's.
   return {
-    ...resources,
-    extensions: resources.extensions.filter(({ path }) => loaded.has(path)),
-    keptOut: keptOut.map(({ path }) => path),
+    lent: all.filter((one) => !isKeptOut(one)),
+    lostTools: tools.filter((name) => !BUILT_IN_TOOLS.includes(name)),
   };
-}
-
-/** Found at a session's first spawn, and again only if that failed. */
-export function workerResources(shared: Shared, trunk: ExtensionContext): Promise<Resources> {
-  shared.resources ??= chooseResources(shared, trunk).catch((error) => {
-    shared.resources = undefined;
-    throw error;
-  });
-  return shared.resources;
-}
-
-/** The tools that only a kept-out extension supplies. Where it replaces one of pi's, a worker gets pi's. */
-export function toolsKeptOut(pi: ExtensionAPI, { keptOut = [] }: Resources): string[] {
-  const isLost = (name: string, path: string): boolean => keptOut.includes(path) && !BUILT_IN_TOOLS.includes(name);
-  return pi.getAllTools().flatMap(({ name, sourceInfo }) => (isLost(name, sourceInfo.path) ? [name] : []));
 }

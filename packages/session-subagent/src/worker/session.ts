@@ -2,8 +2,16 @@
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Message } from "@mariozechner/pi-ai";
-import { type AgentSession, type ExtensionAPI, type SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
+import {
+  type AgentSession,
+  type CustomEntry,
+  type ExtensionAPI,
+  type ExtensionContext,
+  type SessionEntry,
+  SessionManager,
+} from "@mariozechner/pi-coding-agent";
 import { ENTRY, OUR_PREFIX } from "../branch/format.ts";
+import { foldPath } from "../branch/history.ts";
 import { endsBranch, isSpawnTool, startIn } from "../branch/reader.ts";
 import { recordWarming } from "../branch/writer.ts";
 import { isWarming } from "../cache/profile.ts";
@@ -14,28 +22,22 @@ import { fittingFor } from "../economy/prompt.ts";
 import { isOnlyThinking, withoutThinking } from "../economy/thinking.ts";
 import { host, notify } from "../host/current.ts";
 import { answeringModel } from "../host/models.ts";
-import { copyPiSettings, loadResources } from "../host/resources.ts";
-import {
-  activateMcpTools,
-  copyEntry,
-  type Prompt,
-  promptToEnd,
-  stopExtensions,
-  untilAborted,
-  watchEntries,
-} from "../host/session.ts";
+import { copyPiSettings, lendResources } from "../host/resources.ts";
+import { copyEntry, type Prompt, promptToEnd, stopExtensions, untilAborted, watchEntries } from "../host/session.ts";
+import { isMcpTool } from "../host/tools.ts";
+import { writableTree } from "../host/tree.ts";
 import { enforceReadOnly } from "../readonly/enforce.ts";
-import { blocksOf, listFiles } from "../text/content.ts";
+import { blocksOf } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import { watchChecks } from "./checks.ts";
-import { createWorkerUi, dismissDialogsAfterRun } from "./dialogs.ts";
-import { reusableExtensions, toolsKeptOut, workerResources } from "./extensions.ts";
+import { createWorkerUi } from "./dialogs.ts";
+import { chooseExtensions, reusableExtensions } from "./extensions.ts";
 import { findReport } from "./report.ts";
 import type { Round } from "./round.ts";
 import type { Shared } from "./shared.ts";
-import { createAdmission } from "./toolset.ts";
+import { findRefusal, updateTools } from "./toolset.ts";
 import { countEntry, noteDenial, supervise, watchCalls } from "./watch.ts";
-import { READ_AGENT_CONSTRAINTS, REPORT_TEXT, ROUND_TEXT, SUB_AGENT_OUTPUT_GUIDELINES } from "./wording.ts";
+import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "./wording.ts";
 
 interface Seed {
   inherited: Message[];
@@ -55,18 +57,30 @@ function restore(entry: SessionEntry): SessionEntry {
   return isBare && entry.message.role === "assistant" ? { ...entry, message: withoutThinking(entry.message) } : entry;
 }
 
+type StateCopier = (worker: SessionManager) => void;
+
+/** A gate may read its state from the session's entries. Each call copies those that the trunk has gained since the last. */
+function createStateCopier(trunk: ExtensionContext): StateCopier {
+  const copied = new Set<SessionEntry>();
+  return (worker) => {
+    for (const entry of foreignEntries(trunk.sessionManager).filter((one) => !copied.has(one))) {
+      copied.add(entry);
+      worker.appendCustomEntry(entry.customType, entry.data);
+    }
+  };
+}
+
+const foreignEntries = foldPath<CustomEntry[]>(
+  () => [],
+  (entries, entry) => entry.type === "custom" && !entry.customType.startsWith(OUR_PREFIX) && entries.push(entry),
+);
+
 /** Masks and compactions are replayed as entries, not applied, so that the session sends what it sent before. */
-async function seedSession(round: Round, { inherited, past, preface }: Seed): Promise<SessionManager> {
-  const { cwd, trunk, start, branch } = round;
+function seedSession(round: Round, { inherited, past, preface }: Seed, copyState: StateCopier): SessionManager {
+  const { cwd, start, branch } = round;
   const manager = SessionManager.inMemory(cwd);
   manager.newSession({ id: start.session });
-  // Extensions restore themselves from their entries, so a mode that the user switched on holds in the worker too.
-  const stored = trunk.sessionManager.getBranch().filter((entry) => entry.type === "custom");
-  for (const { customType, data } of [...stored, ...(await host.unstoredEntries(trunk))]) {
-    // A copy, as if read from the file: an extension may change what it restored.
-    if (!customType.startsWith(OUR_PREFIX))
-      manager.appendCustomEntry(customType, JSON.parse(JSON.stringify({ data })).data);
-  }
+  copyState(manager);
   for (const message of inherited) manager.appendMessage(message);
 
   const ids = new Map<string, string>();
@@ -87,13 +101,13 @@ async function seedSession(round: Round, { inherited, past, preface }: Seed): Pr
 }
 
 /** It comes before the user's gates, so that they ask about no call that is refused anyway. */
-function guard(pi: ExtensionAPI, round: Round): void {
-  dismissDialogsAfterRun(pi, round);
+function guard(pi: ExtensionAPI, shared: Shared, round: Round, copyState: StateCopier): void {
   watchCalls(pi, round);
-  watchChecks(pi, round);
-  pi.on("tool_call", ({ toolName }) =>
-    round.barred.includes(toolName) ? { block: true, reason: ROUND_TEXT.notNow(toolName) } : undefined,
-  );
+  pi.on("tool_call", ({ toolName }, ctx) => {
+    copyState(writableTree(ctx));
+    const reason = findRefusal(shared, round, toolName);
+    return reason ? { block: true, reason } : undefined;
+  });
 }
 
 function equip(pi: ExtensionAPI, shared: Shared, round: Round): void {
@@ -114,21 +128,21 @@ async function openSession(
   history: Omit<Seed, "preface">,
   choice: ModelChoice,
 ): Promise<AgentSession> {
-  const resources = await workerResources(shared, round.trunk);
-  const lost = toolsKeptOut(shared.pi, resources);
-  round.tools = round.tools.filter((name) => !lost.includes(name));
-  const { trunk, cwd, tools } = round;
-  const reusable = reusableExtensions(shared.pi);
-  const isBuiltIn = (name: string): boolean =>
-    shared.pi.getAllTools().some((tool) => tool.name === name && tool.sourceInfo.path.startsWith("builtin:"));
-
-  const resourceLoader = await loadResources(trunk, resources, {
+  const { trunk, cwd, tools, start } = round;
+  const { lent, lostTools } = chooseExtensions(shared, trunk);
+  updateTools(shared, round, lostTools, tools.length === 0 ? round.activity.notes : []);
+  const copyState = createStateCopier(trunk);
+  const resourceLoader = await lendResources(trunk, {
     cwd,
-    builtInTools: tools.filter(isBuiltIn),
-    first: (pi) => guard(pi, round),
-    factories: [
+    extensions: lent,
+    tools,
+    onNewTools: (names) => shared.broughtTools[start.kind].push(...names.filter((name) => !isMcpTool(name))),
+    first: (pi) => guard(pi, shared, round, copyState),
+    last: [
+      // It quotes a result in the footer, so it reads what the user's hooks have left of it, before that is cut.
+      (pi) => watchChecks(pi, round),
       ...(round.isolation ? [round.isolation.redirect] : []),
-      ...reusable.flatMap(({ factory }) => factory ?? []),
+      ...reusableExtensions(shared.pi).flatMap(({ factory }) => factory ?? []),
       (pi) => equip(pi, shared, round),
     ],
     instructions: [
@@ -148,7 +162,7 @@ async function openSession(
     cwd,
     tools: [...tools, ...gatewayToolsOf(shared.pi)],
     resourceLoader,
-    sessionManager: await seedSession(round, { ...history, preface }),
+    sessionManager: seedSession(round, { ...history, preface }, copyState),
     model: choice.model,
     thinkingLevel:
       choice.thinkingLevel ?? (thinking ? host.thinkingLevel(thinking) : undefined) ?? shared.pi.getThinkingLevel(),
@@ -187,15 +201,27 @@ interface Attempt {
   failure?: string;
 }
 
-async function converse(round: Round, session: AgentSession, prompt: Prompt, signal: AbortSignal) {
+/** A tool can register, or be switched on, in the middle of a round. */
+function keepToolsUpToDate(shared: Shared, round: Round, session: AgentSession): void {
+  const addTools = host.openToolList(session);
+  // pi leaves a server's tools undeclared unless the user said otherwise.
+  if (round.tools.some(isMcpTool)) addTools(round.tools.filter(isMcpTool));
+  session.agent.subscribe((event) => {
+    if (event.type !== "turn_end" || event.toolResults.length === 0 || round.signal.aborted) return;
+    const added = updateTools(shared, round, chooseExtensions(shared, round.trunk).lostTools);
+    if (added.length > 0) addTools(added);
+  });
+}
+
+async function converse(shared: Shared, round: Round, session: AgentSession, prompt: Prompt, signal: AbortSignal) {
   const { start, trunk } = round;
+  const ended = new AbortController();
   await host.startExtensions(session, trunk, {
-    uiContext: createWorkerUi(round),
+    uiContext: createWorkerUi(round, ended.signal),
     onError: ({ extensionPath, error }) => notify(trunk, `${start.worker}: ${extensionPath}: ${error}`, "warning"),
   });
-  const missing = await activateMcpTools(session, round.tools, signal);
-  if (missing.length > 0) round.activity.notes.push(REPORT_TEXT.unconnected(listFiles(missing)));
-  await promptToEnd(session, prompt, signal);
+  keepToolsUpToDate(shared, round, session);
+  await promptToEnd(session, prompt, signal).finally(() => ended.abort());
 }
 
 /** pi runs the calls of a response at once, unless one of their tools is marked. It may make its tools anew at any turn. */
@@ -233,12 +259,11 @@ export async function attempt(
     if (entry.type === "message") messages.push(entry.message);
   });
   keepCallsInOrder(session);
-  host.admitTools(session, createAdmission(shared, round, session));
   const supervision = supervise(session, round);
   const signal = AbortSignal.any([round.signal, supervision.silence]);
   const disconnect = round.inbox.connect(session.agent);
 
-  const crash = await untilAborted(converse(round, session, prompt, signal), signal).then(
+  const crash = await untilAborted(converse(shared, round, session, prompt, signal), signal).then(
     () => undefined,
     (error: Error) => error.message,
   );

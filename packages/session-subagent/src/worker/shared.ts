@@ -8,8 +8,7 @@ import type { SharedState } from "../branch/shared-state.ts";
 import { sweepStore } from "../changes/store.ts";
 import { Tracker } from "../changes/tracking.ts";
 import type { SettingsStore } from "../config/settings.ts";
-import type { Progress } from "../contract.ts";
-import type { Resources } from "../host/resources.ts";
+import type { Kind, ModeQuery, Progress } from "../contract.ts";
 import type { Round } from "./round.ts";
 
 export interface Shared {
@@ -27,7 +26,10 @@ export interface Shared {
   /** Holds the workers beyond `limits.parallel`. */
   queue?: LimitFunction;
   tracker?: Tracker;
-  resources?: Promise<Resources>;
+  /** The tools that an extension registered while it served a worker, by that worker's kind. */
+  broughtTools: Record<Kind, string[]>;
+  /** What the orchestrator says of the session, if it is installed. */
+  askOrchestrator(trunk: ExtensionContext): ModeQuery;
   /** The user has switched all three packages off. */
   isPlain(trunk: ExtensionContext): boolean;
   /** Closes the session of the last worker, which is left open while pi keeps its cache warm. */

@@ -1,21 +1,20 @@
 // Which tools a round has: what tools.json grants its kind, less what its role takes away.
 
-import type { AgentSession, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { Start } from "../branch/format.ts";
 import { isSpawnTool } from "../branch/reader.ts";
 import { lineage } from "../changes/tracking.ts";
 import { findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/role-grants.ts";
-import { isExtraTool, isTakenAway, mayGetTool, toolsOf } from "../config/tools.ts";
-import type { Kind } from "../contract.ts";
+import { isTakenAway, mayGetTool, OUR_TOOLS, toolsOf } from "../config/tools.ts";
+import { type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { withSkillTool } from "../economy/skills.ts";
-import { host } from "../host/current.ts";
 import { awaitServers } from "../host/session.ts";
-import { isMcpTool } from "../host/tools.ts";
+import { availableTools, SHELLS } from "../host/tools.ts";
 import { oneLine } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import type { Round } from "./round.ts";
 import type { Shared } from "./shared.ts";
-import { REPORT_TEXT } from "./wording.ts";
+import { REPORT_TEXT, ROUND_TEXT } from "./wording.ts";
 
 /** The length of a name from a role file, in a message. */
 export const QUOTED_LENGTH = 200;
@@ -23,16 +22,41 @@ export const QUOTED_LENGTH = 200;
 /** The orchestrator asks at every step, and globs are slow to compile. */
 const granted: Record<string, { key: string; tools: object; names: string[] }> = {};
 
-/** What `tools.json` gives `holder`, of the tools that the user started pi with. */
-export function grantedTools(shared: Shared, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
+/** What the user's pi may use now. Plain mode switches our tools off in the trunk, which says nothing of workers. */
+function availableIn(shared: Shared, trunk: ExtensionContext): string[] {
+  const ours = shared.isPlain(trunk) ? registeredIn(shared).filter((name) => OUR_TOOLS.includes(name)) : [];
   // The gateway is no grant: it comes with every session, and reaches only what is granted.
-  const available = host.availableTools(shared.pi, trunk).filter((name) => !gatewayToolsOf(shared.pi).includes(name));
+  const gateway = gatewayToolsOf(shared.pi);
+  return [...new Set([...availableTools(shared.pi, trunk), ...ours])].filter((name) => !gateway.includes(name));
+}
+
+const registeredIn = ({ pi }: Shared): string[] => pi.getAllTools().map(({ name }) => name);
+
+/** What `tools.json` gives `holder`, and what extensions have brought to its kind, of the tools that are available. */
+export function grantedTools(shared: Shared, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
+  const available = availableIn(shared, trunk);
   const { tools } = shared.settings(trunk);
   const key = available.join();
   if (granted[holder]?.key !== key || granted[holder].tools !== tools) {
     granted[holder] = { key, tools, names: toolsOf(holder, withSkillTool(tools), available) };
   }
-  return [...granted[holder].names];
+  const brought = holder === "trunk" ? [] : shared.broughtTools[holder];
+  const kept = brought.filter((name) => available.includes(name) && !isTakenAway(name, tools));
+  return [...new Set([...granted[holder].names, ...kept])];
+}
+
+/** Why the worker may not make this call now, though it has the tool. An extension can narrow pi's tools at any time. */
+export function findRefusal(shared: Shared, { start, trunk, barred }: Round, tool: string): string | undefined {
+  if (barred.includes(tool)) return ROUND_TEXT.notNow(tool);
+  if (gatewayToolsOf(shared.pi).includes(tool)) return undefined;
+  const available = availableIn(shared, trunk);
+  const isWritingOff = !available.includes(SPAWN_TOOLS.write) && registeredIn(shared).includes(SPAWN_TOOLS.write);
+  const mayWrite = (): boolean =>
+    start.kind !== "read" && (SHELLS.includes(tool) || !grantedTools(shared, "read", trunk).includes(tool));
+  const isOff = !available.includes(tool) || (isWritingOff && mayWrite());
+  return isOff
+    ? `One of the user's extensions has switched ${tool} off. Say in your report what is needed.`
+    : undefined;
 }
 
 /** Workers nest two deep, so one that a worker spawned cannot spawn. */
@@ -67,44 +91,36 @@ function toolsForRole(
   const list = (entries: string[]): string => oneLine(entries.join(", ").replace(/\p{Cc}/gu, "?"), QUOTED_LENGTH);
   const { tools, missing } = narrowTools(role, granted, findStandIns(shared, kind, trunk, granted));
   if (missing.length > 0) notes.push(REPORT_TEXT.noTools(list(missing)));
-  const unknown = findUnknownTools(
-    role,
-    shared.pi.getAllTools().map(({ name }) => name),
-  );
+  const unknown = findUnknownTools(role, registeredIn(shared));
   if (unknown.length > 0)
     shared.settings.tell(trunk, [`The role "${role.name}" names tools that pi does not have: ${list(unknown)}.`]);
   return tools;
 }
 
-export async function chooseTools(shared: Shared, round: Round): Promise<void> {
-  const { start, trunk, parent, signal, activity } = round;
-  const kinds: Kind[] = start.isShared ? ["read", "write"] : [start.kind];
-  const late = await awaitServers(
-    shared.pi,
-    (prefix) => kinds.some((kind) => mayGetTool(kind, shared.settings(trunk).tools, prefix)),
-    signal,
-  );
-  // The session may be gone.
-  if (signal.aborted) return;
+const kindsOf = ({ isShared, kind }: Start): Kind[] => (isShared ? ["read", "write"] : [kind]);
+
+/** Waits for the MCP servers whose tools the round may get. */
+export async function chooseTools(shared: Shared, { start, trunk, signal, activity }: Round): Promise<void> {
+  const isWanted = (prefix: string): boolean =>
+    kindsOf(start).some((kind) => mayGetTool(kind, shared.settings(trunk).tools, prefix));
+  const late = await awaitServers(shared.pi, isWanted, signal);
   if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
-  const toolsOf = (kind: Kind, notes: string[]): string[] =>
-    toolsForRole(shared, { ...start, kind }, trunk, workerTools(shared, kind, trunk, parent), notes).filter(
-      (name) => !isBanned(name, round),
-    );
-  const own = toolsOf(start.kind, activity.notes);
-  round.tools = start.isShared ? [...new Set(kinds.flatMap((kind) => toolsOf(kind, [])))] : own;
-  round.barred = round.tools.filter((tool) => !own.includes(tool));
 }
 
-/** Admits a tool that one of the worker's own registers as it runs, unless the user or its role has taken that away. */
-export function createAdmission(shared: Shared, round: Round, { agent }: AgentSession): (name: string) => boolean {
-  const known = new Set(shared.pi.getAllTools().map(({ name }) => name));
-  const { tools } = shared.settings(round.trunk);
-  const verdicts = new Map<string, boolean>();
-  const isDenied = (name: string): boolean => isTakenAway(name, tools) || isBanned(name, round);
-  return (name) => {
-    const isNew = !known.has(name) && isExtraTool(name) && !isMcpTool(name);
-    if (!verdicts.has(name)) verdicts.set(name, isNew && agent.state.pendingToolCalls.size > 0 && !isDenied(name));
-    return verdicts.get(name) === true;
-  };
+/**
+ * Brings the round's tools up to date, and returns the new ones. None is ever taken off the list, which would cost the
+ * cache: `findRefusal` stops its calls. `lost` are those of extensions that are kept out.
+ */
+export function updateTools(shared: Shared, round: Round, lost: string[], notes: string[] = []): string[] {
+  const { start, trunk, parent } = round;
+  const toolsOf = (kind: Kind, remarks: string[]): string[] =>
+    toolsForRole(shared, { ...start, kind }, trunk, workerTools(shared, kind, trunk, parent), remarks).filter(
+      (name) => !isBanned(name, round) && !lost.includes(name),
+    );
+  const own = toolsOf(start.kind, notes);
+  const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsOf(kind, [])) : own;
+  const added = [...new Set(shown)].filter((name) => !round.tools.includes(name));
+  round.tools.push(...added);
+  round.barred.push(...added.filter((name) => !own.includes(name)));
+  return added;
 }
