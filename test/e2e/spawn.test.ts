@@ -107,14 +107,14 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
 
     const [fork, auto, fresh, full] = ["w1", "w2", "w3", "w4"].map((id) => pi.requests(id)[0]);
     expect(fork.text).toMatch(
-      /^<skill.*Skill steps.*# Background.*Earlier summary.*shell2.*skill tidy.*Trunk words\n# Task for w1\nThe job$/s,
+      /^<skill.*Skill steps.*standing instructions.*First request.*Earlier summary.*shell2.*skill tidy.*Trunk words\n# Task for w1\nThe job$/s,
     );
     expect(JSON.stringify(fork.body)).toContain('"type":"image"');
     expect(JSON.stringify(fork.body.messages)).not.toMatch(/Trunk thought|file text|tool_use|private output/);
     expect(auto.text).toBe(fork.text.replace("w1", "w2"));
     expect(fresh.text).toBe("# Task for w3\nThe job");
     expect(full.text).not.toContain("Trunk thought");
-    expect(full.text).toMatch(/Earlier summary.*Trunk words.*file text.*background.*# Task for w4/s);
+    expect(full.text).toMatch(/First request.*Earlier summary.*Trunk words.*file text.*binds you.*# Task for w4/s);
     expect(JSON.stringify(full.body.messages)).not.toMatch(/signature|private output/);
     expect((await rpc.send("get_fork_messages")).messages).toHaveLength(2);
   });

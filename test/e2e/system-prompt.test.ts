@@ -53,7 +53,7 @@ describe.each(ANY_HOST)("the system prompt on the $name host", (host) => {
       expect(system).not.toMatch(/Main documentation|<available_skills>|Backfill|steps of review/);
     }
     expect(trunk[0].system.includes("- review: ")).toBe(host.name === "old");
-    expect(w1[0].text).toMatch(/^# Background.*AGENTS.md:5-7]\n## Migrations.*# Task for w1/s);
+    expect(w1[0].text).toMatch(/^# The user's standing.*AGENTS.md:5-7]\n## Migrations.*# Task for w1/s);
     expect(w1[0].text).toContain(MIGRATIONS);
     expect(w1[0].text).not.toContain("Things are named");
     expect(w2[0].text).not.toContain("Backfill");

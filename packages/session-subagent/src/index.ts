@@ -35,7 +35,6 @@ import { createTell, registerWorkersCommand } from "./ui/workers-command.ts";
 import type { Round } from "./worker/round.ts";
 import type { Shared } from "./worker/shared.ts";
 import { grantedTools } from "./worker/toolset.ts";
-import { BRIEF_TEXT } from "./worker/wording.ts";
 
 /** What every session has, be it the trunk or a worker. */
 function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
@@ -51,7 +50,7 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
       trunk: round.trunk,
       activity: round.activity,
       isFromUser: round.isFromUser,
-      task: BRIEF_TEXT.role(BRIEF_TEXT.task(round.worker.name, round.start.task), round.start.role),
+      recall: round.recall,
       lastSent: outcomesIn(round.worker.past).get(round.worker.name)?.sent,
     },
     isPlain: (ctx) => !round && shared.isPlain(ctx),

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BACKGROUND } from "../src/branch/history.ts";
+import { CONVERSATION } from "../src/branch/history.ts";
 import { findCut, findPins } from "../src/economy/compaction.ts";
 import { boundedTranscript, fullTranscript } from "../src/economy/summary.ts";
 import { loadTokenizer, sizeOfAll } from "../src/text/tokens.ts";
@@ -13,6 +13,7 @@ const answer = (text) => ({
   stopReason: "stop",
   timestamp: ++clock,
 });
+const recalled = (task, more = {}) => ({ task, skills: [], conversation: () => "", ...more });
 function step(name, args, ...texts) {
   const content = texts.map(() => ({ type: "toolCall", id: `call${++clock}`, name, arguments: args }));
   const results = content.map(({ id }, index) => ({
@@ -42,8 +43,8 @@ test("the open request is pinned with its steering, and one that was answered is
     "# The user's request, word for word\nFix it\n\nGently",
   ]);
   expect(findPins(dropped, [answer("Fixed"), user("Next")], 100)).toEqual([]);
-  expect(findPins(dropped, [], 0, "# Task for w1\nLook")).toEqual(["# Task for w1\nLook"]);
-  expect(findPins(dropped, [user("# Task for w1\nLook")], 0, "# Task for w1\nLook")).toEqual([]);
+  expect(findPins(dropped, [], 0, recalled("# Task for w1\nLook"))).toEqual(["# Task for w1\nLook"]);
+  expect(findPins(dropped, [user("# Task for w1\nLook")], 0, recalled("# Task for w1\nLook"))).toEqual([]);
 });
 
 test("skills are pinned however they were loaded, and named if they do not fit", () => {
@@ -98,21 +99,26 @@ test("a worker's steering and its skill are pinned, even if every call has the s
     user("The user says: Gently"),
     ...read("b", "Other"),
   ];
-  expect(findPins(dropped, [], 100, "Task").join("\n")).toMatch(
+  expect(findPins(dropped, [], 100, recalled("Task")).join("\n")).toMatch(
     /SKILL.md\nThe skill\nTask\n.*\nThe user says: Gently$/,
   );
 });
 
 test("a resumed worker keeps the task before its own", () => {
   const [first, second] = ["# Task for w1\nRename it", "# Task for w1\nGo on"];
-  expect(findPins([user(first), answer("Which?"), user(second)], [], 100, second)).toEqual([
+  expect(findPins([user(first), answer("Which?"), user(second)], [], 100, recalled(second))).toEqual([
     expect.stringMatching(/before this one.*Rename it$/s),
     second,
   ]);
 });
 
-test("a worker keeps the conversation that its task acts on, if there is room", () => {
-  const [background, task] = [`${BACKGROUND}\nMain session: 1. Do this. 2. Do that.`, "# Task for w1\nGo ahead."];
-  const pins = (budget) => findPins([user(background), user(task)], [], budget, task);
-  expect([pins(100), pins(5)]).toEqual([[background, task], [task]]);
+test("a worker's conversation gets the room that its skills leave, and a task quoted in it is not the worker's own", () => {
+  const [inherited, task] = [`${CONVERSATION}\n# Task for w1\nLead it`, "# Task for w2\nGo ahead."];
+  const skills = [{ name: "a", block: "x".repeat(160) }];
+  const worker = recalled(task, { skills, conversation: (extra) => `${extra} tokens more` });
+  expect(findPins([user(inherited), user(task)], [], 100, worker)).toEqual([
+    `# Skill in use: a\n${skills[0].block}`,
+    "60 tokens more",
+    task,
+  ]);
 });

@@ -3,9 +3,8 @@ import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../src/config/schemas.ts";
 import { mergeSafety } from "../src/config/settings.ts";
 import { estimateTokens } from "../src/text/tokens.ts";
-import { boundQuotes, sizeOfQuote } from "../src/worker/inherit.ts";
 import { shortenReport } from "../src/worker/report.ts";
-import { involvesImage, lacksAccess } from "../src/worker/run.ts";
+import { involvesImage, isProvidersFault } from "../src/worker/run.ts";
 
 const SEED = { seed: 4, numRuns: 200 };
 const save = () => "/full.txt";
@@ -65,39 +64,20 @@ test("a report of any shape comes out near 2,000 tokens, and loses its risks las
   expect(estimateTokens(shortenReport("## Risks\nx\n".repeat(9000), save))).toBeLessThan(2150);
 });
 
-test("inherited quotes stay near their budget, and the user's rules outlast the assistant's prose", () => {
-  const prose = (words) => "Some plain words. ".repeat(words);
-  const exchange = fc.tuple(fc.integer({ min: 1, max: 900 }), fc.integer({ min: 1, max: 900 }));
-  fc.assert(
-    fc.property(fc.array(exchange, { minLength: 3, maxLength: 30 }), (sizes) => {
-      const quotes = sizes.flatMap(([asked, answered], index) => [
-        {
-          source: "user",
-          images: [],
-          text: `R${index} ${prose(asked)}${index === 1 ? "Never edit a.lock. " : ""}${prose(asked)}`,
-        },
-        { source: "assistant", images: [], text: prose(answered) },
-      ]);
-      const kept = boundQuotes(quotes, 4000, save);
-      const text = kept.map((quote) => quote?.text).join();
-      expect(kept.reduce((sum, quote) => sum + (quote ? sizeOfQuote(quote) : 0), 0)).toBeLessThan(4300);
-      for (const part of ["R0 ", "Never edit a.lock.", `R${sizes.length - 1} `]) expect(text).toContain(part);
-      for (const [index, quote] of kept.entries()) {
-        if (quote && quote !== quotes[index]) expect(quote.text).toContain("/full.txt");
-      }
-    }),
-    SEED,
-  );
-});
-
 test.each([
-  ['429 {"type":"rate_limit_error"}', true],
-  ["400 Your credit balance is too low", true],
-  ["You have hit your ChatGPT usage limit", true],
-  ["No API key found for openai", true],
-  ["400 prompt is too long: 429001 tokens", false],
-  ["terminated", false],
-])("%s leads to the next model: %s", (cause, verdict) => expect(lacksAccess(cause)).toBe(verdict));
+  [{ errorMessage: '429 {"type":"rate_limit_error"}' }, true],
+  [{ errorMessage: "400 You're out of extra usage" }, true],
+  [{ errorMessage: "400 Model names are case sensitive" }, true],
+  [{ errorMessage: "terminated" }, true],
+  [{ stopReason: "aborted" }, true, "no answer for 5 minutes"],
+  [{ errorMessage: "400 prompt is too long: 429001 tokens" }, false],
+  [{ errorMessage: "Provider finish_reason: content_filter" }, false],
+  [{ errorMessage: "I cannot help with that.", rawStopReason: "refusal" }, false],
+  [{ stopReason: "aborted" }, false, "an extension ended it before its report"],
+  [{ stopReason: "toolUse" }, false, "no answer for 5 minutes"],
+])("%j leads to the next model: %s", (response, verdict, failure = response.errorMessage) => {
+  expect(isProvidersFault(failure, { stopReason: "error", ...response })).toBe(verdict);
+});
 
 test("a path to an image needs eyes, and a glob does not", () => {
   const asked = (content) => [{ role: "user", content }];

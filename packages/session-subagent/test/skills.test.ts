@@ -55,7 +55,7 @@ test("a later message never changes an earlier one", () => {
 
 test("a worker is told to load a skill for which it has no room, and the history is not edited", () => {
   const history = [user(block("a", LONG)), user(block("b", LONG))];
-  const { skills, rest } = handOverSkills(history, history.map(invocationIn), 2000);
+  const { skills, rest } = handOverSkills(history, history.map(invocationIn), "Go", 2000);
   expect(skills[0].content).toBe("[Skill in use, to load again: a]");
   expect(skills[1].content).toContain(block("b", LONG));
   expect(rest.map(({ content }) => content)).toEqual([block("a", LONG), SKILL_TEXT.above("b")]);

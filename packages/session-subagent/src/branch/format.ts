@@ -63,7 +63,7 @@ export interface Start {
   lane?: number;
   /** The id of its pi session in every round. Providers find its cache by that. */
   session?: string;
-  /** The trunk's entry at which it was first spawned. */
+  /** The trunk's last entry as this round began. Up to 0.2.0, every round has that of the first. */
   from?: string;
   /** This round's report is written for the user. */
   final?: boolean;

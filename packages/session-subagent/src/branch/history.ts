@@ -50,8 +50,12 @@ export function keyOf(message: AgentMessage): string {
   return `${message.timestamp}>${message.content.find((block) => block.type === "toolCall")?.id ?? ""}`;
 }
 
+/** Comes before any quoted conversation. Models overlook a rule that is presented to them as background. */
+export const STANDING =
+  "What the user says here binds you, and later words override earlier ones. But take up no request of it: do only the task at the end.";
+
 /** Opens the message in which a worker inherits the conversation. Cache marks find that message by it. */
-export const BACKGROUND = "# Background\nThe main session so far. It is not your job: do only the task at the end.";
+export const CONVERSATION = `# The user's standing instructions, in the conversation so far\n${STANDING}`;
 
 /** The end of a message that gave a worker its task. Undefined for any other. */
 export const taskIn = (text: string): string | undefined => /^# Task for w\d+$.*/ms.exec(text)?.[0];

@@ -2,7 +2,7 @@
 
 import type { Api, Model } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { BACKGROUND } from "../branch/history.ts";
+import { CONVERSATION } from "../branch/history.ts";
 import type { ContextSettings } from "../config/schemas.ts";
 import { host } from "../host/current.ts";
 import type { AnthropicPayload, OpenAiItem, OpenAiPart, OpenAiPayload, PayloadBlock } from "../host/payload.ts";
@@ -26,7 +26,7 @@ function openingOf(messages: Messages): PayloadBlock[][] {
 /** The end of what a worker inherited, which the next worker's history starts with too. */
 function findInherited(messages: Messages): PayloadBlock | undefined {
   return openingOf(messages)
-    .find((blocks) => blocks[0]?.text?.startsWith(BACKGROUND))
+    .find((blocks) => blocks[0]?.text?.startsWith(CONVERSATION))
     ?.at(-1);
 }
 
@@ -94,7 +94,7 @@ function markEnd(item: OpenAiItem | undefined): void {
 export function addOpenAiBreakpoints({ input = [] }: OpenAiPayload, boundaries: string[]): void {
   const firstTurn = input.findIndex(({ role }) => role !== "developer" && role !== "system");
   markEnd(input.slice(0, firstTurn).findLast(({ content }) => content));
-  markEnd(input.find(({ content }) => Array.isArray(content) && content[0]?.text?.startsWith(BACKGROUND)));
+  markEnd(input.find(({ content }) => Array.isArray(content) && content[0]?.text?.startsWith(CONVERSATION)));
   // pi joins a call's id to that of its item.
   for (const id of boundaries)
     markEnd(input.findLast(({ call_id, output }) => output !== undefined && call_id === id.split("|")[0]));

@@ -6,7 +6,7 @@ import {
   getLatestCompactionEntry,
   type SessionEntry,
 } from "@mariozechner/pi-coding-agent";
-import { BACKGROUND, keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../branch/history.ts";
+import { CONVERSATION, keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../branch/history.ts";
 import { billOf } from "../branch/reader.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
@@ -14,7 +14,7 @@ import { answeringModel } from "../host/models.ts";
 import { historyAt, writableTree } from "../host/tree.ts";
 import { textOf } from "../text/content.ts";
 import { type Count, countRequest, estimateTokens, loadTokenizer, providerCount, sizeOfAll } from "../text/tokens.ts";
-import { compactionThreshold, fixedText, type Scope, type Stage } from "./stage.ts";
+import { compactionThreshold, fixedText, type Recalled, type Scope, type Stage } from "./stage.ts";
 import { bindsThinking, hasThinking, withoutThinking } from "./thinking.ts";
 import { COMPACTION_TEXT } from "./wording.ts";
 
@@ -47,8 +47,11 @@ function requestIn(dropped: AgentMessage[], kept: AgentMessage[]): string[] {
   return saidIn(dropped.slice(answer + 1));
 }
 
-/** What follows a summary. A worker's `task` and steering, or the trunk's newest words, are always whole; the rest shares `budget`. */
-export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: number, task?: string): string[] {
+/**
+ * What follows a summary. A worker always keeps its task and the user's words, and the trunk the user's newest message.
+ * The rest shares `budget`.
+ */
+export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: number, worker?: Recalled): string[] {
   let room = budget;
   function fits(text: string): boolean {
     const size = estimateTokens(text);
@@ -56,25 +59,24 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
     room -= size;
     return true;
   }
-  const request = (task ? [] : requestIn(dropped, kept)).filter((text, i, all) => i === all.length - 1 || fits(text));
-  const skills = [...new Map(skillsIn(dropped).map(({ name, block }) => [name, block]))]
+  const request = (worker ? [] : requestIn(dropped, kept)).filter((text, i, all) => i === all.length - 1 || fits(text));
+  const skills = [...new Map([...(worker?.skills ?? []), ...skillsIn(dropped)].map(({ name, block }) => [name, block]))]
     .reverse()
     .filter(([, text]) => !request.some((said) => said.includes(text)))
     .map(([name, text]) => (fits(text) ? COMPACTION_TEXT.skill(name, text) : COMPACTION_TEXT.skillLeftOut(name)));
-  if (!task) return [...skills, ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : [])];
+  if (!worker) return [...skills, ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : [])];
 
   const [lost, present] = [saidIn(dropped), saidIn(kept)];
   const steering = lost.filter((text) => text.startsWith(STEERING));
-  // A resumed worker's task may be no more than "Go on".
-  const before = [...lost, ...present].filter(taskIn).at(-2);
+  // A resumed worker's task may be no more than "Go on". An inherited conversation may quote another worker's task.
+  const before = [...lost, ...present].filter((text) => taskIn(text) && !text.startsWith(CONVERSATION)).at(-2);
   const earlier = before && lost.includes(before) ? taskIn(before) : undefined;
-  // It holds what the task acts on, such as the plan that "Go ahead" approves.
-  const background = lost.find((text) => text.startsWith(BACKGROUND));
+  const earlierTask = earlier && fits(earlier) ? [COMPACTION_TEXT.earlierTask(earlier)] : [];
   return [
     ...skills,
-    ...(background && fits(background) ? [background] : []),
-    ...(earlier && fits(earlier) ? [COMPACTION_TEXT.earlierTask(earlier)] : []),
-    ...(present.includes(task) ? [] : [task]),
+    ...[worker.conversation(room)].filter(Boolean),
+    ...earlierTask,
+    ...(present.includes(worker.task) ? [] : [worker.task]),
     ...(steering.length > 0 ? [COMPACTION_TEXT.steering(steering.join("\n\n"))] : []),
   ];
 }
@@ -98,30 +100,31 @@ function splitAt(branch: SessionEntry[], firstKeptId: string): [dropped: AgentMe
 }
 
 /** Reads the whole branch, so a pin outlasts any number of compactions. */
-function pinsAt(ctx: ExtensionContext, branch: SessionEntry[], firstKeptId: string, task?: string): string[] {
+function pinsAt(ctx: ExtensionContext, branch: SessionEntry[], firstKeptId: string, worker?: Recalled): string[] {
   const budget = Math.min(PIN_TOKENS, (answeringModel(ctx)?.contextWindow ?? 0) * PIN_SHARE);
-  return findPins(...splitAt(branch, firstKeptId), budget, task);
+  return findPins(...splitAt(branch, firstKeptId), budget, worker);
 }
 
-function readLastCompaction(ctx: ExtensionContext, timestamp: number, task?: string): LastCompaction {
+function readLastCompaction(ctx: ExtensionContext, timestamp: number, { round }: Scope): LastCompaction {
   const branch = ctx.sessionManager.getBranch();
   const entry = getLatestCompactionEntry(branch);
   if (!entry) return { timestamp, kept: new Set(), pins: [] };
   const before = branch.slice(0, branch.indexOf(entry));
   const kept = new Set(splitAt(before, entry.firstKeptEntryId)[1].map(keyOf));
-  return { timestamp, kept, pins: billOf(entry) ? [] : pinsAt(ctx, before, entry.firstKeptEntryId, task) };
+  const pins = billOf(entry) ? [] : pinsAt(ctx, before, entry.firstKeptEntryId, round?.recall(ctx, entry.timestamp));
+  return { timestamp, kept, pins };
 }
 
 /**
  * The function returns the index after the last response that predates the compaction, or 0 if nothing is compacted.
  * It edits the request's own copies in place: given new objects, the new host would rewrite its system messages.
  */
-function createMender(task?: string): (messages: AgentMessage[], ctx: ExtensionContext) => number {
+function createMender(scope: Scope): (messages: AgentMessage[], ctx: ExtensionContext) => number {
   let last: LastCompaction | undefined;
   return (messages, ctx) => {
     const summary = messages.find((message) => message.role === "compactionSummary");
     if (!summary) return 0;
-    if (last?.timestamp !== summary.timestamp) last = readLastCompaction(ctx, summary.timestamp, task);
+    if (last?.timestamp !== summary.timestamp) last = readLastCompaction(ctx, summary.timestamp, scope);
     summary.summary = [summary.summary, ...last.pins].join("\n\n");
     let freshFrom = messages.indexOf(summary) + 1;
     for (const [index, message] of messages.entries()) {
@@ -141,10 +144,9 @@ const KEEP_SHARE = 1 / 4;
 const MARGIN_SHARE = 1 / 7;
 
 export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
-  const task = scope.round?.task;
   /** Where the host goes on sending all of a run's messages: the summary and the first that it kept, by the run's signal. */
   const heads = new WeakMap<AbortSignal, AgentMessage[]>();
-  const mend = createMender(task);
+  const mend = createMender(scope);
   /** The size at which the last attempt came to nothing. */
   let failedAt = 0;
 
@@ -174,7 +176,10 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
     const firstKept = messages[cut];
     const firstKeptEntryId = firstKept && ids.get(keyOf(firstKept));
     if (!firstKeptEntryId) return undefined;
-    const pins = [...(scope.hasPlan() ? [COMPACTION_TEXT.plan] : []), ...pinsAt(ctx, branch, firstKeptEntryId, task)];
+    const pins = [
+      ...(scope.hasPlan() ? [COMPACTION_TEXT.plan] : []),
+      ...pinsAt(ctx, branch, firstKeptEntryId, scope.round?.recall(ctx)),
+    ];
     if (sizeOfAll(messages.slice(0, cut)) - estimateTokens(pins.join("")) < margin) return undefined;
 
     failedAt = tokensBefore;

@@ -59,7 +59,7 @@ const fitter = lazy(() => import("./context-files.ts"));
 const DELEGATING_BUDGET = 8000;
 const WINDOW_SHARE = 0.25;
 
-/** A saving is not worth a rule that the session which does the work never saw. So only the user, or its window, limits that. */
+/** Only the user may limit the context files of a session that does the work. One that only delegates can do with less. */
 export function fittingFor(
   settings: ContextSettings,
   model: Model<Api> | undefined,
@@ -68,7 +68,8 @@ export function fittingFor(
   const room = Math.floor((model?.contextWindow || Number.POSITIVE_INFINITY) * WINDOW_SHARE);
   return {
     ...settings,
-    contextFileTokens: settings.contextFileTokens ?? Math.min(room, delegates ? DELEGATING_BUDGET : room),
+    contextFileTokens:
+      settings.contextFileTokens ?? (delegates ? Math.min(room, DELEGATING_BUDGET) : Number.POSITIVE_INFINITY),
   };
 }
 

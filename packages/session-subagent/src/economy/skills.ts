@@ -214,11 +214,14 @@ interface Handover {
   room: number;
 }
 
-/** Takes out the latest text of each skill. In a message of its own, it outlasts the worker's compactions. */
-export function handOverSkills(history: AgentMessage[], invoked: Invocation[], room: number): Handover {
+/**
+ * Takes out the latest text of each skill, unless it is part of `task`. In a message of its own it is never cut with
+ * the user's message, and outlasts the worker's compactions.
+ */
+export function handOverSkills(history: AgentMessage[], invoked: Invocation[], task: string, room: number): Handover {
   const newestFirst = invoked
     .toReversed()
-    .filter(({ name }, at, all) => all.findIndex((one) => one.name === name) === at);
+    .filter(({ name, block }, at, all) => all.findIndex((one) => one.name === name) === at && !task.includes(block));
   const moved = new Set<string>();
   const skills: Message[] = [];
   let used = 0;

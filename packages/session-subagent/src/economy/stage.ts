@@ -9,11 +9,21 @@ import type {
   ExtensionContext,
 } from "@mariozechner/pi-coding-agent";
 import type { Activity, Sent, Start } from "../branch/format.ts";
+import type { Invocation } from "../branch/history.ts";
 import { isSpawnTool } from "../branch/reader.ts";
 import { profileOf } from "../cache/profile.ts";
 import type { ContextSettings } from "../config/schemas.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
 import type { SaveText } from "./outputs.ts";
+
+export interface Recalled {
+  /** The worker's task, under its role. */
+  task: string;
+  /** Those of the conversation that it inherited. */
+  skills: Invocation[];
+  /** That conversation: the user's words, and up to `extra` tokens of the rest. Empty if there is none. */
+  conversation(extra: number): string;
+}
 
 /** What a stage needs to know of the session that it serves: the trunk, or a worker. */
 export interface Scope {
@@ -25,8 +35,8 @@ export interface Scope {
     trunk: ExtensionContext;
     activity: Activity;
     isFromUser: boolean;
-    /** Its task, as it was sent. */
-    task: string;
+    /** What outlasts a compaction that is made now, or that was made at `time`. */
+    recall(ctx: ExtensionContext, time?: string): Recalled;
     /** The last request of the worker's round before. */
     lastSent?: Sent;
   };

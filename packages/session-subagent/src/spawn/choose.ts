@@ -28,11 +28,12 @@ import { estimateTokens, providerCount, sizeOfAll } from "../text/tokens.ts";
 import { nearest } from "../text/words.ts";
 import { writeBriefing } from "../worker/briefing.ts";
 import { boundsFor, INHERITED_SHARE, inherit } from "../worker/inherit.ts";
+import type { Origin } from "../worker/origin.ts";
 import type { Round } from "../worker/round.ts";
-import { modelName, putFailedLast } from "../worker/run.ts";
+import { hasFailed, modelName } from "../worker/run.ts";
 import { allEntries, type Shared } from "../worker/shared.ts";
 import { QUOTED_LENGTH } from "../worker/toolset.ts";
-import { type LastRound, type Origin, readWorker, type Traits, type Worker } from "../worker/worker.ts";
+import { type LastRound, readWorker, type Traits, type Worker } from "../worker/worker.ts";
 import { RESUME_TEXT, ROLE_TEXT } from "./wording.ts";
 
 interface SpawnArgs {
@@ -89,11 +90,6 @@ function placeAgain(placement: Placement, { tip, model }: LastRound, call: Spawn
     workspace: { tree, forkId: tree.getEntry(tip.id) === tip ? tip.id : forkId },
   };
 }
-
-const withFailedLast = (shared: Shared, placement: Placement): Placement => ({
-  ...placement,
-  models: putFailedLast(shared, placement.models),
-});
 
 /** A worker keeps a copy of its role, so its skills are put into the instructions. */
 function withSkills(shared: Shared, trunk: ExtensionContext, role: Role): Role {
@@ -164,8 +160,7 @@ function newWorker(shared: Shared, { kind, args, ctx, parent }: SpawnCall, origi
   shared.lastNumber = Math.max(shared.lastNumber, highestWorkerNumber(entries)) + 1;
   const mode = !args.mode || args.mode === "auto" ? "fork" : args.mode;
   const briefing = writeBriefing(args.task, mode === "fork" ? ctx.sessionManager.getBranch() : [], entries);
-  const from = ctx.sessionManager.getLeafId() ?? undefined;
-  const traits: Traits = { mode, briefing, role, lane: findFreeLane(shared), session: randomUUID(), from };
+  const traits: Traits = { mode, briefing, role, lane: findFreeLane(shared), session: randomUUID() };
   return { name: `w${shared.lastNumber}`, kind, traits, origin, past: [] };
 }
 
@@ -220,7 +215,7 @@ function findCheaper(
   const worker = findLast(shared, call, outcomes.at(-1), here);
   if (!worker?.last || !suits(worker.last.start, call, role)) return undefined;
 
-  const usable = models.filter(({ model }) => ctx.modelRegistry.hasConfiguredAuth(model));
+  const usable = models.filter((one) => ctx.modelRegistry.hasConfiguredAuth(one.model) && !hasFailed(shared, one));
   const { response } = worker.last;
   const answered = response && ctx.modelRegistry.find(response.provider, response.model);
   const [wanted, own] = [usable[0], usable.find((one) => modelName(one) === outcomes.at(-1)?.model)].map((choice) =>
@@ -265,13 +260,13 @@ export function chooseWorker(
   const name = workerToResume(call.args)?.trim().toLowerCase();
   const named = name ? findNamed(shared, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
   const role = findRole(shared, call, named);
-  const placement = withFailedLast(shared, placeRole(place(shared, call), call, role, notes));
+  const placement = placeRole(place(shared, call), call, role, notes);
   const earlier = isAuto(call)
     ? findCheaper(shared, call, here, placement.models.slice(0, placement.isPinned ? 1 : undefined), role)
     : named;
   const worker = earlier ?? newWorker(shared, call, here, role);
   return {
     worker,
-    placement: worker.last ? withFailedLast(shared, placeAgain(placement, worker.last, call)) : placement,
+    placement: worker.last ? placeAgain(placement, worker.last, call) : placement,
   };
 }

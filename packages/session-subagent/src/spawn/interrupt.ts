@@ -1,52 +1,41 @@
 // The user interrupts: steering reaches the running workers, and the end of the session stops them.
 
-import type { ImageContent } from "@mariozechner/pi-ai";
+import type { UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { BY_THE_USER } from "../branch/format.ts";
 import { host } from "../host/current.ts";
-import { onSignal, sessionOf } from "../host/reach.ts";
+import { onSignal } from "../host/reach.ts";
 import { abortRun } from "../host/session.ts";
-import { textOf } from "../text/content.ts";
+import { watchSteering } from "../host/steering.ts";
+import { blocksOf, textOf } from "../text/content.ts";
 import type { Round } from "../worker/round.ts";
 import type { Shared } from "../worker/shared.ts";
 
 /** While one runs in the background, the user is talking to the trunk about something else. */
 const isAwaited = ({ isBackground, parent }: Round): boolean => !isBackground && (!parent || isAwaited(parent));
 
+function forward({ content }: UserMessage, { inbox }: Round): void {
+  const images = blocksOf(content).filter((block) => block.type === "image");
+  inbox.send(textOf(content), images, true);
+}
+
 export function forwardSteering(pi: ExtensionAPI, shared: Shared): void {
-  /** What the trunk has not read yet, so a worker that this response spawns has not inherited it. */
-  let unseen: [text: string, images: ImageContent[]][] = [];
-  /** What was unseen when this turn began. If pi delivers none of it, the user has taken it back. */
-  let queued: typeof unseen = [];
-  host.onSteering(pi, (text, images) => {
-    unseen.push([text, images]);
-    for (const round of shared.running.values()) if (isAwaited(round)) round.inbox.send(text, images, true);
+  /** The trunk has not read these yet, so a worker that it spawns now does not inherit them. */
+  const unread = new Set<UserMessage>();
+  watchSteering(pi, {
+    queued(message) {
+      unread.add(message);
+      for (const round of shared.running.values()) if (isAwaited(round)) forward(message, round);
+    },
+    delivered: (message) => unread.delete(message),
+    // pi delivers nothing to the trunk while a worker is awaited, so any steering that still waits was taken back.
+    emptied() {
+      unread.clear();
+      for (const { inbox } of shared.running.values()) inbox.withdrawSteering();
+    },
   });
   shared.events.on("spawn", (round) => {
-    if (!round.parent || isAwaited(round)) for (const message of unseen) round.inbox.send(...message, true);
-  });
-  let unsubscribe: (() => void) | undefined;
-  pi.on("session_start", (_event, ctx) => {
-    // Alt+Up and Esc empty pi's queue. So does its delivery to the trunk, but no worker is awaited then.
-    unsubscribe ??= sessionOf(ctx)?.subscribe((event) => {
-      if (event.type !== "queue_update" || event.steering.length > 0) return;
-      unseen = [];
-      for (const { inbox } of shared.running.values()) inbox.withdrawSteering();
-    });
-  });
-  pi.on("session_shutdown", () => unsubscribe?.());
-
-  pi.on("turn_start", () => {
-    queued = unseen;
-    unseen = [];
-  });
-  // By default pi gives the trunk one message a turn, and keeps the others waiting.
-  pi.on("message_start", ({ message }) => {
-    if (message.role !== "user") return;
-    const typedSince = unseen.filter((one) => !queued.includes(one));
-    const at = queued.findIndex(([text]) => text === textOf(message.content));
-    queued = queued.slice(Math.max(at, 0) + 1);
-    unseen = [...queued, ...typedSince];
+    if (!round.parent || isAwaited(round)) for (const message of unread) forward(message, round);
   });
 }
 

@@ -5,24 +5,27 @@ import type { AgentToolResult } from "@mariozechner/pi-agent-core";
 import type { ImageContent } from "@mariozechner/pi-ai";
 import pLimit, { type LimitFunction } from "p-limit";
 import { FORMAT_VERSION, type Launched, type Start } from "../branch/format.ts";
-import { messagesOn, skillsIn } from "../branch/history.ts";
+import { pathTo } from "../branch/history.ts";
 import { BranchWriter } from "../branch/writer.ts";
 import { foldName } from "../config/role-files.ts";
 import { type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { saverFor } from "../economy/outputs.ts";
 import { blocksOf } from "../text/content.ts";
 import { writePrompt } from "../worker/briefing.ts";
-import { boundsFor, roomIn, tellOfCut, withOrWithoutSaving } from "../worker/inherit.ts";
+import { Inbox } from "../worker/inbox.ts";
+import { boundsFor, roomIn, warnOnce, withOrWithoutSaving } from "../worker/inherit.ts";
 import { Budget, findNear } from "../worker/limits.ts";
+import { type Origin, readOrigin } from "../worker/origin.ts";
 import { announce } from "../worker/progress.ts";
+import { recall } from "../worker/recall.ts";
 import { resultText } from "../worker/report.ts";
-import { Inbox, type Round } from "../worker/round.ts";
+import type { Round } from "../worker/round.ts";
 import { runRound, type SpawnDetails } from "../worker/run.ts";
 import { allEntries, type Shared, trackerOf } from "../worker/shared.ts";
 import { chooseTools } from "../worker/toolset.ts";
 import { findLimit } from "../worker/watch.ts";
-import { LIMIT_TEXT } from "../worker/wording.ts";
-import { historyOn, type Worker } from "../worker/worker.ts";
+import { LIMIT_TEXT, REPORT_TEXT } from "../worker/wording.ts";
+import type { Worker } from "../worker/worker.ts";
 import { chooseWorker, isAuto, type SpawnCall, workerToResume } from "./choose.ts";
 import { BACKGROUND_TEXT } from "./wording.ts";
 
@@ -58,14 +61,20 @@ function isolationOf({ name, traits }: Worker, kind: Kind, { args, parent }: Spa
   return args.isolate === true && kind !== "read" ? { worktree: `${name}-${randomBytes(4).toString("hex")}` } : {};
 }
 
+/** A worker's worker starts from the conversation that its parent started from, and from its parent's work so far. */
+function originOf({ args, ctx, parent }: SpawnCall): Origin {
+  if (!parent) return readOrigin(args.task, ctx.sessionManager.getBranch(), []);
+  const { tree, forkId } = parent.branch.fork();
+  return readOrigin(args.task, parent.origin.path, pathTo(tree.getEntries(), forkId ?? ""));
+}
+
 /** Chooses a worker, and opens a round of its on its branch. */
 function openRound(shared: Shared, call: SpawnCall): Round {
   const { args, ctx, parent } = call;
   const trunk = parent?.trunk ?? ctx;
-  const history = historyOn(ctx.sessionManager.getBranch());
-  const here = { task: args.task, history, invoked: skillsIn(messagesOn(trunk.sessionManager.getBranch())) };
+  const origin = originOf(call);
   const notes: string[] = [];
-  const { worker, placement } = chooseWorker(shared, call, here, notes);
+  const { worker, placement } = chooseWorker(shared, call, origin, notes);
 
   // A worker's parent has to wait for it: nothing could wake it later.
   const isBackground = args.background === true && !parent;
@@ -76,6 +85,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     kind,
     task: args.task,
     ...worker.traits,
+    from: origin.path.at(-1)?.id,
     round: worker.last && (worker.last.start.round ?? 1) + 1,
     isShared,
     // Only the trunk has a user to answer, and only while it waits.
@@ -84,17 +94,19 @@ function openRound(shared: Shared, call: SpawnCall): Round {
   };
 
   const room = roomIn(ctx, placement.models[0]?.model);
-  const bounds = { ...boundsFor(shared, trunk, room), onCut: () => tellOfCut(trunk, worker.name, notes) };
+  const warn = (warning: string): void => warnOnce(trunk, worker.name, notes, warning);
+  const bounds = { ...boundsFor(shared, trunk, room), onCut: () => warn(REPORT_TEXT.cutToFit) };
   const entries = allEntries(shared, trunk);
   const prompt = withOrWithoutSaving(bounds, (within) =>
-    writePrompt(worker, start, { ctx, history, entries, bounds: within }),
+    writePrompt(worker, start, { origin, cwd: ctx.cwd, entries, bounds: within }),
   );
   const content = prompt.images.length > 0 ? [...blocksOf<ImageContent>(prompt.text), ...prompt.images] : prompt.text;
   const budget = parent?.budget ?? new Budget(shared.settings(trunk).limits);
   const stopper = new AbortController();
-  return {
+  const round: Round = {
     worker,
     start,
+    origin,
     tracker: trackerOf(shared, trunk),
     parent,
     trunk,
@@ -102,6 +114,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     isolation: start.isGuest ? parent?.isolation : undefined,
     placement,
     prompt,
+    recall: (own, time) => recall(shared, round, own, time),
     isAuto: isAuto(call),
     isBackground,
     isFromUser: call.isFromUser === true,
@@ -110,7 +123,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     branch: new BranchWriter(placement.workspace, start, content, worker.past[0]?.id),
     activity: { model: "", steps: 0, cost: 0, files: [], denied: [], notes },
     live: { results: new Map(), updates: 0 },
-    inbox: new Inbox(),
+    inbox: new Inbox(trunk, warn),
     budget,
     stepsBegun: 0,
     ownSlot: pLimit(1),
@@ -120,6 +133,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     stop: (cause) => stopper.abort(cause),
     ended: Promise.resolve(),
   };
+  return round;
 }
 
 function enqueue(shared: Shared, round: Round): Promise<SpawnDetails> {

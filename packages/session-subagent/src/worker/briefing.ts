@@ -1,16 +1,18 @@
 // The message that opens a round: what other workers did, what this one has missed, and its task.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Outcome, Start } from "../branch/format.ts";
-import { findRequest, messagesOn, skillsIn } from "../branch/history.ts";
+import { findRequest, messagesOn, STANDING, skillsIn } from "../branch/history.ts";
 import { handedOffBy, outcomeIn, outcomesIn, roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
 import { ISOLATION_TEXT } from "../changes/wording.ts";
 import { handOverSkills } from "../economy/skills.ts";
 import type { Prompt } from "../host/session.ts";
 import { listFiles, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
-import { type Bounds, boundQuotes, retell } from "./inherit.ts";
+import { retell } from "./inherit.ts";
+import type { Origin } from "./origin.ts";
+import { type Bounds, cutText } from "./quotes.ts";
 import { conclusionOf, footerOf } from "./report.ts";
 import { BRIEF_TEXT, ROUND_TEXT } from "./wording.ts";
 import type { LastRound, Worker } from "./worker.ts";
@@ -85,21 +87,22 @@ function describeUndone(last: Start, entries: SessionEntry[]): string {
 }
 
 /** What the user, the trunk and other workers have said and done since the worker's last task. */
-function catchUp({ start, timestamp: lastTaskAt }: LastRound, task: string, { ctx, entries, bounds }: Opening): Prompt {
+function catchUp({ start, timestamp, known }: LastRound, { origin, entries, bounds }: Opening): Prompt {
+  const { task, path, above } = origin;
   // An entry has the time at which it was stored. A follow-up's message has the earlier one at which it was typed.
-  const since =
-    start.mode === "fresh" ? [] : ctx.sessionManager.getBranch().filter(({ timestamp }) => timestamp > lastTaskAt);
+  // After a move with /tree, the path may also hold older messages of the user's that the worker never got.
+  const isNew = (entry: SessionEntry): boolean =>
+    entry.timestamp > timestamp || (entry.type === "message" && entry.message.role === "user" && !known.has(entry.id));
+  const since = start.mode === "fresh" ? [] : [...path, ...above].filter(isNew);
   const isOwn = (message: AgentMessage): boolean => handedOffBy(message)?.join() === start.worker;
   // Its own answer still ends an exchange.
   const history = since.flatMap(messagesIn).map((message) => (isOwn(message) ? { ...message, content: [] } : message));
-  const blocks = retell(history, task, bounds);
-  // A skill that the user invoked is in their message. One that the trunk loaded is in no message that is retold.
-  const loaded = skillsIn(history).filter(({ isLoaded }) => isLoaded);
-  const { skills } = handOverSkills([], loaded, bounds.room - estimateTokens(textOf(blocks)));
+  const { skills, rest, room } = handOverSkills(history, skillsIn(history), task, bounds.room);
+  const blocks = retell(rest, task, { ...bounds, room });
   const parts = [
     describeUndone(start, entries),
     ...skills.map(({ content }) => textOf(content)),
-    blocks.length > 0 && `${BRIEF_TEXT.since}\n${textOf(blocks)}`,
+    blocks.length > 0 && `# The user's standing instructions since your last task\n${STANDING}\n${textOf(blocks)}`,
     writeBriefing(task, since, entries, start.worker),
   ];
   return { text: parts.filter(Boolean).join("\n\n"), images: blocks.filter((block) => block.type === "image") };
@@ -118,28 +121,28 @@ function termsOf(start: Start, before: Start | undefined, cwd: string): string {
 
 /** Only the worker's window cuts a task. */
 function fitTask(text: string, { room, save, onCut }: Bounds): string {
-  if (estimateTokens(text) <= room) return text;
-  onCut?.();
-  return boundQuotes([{ source: "user", text, images: [] }], room, save)[0]?.text ?? BRIEF_TEXT.cut(save(text));
+  const fitted = cutText(text, room, save);
+  if (fitted !== text) onCut?.();
+  return fitted;
 }
 
 interface Opening {
-  /** Of the session that spawns: its context, its history, and all its entries. */
-  ctx: ExtensionContext;
-  history: AgentMessage[];
+  origin: Origin;
+  cwd: string;
+  /** All that the session has stored, on any path. */
   entries: SessionEntry[];
   bounds: Bounds;
 }
 
 export function writePrompt({ last }: Worker, start: Start, opening: Opening): Prompt {
-  const { ctx, history, bounds } = opening;
-  const request = findRequest(history);
+  const { origin, cwd, bounds } = opening;
+  const request = findRequest(origin.history);
   const task = fitTask(start.task, bounds);
   const room = bounds.room - estimateTokens(task);
-  const news = last && catchUp(last, start.task, { ...opening, bounds: { ...bounds, room } });
+  const news = last && catchUp(last, { ...opening, bounds: { ...bounds, room } });
   const parts = [
     news?.text,
-    termsOf(start, last?.start, ctx.cwd),
+    termsOf(start, last?.start, cwd),
     BRIEF_TEXT.role(BRIEF_TEXT.task(start.worker, task), last ? undefined : start.role),
   ];
   return {

@@ -1,148 +1,30 @@
-// What a worker is told of the conversation that spawned it, and what gives way when that is too long.
+// What a worker is told of the conversation that spawned it.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { Api, ImageContent, Message, Model, TextContent } from "@mariozechner/pi-ai";
+import type { Api, Message, Model } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { ENTRY, type Mode, OUR_PREFIX, type Outcome } from "../branch/format.ts";
-import { BACKGROUND, findRequest, taskIn } from "../branch/history.ts";
+import { CONVERSATION, findRequest, STEERING } from "../branch/history.ts";
 import { outcomeOfResult, readStored } from "../branch/reader.ts";
 import { affordableWindow } from "../cache/profile.ts";
 import { SPAWN_TOOLS } from "../contract.ts";
-import { type SaveText, saverFor } from "../economy/outputs.ts";
+import { saverFor } from "../economy/outputs.ts";
 import { disown } from "../economy/thinking.ts";
 import { NO_USAGE } from "../host/answer.ts";
 import { notify } from "../host/current.ts";
 import { answeringModel } from "../host/models.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
-import { blocksOf, sliceText, textOf } from "../text/content.ts";
-import { estimateTokens, IMAGE_TOKENS, lengthFor, sizeOf } from "../text/tokens.ts";
+import { blocksOf, textOf } from "../text/content.ts";
+import { sizeOfAll } from "../text/tokens.ts";
+import { type Block, type Bounds, fitQuotes, type Quote, sizeOfQuotes } from "./quotes.ts";
 import { asksQuestion } from "./report.ts";
 import type { Shared } from "./shared.ts";
 import { describeCall } from "./watch.ts";
-import { BRIEF_TEXT, REPORT_TEXT } from "./wording.ts";
-
-interface Quote {
-  /** `other` is a summary, `!` output or a report. */
-  source: "user" | "assistant" | "other";
-  /** Who said it. */
-  label?: string;
-  text: string;
-  images: ImageContent[];
-}
-
-/** The shares of the budget that the latest request, the first, and the answer that the latest follows may claim first. */
-const SHARES = { latest: 0.4, first: 0.15, answer: 0.15 };
-const NEWER_SHARE = 0.4;
-/** An earlier request up to this size stays whole. Of a longer one, this much stays, and its rules. */
-const BRIEF_TOKENS = 100;
-/** The user's rules may take this much on top of the budget, before they crowd anything out. */
-const RULE_TOKENS = 2000;
-const RULE =
-  /\b(never|always|must|only|avoid|don['’]?t|do not|should(n['’]?t)?|make sure|instead of|no longer)\b|不要|不得|不能|不准|禁止|别|必须|务必|只能/i;
-
-export const sizeOfQuote = ({ text, images }: Quote): number => estimateTokens(text) + images.length * IMAGE_TOKENS;
-
-const sizeOfQuotes = (quotes: Quote[]): number => quotes.reduce((sum, quote) => sum + sizeOfQuote(quote), 0);
-
-/**
- * Splits off the newest quotes, which pass whole. The split moves only when they outgrow their share of `budget`.
- * Until then each worker's history starts with the last one's, and is read from the cache.
- */
-function splitQuotes(quotes: Quote[], budget: number): [older: Quote[], newer: Quote[]] {
-  let split = 0;
-  let room = budget;
-  for (const [index, quote] of quotes.entries()) {
-    room -= sizeOfQuote(quote);
-    if (room >= 0) continue;
-    split = index + 1;
-    room = budget * NEWER_SHARE;
-  }
-  return [quotes.slice(0, split), quotes.slice(split)];
-}
-
-/** The latest invocation of each skill. A worker that misses a step of one does the work wrong. */
-function findSkills(quotes: Quote[]): number[] {
-  const nameIn = ({ source, text }: Quote) =>
-    source === "user" ? /^<skill name="([^"]+)"/.exec(text)?.[1] : undefined;
-  const latest = new Map(quotes.map((quote, index) => [nameIn(quote), index]));
-  latest.delete(undefined);
-  return [...latest.values()];
-}
-
-/** The start and the end and, of what a user wrote between them, the sentences that give a rule. */
-function cut(quote: Quote, tokens: number, room: number, save: () => string): Quote {
-  const { text, source } = quote;
-  const half = lengthFor(text, tokens / 2);
-  const middle = sliceText(text, half, text.length - half);
-  if (!middle) return quote;
-  const sentences =
-    source === "user" ? (text.match(/[^\n.!?。！？]+(?:[.!?]\S[^\n.!?。！？]*)*[.!?。！？]?/g) ?? []) : [];
-  const [head, tail] = [sliceText(text, 0, half), sliceText(text, text.length - half)];
-  const rules = [...new Set(sentences.filter((sentence) => RULE.test(sentence)).map((sentence) => sentence.trim()))];
-  const between = rules.filter((rule) => !head.includes(rule) && !tail.includes(rule)).join("\n");
-  const kept = sliceText(between, 0, lengthFor(between, Math.max(0, Math.min(room - tokens, room / 2))));
-  return { ...quote, text: `${[head, kept, tail].filter(Boolean).join("\n[…]\n")}\n${BRIEF_TEXT.cut(save())}` };
-}
-
-/** The quotes that fit `budget`, in their order. Images of the latest request come on top of it. */
-export function boundQuotes(quotes: Quote[], budget: number, save: SaveText): (Quote | undefined)[] {
-  const kept: (Quote | undefined)[] = quotes.map(() => undefined);
-  const newestFirst = [...quotes.keys()].reverse();
-  const requests = newestFirst.filter((index) => quotes[index]?.source === "user");
-  const [latest = quotes.length - 1] = requests;
-  const answer = newestFirst.find((index) => index < latest && quotes[index]?.source === "assistant");
-  let room = budget + (quotes[latest]?.images.length ?? 0) * IMAGE_TOKENS;
-
-  /** Gives a quote up to `tokens`, unless it has more already. Returns whether it is now whole. */
-  function grant(index: number | undefined, tokens: number): boolean {
-    const quote = quotes[index ?? -1];
-    if (index === undefined || !quote || kept[index] === quote) return true;
-    const held = kept[index] ? sizeOfQuote(kept[index]) : 0;
-    const available = room + held - quote.images.length * IMAGE_TOKENS;
-    const allowance = Math.min(tokens, available);
-    const isWhole = estimateTokens(quote.text) <= allowance;
-    if (!isWhole && (allowance < BRIEF_TOKENS || allowance <= held)) return false;
-    const granted = isWhole
-      ? quote
-      : cut(quote, Math.min(allowance, 0.8 * available), available, () => save(quote.text));
-    kept[index] = granted;
-    room -= sizeOfQuote(granted) - held;
-    return isWhole;
-  }
-
-  for (const index of findSkills(quotes).reverse()) grant(index, budget);
-  grant(latest, budget * SHARES.latest);
-  grant(0, Math.max(BRIEF_TOKENS, budget * SHARES.first));
-  const reserve = Math.min(budget * SHARES.answer, estimateTokens(quotes[answer ?? -1]?.text ?? ""));
-  const roomWithoutRules = room;
-  room += Math.min(budget, RULE_TOKENS);
-  for (const index of requests) if (RULE.test(quotes[index]?.text ?? "")) grant(index, BRIEF_TOKENS);
-  room = Math.min(room, roomWithoutRules);
-  for (const index of requests) if (room > reserve) grant(index, BRIEF_TOKENS);
-  grant(answer, reserve);
-  grant(latest, budget);
-  for (const index of newestFirst) if (!grant(index, budget)) break;
-  grant(0, budget);
-  return kept;
-}
-
-type Block = TextContent | ImageContent;
 
 /** The rest of a model's window is for the worker's prompt and its own work. */
 export const INHERITED_SHARE = 0.5;
-const RETOLD_SHARE = 0.25;
 /** A plan may be questioned a few times before it is approved. */
 const TALK = { exchanges: 4, tokens: 1500 };
-
-export interface Bounds {
-  /** The tokens that the worker's model has room for. */
-  room: number;
-  /** The tokens of older conversation that `fork` aims for. Skills come on top. */
-  budget: number;
-  save: SaveText;
-  /** Called if `room` cuts what is being acted on. */
-  onCut?(): void;
-}
 
 /** The tokens that a worker on `model` may start with. A router's window is that of the model that it last chose. */
 export function roomIn(ctx: ExtensionContext, model: Model<Api> | undefined): number {
@@ -150,29 +32,39 @@ export function roomIn(ctx: ExtensionContext, model: Model<Api> | undefined): nu
   return (answering ? affordableWindow(answering) : Number.POSITIVE_INFINITY) * INHERITED_SHARE;
 }
 
+/** The user's words get half of `room`, which is a quarter of the window. */
 export function boundsFor(shared: Shared, trunk: ExtensionContext, room: number): Bounds {
   const { inheritance, inheritTokens } = shared.settings(trunk).context;
-  return { room: Math.max(room, 0), budget: inheritance ? inheritTokens : room, save: saverFor(trunk) };
+  return { room, words: room / 2, budget: inheritance ? inheritTokens : room, save: saverFor(trunk) };
+}
+
+/** With nowhere to save what is left out, only the window may cut. */
+export function withOrWithoutSaving<T>(bounds: Bounds, write: (bounds: Bounds) => T): T {
+  try {
+    return write(bounds);
+  } catch {
+    return write({ ...bounds, budget: bounds.room, save: () => "a file that could not be written" });
+  }
 }
 
 /** Tells the user now, and the trunk in the footer. */
-export function tellOfCut(trunk: ExtensionContext, worker: string, notes: string[]): void {
-  if (notes.includes(REPORT_TEXT.cutToFit)) return;
-  notes.push(REPORT_TEXT.cutToFit);
-  notify(trunk, `${worker}: ${REPORT_TEXT.cutToFit}`, "warning");
+export function warnOnce(trunk: ExtensionContext, worker: string, notes: string[], warning: string): void {
+  if (notes.includes(warning)) return;
+  notes.push(warning);
+  notify(trunk, `${worker}: ${warning}`, "warning");
 }
 
-/** `task` is left out of the background if it is the user's request. */
-export function inherit(history: AgentMessage[], mode: Mode, task: string, bounds: Bounds): Message[] {
+/** `fork_full` replays the messages from `replayFrom` on. Those before it are quoted, as all are under `fork`. */
+export function inherit(history: AgentMessage[], mode: Mode, task: string, bounds: Bounds, replayFrom = 0): Message[] {
   if (mode === "fresh") return [];
   return withOrWithoutSaving(bounds, (within) =>
-    mode === "fork" ? asBackground(retell(history, task, within)) : replayWithin(history, within),
+    mode === "fork" ? asOneMessage(retell(history, task, within)) : replayWithin(history, replayFrom, within),
   );
 }
 
-/** One message that quotes the conversation. Given the trunk's turns as its own, a model carries on with them. */
-function asBackground(blocks: Block[]): Message[] {
-  const content: Block[] = [{ type: "text", text: BACKGROUND }, ...blocks];
+/** Given the trunk's turns as its own, a model would carry on with them. */
+function asOneMessage(blocks: Block[]): Message[] {
+  const content: Block[] = [{ type: "text", text: CONVERSATION }, ...blocks];
   return blocks.length > 0 ? [{ role: "user", content, timestamp: 0 }] : [];
 }
 
@@ -192,8 +84,11 @@ function isWork(message: AgentMessage): boolean {
   return !isOpen && [...EDITORS, SPAWN_TOOLS.write, SPAWN_TOOLS.full].includes(message.toolName);
 }
 
-/** Where what is being acted on starts: the latest request, the exchange before it, and what that only talks about. */
-function startOfMatter(history: AgentMessage[]): number {
+/**
+ * The index of the first message that the worker gets in full: that of the exchange before the latest request or, if
+ * that one was only brief talk, of the exchange that it talked about.
+ */
+function startOfRecent(history: AgentMessage[]): number {
   const latest = startOfExchange(history);
   let start = latest;
   for (let exchanges = 0; start > 0 && exchanges < TALK.exchanges; exchanges++) {
@@ -204,47 +99,26 @@ function startOfMatter(history: AgentMessage[]): number {
   return start;
 }
 
-/** With nowhere to save what is left out, only the window may cut. */
-export function withOrWithoutSaving<T>(bounds: Bounds, write: (bounds: Bounds) => T): T {
-  try {
-    return write(bounds);
-  } catch {
-    return write({ ...bounds, budget: bounds.room, save: () => BRIEF_TEXT.notSaved });
-  }
-}
-
-/** Quotes a conversation: what is being acted on whole, and the rest within the budget. */
-export function retell(history: AgentMessage[], task: string, { room, budget, save, onCut }: Bounds): Block[] {
+/** Quotes a conversation. The user's latest request is left out if it is `task`, which follows anyway. */
+export function retell(history: AgentMessage[], task: string, bounds: Bounds): Block[] {
   const request = findRequest(history);
   const given: AgentMessage[] = request?.text === task ? request.messages : [];
-  const start = startOfMatter(history);
-  const matter = history.slice(start).flatMap((message) => (given.includes(message) ? [] : quote(message)));
-  const fits = sizeOfQuotes(matter) <= room;
-  if (!fits) onCut?.();
-  const earlier = history.slice(0, start).flatMap(quote);
-  const left = room - sizeOfQuotes(matter);
-  const [older, newer] = fits ? splitQuotes(earlier, Math.min(left, budget)) : [[...earlier, ...matter], []];
-  const skills = sizeOfQuotes(findSkills(older).flatMap((index) => older[index] ?? []));
-  const limit = fits ? Math.min(left - sizeOfQuotes(newer), budget * (1 - NEWER_SHARE) + skills) : room;
-  const bounded = boundQuotes(older, limit, save).flatMap((one) => one ?? []);
-  const missing = older.length - bounded.length;
-  const note = missing > 0 ? [BRIEF_TEXT.leftOut(missing, save(older.map(textOfQuote).join("\n\n")))] : [];
-  return [
-    ...note.map((text): Block => ({ type: "text", text })),
-    ...[...bounded, ...newer, ...(fits ? matter : [])].flatMap((one): Block[] => [
-      { type: "text", text: textOfQuote(one) },
-      ...one.images,
-    ]),
-  ];
+  const start = startOfRecent(history);
+  const recent = history.slice(start).filter((message) => !given.includes(message));
+  return fitQuotes(history.slice(0, start).flatMap(quote), recent.flatMap(quote), bounds);
 }
 
-const textOfQuote = ({ label = "", text }: Quote): string => label + text;
+/** What the user writes to a worker is stored as a notice in the trunk, and as a message on that worker's branch. */
+function isUsers(message: AgentMessage): boolean {
+  if (message.role !== "custom") return message.role === "user";
+  const { customType, content } = message;
+  return customType === ENTRY.notice || (customType === ENTRY.message && textOf(content).startsWith(STEERING));
+}
 
-/** A summary, a notice of ours, and a worker's briefing and task say themselves what they are. */
 function labelOf(message: AgentMessage): string {
-  if (message.role === "assistant") return BRIEF_TEXT.assistant;
-  if (message.role === "user" && (message.timestamp === 0 || taskIn(textOf(message.content)))) return "";
-  if (message.role === "user" || message.role === "bashExecution") return BRIEF_TEXT.user;
+  if (message.role === "user") return "User: ";
+  if (message.role === "assistant") return "Main session: ";
+  if (message.role === "bashExecution") return "The user's shell: ";
   const worker =
     message.role === "custom" && message.customType === ENTRY.report && readStored<Outcome>(message.details)?.worker;
   return worker ? `${worker}: ` : "";
@@ -257,7 +131,7 @@ function describeOwnWork({ content }: Message): string {
       ? describeCall(block.name, Object(block.arguments))
       : [],
   );
-  return calls.length > 0 ? `\n${BRIEF_TEXT.ownWork(calls.join("; "))}` : "";
+  return calls.length > 0 ? `\n[It ran: ${calls.join("; ")}]` : "";
 }
 
 function quote(original: AgentMessage): Quote[] {
@@ -267,25 +141,30 @@ function quote(original: AgentMessage): Quote[] {
   if (!message || message.role === "toolResult") return [];
   const text = (textOf(message.content) + describeOwnWork(message)).trim();
   const images = message.role === "user" ? blocksOf(message.content).filter((block) => block.type === "image") : [];
-  const source = original.role === "user" || original.role === "assistant" ? original.role : "other";
-  return text || images.length > 0 ? [{ source, label: labelOf(original), text, images }] : [];
+  return text || images.length > 0 ? [{ isUsers: isUsers(original), label: labelOf(original), text, images }] : [];
 }
 
-/** What is too old to fit is retold, so that the first request and the user's rules still arrive. */
-function replayWithin(history: AgentMessage[], bounds: Bounds): Message[] {
-  const sizes = history.map((message) => convertToLlm([message]).reduce((sum, sent) => sum + sizeOf(sent), 0));
-  let total = sizes.reduce((sum, size) => sum + size, 0);
-  if (total <= bounds.room) return replay(history);
-  const room = bounds.room * RETOLD_SHARE;
-  let start = 0;
-  while (start < history.length && (total > bounds.room - room || history[start]?.role === "toolResult")) {
-    total -= sizes[start++] ?? 0;
+/** Replays as many of the newest messages as fit, and quotes the rest, so that the user's words still arrive. */
+function replayWithin(history: AgentMessage[], from: number, bounds: Bounds): Message[] {
+  const sizes = history.map((message) => sizeOfAll([message]));
+  let size = sizes.slice(from).reduce((sum, one) => sum + one, 0);
+  if (from === 0 && size <= bounds.room) return replay(history);
+  const reserved = Math.min(bounds.words, sizeOfQuotes(history.flatMap(quote)));
+  let start = from;
+  while (start < history.length && (size > bounds.room - reserved || history[start]?.role === "toolResult")) {
+    size -= sizes[start++] ?? 0;
   }
-  const note: Message = { role: "user", content: BRIEF_TEXT.resultsLeftOut, timestamp: 0 };
-  const onCut = start > startOfMatter(history) ? bounds.onCut : undefined;
-  const retold = asBackground(retell(history.slice(0, start), "", { ...bounds, room, onCut }));
-  return [...retold, note, ...replay(history.slice(start))];
+  const recent = Math.min(start, startOfRecent(history));
+  const quoted = fitQuotes(history.slice(0, recent).flatMap(quote), history.slice(recent, start).flatMap(quote), {
+    ...bounds,
+    room: bounds.room - size,
+  });
+  const content = "[The tool calls and results up to here are left out, to fit your window.]";
+  const note: Message[] = start > from ? [{ role: "user", content, timestamp: 0 }] : [];
+  return [...asOneMessage(quoted), ...note, ...replay(history.slice(start))];
 }
+
+const DELEGATED = "Delegated. You are the worker. What the user said above binds you, but do only the task at the end.";
 
 /** With the trunk's usage, a worker would take the trunk's size for its own, and compact. */
 function replay(history: AgentMessage[]): Message[] {
@@ -295,7 +174,7 @@ function replay(history: AgentMessage[]): Message[] {
   const last = messages.at(-1);
   const openCalls = last?.role === "assistant" ? last.content.filter((block) => block.type === "toolCall") : [];
   const answers = openCalls.map(({ id, name }): Message => {
-    const content: Block[] = [{ type: "text", text: BRIEF_TEXT.delegated }];
+    const content: Block[] = [{ type: "text", text: DELEGATED }];
     return { role: "toolResult", toolCallId: id, toolName: name, content, isError: false, timestamp: 0 };
   });
   return [...messages, ...answers];

@@ -1,17 +1,18 @@
 // A round is one task of a worker, with its own limits and report. This is its state while it runs.
 
-import type { Agent } from "@mariozechner/pi-agent-core";
-import type { AssistantMessage, ImageContent, ToolResultMessage, UserMessage } from "@mariozechner/pi-ai";
+import type { AssistantMessage, ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { LimitFunction } from "p-limit";
 import type { Activity, FileChange, Start } from "../branch/format.ts";
-import { STEERING } from "../branch/history.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { Isolation } from "../changes/isolation.ts";
 import type { Tracker } from "../changes/tracking.ts";
 import type { Placement } from "../contract.ts";
+import type { Recalled } from "../economy/stage.ts";
 import type { Prompt } from "../host/session.ts";
+import type { Inbox } from "./inbox.ts";
 import type { Budget } from "./limits.ts";
+import type { Origin } from "./origin.ts";
 import type { Worker } from "./worker.ts";
 
 export type StepResult = Pick<ToolResultMessage, "content" | "details" | "isError"> & { isPartial?: boolean };
@@ -20,6 +21,8 @@ export interface Round {
   worker: Worker;
   /** What is stored of it as it begins. */
   start: Start;
+  /** The conversation as this round begins. The worker's own origin is that of its first round. */
+  origin: Origin;
   /** The worker that spawned it, if the trunk did not. */
   parent?: Round;
   trunk: ExtensionContext;
@@ -27,6 +30,8 @@ export interface Round {
   /** Its own once it has left the queue, or that of a worker above it. */
   isolation?: Isolation;
   placement: Placement;
+  /** What outlasts a compaction of its session `ctx`. */
+  recall(ctx: ExtensionContext, time?: string): Recalled;
   /** The message that gives it its task. */
   prompt: Prompt;
   /** It was spawned with `resume: "auto"`, so the next such spawn may well go on with it. */
@@ -63,47 +68,4 @@ export interface Round {
   stop(cause: string): void;
   /** Settles once its outcome is on its branch. */
   ended: Promise<unknown>;
-}
-
-/** The user's messages to a running worker. Each waits here until the worker is about to read it, so it can be taken back. */
-export class Inbox {
-  private readonly waiting = new Map<UserMessage, { text: string; isSteering: boolean }>();
-  /** The steering that the worker has read. The trunk gets it too, and must not have it done twice. */
-  readonly steeredBy: string[] = [];
-
-  /** The texts that came too late for the worker's last step. */
-  get unread(): string[] {
-    return [...this.waiting.values()].map(({ text }) => text);
-  }
-
-  /** The worker reads it before its next step, or its first if it is still queued. */
-  send(text: string, images: ImageContent[] = [], isSteering = false): void {
-    const content = [{ type: "text" as const, text: STEERING + text }, ...images];
-    this.waiting.set({ role: "user", content, timestamp: Date.now() }, { text, isSteering });
-  }
-
-  withdrawSteering(): void {
-    for (const [message, { isSteering }] of this.waiting) if (isSteering) this.waiting.delete(message);
-  }
-
-  private markRead(message: UserMessage): void {
-    const read = this.waiting.get(message);
-    if (read?.isSteering) this.steeredBy.push(read.text);
-    this.waiting.delete(message);
-  }
-
-  /** Delivers to `agent` until the function that it returns is called. */
-  connect(agent: Agent): () => void {
-    const given = new Set<UserMessage>();
-    agent.steeringMode = "all";
-    return agent.subscribe((event) => {
-      if (event.type === "message_start" && event.message.role === "user") this.markRead(event.message);
-      // pi looks for steering after each of these.
-      if (event.type !== "agent_start" && event.type !== "turn_end") return;
-      for (const message of this.waiting.keys()) {
-        if (!given.has(message)) agent.steer(message);
-        given.add(message);
-      }
-    });
-  }
 }

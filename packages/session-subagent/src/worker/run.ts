@@ -1,7 +1,7 @@
 // Runs a round, from its first model to its outcome.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { Message } from "@mariozechner/pi-ai";
+import { type AssistantMessage, isContextOverflow, type Message } from "@mariozechner/pi-ai";
 import { BY_THE_USER, FORMAT_VERSION, type Outcome } from "../branch/format.ts";
 import { type Change, changesIn } from "../branch/shared-state.ts";
 import type { Verdict } from "../changes/isolation.ts";
@@ -11,7 +11,7 @@ import { lazy } from "../host/lazy.ts";
 import { blocksOf, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
 import { isUntested } from "./checks.ts";
-import { boundsFor, inherit, roomIn, tellOfCut } from "./inherit.ts";
+import { boundsFor, inherit, roomIn, warnOnce } from "./inherit.ts";
 import { secondsOf } from "./progress.ts";
 import { findReport } from "./report.ts";
 import type { Round } from "./round.ts";
@@ -22,19 +22,22 @@ import { BRIEF_TEXT, REPORT_TEXT } from "./wording.ts";
 /** pi pastes a screenshot as the path of a file, in one of the formats that its `read` shows to a model. */
 const IMAGE_PATH = /[^\s*]\.(png|jpe?g|gif|webp)\b/i;
 
-/** pi keeps only the text of a provider's error. */
-const NO_ACCESS =
-  /\b(401|402|403|429)\b|api.?key|authenticat|unauthori[sz]ed|credential|quota|credit balance|billing|(rate|usage).?limit|resource.?exhausted|throttl/i;
-
-const NO_MODEL =
-  /\b404\b|^(?=.*model).*(not.supported|unsupported|not.found|not.available|not exist|is invalid|invalid model|not a valid)/is;
-const NO_SERVER = /\b(502|503|504|529)\b|overloaded|connection error|ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|fetch failed/i;
-
 export const modelName = ({ model }: ModelChoice): string => `${model.provider}/${model.id}`;
 
-/** Whether another model may do better. pi has used up its retries by now. */
-export const lacksAccess = (cause: string): boolean =>
-  [NO_ACCESS, NO_MODEL, NO_SERVER].some((sign) => sign.test(cause));
+/** The reasons for stopping by which providers decline to answer. */
+const DECLINED = /refusal|sensitive|content_filter|SAFETY|PROHIBITED_CONTENT/;
+
+/**
+ * Whether the provider is to blame for `failure`, so that another model may do better. pi has used up its retries by now.
+ * A history that is too long, or a request that was declined, is the task's fault and says nothing of the model.
+ */
+export function isProvidersFault(failure: string, last: AssistantMessage | undefined): boolean {
+  if (last?.stopReason === "aborted") return failure.startsWith("no answer for");
+  if (last?.stopReason !== "error" || isContextOverflow(last)) return false;
+  // The old host keeps a reason for stopping only in the error's text.
+  const reason = "rawStopReason" in last ? last.rawStopReason : last.errorMessage?.split("finish_reason:")[1];
+  return !DECLINED.test(String(reason));
+}
 
 /** Whether the task or the user's latest request names an image, or the worker inherits one. */
 export function involvesImage(task: string, inherited: AgentMessage[]): boolean {
@@ -60,8 +63,9 @@ export interface SpawnDetails extends Outcome {
   changes: Change[];
 }
 
-function chooseModels({ start, placement, activity, worker: { origin }, prompt }: Round): ModelChoice[] {
-  const needsEyes = prompt.images.length > 0 || involvesImage(start.task, start.mode === "fresh" ? [] : origin.history);
+function chooseModels({ start, placement, activity, worker: { origin }, prompt, inbox }: Round): ModelChoice[] {
+  const inherited = start.mode === "fresh" ? [] : origin.history;
+  const needsEyes = prompt.images.length > 0 || inbox.hasImages || involvesImage(start.task, inherited);
   if (!needsEyes) return placement.models;
   const sighted = findSighted(placement, start.task);
   if (sighted.length === 0) activity.notes.push(REPORT_TEXT.blind);
@@ -71,30 +75,24 @@ function chooseModels({ start, placement, activity, worker: { origin }, prompt }
 /** Long enough for a burst of spawns, and short enough for a quota or a server to come back. */
 const FAILURE_MEMORY_MS = 10 * 60_000;
 
-export function putFailedLast({ failedAt }: Shared, models: ModelChoice[]): ModelChoice[] {
-  const hasFailed = (choice: ModelChoice): number =>
-    Number(Date.now() - (failedAt.get(modelName(choice)) ?? 0) < FAILURE_MEMORY_MS);
-  return models.toSorted((a, b) => hasFailed(a) - hasFailed(b));
-}
+export const hasFailed = ({ failedAt }: Shared, choice: ModelChoice): boolean =>
+  Date.now() - (failedAt.get(modelName(choice)) ?? 0) < FAILURE_MEMORY_MS;
 
-function inheritFor(shared: Shared, round: Round, { model }: ModelChoice): Message[] {
-  const {
-    start,
-    trunk,
-    parent,
-    worker: { origin },
-  } = round;
-  const isFresh = start.mode === "fresh" || parent?.start.mode === "fresh";
-  // A skill that is part of the task need not come twice.
-  const invoked = isFresh ? [] : origin.invoked.filter(({ block }) => !origin.task.includes(block));
-  const { skills, rest, room } = handOverSkills(origin.history, invoked, roomIn(trunk, model));
-  const bounds = boundsFor(shared, trunk, room - estimateTokens(origin.task));
-  const onCut = start.round ? undefined : () => tellOfCut(trunk, start.worker, round.activity.notes);
+/** Done as a round leaves the queue, since a model may fail while it waits. */
+const putFailedLast = (shared: Shared, models: ModelChoice[]): ModelChoice[] =>
+  models.toSorted((a, b) => Number(hasFailed(shared, a)) - Number(hasFailed(shared, b)));
+
+function inheritFor(shared: Shared, { start, trunk, worker, activity }: Round, { model }: ModelChoice): Message[] {
+  const { history, invoked, task, sentFrom } = worker.origin;
+  const bounds = boundsFor(shared, trunk, roomIn(trunk, model));
+  const { skills, rest, room } = handOverSkills(history, start.mode === "fresh" ? [] : invoked, task, bounds.room);
+  const onCut = start.round ? undefined : () => warnOnce(trunk, start.worker, activity.notes, REPORT_TEXT.cutToFit);
+  const within = { ...bounds, room: Math.max(0, room - estimateTokens(task)), onCut };
   const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
-  return [...skills, ...inherit(rest, start.mode, origin.task, { ...bounds, onCut }), ...briefing];
+  return [...skills, ...inherit(rest, start.mode, task, within, sentFrom), ...briefing];
 }
 
-/** Tries each model until one is there, with credentials and quota. The next goes on where the last left off. */
+/** Tries each model until one answers. The next goes on where the last left off. */
 async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
   const { activity, signal, trunk } = round;
   let failure: string | undefined = "no model is selected";
@@ -114,7 +112,8 @@ async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
     const prompt = hasBegun ? { text: BRIEF_TEXT.goOn, images: [] } : round.prompt;
     const result = await attempt(shared, round, choice, { inherited: inheritFor(shared, round, choice), past }, prompt);
     messages.push(...result.messages);
-    if (!result.failure || !lacksAccess(result.failure)) return result.failure;
+    const { end } = findReport(result.messages);
+    if (!result.failure || signal.aborted || !isProvidersFault(result.failure, end)) return result.failure;
     failure = result.failure;
     shared.failedAt.set(activity.model, Date.now());
   }
@@ -137,10 +136,7 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
   const failure = await work(shared, round, messages).catch((error) => String(error?.message ?? error));
   const { text: report, end: last } = findReport(messages);
   const { worker, kind, task, final } = round.start;
-  round.activity.notes.push(
-    ...round.inbox.steeredBy.map((text) => REPORT_TEXT.read(oneLine(text, NOTE_LENGTH))),
-    ...round.inbox.unread.map((text) => REPORT_TEXT.unread(oneLine(text, NOTE_LENGTH))),
-  );
+  round.activity.notes.push(...round.inbox.notes);
   const judged = judge(round, failure, last?.stopReason === "length");
   const untested = isUntested(round) || undefined;
   const verdict = round.start.worktree && round.isolation ? await round.isolation.finish(judged) : judged;

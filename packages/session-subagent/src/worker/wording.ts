@@ -18,18 +18,9 @@ export const ROUND_TEXT = {
 };
 
 export const BRIEF_TEXT = {
-  user: "User: ",
-  assistant: "Main session: ",
-  delegated: "Delegated. You are the worker; all above is background. Do only the task at the end.",
-  notSaved: "not available",
   recentWorkers: "# Recent workers",
   reportOf: (worker: string): string => `# Report of ${worker}`,
   noReport: "None: it is still running, or was interrupted.",
-  cut: (path: string): string => `[Cut. Full text: ${path}]`,
-  leftOut: (count: number, path: string): string => `[${count} of its messages are left out. All of it: ${path}]`,
-  resultsLeftOut: "[The tool calls and results up to here are left out, to fit your window.]",
-  since: "# Background since your last task",
-  ownWork: (calls: string): string => `[It ran: ${calls}]`,
   undone: "The user has undone your changes to files.",
   undoneFor: (tasks: string[]): string => `The user has undone your changes to files for: ${tasks.join("; ")}`,
   wasUndone: " (since undone by the user)",
@@ -47,8 +38,6 @@ export const LIMIT_TEXT = {
 
 export const REPORT_TEXT = {
   fellBack: (model: string, cause: string): string => `Fell back from ${model}: ${cause}`,
-  read: (text: string): string => `As it worked, it read the user's "${text}".`,
-  unread: (text: string): string => `It ended before it could read the user's "${text}".`,
   unconnected: (names: string): string => `It ran without these, as MCP did not connect: ${names}`,
   cutToFit: "Its window could not hold all of the latest messages. It got the path of their full text.",
   noTools: (names: string): string => `Its role names tools that it did not get: ${names}`,
