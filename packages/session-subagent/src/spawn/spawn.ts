@@ -22,7 +22,7 @@ import { resultText } from "../worker/report.ts";
 import type { Round } from "../worker/round.ts";
 import { runRound, type SpawnDetails } from "../worker/run.ts";
 import { allEntries, type Shared, trackerOf } from "../worker/shared.ts";
-import { chooseTools } from "../worker/toolset.ts";
+import { awaitTools } from "../worker/toolset.ts";
 import { findLimit } from "../worker/watch.ts";
 import { LIMIT_TEXT, REPORT_TEXT } from "../worker/wording.ts";
 import type { Worker } from "../worker/worker.ts";
@@ -138,7 +138,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
 
 function enqueue(shared: Shared, round: Round): Promise<SpawnDetails> {
   const { budget, signal, parent } = round;
-  const run = (): Promise<SpawnDetails> => chooseTools(shared, round).then(() => runRound(shared, round));
+  const run = (): Promise<SpawnDetails> => awaitTools(shared, round).then(() => runRound(shared, round));
   if (!parent) shared.stopWarming?.();
   shared.running.set(round.start.worker, round);
   shared.events.emit("spawn", round);

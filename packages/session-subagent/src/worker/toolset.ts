@@ -100,7 +100,7 @@ function toolsForRole(
 const kindsOf = ({ isShared, kind }: Start): Kind[] => (isShared ? ["read", "write"] : [kind]);
 
 /** Waits for the MCP servers whose tools the round may get. */
-export async function chooseTools(shared: Shared, { start, trunk, signal, activity }: Round): Promise<void> {
+export async function awaitTools(shared: Shared, { start, trunk, signal, activity }: Round): Promise<void> {
   const isWanted = (prefix: string): boolean =>
     kindsOf(start).some((kind) => mayGetTool(kind, shared.settings(trunk).tools, prefix));
   const late = await awaitServers(shared.pi, isWanted, signal);
