@@ -33,7 +33,7 @@ import { offerUndo } from "./ui/undo-command.ts";
 import { showWidget } from "./ui/widget.ts";
 import { createTell, registerWorkersCommand } from "./ui/workers-command.ts";
 import type { Round } from "./worker/round.ts";
-import type { Shared } from "./worker/shared.ts";
+import { type Shared, usableInTrunk } from "./worker/shared.ts";
 import { grantedTools } from "./worker/toolset.ts";
 
 /** What every session has, be it the trunk or a worker. */
@@ -54,10 +54,7 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
       lastSent: outcomesIn(round.worker.past).get(round.worker.name)?.sent,
     },
     isPlain: (ctx) => !round && shared.isPlain(ctx),
-    usable(active, ctx) {
-      const allowed = round ? undefined : shared.askOrchestrator(ctx).trunkTools?.();
-      return allowed ? active.filter((name) => allowed.includes(name)) : active;
-    },
+    usable: (active, ctx) => (round ? active : usableInTrunk(shared, active, ctx)),
     isAnswered: (messages) => !round && findAnswers(messages).length > 0,
     hasPlan: () => shared.state.plan().length > 0,
     settings: (ctx) => shared.settings(round?.trunk ?? ctx).context,

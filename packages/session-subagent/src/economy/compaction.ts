@@ -164,7 +164,7 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
     const settings = host.compactionSettings(pi, ctx);
     if (!settings.enabled) return undefined;
     const load = async (): Promise<Count> => (tokenizer ? loadTokenizer() : estimateTokens);
-    const counting = { freshFrom, threshold: due, load, fixedText: () => fixedText(pi, ctx) };
+    const counting = { freshFrom, threshold: due, load, fixedText: () => fixedText(pi, scope, ctx) };
     const tokensBefore = await countRequest(messages, counting);
     if (tokensBefore < threshold) failedAt = 0;
     if (tokensBefore < due) return undefined;

@@ -50,7 +50,8 @@ function describe(heads: string[], messages: AgentMessage[]): Sent {
 }
 
 /** Compares a round's first request with the last of the round before: thinking stays signed only if they agree. */
-export function checkContinuity(pi: ExtensionAPI, { round }: Scope): Stage {
+export function checkContinuity(pi: ExtensionAPI, scope: Scope): Stage {
+  const { round } = scope;
   if (!round) return {};
   const { lastSent, activity } = round;
   let firstHead: string | undefined;
@@ -61,7 +62,7 @@ export function checkContinuity(pi: ExtensionAPI, { round }: Scope): Stage {
   });
   return {
     async history(messages, ctx) {
-      const head = fixedText(pi, ctx);
+      const head = fixedText(pi, scope, ctx);
       if (firstHead === undefined && messages.some(hasThinking)) {
         const { digest } = describe([head, head], messages.slice(0, lastSent?.messages));
         if (digest !== lastSent?.digest) pi.appendEntry(ENTRY.mask, (await planner()).dropAllThinking(messages));

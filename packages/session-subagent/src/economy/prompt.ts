@@ -130,7 +130,8 @@ export function shrinkSystemPrompt(pi: ExtensionAPI, scope: Scope): Stage {
     async prompt(event, ctx) {
       const { contextFiles, skills } = event.systemPromptOptions;
       const settings = scope.settings(ctx);
-      const onlyPlans = !scope.round && onlyDelegates(pi.getActiveTools()) && settings.contextFileTokens === undefined;
+      const usable = scope.usable(pi.getActiveTools(), ctx);
+      const onlyPlans = !scope.round && onlyDelegates(usable) && settings.contextFileTokens === undefined;
       const fitting = fittingFor(settings, answeringModel(ctx), onlyPlans);
       const inputs = JSON.stringify([contextFiles, skills, fitting.contextFileTokens]);
       // Planned once, so that an edit to a preloaded skill does not break the cache.

@@ -196,7 +196,7 @@ export function serveSkills(pi: ExtensionAPI, scope: Scope): Stage {
       const invoked = invokedOn(ctx.sessionManager);
       // The old host may not have stored the newest message yet.
       if (!skills || (invoked.length === 0 && invocationsIn(messages).length === 0)) return undefined;
-      const note = chooseNote(pi.getActiveTools(), round !== undefined, skillDigestsEverywhere);
+      const note = chooseNote(scope.usable(pi.getActiveTools(), ctx), round !== undefined, skillDigestsEverywhere);
       shortenSkills(messages, { invoked, systemPrompt: ctx.getSystemPrompt(), digest: (one) => digest(one, note) });
       return undefined;
     },

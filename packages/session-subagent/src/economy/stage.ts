@@ -67,9 +67,9 @@ export interface Stage {
 }
 
 /** What a request has before its history. */
-export function fixedText(pi: ExtensionAPI, ctx: ExtensionContext): string {
-  const active = pi.getActiveTools();
-  const tools = pi.getAllTools().filter(({ name }) => active.includes(name));
+export function fixedText(pi: ExtensionAPI, scope: Scope, ctx: ExtensionContext): string {
+  const usable = scope.usable(pi.getActiveTools(), ctx);
+  const tools = pi.getAllTools().filter(({ name }) => usable.includes(name));
   return ctx.getSystemPrompt() + JSON.stringify(tools.map((tool) => [tool.name, tool.description, tool.parameters]));
 }
 

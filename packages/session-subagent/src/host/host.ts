@@ -1,15 +1,7 @@
 // All that differs between the two versions of pi. It is written in the old one's types, which both understand.
 
 import type { AgentToolResult, AgentToolUpdateCallback, ThinkingLevel } from "@mariozechner/pi-agent-core";
-import type {
-  Api,
-  AssistantMessage,
-  Context,
-  ImageContent,
-  Model,
-  SimpleStreamOptions,
-  Usage,
-} from "@mariozechner/pi-ai";
+import type { Api, AssistantMessage, Context, Model, SimpleStreamOptions, Usage } from "@mariozechner/pi-ai";
 import type {
   AgentSession,
   BeforeAgentStartEvent,
@@ -75,8 +67,6 @@ export interface Host {
   untilStored(ctx: ExtensionContext): Promise<void>;
   /** Idle, and neither compacting nor waiting to retry. */
   isAtRest(ctx: ExtensionContext): boolean;
-  /** Calls `listener` for each steering message at once. pi itself holds it back until the running calls have ended. */
-  onSteering(pi: ExtensionAPI, listener: (text: string, images: ImageContent[]) => void): void;
   /** Awaits `handler` when a run has nothing left to do. A follow-up that it sends makes the run go on. */
   beforeRunEnds(pi: ExtensionAPI, handler: (ctx: ExtensionContext) => Promise<void>): void;
   /** Calls `listener` when a prompt is over, with its retries and compactions. */

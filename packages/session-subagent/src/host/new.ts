@@ -174,11 +174,6 @@ export const newHost: Host = {
 
   untilStored: async () => {},
   isAtRest: (ctx) => ctx.isIdle(),
-  onSteering(pi, listener) {
-    asNew("api", pi).on("input", ({ streamingBehavior, source, text, images = [] }) => {
-      if (streamingBehavior === "steer" && source !== "extension") listener(text, images);
-    });
-  },
   beforeRunEnds: (pi, handler) =>
     void asNew("api", pi).on("agent_before_settle", (_event, ctx) => handler(asOld("ctx", ctx))),
   // It ends a run for each retry and compaction.

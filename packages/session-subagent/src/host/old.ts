@@ -79,27 +79,6 @@ async function runToEnd(session: AgentSession, run: () => Promise<void>): Promis
   }
 }
 
-/** Its `input` event does not tell steering from a follow-up. */
-const onSteering: Host["onSteering"] = (pi, listener) => {
-  let restore: (() => void) | undefined;
-  pi.on("agent_start", (_event, ctx) => {
-    if (restore) return;
-    const { agent } = reach(ctx);
-    const { steer } = agent;
-    agent.steer = (message) => {
-      steer.call(agent, message);
-      if (message.role !== "user" || typeof message.content === "string") return;
-      const text = message.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
-      listener(
-        text,
-        message.content.filter((block) => block.type === "image"),
-      );
-    };
-    restore = () => Object.assign(agent, { steer });
-  });
-  pi.on("session_shutdown", () => void restore?.());
-};
-
 /** It awaits no extension at the end of a run, only the agent's own listeners. */
 const beforeRunEnds: Host["beforeRunEnds"] = (pi, handler) => {
   let unsubscribe: (() => void) | undefined;
@@ -300,7 +279,6 @@ export const oldHost: Host = {
   untilStored: (ctx) => insidesOf(reach(ctx))._agentEventQueue,
   // It calls itself idle while it compacts, or waits to retry.
   isAtRest: (ctx) => ctx.isIdle() && !reach(ctx).isCompacting && !reach(ctx).isRetrying,
-  onSteering,
   beforeRunEnds,
   onPromptEnd: (pi, listener) => pi.on("agent_end", listener),
   preparePrompt,

@@ -21,7 +21,7 @@ import { recall } from "../worker/recall.ts";
 import { resultText } from "../worker/report.ts";
 import type { Round } from "../worker/round.ts";
 import { runRound, type SpawnDetails } from "../worker/run.ts";
-import { allEntries, type Shared, trackerOf } from "../worker/shared.ts";
+import { allEntries, type Shared, trackerOf, usableInTrunk } from "../worker/shared.ts";
 import { awaitTools } from "../worker/toolset.ts";
 import { findLimit } from "../worker/watch.ts";
 import { LIMIT_TEXT, REPORT_TEXT } from "../worker/wording.ts";
@@ -49,7 +49,8 @@ function runQueued<T>(queues: LimitFunction[], signal: AbortSignal, job: () => P
 function kindOf(shared: Shared, call: SpawnCall, { kind: own, last }: Worker): Pick<Start, "kind" | "isShared"> {
   const { kind } = call;
   if (!isAuto(call)) return { kind: own };
-  const mayAlternate = [SPAWN_TOOLS.read, SPAWN_TOOLS.write].every((tool) => shared.pi.getActiveTools().includes(tool));
+  const usable = usableInTrunk(shared, shared.pi.getActiveTools(), call.parent?.trunk ?? call.ctx);
+  const mayAlternate = [SPAWN_TOOLS.read, SPAWN_TOOLS.write].every((tool) => usable.includes(tool));
   const isShared = last ? last.start.isShared || last.start.kind !== kind : mayAlternate && kind !== "full";
   return { kind, isShared: isShared || undefined };
 }

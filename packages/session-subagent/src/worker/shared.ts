@@ -38,6 +38,12 @@ export interface Shared {
   equip(pi: ExtensionAPI, round: Round): void;
 }
 
+/** Those of the trunk's `active` tools that the orchestrator does not hide from it. */
+export function usableInTrunk(shared: Shared, active: string[], trunk: ExtensionContext): string[] {
+  const allowed = shared.askOrchestrator(trunk).trunkTools?.();
+  return allowed ? active.filter((name) => allowed.includes(name)) : active;
+}
+
 /** Made on first use, which is also when the store cleans itself. */
 export function trackerOf(shared: Shared, trunk: ExtensionContext): Tracker {
   if (!shared.tracker) void sweepStore();
