@@ -108,7 +108,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
       "org/small:v1",
       "claude-sonnet-4-5",
       "claude-sonnet-4-5",
-      "claude-opus-4-5",
+      "claude-sonnet-4-5",
     ]);
     expect(new Set(pi.requests().map(({ model }) => model))).toEqual(new Set(["claude-sonnet-4-5"]));
     expect(pi.requests()[0].tools).toContain("edit");

@@ -214,7 +214,7 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
     expect(pi.requests("w2").map((request) => request.model)).toEqual(["main"]);
   });
 
-  test("words pick no dearer model than the user's, a tier or a role may, and the cap holds after a restart", async () => {
+  test("only a role picks a dearer model than the user's, also after a restart", async () => {
     const pi = await setUp(host, {
       script: play({
         trunk: [
@@ -240,7 +240,7 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
     expect(stderr).toMatch(/Unknown tier "huge".*\nNo new worker runs above the medium tier/);
     await pi.run("--continue", "Again.");
     const firsts = ["w1", "w2", "w3", "w4"].map((id) => pi.requests(id)[0]);
-    expect(firsts.map((request) => request.model.split("-")[1])).toEqual(["haiku", "opus", "opus", "sonnet"]);
+    expect(firsts.map((request) => request.model.split("-")[1])).toEqual(["haiku", "haiku", "opus", "haiku"]);
     expect(firsts[2].sent.output_config.effort).toBe(host === NEW ? "max" : "xhigh");
   });
 });

@@ -10,24 +10,24 @@ const TIERS = ["high", "medium", "low"] as const;
 /** Provider, trunk, and its high, medium and low. */
 const PICKS: Record<string, string[]> = {
   old: [
-    "anthropic claude-sonnet-4-20250514 claude-opus-4-7 claude-sonnet-4-6 claude-haiku-4-5",
+    "anthropic claude-sonnet-4-20250514 claude-sonnet-4-20250514 claude-sonnet-4-6 claude-haiku-4-5",
     "anthropic claude-opus-4-1 claude-opus-4-1 claude-sonnet-4-6 claude-haiku-4-5",
     "openai gpt-5.5 gpt-5.5 gpt-5.4 gpt-5.4-mini",
     "openai gpt-5.4 gpt-5.4 gpt-5.4 gpt-5.4-mini",
     "google gemini-3.1-pro-preview gemini-3.1-pro-preview gemini-3-flash-preview gemini-3.1-flash-lite-preview",
     "google gemini-2.5-flash gemini-2.5-flash gemini-2.5-flash gemini-2.5-flash-lite",
     "openai gpt-5.4-pro gpt-5.4-pro gpt-5.5 gpt-5.4",
-    "amazon-bedrock eu.anthropic.claude-sonnet-4-6 eu.anthropic.claude-opus-4-7 eu.anthropic.claude-sonnet-4-6 eu.anthropic.claude-haiku-4-5-20251001-v1:0",
-    "openrouter anthropic/claude-sonnet-4.5 anthropic/claude-opus-4.7 anthropic/claude-sonnet-4.6 anthropic/claude-haiku-4.5",
+    "amazon-bedrock eu.anthropic.claude-sonnet-4-6 eu.anthropic.claude-sonnet-4-6 eu.anthropic.claude-sonnet-4-6 eu.anthropic.claude-haiku-4-5-20251001-v1:0",
+    "openrouter anthropic/claude-sonnet-4.5 anthropic/claude-sonnet-4.5 anthropic/claude-sonnet-4.6 anthropic/claude-haiku-4.5",
     "openrouter openai/gpt-5.5 openai/gpt-5.5 openai/gpt-5.4 openai/gpt-5.4-mini",
   ],
   new: [
-    "anthropic claude-sonnet-4-6 claude-opus-5-6 claude-sonnet-5-6 claude-haiku-5-5",
+    "anthropic claude-sonnet-4-6 claude-sonnet-4-6 claude-sonnet-5-6 claude-haiku-5-5",
     "anthropic claude-fable-5-2 claude-fable-5-2 claude-sonnet-5-6 claude-haiku-5-5",
     "openai gpt-6.3-astra gpt-6.3-astra gpt-6.2-sol gpt-6.1-terra",
     "google gemini-4-argon gemini-4-argon gemini-4-hydrogen gemini-4-hydrogen",
-    "amazon-bedrock us.anthropic.claude-sonnet-5 us.anthropic.claude-opus-5-5 us.anthropic.claude-sonnet-5-5 us.anthropic.claude-haiku-5-5",
-    "openrouter anthropic/claude-sonnet-5 anthropic/claude-opus-5.6 anthropic/claude-sonnet-5.6 anthropic/claude-haiku-5.5",
+    "amazon-bedrock us.anthropic.claude-sonnet-5 us.anthropic.claude-sonnet-5 us.anthropic.claude-sonnet-5-5 us.anthropic.claude-haiku-5-5",
+    "openrouter anthropic/claude-sonnet-5 anthropic/claude-sonnet-5 anthropic/claude-sonnet-5.6 anthropic/claude-haiku-5.5",
     "google gemini-helium gemini-helium gemini-helium gemini-helium",
     "opencode-go mimo-v2.6-pro mimo-v2.6-pro mimo-v2.6-flash mimo-v2.6-flash",
     "deepseek deepseek-v4-pro deepseek-v4-pro deepseek-flash deepseek-flash",
@@ -68,6 +68,7 @@ describe.each(HOSTS)("the $name host's catalogue", async (host) => {
         const { model, by } = detectModel(tier, trunk, usable);
         if (model === trunk) continue;
         const label = `${trunk.id} ${tier} ${model.id}`;
+        expect(model.cost.output, label).toBeLessThanOrEqual(trunk.cost.output);
         expect([model.provider, home(model)], label).toEqual([provider, home(trunk)]);
         expect(model.id, label).not.toMatch(/:free|[:-]batch|audio|image|research|embed|live|guard|auto/);
         if (tier === "high") expect(isDearer(trunk, model), label).toBe(false);
