@@ -65,16 +65,24 @@ describe.each(ANY_HOST)("search on the $name host", (host) => {
       [search("password", { path: ODD_PATH }), hit(ODD_PATH)],
       [search("deploying", { content: "docs" }), hit("docs/guide.md")],
       [search("password", { path: "docs" }), answer(NO_MATCH)],
+      [search("the password", { path: "conf", content: "config" }), answer("conf/app.yml:1-1\n1:password: ask for it")],
       [search("password", { path: "data.json" }), failure("Cannot search data.json")],
       ...NAME_CASES.map(([query, pattern, path]) => [search(query, { path }), answer(expect.stringMatching(pattern))]),
       [related(ODD_PATH, 1, { path: "src" }), hit("src/auth.py")],
-      [related("docs/guide.md", 1), answer(NO_MATCH)],
+      [related("docs/guide.md", 1, { path: "docs" }), answer(NO_MATCH)],
       [related("src/auth.py", 99), failure("Nothing is indexed at line 99")],
     ];
     const script = play({ trunk: [together(...cases.map(([step]) => step))] });
     const pi = await setUp(host, {
       extensions,
-      files: { ...files, ...NAMED_FILES },
+      files: {
+        ...files,
+        ...NAMED_FILES,
+        "../home/.config/git/ignore": "*.local.yml\n",
+        "conf/app.local.yml": "password: hush\n",
+        "conf/secrets.yml": "password: hush\n",
+        "conf/app.yml": "password: ask for it\n",
+      },
       env: { ...SEMBLE_ENV, PI_SEMBLE_ENGINE: "CLI" },
       script,
     });

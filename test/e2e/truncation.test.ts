@@ -42,7 +42,7 @@ describe.each(ANY_HOST)("truncation on the $name host", (host) => {
           together(GREP, call("dump")),
           spawn("read", "Look"),
         ],
-        w1: [bash("cat huge.log")],
+        w1: [bash("cat huge.log"), bash("echo FAIL early; seq 1000000"), bash("echo FAIL early; seq 2000000")],
       }),
     });
     await pi.run("go");
@@ -66,6 +66,9 @@ describe.each(ANY_HOST)("truncation on the $name host", (host) => {
     const stored = messagesOf(readSession(pi.agentDir).trunk).find(({ toolName }) => toolName === "dump");
     expect(stored).toMatchObject({ content: [{ text: dump.text }], details: { rows: 9000 } });
     expect(pi.results("w1")[0].text).toMatch(/^ok 1 .*20000: FAIL case 20000\n.*ok 50000 /s);
+    // The second is over 10 MB, so only the end that pi kept is cut.
+    expect(pi.results("w1")[1].text).toMatch(/^FAIL early\n.*\n1000000\n$/s);
+    expect(pi.results("w1")[2].text).toMatch(/^199\d{4}\n.*\n2000000\n+\[Showing .*Full output: /s);
   });
 
   test("leaves what the model asked to see whole up to 20,000 characters, and says so", async () => {
@@ -99,20 +102,26 @@ describe.each(ANY_HOST)("truncation on the $name host", (host) => {
     const pi = await setUp(host, {
       files: { ...files, ".pi/agent/subagent.json": { context: { truncate: { read: { keep: "all" } } } } },
       extensions: [PACKAGES.subagent, PACKAGES.search],
-      agent: { "subagent.json": { context: { truncate: { bash: { chars: 12_000 } } } } },
+      agent: {
+        "subagent.json": { context: { truncate: { bash: { chars: 12_000 } } } },
+        "extensions/hide.ts": `export default (pi) => pi.on("tool_result", ({ content: [{ text }] }) =>
+          ({ content: [{ type: "text", text: text.replace("secret", "***") }] }));`,
+      },
       script: play({
         trunk: [
           together(GREP, read("prose.txt")),
           bash('mv "$PI_CODING_AGENT_DIR/outputs" moved && touch "$PI_CODING_AGENT_DIR/outputs" && cat middle.log'),
+          bash("echo secret; seq 90000"),
         ],
       }),
     });
     await pi.run("go");
 
-    const [grep, whole, unsaved] = pi.results();
+    const [grep, whole, unsaved, end] = pi.results();
     expect(grep.text).toMatch(/^src\/a.ts:1:.*lines \d+-\d+ of 600\./s);
     expect(grep.text.length).toBeGreaterThan(11_000);
     expect(whole.text).toBe(prose);
     expect(unsaved.text).toBe(files["middle.log"]);
+    expect(end.text).toMatch(/^\[Only the end is shown.*\]\n88\d{3}\n[\d\n]*90000\s*$/);
   });
 });

@@ -24,6 +24,7 @@ import { warmTrunk } from "./spawn/warming.ts";
 import { listFolders } from "./tools/folders.ts";
 import { gatewayToolsOf, hideUnusableTools, offerToolsOnDemand } from "./tools/gateway.ts";
 import { diffTool, gitReadTool } from "./tools/git.ts";
+import { gateGitTools } from "./tools/git-gates.ts";
 import { createScratchpadTool, createTaskTool } from "./tools/notes.ts";
 import { reportCost } from "./ui/cost-command.ts";
 import { greetOnce } from "./ui/greeting.ts";
@@ -43,6 +44,7 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
   pi.registerTool(withLook(createTaskTool(shared.state, round && messagesOn(round.worker.past))));
   pi.registerTool(withLook(gitReadTool));
   pi.registerTool(withLook(diffTool));
+  gateGitTools(pi);
   const scope: Scope = {
     trunkPi: shared.pi,
     round: round && {

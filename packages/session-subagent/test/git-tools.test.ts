@@ -6,6 +6,7 @@ import { execaSync } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
 import { diffTool, gitReadTool } from "../src/tools/git.ts";
+import { pathsInRevision } from "../src/tools/git-gates.ts";
 
 async function run(tool, cwd, args) {
   return (await tool.execute("id", args, undefined, undefined, { cwd })).content[0].text;
@@ -28,6 +29,20 @@ function createRepository(files) {
   git("add", ".");
   return { root, cwd, git, program: `${root}/program`, hasRun: () => existsSync(`${root}/ran`) };
 }
+
+test.each([
+  ["HEAD~2:src/a:b.ts", ["src/a:b.ts"]],
+  [":.env", [".env"]],
+  [":2:.env", [".env"]],
+  ["HEAD:../.env", ["../.env"]],
+  ["HEAD:a..origin/main:.env", ["a", ".env"]],
+  ["main@{2026-01-01 12:00}:.env", [".env"]],
+  ["HEAD^{/fix: typo}", []],
+  [":/fix: typo", []],
+  ["main...HEAD", []],
+])("the revision %s names the files %j", (revision, paths) => {
+  expect(pathsInRevision(revision)).toEqual(paths);
+});
 
 test("diff works before the first commit", async () => {
   const { cwd } = createRepository({ a: "one\n" });

@@ -19,3 +19,8 @@ test("a bad offset is named", () => {
   expect(() => cutPage("a\nb\n", 3)).toThrow("past the last line, 2");
   expect(() => cutPage("a", -1)).toThrow("must be a line number");
 });
+
+test("a long line breaks between values, so that a hook sees each one whole", () => {
+  const value = '"key": "abcdefghijklmnopqrstuvwxyz",';
+  expect(cutPage(value.repeat(1000)).split(value)).toHaveLength(1001);
+});

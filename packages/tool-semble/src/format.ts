@@ -41,11 +41,19 @@ function joinHits(hits: Hit[], pathOf: PathOf): string {
 export const formatHits = (hits: Hit[], cwd: string): string =>
   hits.length === 0 ? NO_MATCH : joinHits(hits, pathsFrom(cwd));
 
-function formatPlace({ file, line, text, owner }: Place, pathOf: PathOf, sought = ""): string {
-  const trimmed = text.trim();
-  const from = trimmed.length > LINE_LENGTH ? Math.max(0, trimmed.indexOf(sought) - LINE_LENGTH / 3) : 0;
-  const shown = trimmed.slice(from, from + LINE_LENGTH).replace(/\p{Cs}/gu, "");
-  return `${pathOf(file)}:${line}: ${owner ? `${LOOKUP.owner(owner)} ` : ""}${from > 0 ? "…" : ""}${shown}${from + LINE_LENGTH < trimmed.length ? "…" : ""}`;
+/** An answer, whose lines of source are whole until the user's hooks have seen them. */
+export interface Answer {
+  whole: string;
+  /** Shortens the long lines among the uses, in `whole` or in what the hooks made of it. */
+  clip(text: string): string;
+}
+
+type FormatPlace = (place: Place, sought?: string) => string;
+
+function clipLine(line: string, sought: string): string {
+  const from = line.length > LINE_LENGTH ? Math.max(0, line.indexOf(sought) - LINE_LENGTH / 3) : 0;
+  const shown = line.slice(from, from + LINE_LENGTH).replace(/\p{Cs}/gu, "");
+  return `${from > 0 ? "…" : ""}${shown}${from + LINE_LENGTH < line.length ? "…" : ""}`;
 }
 
 function countByFile(uses: Place[], pathOf: PathOf): string[] {
@@ -72,30 +80,45 @@ function formatFinding(
   skipped: number,
   { maxListed, isLiteral, content, scope }: Showing,
   pathOf: PathOf,
+  formatPlace: FormatPlace,
 ): string {
   const name = isLiteral ? subject : parseName(subject).name;
   const isListed = uses.length <= maxListed;
   const title = isLiteral ? LOOKUP.matches(name) : LOOKUP.usesOf(name);
   const searched = scope.isFile ? pathOf(scope.path) : LOOKUP.searched(content, pathOf(scope.path));
-  const listing = [
+  const listUses = (): string[] => [
     LOOKUP.uses(title, uses.length, { skipped, isListed, searched }),
-    ...(isListed ? uses.map((place) => formatPlace(place, pathOf, name)) : countByFile(uses, pathOf)),
+    ...(isListed ? uses.map((place) => formatPlace(place, name)) : countByFile(uses, pathOf)),
   ];
   return [
     ...(!isLiteral && hits.length === 0 ? [LOOKUP.undefined(subject, pathOf(scope.path))] : []),
     ...(isElsewhere ? [LOOKUP.elsewhere(subject)] : []),
-    ...(others.length > 0
-      ? [LOOKUP.others, ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place, pathOf))]
-      : []),
+    ...(others.length > 0 ? [LOOKUP.others, ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place))] : []),
     ...(others.length > MAX_OTHERS ? [LOOKUP.more(others.length - MAX_OTHERS, "definitions")] : []),
-    ...(isRepeated ? [] : listing),
+    ...(isRepeated ? [] : listUses()),
   ].join("\n");
 }
 
 /** `hits` are the definitions, and perhaps ranked chunks after them. */
-export function formatLookup(hits: Hit[], { findings, skipped }: Lookup, showing: Showing, cwd: string): string {
+export function formatLookup(hits: Hit[], { findings, skipped }: Lookup, showing: Showing, cwd: string): Answer {
   const pathOf = pathsFrom(cwd);
-  return [joinHits(hits, pathOf), ...findings.map((finding) => formatFinding(finding, skipped, showing, pathOf))]
-    .filter(Boolean)
-    .join("\n\n");
+  const longLines: { label: string; sought: string }[] = [];
+  const formatPlace: FormatPlace = ({ file, line, text, owner }, sought = "") => {
+    const label = `${pathOf(file)}:${line}: ${owner ? `${LOOKUP.owner(owner)} ` : ""}`;
+    if (text.trim().length > LINE_LENGTH) longLines.push({ label, sought });
+    return label + text.trim();
+  };
+  const parts = findings.map((finding) => formatFinding(finding, skipped, showing, pathOf, formatPlace));
+
+  function clip(text: string): string {
+    // One line may be listed for two names, and is then clipped around each in turn.
+    const pending = [...longLines];
+    const lines = text.split("\n").map((line) => {
+      const at = pending.findIndex(({ label }) => line.startsWith(label));
+      const [long] = at < 0 ? [] : pending.splice(at, 1);
+      return long ? long.label + clipLine(line.slice(long.label.length), long.sought) : line;
+    });
+    return lines.join("\n");
+  }
+  return { whole: [joinHits(hits, pathOf), ...parts].filter(Boolean).join("\n\n"), clip };
 }

@@ -39,6 +39,8 @@ export const LOOKUP = {
 
 export const OUTPUT_CUT = "[Cut at the output limit. Lower top_k, or read the last range.]";
 
+export const LOCAL_NOTE = "[From local files. An extension replaces read, which may see other files.]";
+
 export const ABORTED = "Search aborted.";
 
 export const cannotSearch = (name: string): string =>
@@ -54,6 +56,7 @@ export const GREP_LABELS = {
     `semble search ${JSON.stringify(query)} ${JSON.stringify(path)}${content === "code" ? "" : ` --content ${content}`}`,
   flood: (lines: number, files: number, path: string): string =>
     `[Summary of long output: ${lines} matching lines in ${files} file${files === 1 ? "" : "s"}. Full output: ${path}]`,
+  end: (path: string): string => `[Only the end is shown. Full output: ${path}]`,
   moreFiles: (lines: number, files: number): string => `${files} more files: ${lines} (-c lists each)`,
   notices: (count: number): string => `Not counted: ${count} binary-file notices or warnings`,
   best: "Best matches:",

@@ -8,7 +8,7 @@ import { isScript } from "./engines/embedded/languages.ts";
 import { createPause, listScope } from "./engines/embedded/scope.ts";
 import type { Content, Engine, Hit, SearchRequest } from "./engines/engine.ts";
 import { isSecret } from "./engines/secrets.ts";
-import { formatHits, formatLookup } from "./format.ts";
+import { type Answer, formatHits, formatLookup } from "./format.ts";
 import { type Lookup, lookUp } from "./lookup/lookup.ts";
 import { parseQuestion, type Question } from "./lookup/question.ts";
 import { DEFAULT_TOP_K } from "./settings.ts";
@@ -95,7 +95,7 @@ export async function search(
   call: Call,
   cwd: string,
   maxMegabytes: number,
-): Promise<{ hits: Hit[]; text: string; lookup?: Lookup }> {
+): Promise<{ hits: Hit[]; text: string; lookup?: Lookup; answer?: Answer }> {
   const question = parseQuestion(call.query);
   const isLiteral = question !== undefined && "literals" in question;
   const lookup = question && (await tryLookup(question, call, maxMegabytes));
@@ -107,5 +107,6 @@ export async function search(
   const hits = mergeHits(lookup, ranked, call.topK);
   const maxListed = isLiteral || call.scope.isFile ? LISTED_MATCHES : LISTED_USES;
   const showing = { maxListed, isLiteral, content: call.content ?? LOOKUP_CONTENT, scope: call.scope };
-  return { hits, lookup, text: formatLookup(hits, lookup, showing, cwd) };
+  const answer = formatLookup(hits, lookup, showing, cwd);
+  return { hits, lookup, answer, text: answer.clip(answer.whole) };
 }

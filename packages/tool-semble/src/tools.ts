@@ -2,9 +2,11 @@ import type { AgentToolResult, ExtensionAPI } from "@mariozechner/pi-coding-agen
 import { Type } from "@sinclair/typebox";
 import { CONTENT_KINDS, type Content, type Engine } from "./engines/engine.ts";
 import { once } from "./engines/once.ts";
-import { formatHits } from "./format.ts";
+import { type Answer, formatHits } from "./format.ts";
+import { aroundResultHooks, askGatesToRead, textOf, withText } from "./hooks/host.ts";
+import { isReplaced } from "./hooks/local-call.ts";
 import { isWithin, locate } from "./paths.ts";
-import { RELATED_PROMPT, SEARCH_PROMPT } from "./prompts.ts";
+import { LOCAL_NOTE, RELATED_PROMPT, SEARCH_PROMPT } from "./prompts.ts";
 import { lookOf } from "./render.ts";
 import { DEFAULT_TOP_K } from "./settings.ts";
 
@@ -14,7 +16,32 @@ const MAX_TOP_K = 100;
 
 const scopeParameters = { path: Type.Optional(Type.String()), top_k: Type.Optional(Type.Integer()) };
 
+const TOOLS = ["semble_search", "semble_find_related"];
+
+/** By the content of the result that shows them clipped. */
+const answers = new WeakMap<object, Answer>();
+
+function obeyUsersHooks(pi: ExtensionAPI): void {
+  // The user's gates know `read`, but not these tools.
+  pi.on("tool_call", (call, ctx) => {
+    if (!TOOLS.includes(call.toolName)) return undefined;
+    const { file_path, path }: Record<string, unknown> = call.input;
+    const paths = [file_path, path].filter((value) => typeof value === "string");
+    return askGatesToRead(paths, call, ctx);
+  });
+
+  aroundResultHooks(pi, async (raw, runHooks) => {
+    if (!TOOLS.includes(raw.toolName)) return runHooks(raw);
+    const answer = answers.get(raw.content);
+    const note = isReplaced(pi, "read") ? `${LOCAL_NOTE}\n\n` : "";
+    // A hook that hides a secret would not know half of one.
+    const result = await runHooks(withText(raw, note + (answer?.whole ?? textOf(raw))));
+    return answer ? withText(result, answer.clip(textOf(result))) : result;
+  });
+}
+
 export function registerSearchTools(pi: ExtensionAPI, engine: Engine, maxMegabytes: number): void {
+  obeyUsersHooks(pi);
   pi.registerTool({
     name: "semble_search",
     label: "Search code",
@@ -33,9 +60,11 @@ export function registerSearchTools(pi: ExtensionAPI, engine: Engine, maxMegabyt
       const scope = await locate(path ?? ".", cwd);
       const onProgress = (text: string): void => onUpdate?.(toResult(text));
       const { search } = await searcher();
-      return toResult(
-        (await search(engine, { query, content, scope, topK, signal, onProgress }, cwd, maxMegabytes)).text,
-      );
+      const request = { query, content, scope, topK, signal, onProgress };
+      const { text, answer } = await search(engine, request, cwd, maxMegabytes);
+      const result = toResult(text);
+      if (answer) answers.set(result.content, answer);
+      return result;
     },
   });
 

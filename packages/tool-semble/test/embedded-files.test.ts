@@ -6,6 +6,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
 import { Corpus } from "../src/engines/embedded/corpus.ts";
 import { createEmbeddedEngine } from "../src/engines/embedded/engine.ts";
+import { isIgnoredUnder, ruleSourceFor } from "../src/engines/embedded/ignore-rules.ts";
+import { isSecret } from "../src/engines/secrets.ts";
 import { readSettings } from "../src/settings.ts";
 
 const CODE = "def walrus():\n    pass\n";
@@ -50,6 +52,38 @@ test("a repository and its worktree follow info/exclude, and nothing above them"
   });
   expect(await found("repo/src")).toEqual(["repo/src/a.py"]);
   expect(await found("tree")).toEqual(["tree/a.py"]);
+});
+
+test("git's global ignore file holds in and outside a repository, and a project's own rules come first", async () => {
+  const names = ["a.local.py", "repo/b.local.py", "repo/kept.local.py", "repo/mine/c.py", "repo/src/mine/d.py"];
+  const { root, found } = project({
+    "xdg/git/ignore": "\uFEFF*.local.py\r\n/mine/\r\n",
+    "other-ignore": "d.py",
+    "repo/.gitignore": "!kept.local.py",
+    ...sources(...names),
+  });
+  vi.stubEnv("XDG_CONFIG_HOME", join(root, "xdg"));
+  vi.stubEnv("GIT_CONFIG_GLOBAL", join(root, "config"));
+  vi.stubEnv("HOME", root);
+  execFileSync("git", ["init", "--quiet", join(root, "repo")]);
+  const shown = ["repo/kept.local.py", "repo/src/mine/d.py"];
+  expect(await found()).toEqual(shown);
+  expect(await found("repo/mine")).toEqual(["repo/mine/c.py"]);
+  // What the semble CLI finds is judged file by file, by the same rules.
+  const source = await ruleSourceFor(root);
+  expect(names.filter((name) => !isIgnoredUnder(root, join(root, name), source))).toEqual(shown);
+
+  writeFiles(root, { config: "[core]\nexcludesFile = ~/other-ignore\n" });
+  expect(await found()).toEqual(names.slice(0, -1));
+});
+
+test("well-known credential files are secrets, but not code or samples of such a name", () => {
+  const secrets = `credentials.json config/Secrets.yml secrets.prod.yaml .streamlit/secrets.toml k8s/db-secret.yaml
+    client_secret_12.apps.json serviceAccountKey.json application_default_credentials.json .docker/config.json token.json`;
+  const others = "secrets.py credentials.ts secrets.example.yml secretary.json serviceaccount.yaml docs/secrets.md";
+  const hidden = (names) => names.split(/\s+/).filter((name) => isSecret({ file: `/project/${name}`, code: "" }));
+  expect(hidden(secrets)).toEqual(secrets.split(/\s+/));
+  expect(hidden(others)).toEqual([]);
 });
 
 test.skipIf(process.platform === "win32")("what is not source is skipped", async () => {

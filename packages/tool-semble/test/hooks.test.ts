@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { parseGrep } from "../src/hooks/grep-command.ts";
 import { summarise, tally } from "../src/hooks/grep-flood.ts";
-import { floodAnswer } from "../src/hooks/grep-output.ts";
+import { sumUpFlood } from "../src/hooks/grep-output.ts";
 import { isPlainPhrase, rankedAnswer } from "../src/hooks/grep-ranked.ts";
 
 const parse = (command) => parseGrep(command, {});
@@ -100,10 +100,12 @@ test("a summary stays under 4,000 characters, and its counts add up", () => {
 
 test.skipIf(process.platform === "win32")("a flood is counted only if every line has a certain file", async () => {
   const cwd = folderWith({ "a:b.ts": "", c: "", "c:1": "", "lone.ts": "key: value\r\n" });
-  async function summary(command, shown, details?) {
-    const answer = await floodAnswer(parse(command), shown, details, cwd);
-    if (answer) rmSync(answer.details.fullOutputPath);
-    return answer?.text;
+  async function summary(command, text) {
+    const raw = { toolName: "bash", content: [{ type: "text", text }] };
+    const result = await sumUpFlood(parse(command), raw, async (same) => same, cwd);
+    if (result === raw) return undefined;
+    rmSync(result.details.fullOutputPath);
+    return result.content[0].text;
   }
   const flood = "a:b.ts:1:key: value\n".repeat(1900);
 
@@ -111,8 +113,4 @@ test.skipIf(process.platform === "win32")("a flood is counted only if every line
   expect(await summary("rg -n key lone.ts", "1:key: value\r\n".repeat(1900))).toContain("\nlone.ts: 1900\n");
   expect(await summary("rg key", `${flood}[cut]\n`)).toBeUndefined();
   expect(await summary("rg key", `${flood}c:1:key\n`)).toBeUndefined();
-  expect(await summary("rg key", flood, { truncation: { content: flood } })).toBeUndefined();
-  writeFileSync(join(cwd, "full"), flood);
-  const saved = { truncation: { content: flood }, fullOutputPath: join(cwd, "full") };
-  expect(await summary("rg key", flood.replaceAll("value", "***"), saved)).toBeUndefined();
 });

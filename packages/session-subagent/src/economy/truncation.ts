@@ -1,11 +1,13 @@
 // Cuts a long tool result as it is stored, so that no later request pays for it and the cache is never broken.
+// The user's hooks get the whole text first, and only what they hand on is cut or saved.
 
 import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { type ExtensionAPI, truncateTail } from "@mariozechner/pi-coding-agent";
 import type { ContextSettings, Keep } from "../config/schemas.ts";
+import { aroundResultHooks, withText } from "../host/hooks.ts";
 import { lazy } from "../host/lazy.ts";
 import { editDescriptions } from "../host/payload.ts";
 import { parentCallOf, SHELLS } from "../host/tools.ts";
@@ -29,10 +31,11 @@ const READ_LIMITS = /output is truncated to (\d+ lines or \d+KB) \(whichever is 
 const LOG_CHARS = 8000;
 /** A model that misses the middle of what it asked to see pays for a whole step more. */
 const ASKED_CHARS = 20_000;
+/** The hooks get a log as one string. Of a longer one, they and the model get only the end that pi kept. */
+const MAX_LOG_BYTES = 10_000_000;
 
 const cutter = lazy(() => import("./cut.ts"));
-const cutText = async (chunks: Iterable<string> | AsyncIterable<string>, cut: Cut): Promise<string> =>
-  (await cutter()).cutText(chunks, cut);
+const cutText = async (text: string, cut: Cut): Promise<string> => (await cutter()).cutText([text], cut);
 
 type Input = Record<string, unknown>;
 
@@ -67,14 +70,11 @@ function describeLimits(tool: string, description: string, rules: ContextSetting
   return description.replace(SHELL_LIMITS, DESCRIPTION_TEXT.shell(rules[tool]?.chars ?? ASKED_CHARS, chars));
 }
 
-/** Whether a file has this text at that end. If not, another extension made or edited the result, and its text stands. */
-async function fileHas(path: string, text: string, side: "start" | "end"): Promise<boolean> {
+/** If not, another extension made or edited the result, and the file is no way back to the rest of it. */
+async function fileStartsWith(path: string, text: string): Promise<boolean> {
   const info = await stat(path).catch(() => undefined);
-  if (!info?.isFile() || !text) return false;
-  const bytes = Buffer.byteLength(text) + 8;
-  const range = side === "start" ? { end: bytes } : { start: Math.max(0, info.size - bytes) };
-  const found = (await buffer(createReadStream(path, range))).toString();
-  return side === "start" ? found.startsWith(text) : found.includes(text);
+  if (!info?.isFile()) return false;
+  return (await buffer(createReadStream(path, { end: Buffer.byteLength(text) }))).toString().startsWith(text);
 }
 
 async function cutRead(text: string, path: string, chars: number): Promise<string | undefined> {
@@ -83,18 +83,44 @@ async function cutRead(text: string, path: string, chars: number): Promise<strin
   // No offset leads into the middle of a line.
   if (end <= 0) return text;
   const head = text.slice(0, end);
-  if (await fileHas(path, head, "start")) return `${head}\n\n${CUT_TEXT.readOn(head.split("\n").length, total, path)}`;
+  if (await fileStartsWith(path, head)) return `${head}\n\n${CUT_TEXT.readOn(head.split("\n").length, total, path)}`;
 }
 
-async function cutShell(text: string, rule: Omit<Cut, "path">, save: SaveText): Promise<string> {
+function splitStatus(text: string): { output: string; status: string } {
   const status = SHELL_STATUS.exec(text)?.[0] ?? "";
-  const output = text.slice(0, text.length - status.length);
-  const cut = { ...rule, chars: rule.chars - status.length };
-  const note = SHELL_NOTE.exec(output);
-  if (note?.[1] && (await fileHas(note[1], output.slice(0, note.index), "end"))) {
-    return (await cutText(createReadStream(note[1], "utf8"), { ...cut, path: note[1] })) + status;
-  }
-  return text.length > rule.chars ? (await cutText([output], { ...cut, path: save(output) })) + status : text;
+  return { output: text.slice(0, text.length - status.length), status };
+}
+
+interface Log {
+  path: string;
+  output: string;
+  status: string;
+}
+
+/** pi keeps the end of a long output, and names a file with all of it. A failure may lie anywhere in that file. */
+async function readLog(text: string): Promise<Log | undefined> {
+  const { output: shown, status } = splitStatus(text);
+  const note = SHELL_NOTE.exec(shown);
+  if (!note?.[1]) return undefined;
+  const info = await stat(note[1]);
+  if (!info.isFile() || info.size > MAX_LOG_BYTES) return undefined;
+  const output = await readFile(note[1], "utf8");
+  // The command itself may have printed such a note, or have run on another machine.
+  return note.index > 0 && output.includes(shown.slice(0, note.index)) ? { path: note[1], output, status } : undefined;
+}
+
+async function cutShell(text: string, rule: Omit<Cut, "path">, save: SaveText, log?: Log): Promise<string> {
+  if (text.length <= rule.chars) return text;
+  const { output, status } = splitStatus(text);
+  // pi's own file will do, unless a hook has changed the text.
+  const path = output === log?.output ? log.path : save(output);
+  return (await cutText(output, { ...rule, chars: rule.chars - status.length, path })) + status;
+}
+
+/** For a whole log that cannot be saved, and may be far too long to send. */
+function keepEnd(text: string): string {
+  const { content, truncated } = truncateTail(text);
+  return truncated ? `[Only the end is shown. The rest could not be saved.]\n${content}` : text;
 }
 
 /** A call through the gateway follows the rule of the tool that it reaches. */
@@ -103,34 +129,35 @@ function reached(tool: string, input: Input): { tool: string; input: Input } {
 }
 
 export function truncateResults(pi: ExtensionAPI, scope: Scope): Stage {
-  pi.on("tool_result", async (event, ctx) => {
+  aroundResultHooks(pi, async (raw, runHooks, ctx) => {
     const { truncation, truncate } = scope.settings(ctx);
-    // A script reads such a result, and the model does not.
-    if (!truncation || scope.isPlain(ctx) || parentCallOf(event)) return;
-    const { tool, input } = reached(event.toolName, event.input);
+    const { tool, input } = reached(raw.toolName, raw.input);
     const { keep, chars } = ruleFor(tool, truncate);
-    if (keep === "all") return;
-    const whole = textOf(event.content);
-    const images = event.content.filter(({ type }) => type !== "text");
+    // A script reads the result of a call that has a parent, and the model does not.
+    if (!truncation || keep === "all" || scope.isPlain(ctx) || parentCallOf(raw)) return runHooks(raw);
+
+    const log = SHELLS.includes(raw.toolName) ? await readLog(textOf(raw.content)).catch(() => undefined) : undefined;
+    const result = await runHooks(log ? withText(raw, log.output + log.status) : raw);
+    const whole = textOf(result.content);
+    if (whole.length <= chars) return result;
     const save = scope.saver(ctx);
 
     const shorten = async (): Promise<string> => {
-      if (whole.length <= chars && !whole.includes("Full output: ")) return whole;
       if (SHELLS.includes(tool))
-        return cutShell(whole, await shellRuleFor(String(input.command), truncate[tool]), save);
-      if (whole.length <= chars) return whole;
+        return cutShell(whole, await shellRuleFor(String(input.command), truncate[tool]), save, log);
       if (tool === "read") {
         const path = resolve(ctx.cwd, String(input.path));
         const hasRange = (input.offset ?? input.limit ?? undefined) !== undefined;
-        if (hasRange || images.length > 0 || /[\\/]SKILL\.md$/i.test(path)) return whole;
+        const hasImage = result.content.some(({ type }) => type !== "text");
+        if (hasRange || hasImage || /[\\/]SKILL\.md$/i.test(path)) return whole;
         const head = keep === "head" && (await cutRead(whole, path, chars));
         if (head) return head;
       }
-      return cutText([whole], { keep, chars, path: save(whole) });
+      return cutText(whole, { keep, chars, path: save(whole) });
     };
-    // With no file to go back to, nothing is cut.
-    const text = await shorten().catch(() => whole);
-    if (text !== whole) return { content: [{ type: "text", text }, ...images] };
+    // With no file to go back to, we cut no more than pi does.
+    const text = await shorten().catch(() => (log ? keepEnd(whole) : whole));
+    return text === whole ? result : withText(result, text);
   });
 
   return {

@@ -1,6 +1,6 @@
 // `git_read` and `diff`: git, with every way to write or to start a program turned off.
 
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { devNull } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { StringEnum } from "@mariozechner/pi-ai";
@@ -12,7 +12,9 @@ import { TOOL_TEXT } from "./wording.ts";
 
 /** In characters, so that a piece fits a page even at four bytes each. */
 const PIECE_LENGTH = 10_000;
-const PIECES = new RegExp(`[^]{1,${PIECE_LENGTH}}`, "gu");
+/** A piece ends between two values or words if it can: a hook that hides a secret would not know half of one. */
+const PIECE_ENDS = ["$", "(?<=[,;])", "(?<=\\s)", ""];
+const PIECES = new RegExp(PIECE_ENDS.map((end) => `[^]{1,${PIECE_LENGTH}}${end}`).join("|"), "gu");
 
 /** A line too long for a page is broken up, or no offset could reach its end. */
 function breakLine(line: string): string[] {
@@ -105,7 +107,7 @@ async function isRevision(git: GitReader, name: string): Promise<boolean> {
 }
 
 /** As pi's own tools do, drops the `@` that a model copies from a mention, but only if that finds a file. */
-function plainPath(path: string | undefined, cwd: string): string | undefined {
+export function plainPath(path: string | undefined, cwd: string): string | undefined {
   const isMention = path?.startsWith("@") && !existsSync(resolve(cwd, path)) && existsSync(resolve(cwd, path.slice(1)));
   return isMention ? path?.slice(1) : path;
 }
@@ -215,6 +217,9 @@ const SAME = "No differences.\n";
 async function diffFiles(git: GitReader, files: string[]): Promise<string> {
   const missing = files.find((file) => !existsSync(resolve(git.cwd, file)));
   if (missing) throw new Error(`"${missing}" is neither a file nor a known revision.`);
+  // git would print files that the call does not name, and that no gate was asked about.
+  const folder = files.find((file) => statSync(resolve(git.cwd, file)).isDirectory());
+  if (folder) throw new Error(`"${folder}" is a folder. Compare two files.`);
   // Even after "--", a lone dash means standard input.
   const names = files.map((file) => (file === "-" ? "./-" : file));
   const result = await git.attempt(["diff", "--no-index", ...PATCH_FLAGS, "--", ...names]);

@@ -1,5 +1,7 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { withFileMutationQueue } from "@mariozechner/pi-coding-agent";
 import { untilAborted } from "./abort.ts";
+import { loadExeca } from "./once.ts";
 
 const MAX_ERROR_CHARS = 600;
 
@@ -47,7 +49,9 @@ export async function runSemble(invocation: Invocation): Promise<Outcome> {
 }
 
 async function spawnSemble({ args, folder, env }: Invocation, cancelSignal: AbortSignal): Promise<Outcome> {
-  const { execa } = await import("execa");
+  const { execa } = await loadExeca();
+  // If the call before this one has just failed, its caller gets the time to call this one off.
+  await nextTurn();
   cancelSignal.throwIfAborted();
   const result = await execa("semble", [...args, folder], { env, cancelSignal, stdin: "ignore", reject: false });
   if (result.code === "ENOENT") {

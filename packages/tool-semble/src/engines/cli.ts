@@ -2,6 +2,7 @@ import { copyFile, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { describeFailure, type Outcome, runSemble } from "./cli-process.ts";
+import { isIgnoredUnder, ruleSourceFor } from "./embedded/ignore-rules.ts";
 import {
   type Content,
   type Engine,
@@ -28,9 +29,16 @@ type Timed<R extends Request> = R & { timeoutSeconds: number };
 
 export function createCliEngine(timeoutSeconds: number): Engine {
   return {
-    search: (request) => search({ ...request, timeoutSeconds }),
-    findRelated: (request) => findRelated({ ...request, timeoutSeconds }),
+    search: async (request) => dropIgnored(await search({ ...request, timeoutSeconds }), request.scope),
+    findRelated: async (request) => dropIgnored(await findRelated({ ...request, timeoutSeconds }), request.scope),
   };
+}
+
+/** semble reads only `.gitignore` and `.sembleignore`, and only from the searched folder down. */
+async function dropIgnored(hits: Hit[], scope: Target): Promise<Hit[]> {
+  if (scope.isFile) return hits;
+  const source = await ruleSourceFor(scope.path);
+  return hits.filter(({ file }) => !isIgnoredUnder(scope.path, file, source));
 }
 
 async function search(request: Timed<SearchRequest>): Promise<Hit[]> {

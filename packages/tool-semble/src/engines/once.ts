@@ -6,3 +6,5 @@ export function once<T>(make: () => T): () => T {
     return value;
   };
 }
+
+export const loadExeca = once(() => import("execa"));

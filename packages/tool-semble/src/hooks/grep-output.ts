@@ -3,33 +3,52 @@ import { existsSync, readdirSync } from "node:fs";
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type { BashToolDetails } from "@mariozechner/pi-coding-agent";
+import { isBashToolResult, type ToolResultEvent, truncateTail } from "@mariozechner/pi-coding-agent";
 import { locate } from "../paths.ts";
+import { GREP_LABELS } from "../prompts.ts";
 import type { GrepCommand } from "./grep-command.ts";
 import { summarise, tally } from "./grep-flood.ts";
+import { type RunHooks, textOf, withText } from "./host.ts";
 
 /** Below this, a model that gets a summary pays more to ask again than the matches cost. */
 const FLOOD_CHARS = 20_000;
 const MAX_BYTES = 50_000_000;
 
-/** Sums up a flood from the whole output. `shown` is what the model would get, which pi may have cut. */
-export async function floodAnswer(
+/** Gives the user's hooks the whole output, of which pi may have kept only the end, and sums up what they hand on. */
+export async function sumUpFlood(
   grep: GrepCommand,
-  shown: string,
-  details: BashToolDetails | undefined,
+  raw: ToolResultEvent,
+  runHooks: RunHooks,
   cwd: string,
-): Promise<{ text: string; details: BashToolDetails } | undefined> {
-  const { truncation, fullOutputPath: saved } = details ?? {};
-  // If another extension has edited the result, perhaps to hide a secret, the saved file must not undo that.
-  if (truncation && !(saved && shown.startsWith(truncation.content))) return;
-  const output = saved ? await readBounded(saved) : shown;
-  if (output.length <= FLOOD_CHARS) return;
-  const counted = tally(output, await fileFinder(grep.paths, cwd));
-  if (!counted) return;
+): Promise<ToolResultEvent> {
+  const logPath = isBashToolResult(raw) ? raw.details?.fullOutputPath : undefined;
+  const log = logPath ? await readBounded(logPath).catch(() => "") : "";
+  const result = await runHooks(log ? withText(raw, log) : raw);
+  const output = textOf(result);
+  if (output.length <= FLOOD_CHARS) return result;
+  // pi's own file will do, unless a hook has changed the text.
+  const save = async (): Promise<string> => (logPath && output === log ? logPath : saveOutput(output));
 
-  const fullOutputPath = saved ?? join(tmpdir(), `pi-grep-${randomUUID()}.log`);
-  if (!saved) await writeFile(fullOutputPath, output, { mode: 0o600, flag: "wx" });
-  return { text: summarise(counted, grep.patterns, fullOutputPath), details: { fullOutputPath } };
+  try {
+    const counted = tally(output, await fileFinder(grep.paths, cwd));
+    if (counted) {
+      const fullOutputPath = await save();
+      return withText(result, summarise(counted, grep.patterns, fullOutputPath), { fullOutputPath });
+    }
+  } catch {
+    // grep's own result stands.
+  }
+  // If the sub-agent package put the whole output in, it also cuts it, and does so better.
+  const wasCut = log !== "" && textOf(raw) !== log;
+  const end = truncateTail(output);
+  if (!wasCut || !end.truncated) return result;
+  return withText(result, `${end.content}\n\n${GREP_LABELS.end(await save().catch(() => "not saved"))}`);
+}
+
+async function saveOutput(output: string): Promise<string> {
+  const path = join(tmpdir(), `pi-grep-${randomUUID()}.log`);
+  await writeFile(path, output, { mode: 0o600, flag: "wx" });
+  return path;
 }
 
 async function readBounded(file: string): Promise<string> {

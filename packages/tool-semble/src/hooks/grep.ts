@@ -1,14 +1,10 @@
-import {
-  type ExtensionAPI,
-  type ExtensionContext,
-  isBashToolResult,
-  isToolCallEventType,
-} from "@mariozechner/pi-coding-agent";
+import { type ExtensionAPI, type ExtensionContext, isToolCallEventType } from "@mariozechner/pi-coding-agent";
 import type { Engine } from "../engines/engine.ts";
 import { once } from "../engines/once.ts";
 import { GREP_LABELS } from "../prompts.ts";
 import type { Settings } from "../settings.ts";
 import type { GrepCommand } from "./grep-command.ts";
+import { aroundResultHooks, textOf, withText } from "./host.ts";
 import { isLocalCall } from "./local-call.ts";
 import type { SearchTracker } from "./search-tracker.ts";
 
@@ -45,13 +41,12 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
     if (grep) recognised.set(event.input, { command, grep });
   });
 
-  pi.on("tool_result", async (event, { cwd, signal }) => {
-    const call = recognised.get(event.input);
-    if (!call || !isBashToolResult(event) || event.input.command !== call.command) return;
+  aroundResultHooks(pi, async (result, runHooks, { cwd, signal }) => {
+    const call = recognised.get(result.input);
+    if (!call || result.input.command !== call.command) return runHooks(result);
+    if (result.isError && !NOTHING_FOUND.test(textOf(result))) return runHooks(result);
     const { grep } = call;
-    const shown = event.content.map((block) => (block.type === "text" ? block.text : "")).join("");
-    if (event.isError && !NOTHING_FOUND.test(shown)) return;
-    const matched = !event.isError;
+    const matched = !result.isError;
     for (const path of grep.paths) await tracker.record(path, cwd);
 
     // Whatever fails from here on, grep's own result stands.
@@ -63,10 +58,8 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
       const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
       const chunks = await rankedAnswer(engine, grep, cwd, stop).catch(() => undefined);
       const text = `${matched ? GREP_LABELS.replaced : GREP_LABELS.noMatch} ${chunks}`;
-      if (chunks) return { content: [{ type: "text", text }], details: {}, isError: false };
+      if (chunks) return runHooks({ ...withText(result, text, {}), isError: false });
     }
-    const { floodAnswer } = await grouper();
-    const flood = await floodAnswer(grep, shown, event.details, cwd).catch(() => undefined);
-    if (flood) return { content: [{ type: "text", text: flood.text }], details: flood.details };
+    return (await grouper()).sumUpFlood(grep, result, runHooks, cwd);
   });
 }

@@ -1,11 +1,12 @@
 import type { ExtensionAPI, ToolCallEvent } from "@mariozechner/pi-coding-agent";
 
-/**
- * Whether the model itself called a tool that works on this machine's files. A script that calls a tool parses its
- * output, and an extension that replaces a tool may run it elsewhere, as pi's ssh example does.
- */
+/** An extension that replaces one of pi's tools may run it elsewhere, as pi's ssh example does. Ours are inline. */
+export function isReplaced(pi: ExtensionAPI, tool: string): boolean {
+  const origin = pi.getAllTools().find(({ name }) => name === tool)?.sourceInfo;
+  return origin !== undefined && origin.source !== "builtin" && !origin.path.startsWith("<inline");
+}
+
+/** Whether the model itself called a tool that works on this machine's files. A script that calls one parses its output. */
 export function isLocalCall(pi: ExtensionAPI, event: ToolCallEvent): boolean {
-  if ("parentToolCallId" in event) return false;
-  const origin = pi.getAllTools().find(({ name }) => name === event.toolName)?.sourceInfo;
-  return origin !== undefined && (origin.source === "builtin" || origin.path.startsWith("<inline"));
+  return !("parentToolCallId" in event) && !isReplaced(pi, event.toolName);
 }

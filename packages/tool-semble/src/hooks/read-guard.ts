@@ -9,6 +9,7 @@ import {
 import { once } from "../engines/once.ts";
 import { locate } from "../paths.ts";
 import { READ_GUARD } from "../prompts.ts";
+import { aroundResultHooks, isOnlyAsked, withText } from "./host.ts";
 import { isLocalCall } from "./local-call.ts";
 import type { SearchTracker } from "./search-tracker.ts";
 
@@ -22,28 +23,32 @@ const SHARE_STILL_READ = 1 / 3;
 /** Anthropic's ratios stand in for a model with no prices. */
 const UNPRICED = { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 };
 
-/** Keeps a refusal out of the denied calls in a worker's report. */
-const DETOUR_CHANNEL = "pi-subagent:detour";
-
 const languages = once(() => import("../engines/embedded/languages.ts"));
 const outliner = once(() => import("../lookup/symbols.ts"));
 
+/** The outline is text from the file. So the read first passes the user's gates, and the outline is then its result. */
 export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, threshold: number): void {
+  // Decided before any call of the response runs, so that it does not depend on which of them ends first.
+  const refusals = new WeakMap<object, { call: string; text: string }>();
   pi.on("tool_call", async (event, ctx) => {
     if (!isToolCallEventType("read", event)) return;
     const { path, offset, limit } = event.input;
     if (typeof offset === "number" || typeof limit === "number") return;
-    if (!pi.getActiveTools().includes("semble_search") || !isLocalCall(pi, event)) return;
+    if (!pi.getActiveTools().includes("semble_search") || !isLocalCall(pi, event) || isOnlyAsked(event)) return;
     try {
       const file = (await locate(path, ctx.cwd)).path;
-      const reason = tracker.covers(file) ? undefined : await refusalFor(file, threshold, ctx);
-      if (!reason) return;
-      pi.events.emit(DETOUR_CHANNEL, event.toolCallId);
-      return { block: true, reason };
+      const text = tracker.covers(file) ? undefined : await refusalFor(file, threshold, ctx);
+      if (text) refusals.set(event.input, { call: JSON.stringify(event.input), text });
     } catch {
       // A throw would block the call, and read has its own words for a missing or unreadable file.
-      return;
     }
+  });
+
+  aroundResultHooks(pi, (result, runHooks) => {
+    const refusal = refusals.get(result.input);
+    // A later hook may have sent the read to another file, or given it a range.
+    const stands = refusal?.call === JSON.stringify(result.input) && !result.isError;
+    return runHooks(stands ? { ...withText(result, refusal.text, {}), isError: true } : result);
   });
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
+import { findGlobalIgnoreFile } from "../global-ignore.ts";
 
 /** Where two disagree, the later one wins. */
 const IGNORE_FILES = [".gitignore", ".ignore", ".sembleignore"];
@@ -18,6 +19,16 @@ export type Rules = Layer[];
 /** Compiled patterns by their text. A matcher remembers its verdicts, which makes the next walk cheap. */
 export type MatcherCache = Map<string, Ignore>;
 
+/** What is the same for every folder of one search. */
+export interface RuleSource {
+  globalFile: string;
+  cache: MatcherCache;
+}
+
+export async function ruleSourceFor(root: string, cache: MatcherCache = new Map()): Promise<RuleSource> {
+  return { globalFile: await findGlobalIgnoreFile(root), cache };
+}
+
 export const withSeparator = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep);
 
 /** A folder's path must end with a separator. */
@@ -30,12 +41,15 @@ export function isIgnored(rules: Rules, path: string): boolean {
 }
 
 /** The rules inside `folder`, given those around it. `has` says whether the folder holds a name. */
-export function enterFolder(outer: Rules, folder: string, has: (name: string) => boolean, cache: MatcherCache): Rules {
+export function enterFolder(outer: Rules, folder: string, has: (name: string) => boolean, source: RuleSource): Rules {
+  const { globalFile, cache } = source;
   const base = withSeparator(folder);
   const isRepository = has(".git");
   const inherited = isRepository ? [] : outer.map((layer) => admit(layer, base));
   const files = IGNORE_FILES.filter(has).map((name) => base + name);
   if (isRepository) files.unshift(excludeFile(folder));
+  // Like the other ignore files, the global one also holds outside a repository.
+  if (isRepository || dirname(folder) === folder) files.unshift(resolve(folder, globalFile));
   if (files.length === 0) return inherited;
 
   const patterns = files.map(readOptional).join("\n");
@@ -45,11 +59,27 @@ export function enterFolder(outer: Rules, folder: string, has: (name: string) =>
   return [{ base, matcher }, ...inherited];
 }
 
+const holdsName =
+  (folder: string) =>
+  (name: string): boolean =>
+    existsSync(join(folder, name));
+
+/** Whether the rules hide a file from a search of `root`, which contains it. */
+export function isIgnoredUnder(root: string, file: string, source: RuleSource): boolean {
+  let [path, rules] = [root, rulesAround(root, source)];
+  for (const name of relative(root, file).split(sep)) {
+    rules = enterFolder(rules, path, holdsName(path), source);
+    path = join(path, name);
+    if (isIgnored(rules, path === file ? path : path + sep)) return true;
+  }
+  return false;
+}
+
 /** The rules that `folder` gets from its parents. Any that would hide all of it give way, as it was asked for by name. */
-export function rulesAround(folder: string, cache: MatcherCache): Rules {
+export function rulesAround(folder: string, source: RuleSource): Rules {
   const parent = dirname(folder);
   if (parent === folder) return [];
-  const rules = enterFolder(rulesAround(parent, cache), parent, (name) => existsSync(join(parent, name)), cache);
+  const rules = enterFolder(rulesAround(parent, source), parent, holdsName(parent), source);
   // Only a pattern that covers the whole folder matches a file of this name.
   const anyFile = join(folder, "\0");
   return isIgnored(rules, anyFile) ? rules.filter((layer) => !isIgnored([layer], anyFile)) : rules;

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { tooLarge } from "../../prompts.ts";
 import type { Content, Target } from "../engine.ts";
 import { statOf } from "./corpus.ts";
-import type { MatcherCache } from "./ignore-rules.ts";
+import { type MatcherCache, ruleSourceFor } from "./ignore-rules.ts";
 import { kindOfFile } from "./languages.ts";
 import { walk } from "./walk.ts";
 
@@ -60,7 +60,8 @@ export async function listScope(
   const listing: Listing = { files: new Map(), bytes: 0, oversized: 0 };
   const maxEntries = maxMegabytes * ENTRIES_PER_MEGABYTE;
   let entries = 0;
-  for (const file of scope.isFile ? [scope.path] : walk(scope.path, isWanted, matchers)) {
+  const found = scope.isFile ? [scope.path] : walk(scope.path, isWanted, await ruleSourceFor(scope.path, matchers));
+  for (const file of found) {
     const stats = file && statOf(file);
     if (stats && stats.size <= (scope.isFile ? MAX_NAMED_FILE_BYTES : MAX_FILE_BYTES)) {
       listing.files.set(file, stats);

@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { sep } from "node:path";
-import { enterFolder, isIgnored, type MatcherCache, rulesAround, withSeparator } from "./ignore-rules.ts";
+import { enterFolder, isIgnored, type RuleSource, rulesAround, withSeparator } from "./ignore-rules.ts";
 
 /** Version control, dependencies, caches and bundles, which a project without git may have no ignore file for. */
 const SKIPPED_FOLDERS = new Set(
@@ -15,12 +15,12 @@ const SKIPPED_FOLDERS = new Set(
 export function* walk(
   root: string,
   isWanted: (file: string) => boolean,
-  cache: MatcherCache,
+  source: RuleSource,
 ): Generator<string | undefined> {
-  const pending = [{ folder: root, outer: rulesAround(root, cache) }];
+  const pending = [{ folder: root, outer: rulesAround(root, source) }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const entries = list(next.folder, next.folder === root);
-    const rules = enterFolder(next.outer, next.folder, (name) => entries.some((entry) => entry.name === name), cache);
+    const rules = enterFolder(next.outer, next.folder, (name) => entries.some((entry) => entry.name === name), source);
     const base = withSeparator(next.folder);
     for (const entry of entries) {
       const path = base + entry.name;
