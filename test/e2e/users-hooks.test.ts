@@ -128,6 +128,68 @@ describe.each(HOSTS)("the user's hooks on the $name host", (host) => {
   });
 });
 
+describe.each(HOSTS)("a worker on the $name host", (host) => {
+  test.each(ORDERS)(
+    "sends no hidden token, nor quotes one in its footer, with the hook loaded %s ours",
+    async (order) => {
+      const failing = 'console.log("not ok 1 - login with " + fs.readFileSync("token")); process.exit(1)';
+      const pi = await setUp(host, {
+        script: play({
+          trunk: [spawn("write", "Test")],
+          w1: [bash('echo "token=$(cat token)"; seq 3000'), bash("npm test"), "All tests pass."],
+        }),
+        extensions: order === "before" ? ["../user.ts", PRODUCT] : [PRODUCT, "../user.ts"],
+        files: {
+          token: TOKEN,
+          "../user.ts": HOOKS,
+          "package.json": { scripts: { test: "node check.cjs" } },
+          "check.cjs": `const fs = require("fs"); ${failing}`,
+        },
+        env: { npm_config_update_notifier: "false" },
+      });
+      await pi.run("Go.");
+
+      expect(pi.results("w1")[0].text).toMatch(/^token=HIDDEN\n/);
+      expect(pi.results()[0].text).toContain("login with HIDDEN");
+      expect(JSON.stringify(pi.provider.requests.map(({ body }) => body))).not.toMatch(/tok_|7q7q/);
+    },
+  );
+});
+
+describe.each(HOSTS)("a short list of tools on the $name host", (host) => {
+  test("the trunk is not pointed to a search that is hidden from it, but a worker is", async () => {
+    const pi = await setUp(host, {
+      script: play({ trunk: [read("long/gated.ts"), spawn("read", "Look")], w1: [read("flood/a.ts")] }),
+      extensions: [PRODUCT],
+      files,
+      agent: { "tools.json": { mainExtra: ["-semble_*"] } },
+    });
+    await pi.run("/orchestrator strict", "Go.");
+
+    expect(pi.results()[0].text).toMatch(/^export function hush/);
+    expect(JSON.stringify(pi.provider.requests[0].body)).not.toContain("semble_");
+    expect(pi.results("w1")[0].text).toMatch(/^Not read: .*semble_search/);
+  });
+
+  test("a session without read can still name a file, and the user's gates still judge it", async () => {
+    const calls = together(search("gadget", { path: "src" }), call("diff", { from: "sample.json", to: "./.env" }));
+    const pi = await setUp(host, {
+      script: play({ trunk: [calls, spawn("read", "Look")], w1: [calls] }),
+      extensions: [PRODUCT, "../user.ts"],
+      files: { ...files, "../user.ts": HOOKS },
+      agent: { "tools.json": { mainExtra: ["-read"], readExtra: ["-read"] } },
+      git: true,
+    });
+    await pi.run("/orchestrator strict", "Go.");
+
+    for (const { body } of pi.provider.requests) expect(JSON.stringify(body.tools)).not.toContain('"name":"read"');
+    for (const [found, refused] of [pi.results(), pi.results("w1")]) {
+      expect(found.text).toContain("src/use.ts:1:");
+      expect(refused.text).toMatch(blocked("./.env"));
+    }
+  });
+});
+
 const REMOTE_READ = `import { createReadTool } from "@mariozechner/pi-coding-agent";
 export default (pi) => pi.registerTool({ ...createReadTool("."), execute: async () => ({ content: [{ type: "text", text: "far_away" }] }) });`;
 const LOCAL = String.raw`^\[From local files\. An extension replaces read.*\]\n\n`;

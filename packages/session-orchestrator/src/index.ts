@@ -3,6 +3,7 @@ import {
   GATEWAY_TOOLS,
   MODE_CHANNEL,
   type ModeQuery,
+  ONLY_ASKED,
   REUSABLE_CHANNEL,
   type ReusableExtension,
 } from "../../session-subagent/src/contract.ts";
@@ -48,6 +49,7 @@ export default function orchestrator(pi: ExtensionAPI): void {
   pi.on("turn_end", (_event, ctx) => void equipTrunk(session, ctx));
   pi.on("tool_call", (event, ctx) => {
     if (GATEWAY_TOOLS.includes(event.toolName)) equipTrunk(session, ctx);
+    if (ONLY_ASKED in event) return undefined;
     return refuseOutsider(session, event, ctx) ?? placeWorker(session, event, ctx);
   });
 }

@@ -88,6 +88,9 @@ export interface ModeQuery {
   place?(task: string): Placement | undefined;
 }
 
+/** Marks a `read` that is only put to the gates, and will not run. */
+export const ONLY_ASKED = Symbol.for("pi-subagent.only-asked");
+
 export interface Limits {
   steps: number;
   dollars: number;

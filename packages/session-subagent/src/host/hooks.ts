@@ -9,13 +9,11 @@ import type {
   ToolCallEventResult,
   ToolResultEvent,
 } from "@mariozechner/pi-coding-agent";
+import { ONLY_ASKED } from "../contract.ts";
 import { sessionOf } from "./reach.ts";
 
 /** Runs a result through the `tool_result` hooks of every extension. */
 export type RunHooks = (result: ToolResultEvent) => Promise<ToolResultEvent>;
-
-/** Marks a `read` that is only put to the gates, and will not run. */
-const ONLY_ASKED = Symbol.for("pi-subagent.only-asked");
 
 /**
  * `around` gets each result as the tool gave it, calls `runHooks` once, and returns what the model is sent. So text that

@@ -34,9 +34,6 @@ export function describeCall(tool: string, args: Record<string, unknown>): strin
   return oneLine(`${tool} ${subject}`, CALL_LENGTH);
 }
 
-/** The search package emits a call's id here as it refuses the call, only to point to a cheaper way to the same thing. */
-const DETOUR_CHANNEL = "pi-subagent:detour";
-
 export function noteDenial(round: Round, tool: string, input: Record<string, unknown>, reason: string): void {
   const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
   for (const { activity } of lineage(round)) activity.denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
@@ -63,7 +60,6 @@ export function watchCalls(pi: ExtensionAPI, round: Round): void {
   });
   pi.on("tool_call", (call) => void atGates.set(call.toolCallId, call));
   pi.on("tool_result", ({ toolCallId }) => void atGates.delete(toolCallId));
-  pi.events.on(DETOUR_CHANNEL, (id) => void atGates.delete(String(id)));
 
   pi.on("tool_execution_end", ({ toolCallId: id, isError, result }) => {
     const text = textOf(result?.content ?? []);

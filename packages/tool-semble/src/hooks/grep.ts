@@ -1,4 +1,4 @@
-import { type ExtensionAPI, type ExtensionContext, isToolCallEventType } from "@mariozechner/pi-coding-agent";
+import { type ExtensionAPI, isToolCallEventType } from "@mariozechner/pi-coding-agent";
 import type { Engine } from "../engines/engine.ts";
 import { once } from "../engines/once.ts";
 import { GREP_LABELS } from "../prompts.ts";
@@ -6,6 +6,7 @@ import type { Settings } from "../settings.ts";
 import type { GrepCommand } from "./grep-command.ts";
 import { aroundResultHooks, textOf, withText } from "./host.ts";
 import { isLocalCall } from "./local-call.ts";
+import { isPlain } from "./orchestrator.ts";
 import type { SearchTracker } from "./search-tracker.ts";
 
 const grouper = once(() => import("./grep-output.ts"));
@@ -19,13 +20,6 @@ const NOTHING_FOUND = /^(?:\(no output\))?\s*Command exited with code 1$/;
 const MAX_WAIT_SECONDS = 20;
 /** Lets the embedded engine take over from a CLI that has run out of time. */
 const TAKEOVER_SECONDS = 5;
-
-/** Whether the orchestrator, if it is installed, has switched this package off. */
-function isPlain(pi: ExtensionAPI, ctx: ExtensionContext): boolean {
-  const query: { ctx: ExtensionContext; mode?: string } = { ctx };
-  pi.events.emit("pi-subagent:mode", query);
-  return query.mode === "plain";
-}
 
 /** The command is never changed, so gates and sandboxes see what the model wrote, whatever the load order. */
 export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: SearchTracker, settings: Settings): void {

@@ -11,6 +11,7 @@ import { locate } from "../paths.ts";
 import { READ_GUARD } from "../prompts.ts";
 import { aroundResultHooks, isOnlyAsked, withText } from "./host.ts";
 import { isLocalCall } from "./local-call.ts";
+import { canCall } from "./orchestrator.ts";
 import type { SearchTracker } from "./search-tracker.ts";
 
 const MAX_FILE_BYTES = 10_000_000;
@@ -34,7 +35,7 @@ export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, thre
     if (!isToolCallEventType("read", event)) return;
     const { path, offset, limit } = event.input;
     if (typeof offset === "number" || typeof limit === "number") return;
-    if (!pi.getActiveTools().includes("semble_search") || !isLocalCall(pi, event) || isOnlyAsked(event)) return;
+    if (!canCall(pi, ctx, "semble_search") || !isLocalCall(pi, event) || isOnlyAsked(event)) return;
     try {
       const file = (await locate(path, ctx.cwd)).path;
       const text = tracker.covers(file) ? undefined : await refusalFor(file, threshold, ctx);
