@@ -144,7 +144,7 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
       together(read("lib/long.ts", { offset: 1 }), read("lib/long.ts", { limit: 5 })),
       read("missing.ts"),
       search("src"),
-      together(big, read("@lib/long.ts")),
+      together(big, read("./lib/long.ts")),
       bash("grep -r step301 lib"),
       read("lib/long.ts"),
       "End of the first prompt.",

@@ -66,6 +66,7 @@ const CASES = [
   [bash('grep -r "retry failed upload" src'), /^\[No exact match.*send\("HIDDEN"\)/s],
   [search("gadget", { path: "src" }), /\nsrc\/use.ts:1: connect.*x HIDDEN", "y+…$/],
   [search("PASSWORD", { path: ".env" }), blocked(".env")],
+  [search("PASSWORD", { path: "@.env" }), blocked(".env")],
   [search("password", { path: "live.json" }), /^Cannot read live.json: an extension reads sample.json in its place/],
   [call("semble_find_related", { file_path: "long/gated.ts", line: 1 }), blocked("long/gated.ts")],
   [call("diff", { from: "sample.json", to: "./.env" }), blocked("./.env")],

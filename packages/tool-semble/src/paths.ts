@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import type { Target } from "./engines/engine.ts";
 
-/** Finds what a path argument names. As in pi's own tools, it may start with `@` or `~`. */
+/** Finds what a path argument names. As in the old host's tools, it may start with `@` or `~`. */
 export async function locate(path: string, cwd: string): Promise<Target> {
   const expanded = path.replace(/^@/, "").replace(/^~(?=$|[\\/])/, () => homedir());
   // Git Bash prints `C:/src` as `/c/src`.

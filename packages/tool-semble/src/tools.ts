@@ -27,7 +27,9 @@ function obeyUsersHooks(pi: ExtensionAPI): void {
     if (!TOOLS.includes(call.toolName)) return undefined;
     const { file_path, path }: Record<string, unknown> = call.input;
     const paths = [file_path, path].filter((value) => typeof value === "string");
-    return askGatesToRead(paths, call, ctx);
+    // Search also tries a path without its leading `@`, which a gate written for the new host does not expect.
+    const spellings = paths.flatMap((one) => [one.replace(/^@/, ""), one]);
+    return askGatesToRead(spellings, call, ctx);
   });
 
   aroundResultHooks(pi, async (raw, runHooks) => {
