@@ -119,11 +119,12 @@ describe.each(ANY_HOST)("compaction on the $name host", (host) => {
     expect(branch.findLast(({ customType }) => customType === "subagent-end").data.cost).toBeCloseTo(total);
   });
 
-  test("it obeys pi's switch, Esc and other extensions, and mends pi's own compaction", async () => {
+  test.each(["a veto", "Esc"])("it obeys pi's switch, %s and an extension's summary, and mends pi's", async (stop) => {
+    const isEsc = stop === "Esc";
     const hook = `let calls = 0;
       export default (pi) => pi.on("session_before_compact", ({ preparation, customInstructions }) => {
         if (customInstructions) return;
-        return calls++ ? { compaction: { ...preparation, summary: "Their gist." } } : { cancel: true };
+        return calls++ ? { compaction: { ...preparation, summary: "Their gist." } } : { cancel: ${!isEsc} };
       });`;
     const small = call("read", { path: "big.txt", offset: 1, limit: 1 });
     const summaries = [];
@@ -142,10 +143,9 @@ describe.each(ANY_HOST)("compaction on the $name host", (host) => {
     await rpc.prompt("Next.");
     expect(pi.provider.requests.at(-1).text).toMatch(/The gist.*sort the imports.*Next\./s);
 
-    // Only the old host lets us ask other extensions. On the new, our own summary is asked for, and interrupted.
-    if (host.name === "new") summaries.push({ text: "Half", fault: "stall" });
+    if (isEsc) summaries.push({ text: "Half", fault: "stall" });
     const run = rpc.prompt("More.");
-    if (host.name === "new") {
+    if (isEsc) {
       await until(() => summaries.length === 0);
       await rpc.send("abort");
       await run;
@@ -154,9 +154,8 @@ describe.each(ANY_HOST)("compaction on the $name host", (host) => {
     }
     await run;
     expect((await rpc.send("get_last_assistant_text")).text).toBe("On.");
-    const gist = host.name === "old" ? "Their gist" : "The gist";
-    expect(pi.provider.requests.at(-1).text).toMatch(new RegExp(`${gist}.*sort the imports.*More\\.`, "s"));
-    expect(pi.provider.requests.slice(before).some(isSummary)).toBe(host.name === "new");
+    expect(pi.provider.requests.at(-1).text).toMatch(/Their gist.*sort the imports.*More\./s);
+    expect(pi.provider.requests.slice(before).some(isSummary)).toBe(isEsc);
     expect(compactions(readSession(pi.agentDir).trunk)).toHaveLength(2);
     await rpc.quit();
   });
