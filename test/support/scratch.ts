@@ -17,6 +17,8 @@ export interface ScratchOptions {
   agent?: Files;
   /** Merged into pi's `settings.json`. */
   settings?: object;
+  /** `false` leaves the project as a fresh clone is, with no stored answer about trust. */
+  trusted?: boolean;
   /** The `-e` paths. The default is the checkout, with all three packages. */
   extensions?: string[];
   /** The provider's models. pi starts on the first. */
@@ -89,6 +91,7 @@ export async function createScratch(host: Host, options: ScratchOptions) {
       providers: { scripted: { baseUrl: provider.url, api: "anthropic-messages", apiKey: "key", models } },
     },
     "settings.json": settings,
+    ...(options.trusted !== false && { "trust.json": { [cwd]: true } }),
     ...options.agent,
   });
   if (options.git) {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { mergeSafety } from "../src/config/merge.ts";
 import { DEFAULT_LIMITS } from "../src/config/schemas.ts";
-import { mergeSafety } from "../src/config/settings.ts";
 import { estimateTokens } from "../src/text/tokens.ts";
 import { shortenReport } from "../src/worker/report.ts";
 import { involvesImage, isProvidersFault } from "../src/worker/run.ts";

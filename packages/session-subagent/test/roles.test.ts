@@ -14,7 +14,7 @@ function load(files, isProjectTrusted = true) {
   const cwd = mkdtempSync(join(tmpdir(), "roles-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   writeFiles(cwd, files);
-  return loadRoles({ agentDir: join(cwd, "user"), cwd, isProjectTrusted });
+  return loadRoles({ agentDir: join(cwd, "user"), cwd, isTrusted: () => isProjectTrusted });
 }
 
 test.each(HOSTS)("reads the example roles of the $name host", ({ dir }) => {

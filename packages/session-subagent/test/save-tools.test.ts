@@ -5,12 +5,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
 import { saveTools } from "../src/config/save-tools.ts";
 
-function save(text, entry, { holder = "write", scope = "user", isProjectTrusted = true } = {}) {
+function save(text, entry, { holder = "write" } = {}) {
   const cwd = mkdtempSync(join(tmpdir(), "save-tools-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   writeFiles(cwd, text === undefined ? {} : { "tools.json": text });
   const grant = { holder, name: entry.slice(1), isGiven: entry[0] === "+" };
-  const { file } = saveTools([grant], scope, { agentDir: cwd, cwd, isProjectTrusted }, ["db", "edit"]);
+  const { file } = saveTools([grant], "user", { agentDir: cwd, cwd, isTrusted: () => true }, ["db", "edit"]);
   return readFileSync(file, "utf8");
 }
 
@@ -36,5 +36,4 @@ test.each([
   [Buffer.from("\uFEFF{}", "utf16le"), "+db", {}, "tools.json: it is not UTF-8"],
   ["{}", "+bd", {}, "matches no tool"],
   ["{}", "+edit", { holder: "read" }, "never gets edit"],
-  ["{}", "+db", { scope: "project", isProjectTrusted: false }, "does not trust"],
 ])("refuses %j with %s", (text, entry, options, cause) => expect(() => save(text, entry, options)).toThrow(cause));

@@ -6,13 +6,13 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { JSON_SCHEMAS, SCHEMAS_FOLDER } from "../../../scripts/schemas.ts";
 import { writeFiles } from "../../../test/support/scratch.ts";
 import { parseSettings } from "../src/config/loader.ts";
+import { loadSettings } from "../src/config/merge.ts";
 import { DEFAULT_TOOLS_CONFIG, SUBAGENT_SCHEMA, TOOLS_SCHEMA } from "../src/config/schemas.ts";
-import { loadSettings } from "../src/config/settings.ts";
 
 function folders(user = {}, project = {}) {
   const root = mkdtempSync(join(tmpdir(), "settings-"));
   onTestFinished(() => rmSync(root, { recursive: true }));
-  const places = { agentDir: join(root, "agent"), cwd: join(root, "project"), isProjectTrusted: true };
+  const places = { agentDir: join(root, "agent"), cwd: join(root, "project"), isTrusted: () => true };
   writeFiles(places.agentDir, user);
   writeFiles(join(places.cwd, ".pi/agent"), project);
   return places;
@@ -45,8 +45,8 @@ describe("two levels", () => {
     expect(routing.low).toEqual({ value: ["p/a", "p/b"], files: [join(dirs[0], "model-routing.json")] });
   });
 
-  it("does not read an untrusted project", () => {
-    const { tools, routing } = loadSettings({ ...folders(user, project), isProjectTrusted: false }).settings;
+  it("takes no tool or model from an untrusted project", () => {
+    const { tools, routing } = loadSettings({ ...folders(user, project), isTrusted: () => false }).settings;
     expect([tools.readExtra.value, routing.high.value]).toEqual([["bash", "a"], ["p/big"]]);
   });
 

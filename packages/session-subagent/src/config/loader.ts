@@ -1,6 +1,6 @@
 // The one loader: any settings file, from the user's folder and then the project's, down to the keys of it that hold.
 
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Static, type TObject, type TSchema, Type } from "@sinclair/typebox";
@@ -8,6 +8,7 @@ import { Value } from "@sinclair/typebox/value";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import type { SettingsScope } from "../contract.ts";
 import { nearest } from "../text/words.ts";
+import { folderWith, type Places, projectFolders, settingsIn } from "./places.ts";
 
 /** A file with no `version` is of version 1. */
 export const SETTINGS_VERSION = 1;
@@ -165,48 +166,36 @@ export function parseSettings<Schema extends TObject>(
 export const MAX_KILOBYTES = 64;
 const MAX_FAULTS_SHOWN = 10;
 
-export interface Places {
-  agentDir: string;
-  cwd: string;
-  isProjectTrusted: boolean;
-}
-
 /** The valid keys of one file. */
 export interface Layer<T> {
   file: string;
   scope: SettingsScope;
+  /** Such a file may restrict, and do nothing else. */
+  isUntrusted?: boolean;
   value: T;
 }
 
-export function settingsFolder(scope: SettingsScope, { agentDir, cwd }: Places): string {
-  return scope === "user" ? agentDir : join(cwd, ".pi", "agent");
-}
-
 function findFiles(name: string, places: Places): Omit<Layer<never>, "value">[] {
-  const { agentDir, isProjectTrusted } = places;
-  const projectDir = settingsFolder("project", places);
-  const user = { file: join(agentDir, name), scope: "user" as const };
-  if (!isProjectTrusted || !existsSync(projectDir)) return [user];
-  // They are one folder when pi runs in the home folder.
-  if (existsSync(agentDir) && realpathSync(agentDir) === realpathSync(projectDir)) return [user];
-  return [user, { file: join(projectDir, name), scope: "project" }];
+  const user = { file: join(places.agentDir, name), scope: "user" as const };
+  const folder = folderWith(name, places);
+  if (!folder) return [user];
+  return [user, { file: join(settingsIn(folder), name), scope: "project", isUntrusted: !places.isTrusted(folder) }];
 }
 
 /** Hints at the files that look meant as `name`, and are not read. */
-function findMisplaced(name: string, places: Places): string[] {
-  const { agentDir, cwd, isProjectTrusted } = places;
+function findMisplaced(name: string, { agentDir, cwd }: Places): string[] {
   const stem = name.replace(".json", "");
   const likely = new RegExp(
     `^${stem.replace("-", "[-_]?").replace("subagent", "sub-?agent")}s?(\\.json)?\\.(json[c5]?|txt)$`,
     "i",
   );
-  const project = settingsFolder("project", places);
   const homes: [folder: string, right: string][] = [
     [agentDir, agentDir],
     [dirname(agentDir), agentDir],
   ];
-  if (isProjectTrusted && join(cwd, ".pi") !== dirname(agentDir))
-    homes.push([project, project], [dirname(project), project]);
+  for (const project of projectFolders(cwd).map(settingsIn)) {
+    if (dirname(project) !== dirname(agentDir)) homes.push([project, project], [dirname(project), project]);
+  }
   return homes.flatMap(([folder, right]) => {
     const isPis = folder === right || basename(folder) === ".pi";
     if (!isPis || existsSync(join(right, name)) || !existsSync(folder)) return [];
@@ -252,11 +241,12 @@ export function loadLayers<Schema extends TObject>(
 ): { layers: Layer<Static<Schema>>[]; problems: string[] } {
   const layers: Layer<Static<Schema>>[] = [];
   const problems = findMisplaced(name, places);
-  for (const { file, scope } of findFiles(name, places)) {
+  for (const source of findFiles(name, places)) {
+    const { file } = source;
     try {
       const text = readText(file) ?? "";
       const { value, faults } = parseSettings(text, schema);
-      if (value) layers.push({ file, scope, value });
+      if (value) layers.push({ ...source, value });
       problems.push(...describeFaults(file, text, faults));
     } catch (error) {
       problems.push(`${file}: ${error instanceof Error ? error.message : error}. The file is ignored.`);

@@ -6,7 +6,9 @@ import { parseFrontmatter } from "@mariozechner/pi-coding-agent";
 import { NEVER_FOR_READERS, type Role, THINKING_LEVELS } from "../contract.ts";
 import { EDITORS } from "../host/tools.ts";
 import { editDistance } from "../text/words.ts";
-import { type Places, readText } from "./loader.ts";
+import { readText } from "./loader.ts";
+import { type Places, projectFolders, rolesIn } from "./places.ts";
+import { restrictRole } from "./role-grants.ts";
 
 const KEYS = ["name", "description", "tools", "disallowedTools", "model", "thinking", "skills", "permission"];
 /** Other programs' keys that we honour too, folded. */
@@ -141,6 +143,7 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
     [mode, String(keys.get("mode"))].some((one) => READ_ONLY_MODE.test(one));
   const written = toolMap ? undefined : readTools("tools");
   const taken = (written ?? []).flatMap((tool) => (/^[-!]/.test(tool) ? tool.slice(1) : []));
+  if (taken.includes("")) throw new Error('in "tools", a name must follow each - or ! with no space between');
   const named = [
     ...taken,
     ...DENYING_KEYS.flatMap((key) => readTools(key) ?? []),
@@ -223,9 +226,17 @@ function readFolder(folder: string, problems: string[]): Role[] {
 }
 
 /** In the order of their names. Never throws: what cannot be used is left out, and told in `problems`. */
-export function loadRoles({ agentDir, cwd, isProjectTrusted }: Places): { roles: Role[]; problems: string[] } {
+export function loadRoles({ agentDir, cwd, isTrusted }: Places): { roles: Role[]; problems: string[] } {
   const problems: string[] = [];
-  const folders = [join(agentDir, "agents"), ...(isProjectTrusted ? [join(cwd, ".pi", "agents")] : [])];
-  const byName = new Map(folders.flatMap((folder) => readFolder(folder, problems)).map((role) => [role.name, role]));
+  const byName = new Map(readFolder(join(agentDir, "agents"), problems).map((role) => [role.name, role]));
+  const ofProject = projectFolders(cwd).flatMap((folder) =>
+    readFolder(rolesIn(folder), problems).map((role) => ({ role, folder })),
+  );
+  // Of the project's roles with one name, the nearest wins.
+  for (const [name, { role, folder }] of new Map(ofProject.map((found) => [found.role.name, found]))) {
+    const own = byName.get(name);
+    if (isTrusted(folder)) byName.set(name, role);
+    else if (own) byName.set(name, restrictRole(own, role));
+  }
   return { roles: [...byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), problems };
 }

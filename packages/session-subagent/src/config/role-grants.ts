@@ -4,6 +4,8 @@ import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { Api, Model } from "@mariozechner/pi-ai";
 import { type ModelChoice, type Role, SPAWN_TOOLS, THINKING_LEVELS, TIERS, type Tier } from "../contract.ts";
 import { host } from "../host/current.ts";
+import { oneLine } from "../text/content.ts";
+import { plain } from "../text/terminal.ts";
 import { matcherOf } from "./tools.ts";
 
 /** pi's own tools that only look. They are off by default, since a shell does the same. */
@@ -39,12 +41,43 @@ const select = (patterns: string[], tools: string[]): string[] =>
     return tools.filter((tool) => matches(tool));
   });
 
+interface RestrictedRole extends Role {
+  /** The `tools` of an untrusted project's role of the same name. A tool must be in both lists. */
+  alsoLimitedTo?: string[];
+}
+
+/** The user's role, with the restrictions of an untrusted project's role and nothing else of it. */
+export function restrictRole(own: Role, untrusted: Role): RestrictedRole {
+  const denied = [...new Set([own, untrusted].flatMap(({ disallowedTools = [] }) => disallowedTools))];
+  const steps = [own, untrusted].flatMap(({ maxSteps }) => maxSteps ?? []);
+  return {
+    ...own,
+    ...(untrusted.tools && { tools: own.tools ?? ["*"], alsoLimitedTo: untrusted.tools }),
+    disallowedTools: denied.length > 0 ? denied : undefined,
+    isReadOnly: own.isReadOnly || untrusted.isReadOnly,
+    maxSteps: steps.length > 0 ? Math.min(...steps) : undefined,
+  };
+}
+
+/** The names and globs that a role gives or takes, in pi's spelling. */
+export const patternsOf = ({ tools = [], disallowedTools = [] }: Role): string[] =>
+  [...tools, ...disallowedTools].flatMap(translate);
+
+/** A skill's digest points to `get_skill_detail`, which does no more than `read`. */
+const selectWanted = (wanted: string[], offered: string[]): string[] =>
+  select(wanted.includes("read") ? [...wanted, "get_skill_detail"] : wanted, offered);
+
 /** `standIns` are tools that do only what `granted` already can. `missing` are the entries not given as written. */
-export function narrowTools(role: Role, granted: string[], standIns: string[]): { tools: string[]; missing: string[] } {
+export function narrowTools(
+  role: RestrictedRole,
+  granted: string[],
+  standIns: string[],
+): { tools: string[]; missing: string[] } {
   const wanted = role.tools?.flatMap(translateGrant) ?? ["*"];
   const offered = [...new Set([...granted, ...standIns.filter((tool) => wanted.includes(tool))])];
-  // A skill's digest points to this tool, which does no more than `read`.
-  const kept = select(wanted.includes("read") ? [...wanted, "get_skill_detail"] : wanted, offered);
+  // Whoever clears `tools`, to ask only what the role bans, clears both lists.
+  const limit = role.tools && role.alsoLimitedTo?.flatMap(translateGrant);
+  const kept = selectWanted(wanted, limit ? selectWanted(limit, offered) : offered);
   const denied = select(role.disallowedTools?.flatMap(translate) ?? [], offered);
   return {
     tools: offered.filter((tool) => kept.includes(tool) && !denied.includes(tool)),
@@ -55,6 +88,15 @@ export function narrowTools(role: Role, granted: string[], standIns: string[]): 
 export function findUnknownTools({ tools = [], disallowedTools = [] }: Role, registered: string[]): string[] {
   const known = [...registered, "get_skill_detail"];
   return [...tools, ...disallowedTools].filter((entry) => select(translate(entry), known).length === 0);
+}
+
+const QUOTED_LENGTH = 200;
+
+/** Why a worker that is left with `tools` must not run, if so. Only `tools: []` asks for a worker that has none. */
+export function findRefusal(role: Role | undefined, tools: string[]): string | undefined {
+  if (!role?.tools?.length || tools.length > 0) return undefined;
+  const listed = plain(oneLine(role.tools.join(", "), QUOTED_LENGTH));
+  return `the role "${role.name}" is refused, since this worker can have none of its tools (${listed})`;
 }
 
 const FAMILIES: Record<Tier, string> = { low: "haiku", medium: "sonnet", high: "opus" };

@@ -1,19 +1,12 @@
 // Edits tools.json as a person would: comments, layout and line endings stay.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { applyEdits, type JSONPath, modify, parse } from "jsonc-parser";
 import { type Grant, NEVER_FOR_READERS, type Saved, type SettingsScope, type ToolList } from "../contract.ts";
 import { nearest } from "../text/words.ts";
-import {
-  describeFaults,
-  loadLayers,
-  MAX_KILOBYTES,
-  type Places,
-  parseSettings,
-  readText,
-  settingsFolder,
-} from "./loader.ts";
+import { describeFaults, loadLayers, MAX_KILOBYTES, parseSettings, readText } from "./loader.ts";
+import { fileToSave, type Places } from "./places.ts";
 import { TOOLS_SCHEMA } from "./schemas.ts";
 import { EXTRA_LIST, matcherOf, mergeTools, toolsOf, withoutSign } from "./tools.ts";
 
@@ -84,10 +77,8 @@ function findOverridden(grants: Grant[], places: Places, available: string[]): G
 
 /** Saves all of `grants`, or throws and leaves the file as it was. */
 export function saveTools(grants: Grant[], scope: SettingsScope, places: Places, available: string[]): Saved {
-  if (scope === "project" && !places.isProjectTrusted)
-    throw new Error("pi does not trust this project, so its tools.json is not read.");
   for (const grant of grants) checkGrant(grant, available);
-  const file = join(settingsFolder(scope, places), "tools.json");
+  const file = fileToSave("tools.json", scope, places);
   let old: string | undefined;
   try {
     old = readText(file);

@@ -1,153 +1,160 @@
-// A session's settings: the user's and the project's merged, read once, with each problem told once.
+// A session's settings and roles: read once, and again after a decision about trust. Each problem is told once.
 
 import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@mariozechner/pi-coding-agent";
-import type { Static } from "@sinclair/typebox";
-import type { Grant, Limits, Role, Saved, Settings, SettingsScope, Sourced, Tier } from "../contract.ts";
+import type { Grant, Role, Saved, SettingsScope } from "../contract.ts";
 import { host, notify } from "../host/current.ts";
-import { type Layer, loadLayers, type Places } from "./loader.ts";
-import { loadRoles } from "./role-files.ts";
-import {
-  type ContextSettings,
-  DEFAULT_LIMITS,
-  mergeContext,
-  ROUTING_SCHEMA,
-  SUBAGENT_SCHEMA,
-  TOOLS_SCHEMA,
-} from "./schemas.ts";
-import { findUnknownRules, findUnmatched, mergeTools } from "./tools.ts";
-
-type Safety = Pick<Settings, "limits" | "readOnly" | "sandboxNetwork" | "excludeExtensions">;
-
-export function mergeSafety(layers: Layer<Static<typeof SUBAGENT_SCHEMA>>[]): { safety: Safety; problems: string[] } {
-  const user = layers.find(({ scope }) => scope === "user");
-  const project = layers.find(({ scope }) => scope === "project");
-  const { limits, readOnly, sandboxNetwork = false, excludeExtensions = [] } = user?.value ?? {};
-  const safety: Safety = {
-    limits: { ...DEFAULT_LIMITS, ...limits },
-    readOnly: { value: [readOnly ?? "auto"], files: user && readOnly ? [user.file] : [] },
-    sandboxNetwork,
-    excludeExtensions: excludeExtensions.map((name) => name.trim()),
-  };
-  if (!project) return { safety, problems: [] };
-
-  const refused: string[] = [];
-  const { value, file } = project;
-  for (const name of Object.keys(DEFAULT_LIMITS) as (keyof Limits)[]) {
-    const limit = value.limits?.[name] ?? safety.limits[name];
-    if (limit > safety.limits[name]) refused.push(`limits.${name}`);
-    else safety.limits[name] = limit;
-  }
-  if (value.readOnly && !safety.readOnly.value.includes(value.readOnly)) {
-    if (value.readOnly === "prompt") refused.push("readOnly");
-    else
-      safety.readOnly = { value: [...safety.readOnly.value, value.readOnly], files: [...safety.readOnly.files, file] };
-  }
-  if (value.sandboxNetwork && !sandboxNetwork) refused.push("sandboxNetwork");
-  safety.sandboxNetwork &&= value.sandboxNetwork ?? true;
-  if (value.excludeExtensions) refused.push("excludeExtensions");
-  const explain = (key: string): string => `${file}: "${key}" is ignored: only your own subagent.json can loosen it.`;
-  return { safety, problems: refused.map(explain) };
-}
-
-/** The orchestrator has no use for `context`, so the contract leaves it out. */
-type AllSettings = Settings & { context: ContextSettings };
-
-function mergeRouting(layers: Layer<Static<typeof ROUTING_SCHEMA>>[]): Settings["routing"] {
-  function pick(tier: Tier): Sourced<string[]> {
-    const winner = layers.filter(({ value }) => value[tier] !== undefined).at(-1);
-    const models = [winner?.value[tier] ?? []].flat();
-    return { value: models.map((model) => model.trim()), files: winner ? [winner.file] : [] };
-  }
-  return { low: pick("low"), medium: pick("medium"), high: pick("high") };
-}
-
-/** Never throws: what cannot be used is left out, with a message for the user in `problems`. */
-export function loadSettings(places: Places): { settings: AllSettings; problems: string[] } {
-  const tools = loadLayers("tools.json", TOOLS_SCHEMA, places);
-  const routing = loadLayers("model-routing.json", ROUTING_SCHEMA, places);
-  const subagent = loadLayers("subagent.json", SUBAGENT_SCHEMA, places);
-  const { safety, problems } = mergeSafety(subagent.layers);
-  const context = mergeContext(subagent.layers.map(({ value }) => value.context));
-  const orchestrator = subagent.layers.findLast(({ value }) => value.orchestrator)?.value.orchestrator;
-  return {
-    settings: {
-      tools: mergeTools(tools.layers),
-      routing: mergeRouting(routing.layers),
-      ...safety,
-      orchestrator: orchestrator === "on" ? "strict" : orchestrator,
-      context,
-    },
-    problems: [...tools.problems, ...routing.problems, ...subagent.problems, ...problems],
-  };
-}
+import { lazy } from "../host/lazy.ts";
+import { answerForThisRun, readTrust, type Trust } from "../host/trust.ts";
+import { plain } from "../text/terminal.ts";
+import { type AllSettings, type Configuration, loadConfiguration, loadSettings } from "./merge.ts";
+import { foldersWithFiles, folderWith, type Places } from "./places.ts";
+import { findUnknownRules, findUnmatched } from "./tools.ts";
 
 export interface SettingsStore {
   (ctx: ExtensionContext): AllSettings;
   roles(ctx: ExtensionContext): Role[];
   saveTools(grants: Grant[], scope: SettingsScope, ctx: ExtensionContext): Promise<Saved>;
+  /** Trusts the project for good, with effect at once. Resolves to a line for the user. */
+  trustProject(ctx: ExtensionContext): Promise<string>;
+  /** Calls `listener` after each decision about trust, when the settings that follow from it are in force. */
+  onTrustChange(listener: (ctx: ExtensionContext) => void): void;
   /** Warns of each problem that the user has not yet heard of. */
   tell(ctx: ExtensionContext, problems: string[]): void;
 }
 
-function findPlaces(ctx: ExtensionContext): Places {
-  return { agentDir: getAgentDir(), cwd: ctx.cwd, isProjectTrusted: host.isProjectTrusted(ctx) };
-}
+const consent = lazy(() => import("./consent.ts"));
+const waiting = lazy(() => import("./waiting.ts"));
 
-/** Reads the settings once for a session, and tells the user of each problem once. */
 export function createSettingsStore(pi: ExtensionAPI): SettingsStore {
   const told = new Set<string>();
-  let loaded: AllSettings | undefined;
-  let found: Role[] | undefined;
+  const listeners: ((ctx: ExtensionContext) => void)[] = [];
+  const sessionEnd = new AbortController();
+  let loaded: Configuration | undefined;
+  /** The line for a prompt that starts while the question is still open. */
+  let whileAsking: string | undefined;
 
   function tell(ctx: ExtensionContext, problems: string[]): void {
     const news = problems.filter((problem) => !told.has(problem));
     for (const problem of news) told.add(problem);
-    if (news.length > 0) notify(ctx, news.join("\n"), "warning");
+    if (news.length > 0) notify(ctx, plain(news.join("\n")), "warning");
   }
 
-  function settings(ctx: ExtensionContext): AllSettings {
+  function trustOf(ctx: ExtensionContext, folder: string): Trust {
+    try {
+      // A "no" for the folder that pi runs in also covers the files above it.
+      const here = readTrust(ctx, ctx.cwd);
+      return here === "refused" || folder === ctx.cwd ? here : readTrust(ctx, folder);
+    } catch (error) {
+      tell(ctx, [(error as Error).message]);
+      return "refused";
+    }
+  }
+
+  function placesOf(ctx: ExtensionContext): Places {
+    const trusted = new Map<string, boolean>();
+    function isTrusted(folder: string): boolean {
+      if (!trusted.has(folder)) trusted.set(folder, trustOf(ctx, folder) === "trusted");
+      return trusted.get(folder) === true;
+    }
+    return { agentDir: getAgentDir(), cwd: ctx.cwd, isTrusted };
+  }
+
+  function configuration(ctx: ExtensionContext): Configuration {
     if (!loaded) {
-      const result = loadSettings(findPlaces(ctx));
-      loaded = result.settings;
-      tell(ctx, result.problems);
+      loaded = loadConfiguration(placesOf(ctx));
+      tell(ctx, loaded.problems);
     }
     return loaded;
   }
 
-  function roles(ctx: ExtensionContext): Role[] {
-    if (!found) {
-      const result = loadRoles(findPlaces(ctx));
-      found = result.roles;
-      tell(ctx, result.problems);
-    }
-    return found;
-  }
-
+  const settings = (ctx: ExtensionContext): AllSettings => configuration(ctx).settings;
+  const roles = (ctx: ExtensionContext): Role[] => configuration(ctx).roles;
   const registered = (): string[] => pi.getAllTools().map(({ name }) => name);
   const unmatched = (ctx: ExtensionContext): string[] => [
     ...findUnmatched(settings(ctx).tools, registered()),
     ...findUnknownRules(settings(ctx).context.truncate, registered()),
   ];
 
+  async function findWaiting(places: Places): Promise<string[]> {
+    const ifTrusted = loadConfiguration({ ...places, isTrusted: () => true });
+    return (await waiting()).describeWaiting(loadConfiguration(places), ifTrusted, registered());
+  }
+
+  async function decide(ctx: ExtensionContext, folder: string, isTrusted: boolean): Promise<string> {
+    const line = (await consent()).keepAnswer(ctx.cwd, folder, isTrusted);
+    whileAsking = undefined;
+    loaded = undefined;
+    configuration(ctx);
+    for (const listener of listeners) listener(ctx);
+    return line;
+  }
+
+  const trustProject = (ctx: ExtensionContext): Promise<string> =>
+    decide(ctx, foldersWithFiles(placesOf(ctx))[0] ?? ctx.cwd, true);
+
+  const canAsk = (ctx: ExtensionContext, folder: string): boolean => ctx.hasUI && trustOf(ctx, folder) === "undecided";
+
+  /** Resolves to whether the user answered. */
+  async function ask(ctx: ExtensionContext, folder: string, changes: string[]): Promise<boolean> {
+    const answer = await (await consent()).askForTrust(ctx, folder, changes, sessionEnd.signal);
+    if (answer === undefined) return false;
+    notify(ctx, await decide(ctx, folder, answer));
+    return true;
+  }
+
+  async function settleTrust(ctx: ExtensionContext): Promise<void> {
+    const places = placesOf(ctx);
+    const folder = foldersWithFiles(places).find((one) => !places.isTrusted(one));
+    const changes = folder && !whileAsking ? await findWaiting(places) : [];
+    if (!folder || changes.length === 0) return;
+    const ignored = (await consent()).describeIgnored(pi, ctx, folder);
+    if (!canAsk(ctx, folder)) return tell(ctx, [ignored]);
+
+    whileAsking = ignored;
+    const asking = ask(ctx, folder, changes).then((isAnswered) => {
+      whileAsking = undefined;
+      if (isAnswered || sessionEnd.signal.aborted || !canAsk(ctx, folder)) return;
+      answerForThisRun(folder, false);
+      tell(ctx, [ignored]);
+    });
+    // Over RPC, pi reads no answer until this event is over, and a client need never give one.
+    if (host.outputMode(ctx) === "terminal") await asking;
+    // It can only fail if the session has gone, with nobody left to tell.
+    else asking.catch(() => {});
+  }
+
+  /** Throws unless the project's tools.json may give tools. */
+  async function requireTrust(ctx: ExtensionContext): Promise<void> {
+    const places = placesOf(ctx);
+    const folder = folderWith("tools.json", places) ?? ctx.cwd;
+    if (canAsk(ctx, folder))
+      await ask(ctx, folder, ["Give the tools that you are saving", ...(await findWaiting(places))]);
+    if (trustOf(ctx, folder) === "trusted") return;
+    const advice = (await consent()).howToTrust(pi, ctx, folder);
+    throw new Error(`This project is not trusted, so its tools.json can only take tools away. To trust it, ${advice}.`);
+  }
+
   async function saveTools(grants: Grant[], scope: SettingsScope, ctx: ExtensionContext): Promise<Saved> {
-    const saved = (await import("./save-tools.ts")).saveTools(grants, scope, findPlaces(ctx), registered());
+    if (scope === "project" && grants.some(({ isGiven }) => isGiven)) await requireTrust(ctx);
+    const saved = (await import("./save-tools.ts")).saveTools(grants, scope, placesOf(ctx), registered());
     // The other settings wait for /reload, as ever.
-    loaded = { ...settings(ctx), tools: loadSettings(findPlaces(ctx)).settings.tools };
+    const { tools } = loadSettings(placesOf(ctx)).settings;
+    loaded = { ...configuration(ctx), settings: { ...settings(ctx), tools } };
     return saved;
   }
 
-  pi.on("session_start", (_event, ctx) => {
-    settings(ctx);
-    roles(ctx);
+  pi.on("session_start", async (_event, ctx) => {
+    configuration(ctx);
+    await settleTrust(ctx);
   });
+  pi.on("session_shutdown", () => sessionEnd.abort());
   // Extensions may register tools as late as their own `session_start`, and MCP servers connect later still.
   pi.on("before_agent_start", (_event, ctx) => {
     const isAboutMcp = (warning: string): boolean => /"(mcp__|\w*_mcp_resource)/.test(warning);
-    tell(
-      ctx,
-      unmatched(ctx).filter((warning) => !isAboutMcp(warning)),
-    );
+    const warnings = unmatched(ctx).filter((warning) => !isAboutMcp(warning));
+    tell(ctx, whileAsking ? [whileAsking, ...warnings] : warnings);
   });
   pi.on("agent_end", (_event, ctx) => tell(ctx, unmatched(ctx)));
-  return Object.assign(settings, { roles, saveTools, tell });
+  const onTrustChange: SettingsStore["onTrustChange"] = (listener) => void listeners.push(listener);
+  return Object.assign(settings, { roles, saveTools, trustProject, onTrustChange, tell });
 }

@@ -3,6 +3,8 @@
 import picomatch from "picomatch";
 import {
   GATEWAY_TOOLS,
+  HOLDERS,
+  type Holder,
   type Kind,
   NEVER_FOR_READERS,
   type Settings,
@@ -32,7 +34,12 @@ export const isExtraTool = (name: string): boolean => !DIRECT_TOOLS.has(name);
 interface MergedList extends Sourced<string[]> {
   /** The names in force that came from a file, each with its file, for warnings. */
   written?: { name: string; file: string }[];
+  /** On a holder's own list: whether an untrusted project takes the tool from that holder. */
+  isWithheld?: (tool: string) => boolean;
 }
+
+type MergedTools = Record<ToolList, MergedList>;
+type ToolsLayer = Layer<Partial<Record<ToolList, string[]>>>;
 
 const isModifier = (entry: string): boolean => /^[+-]/.test(entry);
 export const withoutSign = (entry: string): string => entry.replace(/^[+-]\s*/, "");
@@ -52,7 +59,7 @@ function applyFile(inherited: MergedList, entries: string[], file: string): Merg
 }
 
 /** As in pi's `defaultTools`: plain names replace the inherited list, and then `+name` and `-name` edit it in order. */
-export function mergeTools(layers: Layer<Partial<Record<ToolList, string[]>>>[]): Settings["tools"] {
+function applyFiles(layers: ToolsLayer[]): MergedTools {
   function merge(list: ToolList): MergedList {
     let merged: MergedList = { value: [...DEFAULT_TOOLS_CONFIG[list]], files: [] };
     for (const { file, value } of layers) {
@@ -69,19 +76,54 @@ export function mergeTools(layers: Layer<Partial<Record<ToolList, string[]>>>[])
   };
 }
 
-/** The tools that `holder` may have, in the order of `registered`. */
-export function toolsOf(holder: "trunk" | Kind, tools: Settings["tools"], registered: string[]): string[] {
-  if (holder === "full") return [...registered];
-  const held = new Set<string>();
-  for (const entry of [...tools.common.value, ...tools[EXTRA_LIST[holder]].value]) {
-    const matches = matcherOf(withoutSign(entry));
-    for (const tool of registered.filter((name) => matches(name))) {
-      if (entry.startsWith("-")) held.delete(tool);
-      else held.add(tool);
-    }
+/** Whether the last of `holder`'s entries that matches a tool gives it or takes it. Undefined if none matches. */
+function judgeOf(holder: Holder, tools: MergedTools): (tool: string) => boolean | undefined {
+  const entries = [...tools.common.value, ...tools[EXTRA_LIST[holder]].value];
+  const rules = entries.map((entry) => ({ matches: matcherOf(withoutSign(entry)), gives: !entry.startsWith("-") }));
+  return (tool) => rules.findLast(({ matches }) => matches(tool))?.gives;
+}
+
+/**
+ * Leaves each holder the tools that it has both with the project's file and without. That is decided tool by tool,
+ * since the lists hold globs, and tools can register late.
+ */
+function restrictTools(own: MergedTools, asked: MergedTools, file: string): MergedTools {
+  const tools = { ...own };
+  for (const holder of HOLDERS) {
+    const [before, after] = [judgeOf(holder, own), judgeOf(holder, asked)];
+    const spawns = Object.values(SPAWN_TOOLS).filter(before);
+    // A trunk that cannot spawn switches the orchestrator off, and so gets every tool. That is no restriction.
+    const needed = holder === "trunk" && !spawns.some(after) ? spawns : [];
+    const isWithheld = (tool: string): boolean =>
+      !needed.includes(tool) && (before(tool) ? !after(tool) : before(tool) === undefined && after(tool) === false);
+    tools[EXTRA_LIST[holder]] = { ...own[EXTRA_LIST[holder]], isWithheld };
   }
-  if (holder === "read") for (const tool of NEVER_FOR_READERS) held.delete(tool);
-  return registered.filter((tool) => held.has(tool));
+  for (const list of TOOL_LISTS.filter((one) => asked[one].files.includes(file))) {
+    const { files, written = [] } = tools[list];
+    // A misspelt `-name` takes nothing away, so it gets its warning now.
+    const taken = asked[list].written?.filter((one) => one.file === file && asked[list].value.includes(`-${one.name}`));
+    tools[list] = {
+      ...tools[list],
+      files: [...files, `only what ${file} takes away`],
+      written: [...written, ...(taken ?? [])],
+    };
+  }
+  return tools;
+}
+
+export function mergeTools(layers: ToolsLayer[]): Settings["tools"] {
+  const own = applyFiles(layers.filter(({ isUntrusted }) => !isUntrusted));
+  const untrusted = layers.find(({ isUntrusted }) => isUntrusted);
+  return untrusted ? restrictTools(own, applyFiles(layers), untrusted.file) : own;
+}
+
+/** The tools that `holder` may have, in the order of `registered`. */
+export function toolsOf(holder: "trunk" | Kind, tools: MergedTools, registered: string[]): string[] {
+  if (holder === "full") return [...registered];
+  const isGiven = judgeOf(holder, tools);
+  const { isWithheld } = tools[EXTRA_LIST[holder]];
+  const never = holder === "read" ? NEVER_FOR_READERS : [];
+  return registered.filter((tool) => isGiven(tool) && !isWithheld?.(tool) && !never.includes(tool));
 }
 
 /** Whether `kind` may get a tool that is not registered yet, and whose name starts with `prefix`. */
@@ -94,13 +136,14 @@ export function mayGetTool(kind: Kind, tools: Settings["tools"], prefix: string)
   });
 }
 
-export function isTakenAway(tool: string, tools: Settings["tools"]): boolean {
+export function isTakenAway(tool: string, tools: MergedTools): boolean {
+  if (TOOL_LISTS.some((list) => tools[list].isWithheld?.(tool))) return true;
   const entries = TOOL_LISTS.flatMap((list) => tools[list].value);
   return entries.some((entry) => entry.startsWith("-") && matcherOf(withoutSign(entry))(tool));
 }
 
 /** One warning for each name in a file that matches no tool, or that asks for what a read worker never gets. */
-export function findUnmatched(tools: Record<ToolList, MergedList>, registered: string[]): string[] {
+export function findUnmatched(tools: MergedTools, registered: string[]): string[] {
   const known = [...registered, ...SEARCH_TOOLS, "get_skill_detail"];
   const warnings = new Map<string, string>();
   for (const { name, file } of TOOL_LISTS.flatMap((list) => tools[list].written ?? [])) {
