@@ -137,6 +137,18 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect([deploys(pi), stored(pi)]).toEqual([[false], { "/elsewhere": true, [pi.cwd]: false }]);
   });
 
+  test("/orchestrator trust overrules a no, and the project's mode applies at once", async () => {
+    const pi = await clone(host, { files: { ".pi/agent/subagent.json": { orchestrator: "off" } }, script: play({}) });
+    writeFiles(pi.agentDir, { "trust.json": { [pi.cwd]: false } });
+    const rpc = startRpc(pi);
+    await rpc.command("/orchestrator trust");
+    await rpc.prompt("One.");
+    await rpc.send("new_session");
+    await rpc.prompt("Two.");
+    expect(pi.requests().map(({ tools }) => tools.includes("edit"))).toEqual([true, true]);
+    expect(stored(pi)).toEqual({ [pi.cwd]: true });
+  });
+
   test("only the user's own defaultProjectTrust counts", async () => {
     const pi = await clone(host, {
       extensions: [PACKAGES.subagent],

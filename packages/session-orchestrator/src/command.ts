@@ -58,6 +58,7 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
     const { handOutTools } = await import("./hand-out.ts");
     return handOutTools(session, args.slice("tools".length).trim(), ctx);
   }
+  if (word === "trust" && session.services) return notify(ctx, await session.services.trustProject(ctx), "info");
   if (/^max(\s|$)/.test(word)) return capTier(session, word.slice("max".length).trim(), ctx);
   if (/^tier(\s|$)/.test(word)) return pinTier(session, word.slice("tier".length).trim(), ctx);
   const wanted = word === "on" ? "strict" : ORCHESTRATOR_MODES.find((mode) => mode === word);

@@ -23,6 +23,7 @@ function open(session: Session, ctx: ExtensionContext): void {
   session.isOpen = true;
   session.state = readState(ctx.sessionManager.getEntries());
   session.pi.events.emit(SERVICES_CHANNEL, (services: Services) => {
+    if (!session.services) services.onTrustChange((current) => applyMode(session, current));
     session.services = services;
   });
 }

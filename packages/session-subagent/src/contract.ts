@@ -153,6 +153,10 @@ export interface Services {
   isTakenAway(tool: string, ctx: ExtensionContext): boolean;
   /** Edits `tools.json`, with effect at once. If it rejects, the file is as it was. */
   saveTools(grants: Grant[], scope: SettingsScope, ctx: ExtensionContext): Promise<Saved>;
+  /** Trusts the project for good, with effect at once. Resolves to a line for the user. */
+  trustProject(ctx: ExtensionContext): Promise<string>;
+  /** Calls `listener` when a decision about trust has changed the settings. */
+  onTrustChange(listener: (ctx: ExtensionContext) => void): void;
   forkWorkspace(ctx: ExtensionContext): Workspace;
   /** What holds a read worker's shell on this machine, in words for the user. */
   describeReadOnly(ctx: ExtensionContext): Promise<string>;

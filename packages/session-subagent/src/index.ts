@@ -132,6 +132,8 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     ownTools: () => [...OUR_TOOLS, ...gatewayToolsOf(pi)],
     isTakenAway: (tool, ctx) => isTakenAway(tool, shared.settings(ctx).tools),
     saveTools: shared.settings.saveTools,
+    trustProject: shared.settings.trustProject,
+    onTrustChange: shared.settings.onTrustChange,
     forkWorkspace,
     describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, shared.settings(ctx)),
   };
