@@ -149,6 +149,19 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect(stored(pi)).toEqual({ [pi.cwd]: true });
   });
 
+  test("/orchestrator trust works under -p and in plain mode, over defaultProjectTrust", async () => {
+    const pi = await clone(host, {
+      settings: { defaultProjectTrust: "never" },
+      agent: { "subagent.json": { orchestrator: "plain" } },
+      files: { ...GRANT, ".pi/agent/subagent.json": { orchestrator: "strict" } },
+    });
+    const { stderr } = await pi.run("/orchestrator trust");
+    expect(stderr).toContain(`${pi.cwd} is trusted`);
+    expect([pi.provider.requests, stored(pi)]).toEqual([[], { [pi.cwd]: true }]);
+    await pi.run("Go.");
+    expect(deploys(pi)).toEqual([true]);
+  });
+
   test("only the user's own defaultProjectTrust counts", async () => {
     const pi = await clone(host, {
       extensions: [PACKAGES.subagent],

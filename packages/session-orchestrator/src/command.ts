@@ -58,7 +58,7 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
     const { handOutTools } = await import("./hand-out.ts");
     return handOutTools(session, args.slice("tools".length).trim(), ctx);
   }
-  if (word === "trust" && session.services) return notify(ctx, await session.services.trustProject(ctx), "info");
+  if (word === "trust") return trustProject(session, ctx);
   if (/^max(\s|$)/.test(word)) return capTier(session, word.slice("max".length).trim(), ctx);
   if (/^tier(\s|$)/.test(word)) return pinTier(session, word.slice("tier".length).trim(), ctx);
   const wanted = word === "on" ? "strict" : ORCHESTRATOR_MODES.find((mode) => mode === word);
@@ -82,6 +82,11 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
     services && !word ? [...describeTools(session, services, ctx), ...describeTiers(session, services, ctx)] : [];
   if (services && !word) details.push(...(await describeReadOnly(services, ctx)));
   notify(ctx, [headline, ...details].join("\n"), "info");
+}
+
+async function trustProject({ services }: Session, ctx: ExtensionContext): Promise<void> {
+  if (!services) return notify(ctx, "/orchestrator trust needs the sub-agent package.", "error");
+  notify(ctx, await services.trustProject(ctx), "info");
 }
 
 function changeTiers(session: Session, change: Pick<State, "tier" | "maxTier">, ctx: ExtensionContext): void {

@@ -39,7 +39,6 @@ export interface Host {
 
   // The user's set-up.
   outputMode(ctx: ExtensionContext): OutputMode;
-  isProjectTrusted(ctx: ExtensionContext): boolean;
   settingsInMemory(settings: object, ctx: ExtensionContext): SettingsManager;
   /** The level that this host has for a name in `THINKING_LEVELS`. */
   thinkingLevel(name: string): ThinkingLevel;

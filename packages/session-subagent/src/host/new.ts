@@ -157,7 +157,6 @@ export const newHost: Host = {
   mendSession: (pi, isWorker) => void (isWorker && putPromptFirst(asNew("api", pi))),
 
   outputMode: (ctx) => OUTPUT_MODES[asNew("ctx", ctx).mode],
-  isProjectTrusted: (ctx) => trustOf(ctx).projectTrusted,
   settingsInMemory: (settings, ctx) => asOld("settings", sdk.SettingsManager.inMemory(settings, trustOf(ctx))),
   thinkingLevel: (name) => name as ThinkingLevel,
 

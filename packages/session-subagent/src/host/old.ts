@@ -256,8 +256,6 @@ export const oldHost: Host = {
     const isStream = process.argv.some((arg, index, argv) => argv[index - 1] === "--mode" && /^(json|rpc)$/.test(arg));
     return isStream ? "stream" : hasUI ? "terminal" : "print";
   },
-  // It has no notion of trust, and loads every project's extensions.
-  isProjectTrusted: () => true,
   settingsInMemory: (settings) => SettingsManager.inMemory(settings),
   // It would silently take "max" for "off".
   thinkingLevel: (name) => (name === "max" ? "xhigh" : (name as ThinkingLevel)),
