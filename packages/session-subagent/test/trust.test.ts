@@ -7,7 +7,7 @@ import { writeFiles } from "../../../test/support/scratch.ts";
 import { loadConfiguration } from "../src/config/merge.ts";
 import { fileToSave, projectFolders } from "../src/config/places.ts";
 import { parseRole } from "../src/config/role-files.ts";
-import { findRefusal, narrowTools, restrictRole } from "../src/config/role-grants.ts";
+import { findRoleRefusal, narrowTools, restrictRole } from "../src/config/role-grants.ts";
 import { findUnmatched, isTakenAway, mergeTools, toolsOf } from "../src/config/tools.ts";
 import { describeWaiting } from "../src/config/waiting.ts";
 
@@ -186,7 +186,7 @@ test.each([
   ["tools: []", false],
 ])("a role with `%s` is refused: %s", (head, isRefused) => {
   const parsed = parseRole(role(head), "a");
-  expect(findRefusal(parsed, narrowTools(parsed, TOOLS, []).tools) !== undefined).toBe(isRefused);
+  expect(findRoleRefusal(parsed, narrowTools(parsed, TOOLS, []).tools) !== undefined).toBe(isRefused);
 });
 
 test("a role whose ban names nothing is left out, with the cause", () => {

@@ -93,7 +93,7 @@ export function findUnknownTools({ tools = [], disallowedTools = [] }: Role, reg
 const QUOTED_LENGTH = 200;
 
 /** Why a worker that is left with `tools` must not run, if so. Only `tools: []` asks for a worker that has none. */
-export function findRefusal(role: Role | undefined, tools: string[]): string | undefined {
+export function findRoleRefusal(role: Role | undefined, tools: string[]): string | undefined {
   if (!role?.tools?.length || tools.length > 0) return undefined;
   const listed = plain(oneLine(role.tools.join(", "), QUOTED_LENGTH));
   return `the role "${role.name}" is refused, since this worker can have none of its tools (${listed})`;

@@ -5,7 +5,6 @@ import { type AssistantMessage, isContextOverflow, type Message } from "@marioze
 import { BY_THE_USER, FORMAT_VERSION, type Outcome } from "../branch/format.ts";
 import { type Change, changesIn } from "../branch/shared-state.ts";
 import type { Verdict } from "../changes/isolation.ts";
-import { findRefusal } from "../config/role-grants.ts";
 import type { ModelChoice, Placement } from "../contract.ts";
 import { handOverSkills } from "../economy/skills.ts";
 import { lazy } from "../host/lazy.ts";
@@ -96,11 +95,6 @@ function inheritFor(shared: Shared, { start, trunk, worker, activity }: Round, {
 /** Tries each model until one answers. The next goes on where the last left off. */
 async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
   const { activity, signal, trunk } = round;
-  const refusal = findRefusal(
-    round.start.role,
-    round.tools.filter((tool) => !round.barred.includes(tool)),
-  );
-  if (refusal) return refusal;
   let failure: string | undefined = "no model is selected";
   if (round.start.worktree) {
     signal.throwIfAborted();

@@ -16,6 +16,7 @@ import { endsBranch, isSpawnTool, startIn } from "../branch/reader.ts";
 import { recordWarming } from "../branch/writer.ts";
 import { isWarming } from "../cache/profile.ts";
 import { watchFiles } from "../changes/tracking.ts";
+import { findRoleRefusal } from "../config/role-grants.ts";
 import type { ModelChoice } from "../contract.ts";
 import { prefaceWithSections } from "../economy/context-files.ts";
 import { fittingFor } from "../economy/prompt.ts";
@@ -131,6 +132,9 @@ async function openSession(
   const { trunk, cwd, tools, start } = round;
   const { lent, lostTools } = chooseExtensions(shared, trunk);
   updateTools(shared, round, lostTools, tools.length === 0 ? round.activity.notes : []);
+  const ownTools = tools.filter((tool) => !round.barred.includes(tool));
+  const refusal = findRoleRefusal(start.role, ownTools);
+  if (refusal) throw new Error(refusal);
   const copyState = createStateCopier(trunk);
   const resourceLoader = await lendResources(trunk, {
     cwd,
