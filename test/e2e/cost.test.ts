@@ -75,7 +75,13 @@ describe.each(ANY_HOST)("the cost on the $name host", (host) => {
         update(2, "failed"),
       ],
       w1: [spawn("read", "Look closer", { tier: "high" })],
-      w3: [bash("true"), refuse(401, "invalid x-api-key"), bash("true"), refuse(400, "no good"), refuse(500, "no")],
+      w3: [
+        bash("true"),
+        refuse(401, "invalid x-api-key"),
+        bash("true"),
+        refuse(400, "no good"),
+        ...Array(9).fill(refuse(400, "no")),
+      ],
     });
     const pi = await setUp(host, {
       script,

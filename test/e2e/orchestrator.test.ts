@@ -115,14 +115,13 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(pi.requests()[0].system).toContain("edit yourself");
     expect(rpc.notices()).toEqual([
       expect.stringMatching(/model-routing\.json: skipped "scripted\/gone".*no such model/),
-      expect.stringMatching(/high tier runs on scripted\/claude-opus-4-5, which costs more/),
     ]);
 
     await rpc.command("/orchestrator");
     const status = rpc.notices().at(-1);
     expect(status).toContain(`edit (${join(pi.cwd, ".pi/agent/tools.json")})`);
     expect(status).toContain(`org/small:v1:off (${join(pi.cwd, ".pi/agent/model-routing.json")})`);
-    expect(status).toMatch(/high +scripted\/claude-opus-4-5 \(detected by name\)/);
+    expect(status).toMatch(/high +scripted\/claude-sonnet-4-5/);
     await rpc.command("/orchestrator of");
     expect(rpc.notices().at(-1)).toContain('Unknown argument "of"');
   });

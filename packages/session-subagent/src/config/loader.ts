@@ -9,9 +9,7 @@ import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCod
 import type { SettingsScope } from "../contract.ts";
 import { nearest } from "../text/words.ts";
 import { folderWith, type Places, projectFolders, settingsIn } from "./places.ts";
-
-/** A file with no `version` is of version 1. */
-export const SETTINGS_VERSION = 1;
+import { SETTINGS_VERSION } from "./schemas.ts";
 
 const MAX_DEPTH = 20;
 const MAX_QUOTED = 80;

@@ -11,7 +11,9 @@ import {
   SPAWN_TOOLS,
   type ToolList,
 } from "../contract.ts";
-import { SETTINGS_VERSION } from "./loader.ts";
+
+/** A file with no `version` is of version 1. */
+export const SETTINGS_VERSION = 1;
 
 /** They come from another package, which need not be installed. */
 export const SEARCH_TOOLS = ["semble_search", "semble_find_related"];
