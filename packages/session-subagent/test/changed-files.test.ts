@@ -1,10 +1,11 @@
-import { mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { writeFiles } from "../../../test/support/scratch.ts";
-import { readKept } from "../src/changes/store.ts";
-import { Locks } from "../src/changes/tracking.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { netChanges } from "../src/changes/log.ts";
+import { Sight } from "../src/changes/sight.ts";
+import { readKept, versionOf } from "../src/changes/store.ts";
 import { lockKey, targetOf } from "../src/host/paths.ts";
 import { fileCaveats } from "../src/worker/report.ts";
 import { COMMIT, project } from "./project.ts";
@@ -13,17 +14,17 @@ const START = `git init -q; mkdir d; for f in a b d/c; do echo $f > $f; done; ec
 const caveats = ({ activity }) => fileCaveats(activity, (files) => files.join());
 
 test.each([
-  ["create, modify, delete", "", "echo x > n; echo x > a; rm b; echo x > x.log", ["a", "b", "n"]],
+  ["create, modify, delete", "", "echo x > n; echo x > a; rm b", ["a", "b", "n"]],
   ["rename and mode", "", "mv d e; chmod +x a", ["a", "d/c", "e/c"]],
   ["dirty before", "echo 1 > a; echo 1 > b; echo 1 > u", "echo 2 > a", ["a"]],
   ["committed", "echo 1 > b", `echo 2 > a; ${COMMIT}`, ["a"]],
   ["touched", "", "touch a", []],
   ["odd names", "", `touch -- '日本 語' '-x' ':(y)*' 'l\nm'`, ["-x", ":(y)*", "l\nm", "日本 語"]],
   ["file to folder, folder to link", "", "rm -r a d; mkdir a; touch a/c; ln -s a d", ["a", "a/c", "d", "d/c"]],
-  ["no longer ignored", "echo x >> .gitignore; echo x > x", "rm .gitignore", [".gitignore"]],
+  ["no longer ignored", "echo x >> .gitignore; mkdir x; echo x > x/x", "rm .gitignore", [".gitignore"]],
   ["beside ignored files", "mkdir l; touch l/x.log", "touch l/n", ["l/n"]],
   ["no commit", "rm -rf .git; git init -q", "echo x > a", ["a"]],
-  ["nested repository", "git init -q old", "git init -q new", ["new"]],
+  ["nested repository", "git init -q old", "touch old/x; git init -q new", ["new/.git", "old/x"]],
   ["split index", "git config core.splitIndex true; git update-index --split-index", "echo x > a", ["a"]],
   [
     "conflict",
@@ -32,7 +33,8 @@ test.each([
     ["a"],
   ],
   ["assumed unchanged", "git update-index --assume-unchanged a", "echo x > a", ["a"]],
-  ["no repository", "rm -rf .git", "echo x > a", []],
+  ["no repository", "rm -rf .git", "echo x > a", ["a"]],
+  ["a new repository", "rm -rf .git", "git init -q; touch n", ["n"]],
 ])("a command: %s", async (_name, setup, command, files) => {
   const { run, w1 } = project(`${START}; ${setup}`);
   await run(w1, command);
@@ -48,23 +50,19 @@ test("keeps content, splits it around the user's change, and drops what was chan
   await run(w1, "echo 3 > a");
   const text = (version) => readKept(version).bytes.toString().trim();
   expect(w1.activity.files).toEqual(["../a"]);
-  const steps = w1.activity.fileLog.changes.map(({ before, after }) => `${text(before)}>${text(after)}`);
+  const steps = netChanges(w1.activity.fileLog.changes).map(({ before, after }) => `${text(before)}>${text(after)}`);
   expect(steps).toEqual(["a>1", "user>3"]);
 });
 
-test("follows huge and surplus files without storing them", async () => {
-  const { run, root, w1 } = project(`${START}; truncate -s 50000001 big still`);
+test("names a huge file, and stores none of it", async () => {
+  const { run, w1 } = project(`${START}; truncate -s 50000001 big still`);
   await run(w1, "echo x >> big; cp still a");
   const stamp = { mode: "100644", permissions: 0o644, stamp: expect.any(String) };
-  expect(w1.activity.fileLog.changes).toEqual([
+  expect(w1.activity.fileLog.changes).toMatchObject([
     { path: "a", before: { mode: "100644", permissions: 0o644, hash: expect.any(String) }, after: stamp },
     { path: "big", before: stamp, after: stamp },
   ]);
-  mkdirSync(join(root, "many"));
-  await run(w1, "cd many; seq 2005 | xargs touch");
-  expect(w1.activity.fileLog.changes.filter(({ after }) => after.hash)).toHaveLength(2000);
-  await run(w1, "rm -r many");
-  expect(w1.activity.files).toEqual(["a", "big"]);
+  expect(caveats(w1)).toEqual(["No copy could be kept, so /undo will leave: a,big"]);
 });
 
 test("a private key gets no copy that others can read, and the repository gains nothing", async () => {
@@ -74,35 +72,35 @@ test("a private key gets no copy that others can read, and the repository gains 
   expect([sh("git count-objects"), sh("find snapshots -perm /077", agentDir)]).toEqual([objects, ""]);
 });
 
-test.each(["server.log", "server-output"])(
-  "a growing %s is not the worker's, and is not stored again",
-  async (name) => {
-    const { run, sh, w1, agentDir } = project(`${START}; : > .gitignore; seq 999 > ${name}`);
-    await run(w1, "true");
-    const stored = readdirSync(join(agentDir, "snapshots/objects"));
-    for (let step = 0; step < 3; step++) await run(w1, () => sh(`echo more >> ${name}`));
-    expect([w1.activity.files, readdirSync(join(agentDir, "snapshots/objects"))]).toEqual([[], stored]);
-  },
-);
+test.each(["server.log", "server-output"])("a growing %s is stored once, and then only its new end", async (name) => {
+  const { run, sh, w1, agentDir, undo } = project(`${START}; seq 99999 > ${name}`);
+  await run(w1, "true");
+  for (let step = 0; step < 5; step++) await run(w1, () => sh(`echo more >> ${name}; echo ${step} > a`));
+  expect(Number(sh("cat snapshots/objects/* | wc -c", agentDir))).toBeLessThan(1.01 * Number(sh(`wc -c < ${name}`)));
+  expect(readKept(w1.activity.fileLog.changes.find(({ path }) => path === name).after).bytes).toEqual(
+    readFileSync(join(w1.cwd, name)),
+  );
+  sh(`echo later >> ${name}`);
+  await undo();
+  expect(sh("cat a")).toBe("a");
+});
 
-test("what another pi was writing is not the worker's, and what its command may have is in doubt", async () => {
-  const { run, sh, w1, root, agentDir } = project(START);
-  const otherPiRuns = (name, args) => {
-    const message = { role: "assistant", content: [{ type: "toolCall", id: "a", name, arguments: args }] };
-    const lines = [
-      { type: "session", cwd: root },
-      { type: "message", message },
-    ].map((line) => JSON.stringify(line));
-    writeFiles(agentDir, { [`sessions/-${root.replaceAll("/", "-")}--/other.jsonl`]: lines.join("\n") });
-  };
-  otherPiRuns("write", { path: "theirs" });
-  await run(w1, () => sh("touch theirs mine"));
-  otherPiRuns("bash", { command: "make" });
-  await run(w1, "touch named $(echo whose | rev)");
-  expect([w1.activity.files, caveats(w1)]).toEqual([
-    ["mine", "named"],
-    ["Maybe by another pi, running at once: esohw"],
-  ]);
+test("an ignored file is named apart from the project's, and an ignored folder is not followed", async () => {
+  const { run, w1 } = project(`${START}; echo out >> .gitignore`);
+  await run(w1, "touch x.log; mkdir out; touch out/x");
+  expect([w1.activity.files, caveats(w1)]).toEqual([[], ["Ignored files changed during its commands: x.log"]]);
+});
+
+test("a folder that its repository ignores is followed by itself, and the home folder is not", async () => {
+  const { run, w1 } = project(`${START}; echo d2 >> .gitignore; mkdir d2`, "d2");
+  await run(w1, "touch d2/n");
+  expect(w1.activity.files).toEqual(["n"]);
+
+  const home = project(":");
+  vi.stubEnv("HOME", join(home.root, "me"));
+  onTestFinished(() => vi.unstubAllEnvs());
+  await home.run(home.w1, "touch n");
+  expect([home.w1.activity.files, caveats(home.w1)]).toEqual([[], [expect.stringContaining("home folder")]]);
 });
 
 test("leaves the user's index and hooks alone, even while the index is locked", async () => {
@@ -134,7 +132,6 @@ test("overlapping commands share the doubt; an edit and a parent have none", asy
 test.each([
   [`${START}; echo broken > .git/index`, "touch n", /incomplete.*index/],
   [START, "rm -rf .git", /incomplete.*not a git/],
-  [":", "git init -q; touch n", /incomplete.*new/],
 ])("says when it cannot know (%#)", async (setup, command, reason) => {
   const { run, w1 } = project(setup);
   await run(w1, command);
@@ -142,7 +139,7 @@ test.each([
   expect([w1.activity.files, caveats(w1)]).toEqual([["a"], [expect.stringMatching(reason)]]);
 });
 
-test("every spelling of a file is one lock", async () => {
+test("every spelling of a file is one file", async () => {
   const { root } = project("mkdir d; ln -s d link; ln -s d/new dangling; ln -s loop loop");
   for (const path of ["@d/new", "./link/new", "dangling", `${root}/d/new`]) {
     for (const tool of ["write", "edit"]) expect(await targetOf(tool, path, root)).toBe(join(root, "d/new"));
@@ -152,14 +149,39 @@ test("every spelling of a file is one lock", async () => {
   expect(["darwin", "win32", "linux"].map((os) => lockKey("/A", os))).toEqual(["/a", "/a", "/A"]);
 });
 
-test("a child may edit what its parent holds, but not what its sibling does", () => {
-  const [locks, parent, stranger] = [new Locks(), {}, {}];
-  const [child, sibling] = [{ parent }, { parent }];
-  for (const worker of [parent, parent, child]) expect(locks.claim("/a", worker)).toBeUndefined();
-  expect(locks.claim("/a", sibling)).toBe(child);
-  locks.release(child);
-  locks.withdraw("/a", parent);
-  expect(locks.claim("/a", stranger)).toBe(parent);
-  locks.release(parent);
-  expect(locks.claim("/a", stranger)).toBeUndefined();
+test("two workers' edits of one file are told apart, however they overlap", async () => {
+  const { run, sh, hire, w1 } = project(START);
+  const w2 = hire("w2");
+  const slowly = (line) => () => sleep(20).then(() => sh(`echo ${line} >> a`));
+  await Promise.all([run(w1, slowly(1), "a"), run(w2, slowly(2), "a")]);
+  const sides = ({ activity }) =>
+    activity.fileLog.changes.flatMap(({ before, after }) =>
+      [before, after].map((side) => String(readKept(side).bytes)),
+    );
+  expect([sides(w1), sides(w2)]).toEqual([
+    ["a\n", "a\n1\n"],
+    ["a\n1\n", "a\n1\n2\n"],
+  ]);
+});
+
+test.each([
+  ["its own edit", true, ["own edit"], false],
+  ["another's edit", true, ["other edit"], true],
+  ["another's edit, and then its own", true, ["other edit", "own edit"], true],
+  ["the user's save, and then its own edit", true, ["save", "own edit"], true],
+  ["a change during its command", true, ["own command"], true],
+  ["its own command, of a file that it never read", false, ["own command"], false],
+  ["another's edit and its own, of a file that it never read", false, ["other edit", "own edit"], true],
+  ["the user's save of a file that it never read", false, ["save"], true],
+])("whether a worker's sight is out of date after %s", async (_name, hasRead, steps, isOutOfDate) => {
+  const { run, sh, hire, w1, root, tracker } = project(`${START}; touch -d yesterday a`);
+  const file = join(root, "a");
+  w1.sight = new Sight(Date.now() - 1000);
+  tracker.home.authors.add(w1);
+  if (hasRead) w1.sight.noteRead(file);
+  for (const step of steps) {
+    if (step === "save") sh("echo user >> a");
+    else await run(step.startsWith("own") ? w1 : hire("w2"), "echo x >> a", step.endsWith("edit") ? "a" : undefined);
+  }
+  expect(w1.sight.isOutOfDate(file, versionOf(file))).toBe(isOutOfDate);
 });

@@ -30,7 +30,7 @@ afterEach(() => {
 /** One round of a worker in `cwd`, whose work is `act`. */
 async function round(act, cwd = root) {
   const worker = { cwd, start: { worker: "w1" }, activity: { files: [], notes: [] } };
-  const { finish, shellPrefix } = await isolate(new Tracker(), worker, "w1-test");
+  const { finish, shellPrefix } = await isolate(new Tracker(worker.cwd), worker, "w1-test");
   act(worker.cwd, shellPrefix);
   return { ...(await finish({ status: "done" })), ...worker.activity };
 }
@@ -157,7 +157,7 @@ test("a binary conflict keeps both sides, however often the worker is resumed", 
 test("the command in the report applies the work, and only the work", async () => {
   writeFiles(root, { "sub/b": "unsaved\n" });
   const worker = { cwd: root, start: { worker: "w1" }, activity: { files: [], notes: [] } };
-  const { finish } = await isolate(new Tracker(), worker, "w1-test");
+  const { finish } = await isolate(new Tracker(worker.cwd), worker, "w1-test");
   writeFiles(worker.cwd, { a: "A" });
   await finish({ status: "stopped" });
   expect(read("a")).toBe("a\n");

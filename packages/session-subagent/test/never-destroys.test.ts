@@ -5,7 +5,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isolate } from "../src/changes/isolation.ts";
 import { mergeLines } from "../src/changes/merge.ts";
-import { Tracker } from "../src/changes/tracking.ts";
 import { COMMIT, project } from "./project.ts";
 
 const PATHS = ["a", "b.book", "c.env", "d", "d/e", "d/f.env", "out/g", "'日本 語'", "./-x", "'l\nm'"];
@@ -45,7 +44,7 @@ function expectKept(top, contents) {
   expect(contents.filter((content) => !now.has(content))).toEqual([]);
 }
 
-test("undo changes every file or none, and destroys nothing", async () => {
+test("undo destroys nothing, and changes nothing if it fails", async () => {
   let undone = 0;
   const property = fc.asyncProperty(script(8), script(2), script(0), async (tree, work, edits) => {
     const { top, root, sh, run, w1, undo, state } = project(`${SETUP}\n${tree}`);
@@ -66,8 +65,8 @@ test("undo changes every file or none, and destroys nothing", async () => {
 test("an isolated worker's merge and clean-up destroy nothing", async () => {
   let merged = 0;
   const property = fc.asyncProperty(script(8), script(2), script(0), async (tree, work, edits) => {
-    const { top, root, sh, w1, state } = project(`${SETUP}\n${tree}`);
-    const { finish, shellPrefix } = await isolate(new Tracker(), w1, "w1-test");
+    const { top, root, tracker, sh, w1, state } = project(`${SETUP}\n${tree}`);
+    const { finish, shellPrefix } = await isolate(tracker, w1, "w1-test");
     sh(`${shellPrefix}\n${work}`, w1.cwd);
     sh(edits);
     const [contents, before] = [[...contentsIn(root), ...contentsIn(w1.cwd)], state()];

@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { onTestFinished, vi } from "vitest";
-import { Timeline } from "../src/changes/tracking.ts";
-import { undoChanges } from "../src/changes/undo.ts";
+import { Tracker } from "../src/changes/tracking.ts";
+import { carryOutUndo, planReversal, reversed } from "../src/changes/undo.ts";
 
 export const COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm x";
 const LIST = "find . -name .git -prune -o";
@@ -22,16 +22,21 @@ export function project(setup, folder = "") {
   sh(setup);
 
   const cwd = join(root, folder);
-  const timeline = new Timeline(cwd);
+  const tracker = new Tracker(cwd);
+  const timeline = tracker.home;
   const hire = (worker, parent?) => ({ start: { worker }, parent, cwd, activity: { files: [], notes: [] } });
   /** One call: a command or, with `file`, an edit. */
   async function run(author, command, file?) {
-    const call = { author, file: file && join(root, file), command: typeof command === "string" ? command : "" };
+    const call = { author, file: file && join(root, file) };
     await timeline.begin(call);
     await (typeof command === "string" ? sh(command) : command());
     await timeline.end(call);
   }
   const w1 = hire("w1");
-  const undo = (holderOf = () => undefined) => undoChanges(cwd, [w1.activity.fileLog], "undo-w1", holderOf);
-  return { top, root, agentDir, sh, hire, run, w1, undo, state: () => sh(`${STATE}; cksum .git/index || :`) };
+  async function undo() {
+    const { changes, since } = w1.activity.fileLog;
+    const reversal = await planReversal(cwd, reversed(changes), () => false);
+    return { ...(await carryOutUndo(reversal, "undo-w1", since)), left: Object.fromEntries(reversal.left) };
+  }
+  return { top, root, tracker, agentDir, sh, hire, run, w1, undo, state: () => sh(`${STATE}; cksum .git/index || :`) };
 }

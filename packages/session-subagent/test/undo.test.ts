@@ -70,31 +70,77 @@ test.each([
 });
 
 test.each([
-  ["the same line", (p) => p.sh(swap("worker", "user")), /changed since: a$/],
-  ["a created file", (p) => p.sh("echo more >> n"), /changed since: n$/],
-  ["a deleted file", (p) => p.sh("echo other > b"), /changed since: b$/],
-  ["a folder in a file's place", (p) => p.sh("mkdir b; touch b/x"), /changed since: b$/],
-  ["content that was cleaned up", (p) => p.sh("rm -r ../agent/snapshots/objects"), /no longer kept/],
-  ["a store that cannot be written", (p) => p.sh("touch ../agent/snapshots/kept"), /EEXIST/],
-])("undo refuses, and changes nothing: %s", async (_name, meddle, reason) => {
-  const project = await afterWorker("", `${swap(2, "worker")}; rm b; echo n > n`);
+  ["the same line", (p) => p.sh(swap("worker", "user")), "a"],
+  ["a created file", (p) => p.sh("echo more >> n"), "n"],
+  ["a deleted file", (p) => p.sh("echo other > b"), "b"],
+  ["a folder in a file's place", (p) => p.sh("mkdir b; touch b/x"), "b"],
+])("undo leaves a file that changed since, names it, and reverts the rest: %s", async (_name, meddle, path) => {
+  const project = await afterWorker("", `${swap(2, "worker")}; rm b; echo n > n; echo x > d/c`);
   meddle(project);
-  const before = project.state();
-  await expect(project.undo()).rejects.toThrow(reason);
-  expect(project.state()).toBe(before);
+  const before = project.sh(`find ${path} -type f -exec cat {} +`);
+  expect((await project.undo()).left).toEqual({ [path]: expect.stringContaining("changed since") });
+  expect([project.sh(`find ${path} -type f -exec cat {} +`), project.sh("cat d/c")]).toEqual([before, "c"]);
+});
+
+test("undo changes nothing without its store", async () => {
+  const { sh, state, undo } = await afterWorker("", "echo x > a; rm b");
+  const before = state();
+  sh("touch ../agent/snapshots/kept");
+  await expect(undo()).rejects.toThrow(/EEXIST/);
+  sh("rm -r ../agent/snapshots/objects");
+  expect((await undo()).left).toEqual({ a: expect.stringContaining("no longer kept"), b: expect.any(String) });
+  expect(state()).toBe(before);
 });
 
 test.each([
-  ["too large", { before: { mode: "100644", stamp: "1@1" } }, /too large.*: a$/],
-  ["perhaps another's", { alsoRunning: ["w2"] }, /w2 may have changed them: a$/],
-])("undo leaves a change that is %s, and says so", async (_name, mark, caveat) => {
+  ["too large", { before: { mode: "100644", stamp: "1@1" } }, /too large/],
+  ["perhaps another's", { alsoRunning: ["w2"] }, /w2 may have changed them/],
+])("undo leaves a change that is %s, and says so", async (_name, mark, reason) => {
   const { sh, undo, changes } = await afterWorker("", "echo x > a; rm b");
   Object.assign(
     changes.find(({ path }) => path === "a"),
     mark,
   );
-  expect((await undo()).caveats).toEqual([expect.stringMatching(caveat)]);
+  expect((await undo()).left).toEqual({ a: expect.stringMatching(reason) });
   expect(sh("cat a b")).toBe("x\nb");
+});
+
+test.each([
+  ["all of it", "echo x > a; rm b; echo n > n; git add -A"],
+  ["an earlier state of it", `${swap(2, "x")}; git add a; ${swap(8, "y")}`],
+  ["a rename", "git mv d e"],
+])("undo unstages what it takes back: %s", async (_name, command) => {
+  const { sh, undo } = await afterWorker("echo mine > mine; git add mine", command);
+  await undo();
+  expect(sh("git status --short")).toBe("A  mine");
+});
+
+test.each([
+  ["", `${swap(2, "x")}; ${COMMIT}`, true],
+  ["", `rm b; ${COMMIT}`, true],
+  ["", `${swap(2, "x")}; ${COMMIT}; ${swap(8, "y")}`, false],
+  ["", swap(2, "x"), false],
+  ["echo u > u", "rm u", false],
+])("undo names the commit that holds the whole change, and leaves it (%#)", async (setup, command, isCommitted) => {
+  const { sh, undo } = await afterWorker(setup, command);
+  const head = sh("git rev-parse --short HEAD");
+  if (isCommitted || !command.includes("commit")) expect((await undo()).commits).toEqual(isCommitted ? [head] : []);
+  else await undo();
+  expect([sh("git rev-parse --short HEAD"), sh("cat a b | tr -d '\\n'")]).toEqual([head, "123456789b"]);
+});
+
+const UPSTREAM = `git clone -q . ../up; (cd ../up; ${swap(1, "pulled")}; echo p > p; rm b; ${COMMIT})`;
+test.each([
+  ["a pull", "git pull -q ../up; echo x > d/c"],
+  ["a pull and an edit of a pulled file", `git pull -q ../up; ${swap(5, "own")}; echo x > d/c`],
+  ["a checkout and a commit", `git fetch -q ../up HEAD:up; git checkout -q up; echo x > d/c; ${COMMIT}`],
+])("undo leaves what arrived with %s", async (_name, command) => {
+  const { sh, undo, w1 } = await afterWorker(UPSTREAM, command);
+  await undo();
+  expect([sh("cat a d/c p | tr -d '\\n'; ls b || :"), w1.activity.fileLog.hasArrivals]).toEqual([
+    "pulled23456789cp",
+    true,
+  ]);
 });
 
 test.each([
@@ -105,12 +151,13 @@ test.each([
   expect(readFileSync(join((await undo()).keptIn, path), "utf8")).toBe("data\n");
 });
 
-test("without git, undo takes back edits, and says that it did not follow commands", async () => {
-  const { run, sh, w1, undo } = project("echo old > a");
+test("without git, undo takes back edits and commands, and leaves no repository behind", async () => {
+  const { run, state, w1, undo } = project("echo old > a; echo old > b; echo out > .gitignore");
+  const before = state();
   await run(w1, "echo new > a", "a");
-  await run(w1, "touch b");
-  expect((await undo()).caveats).toEqual([expect.stringContaining("not a git repository")]);
-  expect(sh("cat a; ls")).toBe("old\na\nb");
+  await run(w1, "sed -i s/old/new/ b; touch c");
+  await undo();
+  expect(state()).toBe(before);
 });
 
 test("a write that fails half-way, as on a full disk, leaves every file as it was", async () => {
@@ -124,13 +171,7 @@ test("a write that fails half-way, as on a full disk, leaves every file as it wa
 });
 
 test("the patch is one that git can reverse", async () => {
-  const { root, sh, patch, undo, state, before } = await afterWorker(
-    "",
-    `${swap(2, "中")}; rm b; echo n > n; chmod +x d/c`,
-  );
-  await expect(undo((file) => (file === join(root, "n") ? "w2" : undefined))).rejects.toThrow(
-    "w2 is running, and holds: n",
-  );
+  const { root, sh, patch, state, before } = await afterWorker("", `${swap(2, "中")}; rm b; echo n > n; chmod +x d/c`);
   writeFileSync(join(root, ".git/patch"), await patch());
   sh("git apply --reverse .git/patch");
   expect(state()).toBe(before);
@@ -150,6 +191,15 @@ test.each([
 
 test.each([
   ["a hard link", "", "ln -f a b"],
+  ["an ignored file", "echo .env > .gitignore; echo secret > .env; chmod 600 .env", "cp a .env"],
+  ["a nested repository", `git init -q in; (cd in; echo i > i; ${COMMIT})`, "echo x > in/i; touch in/n"],
+  [
+    "an ignored repository",
+    `echo in > .gitignore; git init -q in; (cd in; seq 201 | xargs -I@ sh -c 'echo @ > @'; ${COMMIT})`,
+    "sed -i s/1/x/ in/1*",
+  ],
+  ["an append to an untracked file", "seq 99 > prices.csv", "echo 100 >> prices.csv"],
+  ["2,500 files", `mkdir m; (cd m; for n in $(seq 2500); do echo 1$n > $n; done); ${COMMIT}`, "sed -i s/1/x/ m/*"],
   ["an idle log", "echo run > run.log", "git clean -fdq"],
   ["a note beside a crowd", "mkdir data; (cd data; seq 2001 | xargs touch); echo n > notes", "rm notes"],
 ])("undo copes with %s", async (_name, setup, command) => {

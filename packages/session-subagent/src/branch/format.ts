@@ -91,6 +91,8 @@ export interface Notice {
   version: number;
   /** The rounds that the user started, whose reports the trunk now expects. */
   launched?: Start[];
+  /** The steps of the plan that an undo reopened, or a redo finished again. */
+  changes?: object[];
 }
 
 /** A `partial` worker reported, but because a limit was near or its answer ran out of room. */
@@ -123,6 +125,12 @@ export interface FileChange {
   path: string;
   before?: FileVersion;
   after?: FileVersion;
+  /** When it was noticed, which orders the changes of workers that ran side by side. */
+  at?: number;
+  /** No `edit` or `write` made it. It came about during a command, and its author is unknown. */
+  isObserved?: boolean;
+  /** Of an observed change: git ignores the file. */
+  isIgnored?: boolean;
   /** Others that may have made it: workers, or another pi. */
   alsoRunning?: string[];
 }
@@ -132,8 +140,10 @@ export interface FileLog {
   changes: FileChange[];
   /** Why some may be missing. */
   gap?: string;
-  /** It ran commands outside a git repository, where their changes are not seen. */
+  /** From 0.2.0: it ran commands outside a git repository, where their changes were not seen. */
   hasUnfollowed?: boolean;
+  /** A pull or a checkout changed files too. They are not among `changes`. */
+  hasArrivals?: boolean;
   /** When the first call began. An older folder is the user's, even if it is empty. */
   since?: number;
 }
@@ -147,14 +157,26 @@ export interface Undo {
 
 export interface Edits {
   version: number;
+  /** The round that made them, if it was killed. Any other key is that of a step of the trunk. */
+  key?: string;
   fileLog: FileLog;
 }
 
 export interface Revert {
   version: number;
   direction: "undo" | "redo";
-  /** Each is a round, as `w1#2`, or the id of an entry with `Edits`. */
+  /** Each is a round, as `w1#2`, or the key of some `Edits`, or failing that the id of their entry. */
   keys: string[];
+  /** Of an undo: what it did to the files, which /redo reverses. */
+  changes?: FileChange[];
+  /** Of an undo: the files that it had to leave, and that a later /undo tries again. */
+  left?: string[];
+  /** Of an undo: what it took out of git's index, by the repository's folder. */
+  unstaged?: Record<string, string[]>;
+  /** Of an undo: it was of one worker, and not of a whole prompt. */
+  isOfWorker?: boolean;
+  /** Of a redo: the id of the entry with the undo that it reverses. */
+  reverses?: string;
   /** It brought the files along on a move in the tree. */
   isMove?: boolean;
 }

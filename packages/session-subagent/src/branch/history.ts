@@ -209,3 +209,10 @@ export const masksIn = (path: SessionEntry[]): Masks => path.reduce(addBatch, no
 export function isMasked(message: AgentMessage, { outputs, responses }: Masks): boolean {
   return responses.get(keyOf(message))?.calls !== undefined || outputs.has(keyOf(message));
 }
+
+/** The messages of `path` from the entry `promptId` up to the user's next prompt. */
+export function messagesOfPrompt(path: SessionEntry[], promptId: string): AgentMessage[] {
+  const rest = path.slice(path.findIndex(({ id }) => id === promptId) + 1);
+  const end = rest.findIndex((entry) => entry.type === "message" && entry.message.role === "user");
+  return messagesOn(end < 0 ? rest : rest.slice(0, end));
+}

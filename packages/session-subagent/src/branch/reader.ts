@@ -7,6 +7,8 @@ import { KINDS, type Kind, SPAWN_TOOLS } from "../contract.ts";
 import {
   type Bill,
   type CacheNote,
+  EDITS_ENTRY,
+  type Edits,
   ENTRY,
   FORMAT_VERSION,
   type HandedOff,
@@ -83,26 +85,41 @@ export function billOf(entry: SessionEntry): Bill | undefined {
   return readStored(Object(holder).subagent);
 }
 
+export function editsIn(entry: SessionEntry): Edits | undefined {
+  return entry.type === "custom" && entry.customType === EDITS_ENTRY ? readStored(entry.data) : undefined;
+}
+
 function revertIn(entry: SessionEntry): Revert | undefined {
   if (entry.type !== "custom") return undefined;
   if (entry.customType === REVERT_ENTRY) return readStored(entry.data);
   const undo = entry.customType === ENTRY.undo ? readStored<Undo>(entry.data) : undefined;
   if (!undo) return undefined;
   const keys = Array.from({ length: undo.rounds }, (_, at) => roundOf({ worker: undo.worker, round: at + 1 }));
-  return { version: undo.version, direction: "undo", keys };
+  return { version: undo.version, direction: "undo", keys, isOfWorker: true };
 }
 
-/** What is undone now, oldest first, each with the undo that took it back. Files do not move with /tree, so every branch counts. */
-export function undoneIn(entries: SessionEntry[]): Map<string, Revert> {
-  const undone = new Map<string, Revert>();
-  for (const revert of entries.flatMap((entry) => revertIn(entry) ?? [])) {
-    for (const key of revert.keys) {
-      if (revert.direction === "redo") undone.delete(key);
-      else if (!undone.has(key)) undone.set(key, revert);
-    }
-  }
-  return undone;
+export interface StoredUndo extends Revert {
+  /** Those of its entry. */
+  id: string;
+  timestamp: string;
 }
+
+/** The undos that no redo has reversed, oldest first. Files do not move with /tree, so every branch counts. */
+export function undosIn(entries: SessionEntry[]): StoredUndo[] {
+  let undos: StoredUndo[] = [];
+  for (const entry of entries) {
+    const revert = revertIn(entry);
+    if (revert?.direction === "undo") undos.push({ ...revert, id: entry.id, timestamp: entry.timestamp });
+    else if (revert?.reverses) undos = undos.filter(({ id }) => id !== revert.reverses);
+    else if (revert)
+      undos = undos.map((undo) => ({ ...undo, keys: undo.keys.filter((key) => !revert.keys.includes(key)) }));
+  }
+  return undos.filter(({ keys }) => keys.length > 0);
+}
+
+/** What is undone now, each with the latest undo that took some of it back. */
+export const undoneIn = (entries: SessionEntry[]): Map<string, StoredUndo> =>
+  new Map(undosIn(entries).flatMap((undo) => undo.keys.map((key) => [key, undo] as const)));
 
 /** Workers store none of these, so on a branch they are the user's, who came with /tree. */
 export function startsVisit(entry: SessionEntry): boolean {

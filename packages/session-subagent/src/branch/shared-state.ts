@@ -8,7 +8,7 @@ import { SPAWN_TOOLS } from "../contract.ts";
 import { ENTRY } from "./format.ts";
 
 const VERSION = 1;
-const CARRIERS = ["scratchpad", "task", ENTRY.report, ...Object.values(SPAWN_TOOLS)];
+const CARRIERS = ["scratchpad", "task", ENTRY.report, ENTRY.notice, ...Object.values(SPAWN_TOOLS)];
 
 export const STATUS = StringEnum(["pending", "in_progress", "done", "failed"] as const);
 
@@ -60,6 +60,17 @@ export function changesIn(messages: AgentMessage[]): Change[] {
   }
   // Branches that never saw each other can share a number. The text then decides, so that input order never does.
   return [...found].sort(([textA, a], [textB, b]) => a.seq - b.seq || (textA < textB ? -1 : 1)).map(([, c]) => c);
+}
+
+/** Gives `status` to the steps of today's plan that were finished in `messages`. The caller stores the changes. */
+export function moveFinishedSteps(state: SharedState, messages: AgentMessage[], status: PlanStep["status"]): Change[] {
+  const plan = state.planSeq();
+  const steps = changesIn(messages).flatMap((one) =>
+    one.op === "update" && one.plan === plan && one.status === "done" ? one.step : [],
+  );
+  return [...new Set(steps)]
+    .filter((step) => state.plan()[step - 1]?.status !== status)
+    .map((step) => state.commit({ op: "update", plan, step, status }));
 }
 
 /** One for a session: the trunk and its workers hold the same object. */

@@ -94,12 +94,12 @@ function carry(before: Side, after: Side, now: Side): { content: Side; conflict?
   };
 }
 
-interface Plan {
+export interface Plan {
   cwd: string;
   present: Contents;
   wanted: Contents;
-  /** By the paths of the changes. */
-  conflicts: Map<string, "marked" | "unmarked">;
+  /** By the paths of the changes. A `lost` one needs content that is no longer kept. */
+  conflicts: Map<string, "marked" | "unmarked" | "lost">;
 }
 
 const readNow = (file: string): Side => (isBehindLink(file) ? undefined : contentOf(file));
@@ -118,8 +118,21 @@ function isBlocked(file: string, wanted: Contents): boolean {
   return stat !== undefined && !stat.isFile() && !stat.isSymbolicLink() && (!stat.isDirectory() || holdsAny(file));
 }
 
-/** What `changes`, made in their order, would do to the files as they are now. */
-export async function planChanges(folder: string, changes: FileChange[]): Promise<Plan> {
+/** Whether any of `changes` can be made in `content`, and would alter it. */
+export async function wouldChange(content: Content, changes: FileChange[], cwd: string): Promise<boolean> {
+  for (const change of changes) {
+    const carried = carry(...(await sidesOf(change, cwd, content)), content);
+    if (!carried.conflict && !isSame(carried.content, content)) return true;
+  }
+  return false;
+}
+
+/** What `changes`, made in their order, would do to the files as they are now. A file in conflict gets markers, or is left. */
+export async function planChanges(
+  folder: string,
+  changes: FileChange[],
+  { leavesConflicts = false } = {},
+): Promise<Plan> {
   const cwd = realPath(folder);
   const plan: Plan = { cwd, present: new Map(), wanted: new Map(), conflicts: new Map() };
   for (const change of changes) {
@@ -133,11 +146,18 @@ export async function planChanges(folder: string, changes: FileChange[]): Promis
     }
     if (!plan.present.has(file)) plan.present.set(file, readNow(file));
     const now = plan.wanted.has(file) ? plan.wanted.get(file) : plan.present.get(file);
-    const [before, after] = await sidesOf(isAsStamped ? { ...change, before: undefined } : change, cwd, now);
-    const { content, conflict } = carry(isAsStamped ? now : before, after, now);
+    const sides = await sidesOf(isAsStamped ? { ...change, before: undefined } : change, cwd, now).catch(
+      () => undefined,
+    );
+    if (!sides) {
+      plan.conflicts.set(change.path, "lost");
+      continue;
+    }
+    const { content, conflict } = carry(isAsStamped ? now : sides[0], sides[1], now);
     plan.wanted.set(file, content);
     if (conflict) plan.conflicts.set(change.path, conflict);
   }
+  for (const path of leavesConflicts ? plan.conflicts.keys() : []) plan.wanted.delete(resolve(cwd, path));
   for (const { path } of changes) {
     const file = resolve(cwd, path);
     if (!plan.wanted.get(file) || !isBlocked(file, plan.wanted)) continue;
@@ -202,6 +222,12 @@ function write(edits: { file: string; from: Side; to: Side }[], cwd: string, sin
   for (const { file, to } of others) if (!to) pruneFolders(file, cwd, mayBeRenamed ? 0 : since);
 }
 
+/** The files that a plan would really change. */
+export const changedBy = ({ present, wanted }: Plan): { file: string; from: Side; to: Side }[] =>
+  [...wanted]
+    .map(([file, to]) => ({ file, from: present.get(file), to }))
+    .filter(({ from, to }) => !isIdentical(from, to));
+
 export interface Applied {
   /** By absolute path. */
   changes: FileChange[];
@@ -213,10 +239,8 @@ export interface Applied {
  * Carries out a plan, conflicts' markers included. `label` names the folder for the copies: with none, none are made.
  * A folder from before `since` stays when its last file goes.
  */
-export function carryOut({ cwd, present, wanted }: Plan, label?: string, since?: number): Applied {
-  const edits = [...wanted]
-    .map(([file, to]) => ({ file, from: present.get(file), to }))
-    .filter(({ from, to }) => !isIdentical(from, to));
+export function carryOut(plan: Plan, label?: string, since?: number): Applied {
+  const [cwd, edits] = [plan.cwd, changedBy(plan)];
   refuse(
     "these changed just now",
     edits.flatMap(({ file, from }) => (isSame(readNow(file), from) ? [] : relative(cwd, file))),

@@ -7,7 +7,7 @@ import { statOf } from "./store.ts";
 
 const USUAL_PERMISSIONS = 0o755;
 /** The clock that dates files lags by up to this much. */
-const CLOCK_LAG_MS = 20;
+export const CLOCK_LAG_MS = 20;
 
 /** Those below `top`, innermost first. */
 export function foldersOf(file: string, top: string): string[] {

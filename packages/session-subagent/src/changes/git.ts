@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { type GitOptions, type GitResult, outputOf, runGit } from "../host/git.ts";
 import { realPath } from "../host/paths.ts";
 
-const TIMEOUT_MS = 30_000;
+export const GIT_TIMEOUT_MS = 30_000;
 const SETTINGS = ["hooksPath=/dev/null", "fsmonitor=false", "splitIndex=false", "ignoreStat=false", "safecrlf=false"];
 const QUIET = ["--no-optional-locks", ...SETTINGS.flatMap((setting) => ["-c", `core.${setting}`])];
 
@@ -13,7 +13,7 @@ export const quietGit = (args: string[], options: GitOptions): Promise<GitResult
 
 /** The output of a command, less its last newline. Throws if it fails, or takes too long. */
 export async function askGit(args: string[], cwd: string, options: Omit<GitOptions, "cwd"> = {}): Promise<string> {
-  return outputOf(await quietGit(args, { cwd, signal: AbortSignal.timeout(TIMEOUT_MS), ...options })).replace(
+  return outputOf(await quietGit(args, { cwd, signal: AbortSignal.timeout(GIT_TIMEOUT_MS), ...options })).replace(
     /\n$/,
     "",
   );
@@ -52,4 +52,47 @@ export async function readBlobs(blobs: string[], root: string): Promise<Map<stri
     at = size ? start + Number(size) + 1 : start;
   }
   return found;
+}
+
+/** A tracked file that differs from the last commit, in the index or in the folder. */
+export interface StatusEntry {
+  path: string;
+  isStaged: boolean;
+  /** The file in the folder differs from the index. */
+  isUnstaged: boolean;
+  /** Its mode and blob, as `git update-index --index-info` reads them. A file in conflict has neither. */
+  inHead?: string;
+  inIndex?: string;
+}
+
+interface Status {
+  head?: string;
+  changed: StatusEntry[];
+  /** A folder ends in a slash. Among the untracked, it is a repository of its own. */
+  untracked: string[];
+  ignored: string[];
+}
+
+const STATUS =
+  "status --porcelain=v2 -z -b --no-ahead-behind -uall --ignored=matching --no-renames --ignore-submodules=all";
+
+export async function readStatus(cwd: string, options: Omit<GitOptions, "cwd"> = {}): Promise<Status> {
+  const status: Status = { changed: [], untracked: [], ignored: [] };
+  for (const line of (await askGit(STATUS.split(" "), cwd, options)).split("\0")) {
+    const fields = line.split(" ");
+    const [kind, states = "", , headMode, indexMode, , headBlob, indexBlob] = fields;
+    if (kind === "?") status.untracked.push(line.slice(2));
+    else if (kind === "!") status.ignored.push(line.slice(2));
+    else if (kind === "#") status.head ??= /^# branch\.oid (\w+)$/.exec(line)?.[1];
+    else if (kind === "u") status.changed.push({ path: fields.slice(10).join(" "), isStaged: false, isUnstaged: true });
+    else if (kind === "1")
+      status.changed.push({
+        path: fields.slice(8).join(" "),
+        isStaged: states[0] !== ".",
+        isUnstaged: states[1] !== ".",
+        inHead: `${headMode} ${headBlob}`,
+        inIndex: `${indexMode} ${indexBlob}`,
+      });
+  }
+  return status;
 }

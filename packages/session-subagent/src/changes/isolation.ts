@@ -87,10 +87,6 @@ function land(tracker: Tracker, author: Author, { root, name }: Worktree, work: 
     const unresolved = work.flatMap(({ path, before, after }) => (isMarked(after) && !isMarked(before) ? path : []));
     const conflicts = [...plan.conflicts.keys(), ...unresolved];
     if (conflicts.length > 0) throw new Error(ISOLATION_TEXT.conflict(listFiles(conflicts)));
-    for (const file of plan.wanted.keys()) {
-      const holder = tracker.locks.claim(file, author);
-      if (holder) throw new Error(ISOLATION_TEXT.held(listFiles([relative(author.cwd, file)]), holder.start.worker));
-    }
     return carryOut(plan, `merge-${name}`);
   });
 }

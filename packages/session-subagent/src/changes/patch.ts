@@ -2,8 +2,9 @@
 
 import { sep } from "node:path";
 import { createTwoFilesPatch, diffLines } from "diff";
-import type { FileChange, Outcome } from "../branch/format.ts";
+import type { FileChange, FileLog, Outcome } from "../branch/format.ts";
 import { isSame, sidesOf } from "./apply.ts";
+import { netChanges } from "./log.ts";
 
 const MAX_FILES = 200;
 const PATCH_MS = 1000;
@@ -12,6 +13,10 @@ const MAX_BYTES = 5_000_000;
 
 const isTooLarge = (sides: ({ bytes: Buffer } | undefined)[]): boolean =>
   sides.some((side) => side && side.bytes.length > MAX_BYTES);
+
+/** What a command did to an ignored file may be a secret, and is seldom the work. */
+const shownChanges = (log?: FileLog): FileChange[] =>
+  netChanges(log?.changes ?? []).filter(({ isIgnored }) => !isIgnored);
 
 function modeLines({ before, after }: FileChange): string[] {
   if (!before) return [`new file mode ${after?.mode}`];
@@ -37,7 +42,7 @@ async function diffOf(change: FileChange, cwd: string): Promise<string> {
 
 /** The diff, or a line on why there is none. Never rejects. */
 export async function patchOf(cwd: string, { fileLog }: Pick<Outcome, "fileLog">): Promise<string> {
-  const changes = fileLog?.changes ?? [];
+  const changes = shownChanges(fileLog);
   if (changes.length === 0) return "No diff: no change was recorded.";
   let patch = "";
   for (const change of changes.slice(0, MAX_FILES)) patch += await diffOf(change, cwd);
@@ -49,7 +54,7 @@ export async function patchOf(cwd: string, { fileLog }: Pick<Outcome, "fileLog">
 export async function countLines(cwd: string, { fileLog }: Pick<Outcome, "fileLog">): Promise<Outcome["lines"]> {
   const lines = new Map<string, [number, number]>();
   const deadline = Date.now() + PATCH_MS;
-  for (const change of fileLog?.changes.slice(0, MAX_FILES) ?? []) {
+  for (const change of shownChanges(fileLog).slice(0, MAX_FILES)) {
     if (Date.now() >= deadline) break;
     const sides = await sidesOf(change, cwd).catch(() => undefined);
     if (!sides || isTooLarge(sides) || sides.some((side) => side?.bytes.includes(0))) continue;

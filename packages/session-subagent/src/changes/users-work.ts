@@ -5,7 +5,6 @@ import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { writeWhole } from "../host/files.ts";
 import { outputOf } from "../host/git.ts";
-import { names } from "./blame.ts";
 import { askGit, listOfGit, nulSeparated, quietGit } from "./git.ts";
 import type { Snapshots } from "./snapshots.ts";
 import { contentOf, MAX_FILE_BYTES, REPOSITORY, statOf, storePath } from "./store.ts";
@@ -126,7 +125,7 @@ export async function showNamedFiles(worktree: Copy, command: string): Promise<v
   if (COMMITS.test(command))
     await show(
       worktree,
-      inState(worktree, "hidden").filter((path) => names(command, path)),
+      inState(worktree, "hidden").filter((path) => command.includes(path)),
     );
 }
 
@@ -169,7 +168,7 @@ export async function guardUsersWork(worktree: Copy, typed = ""): Promise<void> 
   const gone = inState(worktree, "untracked").filter((path) => !statHere(path));
   if (gone.length > 0) await followMoves(worktree, gone);
   // What the worker removed on purpose must not come back at a later reset.
-  for (const path of gone) if (!discards || names(command, path)) users.set(path, "removed");
+  for (const path of gone) if (!discards || command.includes(path)) users.set(path, "removed");
   if (!discards) return;
 
   const differing = new Set(await listOfGit(["diff", "--name-only", "--no-renames", "-z", head, "--"], folder));

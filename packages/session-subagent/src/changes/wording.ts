@@ -1,14 +1,9 @@
-// What a model is told of files, locks and worktrees.
+// What a model is told of files and worktrees.
 
 export const FILE_TEXT = {
-  held: (path: string, holder: string): string =>
-    `${holder} holds ${path} until it ends. Do not change it another way: put your change under Next Steps.`,
   unsure: (others: string[], files: string): string => `Maybe by ${others.join(" or ")}, running at once: ${files}`,
   gap: (reason: string): string => `The list of changed files may be incomplete: ${reason}`,
   keptIn: (folder: string): string => `The files as they were just before are in ${folder}`,
-  unfollowed: "What commands changed was not followed, as this is not a git repository.",
-  newRepository: "the repository is new",
-  unfinished: "git was too slow",
 };
 
 export const ISOLATION_TEXT = {

@@ -202,10 +202,7 @@ async function carryOver(worktree: Worktree, earlier: FileChange[]): Promise<voi
 /** What the worker changed, by the path from the top. `written` count even if git ignores them. */
 export async function findWork({ folder, base, carried }: Worktree, written: string[]): Promise<FileChange[]> {
   if ((await findRoot(folder)) !== folder) throw new Error(ISOLATION_TEXT.broken);
-  const changes = await base.look({
-    also: [...new Set([...written, ...carried])],
-    room: { files: Number.POSITIVE_INFINITY, bytes: MAX_MOVED_BYTES },
-  });
+  const changes = await base.look([...new Set([...written, ...carried])]);
   const work = changes.map((change) => ({ ...change, path: relative(folder, change.path).replaceAll(sep, "/") }));
   refuse(
     ISOLATION_TEXT.badName,

@@ -26,10 +26,10 @@ export function oneLine(text: string, length: number): string {
 
 const LISTED_FILES = 20;
 
-export function listFiles(paths: string[]): string {
+export function listFiles(paths: string[], most = LISTED_FILES): string {
   const files = [...new Set(paths)];
-  const rest = files.length - LISTED_FILES;
+  const rest = files.length - most;
   // Unquoted, a name with a line break could pass for a line of the footer.
-  const names = files.slice(0, LISTED_FILES).map((file) => (/\p{Cc}/u.test(file) ? JSON.stringify(file) : file));
+  const names = files.slice(0, most).map((file) => (/\p{Cc}/u.test(file) ? JSON.stringify(file) : file));
   return `${names.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
 }

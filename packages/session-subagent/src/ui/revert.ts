@@ -1,111 +1,85 @@
-// Takes back the file changes of a prompt or a worker, or makes them again, and tells the trunk.
+// What the user is asked and told by /undo and /redo, and what the trunk is told of them.
 
-import { relative, resolve } from "node:path";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { type FileLog, FORMAT_VERSION, REVERT_ENTRY, type Revert } from "../branch/format.ts";
-import { pathTo } from "../branch/history.ts";
-import { roundOf, undoneIn } from "../branch/reader.ts";
+import { messagesOfPrompt } from "../branch/history.ts";
+import { roundOf } from "../branch/reader.ts";
+import { moveFinishedSteps } from "../branch/shared-state.ts";
 import { canReceive } from "../branch/visit.ts";
-import { nextToRevert, type Piece, piecesOn } from "../changes/prompts.ts";
-import { isRevertible } from "../changes/store.ts";
-import { FILE_TEXT } from "../changes/wording.ts";
+import { type Ask, moveFiles, RevertError, type RevertScope, redoPrompt, undoPrompt } from "../changes/revert.ts";
 import { answer, host, notify } from "../host/current.ts";
-import { lockKey, realPath } from "../host/paths.ts";
 import { listFiles, oneLine } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
 import { allEntries, trackerOf } from "../worker/shared.ts";
 import type { CommandScope } from "./workers-list.ts";
 
-type RevertScope = Omit<CommandScope, "ctx"> & { ctx: ExtensionContext };
+type Scope = Omit<CommandScope, "ctx"> & { ctx: ExtensionContext };
 
 const PROMPT_LENGTH = 60;
+const CHOICES = { "Undo all": "all", "Undo only the edits": "edits", Cancel: undefined } as const;
 
-/** Resolves to the files that changed, and what else the user should know. Throws, and changes nothing, if it cannot. */
-export async function revertFiles(
-  { shared, ctx }: RevertScope,
-  label: string,
-  back: FileLog[],
-  again: FileLog[] = [],
-): Promise<{ files: string; notes: string[] }> {
-  function holderOf(file: string): string | undefined {
-    return [...shared.running.values()].find(({ cwd, activity }) => {
-      const folder = realPath(cwd);
-      return activity.files.some((path) => lockKey(resolve(folder, path)) === lockKey(file));
-    })?.start.worker;
-  }
-  const { undoChanges } = await import("../changes/undo.ts");
-  const timeline = trackerOf(shared, ctx).timelineOf(ctx.cwd);
-  const { changes, keptIn, caveats } = await timeline.record(undefined, () =>
-    undoChanges(ctx.cwd, back, label, holderOf, again),
-  );
-  const files =
-    listFiles(changes.map(({ path }) => relative(realPath(ctx.cwd), path)).sort()) || "nothing was left to change";
-  return { files, notes: [...caveats, ...(keptIn ? [FILE_TEXT.keptIn(keptIn)] : [])] };
-}
+const quote = (prompt = ""): string => `"${plain(oneLine(prompt, PROMPT_LENGTH))}"`;
 
-function logsOf({ shared }: RevertScope, pieces: Piece[]): FileLog[] {
-  const running = [...shared.running.values()].find(({ start }) => pieces.some(({ key }) => key === roundOf(start)));
-  if (running) throw new Error(`${running.start.worker} is still running`);
-  return pieces.flatMap(({ fileLog }) => fileLog ?? []);
-}
+export const revertScopeOf = ({ shared, ctx }: Scope): RevertScope => ({
+  pi: shared.pi,
+  ctx,
+  entries: allEntries(shared, ctx),
+  timeline: trackerOf(shared, ctx).home,
+  running: [...shared.running.values()].map(({ start }) => roundOf(start)),
+});
 
-function store({ shared }: RevertScope, direction: Revert["direction"], pieces: Piece[], isMove?: boolean): void {
-  const keys = pieces.map(({ key }) => key);
-  if (keys.length > 0)
-    shared.pi.appendEntry<Revert>(REVERT_ENTRY, { version: FORMAT_VERSION, direction, keys, isMove });
-}
+const askWith =
+  (ctx: ExtensionContext): Ask =>
+  async (prompt, observed) => {
+    const title = `Undo ${quote(prompt)}?\nThese files changed while its commands ran, so a save of your own may be among them:\n${plain(listFiles(observed))}`;
+    const picked = await ctx.ui.select(title, Object.keys(CHOICES));
+    return Object.entries(CHOICES).find(([label]) => label === picked)?.[1];
+  };
 
-/** /undo and /redo. */
-export async function revertPrompt(scope: RevertScope, direction: Revert["direction"]): Promise<void> {
+export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo"): Promise<void> {
   const { shared, ctx, tell } = scope;
-  const entries = allEntries(shared, ctx);
-  const pieces = nextToRevert(piecesOn(ctx.sessionManager.getBranch(), entries), undoneIn(entries), direction);
-  if (!pieces[0]) return answer(ctx, `Nothing to ${direction}.`);
-  const prompt = `"${plain(oneLine(pieces[0].prompt, PROMPT_LENGTH))}"`;
+  const verb = action === "redo" ? "redo" : "undo";
   try {
-    if (!ctx.isIdle()) throw new Error("pi is still working. Press Esc first");
-    const logs = logsOf(scope, pieces);
-    const [back, again] = direction === "undo" ? [logs, []] : [[], logs];
-    // Or a prompt of which nothing can be taken back would bar the way to those before it.
-    if (!logs.some(({ changes }) => changes.some(isRevertible))) {
-      store(scope, direction, pieces);
-      const why = logs.some((log) => log.hasUnfollowed) ? `\n${FILE_TEXT.unfollowed}` : "";
+    const ask = ctx.hasUI ? askWith(ctx) : undefined;
+    const result = await (action === "redo"
+      ? redoPrompt(revertScopeOf(scope))
+      : undoPrompt(revertScopeOf(scope), ask, action === "skip"));
+    if (result === "cancelled") return;
+    if (!result) return await answer(ctx, `Nothing to ${verb}.`);
+    const { pieces, files, notes } = result;
+    const prompt = quote(pieces[0]?.prompt);
+    if (files.length === 0)
       return await answer(
         ctx,
-        `No file was touched: no change is known to come from ${prompt}. Repeat to go further.${why}`,
+        plain([`No file was touched for ${prompt}. /${verb} again goes further.`, ...notes].join("\n")),
       );
-    }
-    const { files, notes } = await revertFiles(scope, direction, back, again);
-    store(scope, direction, pieces);
+
+    const messages = messagesOfPrompt(ctx.sessionManager.getBranch(), pieces[0]?.promptId ?? "");
+    const changes = moveFinishedSteps(shared.state, messages, verb === "undo" ? "pending" : "done");
     // The terminal draws what the trunk is told.
     const isDrawn = host.outputMode(ctx) === "terminal" && canReceive(ctx);
-    tell(ctx, `The user ${direction === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${files}`);
-    const lines = isDrawn ? notes : [`${direction === "undo" ? "Undid" : "Redid"} ${prompt}: ${files}`, ...notes];
+    const news = `The user ${verb === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${listFiles(files)}`;
+    tell(
+      ctx,
+      verb === "undo" && changes.length > 0 ? `${news}\nThe steps that it had finished are open again.` : news,
+      { changes },
+    );
+    const summary = `${verb === "undo" ? "Undid" : "Redid"} ${prompt}: ${listFiles(files, Number.POSITIVE_INFINITY)}`;
+    const lines = isDrawn ? notes : [summary, ...notes];
     if (lines.length > 0) await answer(ctx, plain(lines.join("\n")));
   } catch (error) {
-    notify(ctx, plain(`Cannot ${direction} ${prompt}: ${(error as Error).message}`), "error");
+    const subject = error instanceof RevertError ? ` ${quote(error.prompt)}` : "";
+    notify(ctx, plain(`Cannot ${verb}${subject}: ${(error as Error).message}`), "error");
   }
 }
 
 /** After a move in the tree from the entry `from`. */
-export async function offerToMoveFiles(scope: RevertScope, from: string): Promise<void> {
-  const { shared, ctx } = scope;
-  const entries = allEntries(shared, ctx);
-  const undone = undoneIn(entries);
-  const [left, here] = [piecesOn(pathTo(entries, from), entries), piecesOn(ctx.sessionManager.getBranch(), entries)];
-  const back = left.filter(({ key }) => !undone.has(key) && !here.some((piece) => piece.key === key));
-  const again = here.filter(({ key }) => undone.get(key)?.isMove);
-  const paths = [...back, ...again].flatMap(
-    ({ fileLog }) => fileLog?.changes.filter(isRevertible).map(({ path }) => path) ?? [],
-  );
-  if (paths.length === 0) return;
-  const question = `Change them to how they were at this point: ${plain(listFiles([...new Set(paths)]))}`;
-  if (!(await ctx.ui.confirm("Bring the files along?", question))) return;
+export async function offerToMoveFiles(scope: Scope, from: string): Promise<void> {
+  const { ctx } = scope;
+  const confirm = (files: string[]): Promise<boolean> =>
+    ctx.ui.confirm("Bring the files along?", `Change them to how they were at this point: ${plain(listFiles(files))}`);
   try {
-    const { files, notes } = await revertFiles(scope, "move", logsOf(scope, back), logsOf(scope, again));
-    store(scope, "undo", back, true);
-    store(scope, "redo", again, true);
-    notify(ctx, plain([`Brought along: ${files}`, ...notes].join("\n")));
+    const moved = await moveFiles(revertScopeOf(scope), from, confirm);
+    if (moved) notify(ctx, plain([`Brought along: ${listFiles(moved.files) || "no file"}`, ...moved.notes].join("\n")));
   } catch (error) {
     notify(ctx, plain(`Cannot bring the files along: ${(error as Error).message}`), "error");
   }

@@ -2,7 +2,8 @@
 
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { isLookingAtBranch } from "../branch/visit.ts";
-import { watchTrunkFiles } from "../changes/tracking.ts";
+import { recoverChanges, watchTrunkFiles } from "../changes/hooks.ts";
+import { closeStore } from "../changes/store.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
 import { type Shared, trackerOf } from "../worker/shared.ts";
@@ -14,6 +15,11 @@ const DESCRIPTIONS = { undo: "Take back the file changes of the last prompt", re
 
 export function offerUndo(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
   watchTrunkFiles(pi, (ctx) => (shared.isPlain(ctx) ? undefined : trackerOf(shared, ctx)));
+  pi.on("session_start", (_event, ctx) => recoverChanges(pi, ctx));
+  pi.on("session_shutdown", ({ reason }) => {
+    shared.tracker?.close();
+    if (reason !== "reload") closeStore();
+  });
   pi.on("session_start", () => {
     // With two of one name, pi would rename the other extension's too. `/workers undo` is always there.
     if (pi.getCommands().some(({ name }) => /^(undo|redo)(:\d+)?$/.test(name))) return;
@@ -21,9 +27,10 @@ export function offerUndo(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
       pi.registerCommand(direction, {
         description: DESCRIPTIONS[direction],
         async handler(args, ctx) {
-          if (args.trim())
-            return notify(ctx, `/${direction} takes no argument. For one worker, use /workers undo w2.`, "error");
-          await (await reverter()).revertPrompt({ shared, ctx, tell }, direction);
+          const isSkip = direction === "undo" && args.trim().toLowerCase() === "skip";
+          if (args.trim() && !isSkip)
+            return notify(ctx, "Usage: /undo, /undo skip or /redo. For one worker, use /workers undo w2.", "error");
+          await (await reverter()).revertPrompt({ shared, ctx, tell }, isSkip ? "skip" : direction);
         },
       });
     }

@@ -1,13 +1,15 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
-import { BY_THE_USER, ENTRY, FORMAT_VERSION, type Undo } from "../branch/format.ts";
+import { BY_THE_USER } from "../branch/format.ts";
 import { roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
 import { forkWorkspace } from "../branch/writer.ts";
+import { fileLogsIn } from "../changes/prompts.ts";
+import { undoWorker } from "../changes/revert.ts";
 import { PLACEMENT, type Placement } from "../contract.ts";
 import { spawner } from "../spawn/tools.ts";
-import { textOf } from "../text/content.ts";
+import { listFiles, textOf } from "../text/content.ts";
 import { allEntries } from "../worker/shared.ts";
-import { revertFiles } from "./revert.ts";
+import { revertScopeOf } from "./revert.ts";
 import type { CommandScope, WorkerRow } from "./workers-list.ts";
 
 const WORKERS_TEXT = {
@@ -46,30 +48,28 @@ async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<
   const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(scope, row, text) };
   const { content, details } = await (await spawner()).spawnWorker(shared, { kind, args, ctx, isFromUser: true });
   const result = textOf(content);
-  tell(
-    ctx,
-    `${WORKERS_TEXT.messaged(worker, text)}\n${result}`,
-    "background" in details ? details.background : undefined,
-  );
+  tell(ctx, `${WORKERS_TEXT.messaged(worker, text)}\n${result}`, {
+    launched: "background" in details ? [details.background] : [],
+  });
   return ctx.hasUI ? `${worker} goes on, in the background.` : result;
 }
 
 async function undo(scope: CommandScope, { worker, kind, outcomes }: WorkerRow): Promise<string> {
   const { shared, ctx, tell } = scope;
   if (shared.running.has(worker)) throw new Error("it is still running");
-  const undone = undoneIn(allEntries(shared, ctx));
-  const rounds = outcomes.filter((_, at) => !undone.has(roundOf({ worker, round: at + 1 })));
-  if (kind !== "read" && rounds.includes(undefined)) throw new Error("this session has no record of all its changes");
+  const entries = allEntries(shared, ctx);
+  const [undone, logs] = [undoneIn(entries), fileLogsIn(entries)];
+  const keys = outcomes.map((_, at) => roundOf({ worker, round: at + 1 }));
+  const isUnknown = (key: string, at: number): boolean => !undone.has(key) && !outcomes[at] && !logs.get(key);
+  if (kind !== "read" && keys.some(isUnknown)) throw new Error("this session has no record of all its changes");
+  const rounds = keys.flatMap((key) =>
+    undone.has(key) ? [] : { key, worker, fileLog: logs.get(key) ?? { changes: [] } },
+  );
   if (rounds.length === 0) throw new Error("it is already undone");
 
-  const { files, notes } = await revertFiles(
-    scope,
-    `undo-${worker}`,
-    rounds.flatMap((round) => round?.fileLog ?? []),
-  );
-  shared.pi.appendEntry<Undo>(ENTRY.undo, { version: FORMAT_VERSION, worker, rounds: outcomes.length });
-  tell(ctx, WORKERS_TEXT.undone(worker, files));
-  return [`Undid ${worker}: ${files}`, ...notes].join("\n");
+  const { files, notes } = await undoWorker(revertScopeOf(scope), worker, rounds);
+  tell(ctx, WORKERS_TEXT.undone(worker, listFiles(files)));
+  return [`Undid ${worker}: ${listFiles(files, Number.POSITIVE_INFINITY)}`, ...notes].join("\n");
 }
 
 async function jump({ shared, ctx }: CommandScope, { worker }: WorkerRow): Promise<string> {

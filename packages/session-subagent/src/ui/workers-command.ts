@@ -18,9 +18,10 @@ const POLL_MS = 50;
 export function createTell(pi: ExtensionAPI): Tell {
   const due: string[] = [];
   const launched: Start[] = [];
+  const changes: object[] = [];
   function flush(): void {
     const content = due.splice(0).join("\n");
-    const details: Notice = { version: FORMAT_VERSION, launched: launched.splice(0) };
+    const details: Notice = { version: FORMAT_VERSION, launched: launched.splice(0), changes: changes.splice(0) };
     const message = { customType: ENTRY.notice, content, display: true, details };
     if (content) pi.sendMessage(message, { triggerTurn: false });
   }
@@ -28,9 +29,10 @@ export function createTell(pi: ExtensionAPI): Tell {
   // Before a report that has also waited for the user's return starts a run.
   pi.on("session_tree", (_event, ctx) => (isLookingAtBranch(ctx) ? undefined : flush()));
   pi.on("session_shutdown", flush);
-  return async (ctx, text, start) => {
+  return async (ctx, text, stored) => {
     due.push(text);
-    if (start) launched.push(start);
+    launched.push(...(stored?.launched ?? []));
+    changes.push(...(stored?.changes ?? []));
     while (due.length > 0 && !canReceive(ctx)) await sleep(POLL_MS);
     flush();
   };

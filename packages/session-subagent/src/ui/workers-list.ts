@@ -5,7 +5,7 @@ import type {
   SessionEntry,
   ThemeColor,
 } from "@mariozechner/pi-coding-agent";
-import type { Outcome, Start } from "../branch/format.ts";
+import type { Notice, Outcome, Start } from "../branch/format.ts";
 import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../branch/reader.ts";
 import type { Progress } from "../contract.ts";
 import { BACKGROUND_TEXT } from "../spawn/wording.ts";
@@ -15,8 +15,8 @@ import { progressOf } from "../worker/progress.ts";
 import type { Shared } from "../worker/shared.ts";
 import { BRIEF_TEXT } from "../worker/wording.ts";
 
-/** Tells the trunk what the user did. `launched` is a round whose report the text promises. */
-export type Tell = (ctx: ExtensionContext, text: string, launched?: Start) => void;
+/** Tells the trunk what the user did. `stored` goes into the session with the text. */
+export type Tell = (ctx: ExtensionContext, text: string, stored?: Pick<Notice, "launched" | "changes">) => void;
 
 export interface CommandScope {
   shared: Shared;

@@ -245,7 +245,8 @@ async function performAndSay(scope: CommandScope, verb: Verb, row: WorkerRow, te
 }
 
 export async function runCommand(scope: CommandScope, args: string): Promise<void> {
-  if (/^(undo|redo)$/i.test(args)) return revertPrompt(scope, /^undo/i.test(args) ? "undo" : "redo");
+  if (/^undo(\s+skip)?$/i.test(args)) return revertPrompt(scope, /skip$/i.test(args) ? "skip" : "undo");
+  if (/^redo$/i.test(args)) return revertPrompt(scope, "redo");
   const [form, word, name, text] = FORM.exec(args) ?? [];
   // The pattern admits no other word.
   const verb = word?.toLowerCase() as Verb | undefined;

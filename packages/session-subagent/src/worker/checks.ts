@@ -42,7 +42,9 @@ export function isUntested({ tested, activity }: Round): boolean {
   if (!Array.isArray(tested)) return false;
   const versions = (changes: FileChange[]): Map<string, string | undefined> =>
     new Map(
-      changes.flatMap(({ path, after }) => (PROSE.test(path) ? [] : [[path, after?.hash ?? after?.stamp ?? "gone"]])),
+      changes.flatMap(({ path, after, isIgnored }) =>
+        isIgnored || PROSE.test(path) ? [] : [[path, after?.hash ?? after?.stamp ?? "gone"]],
+      ),
     );
   const then = versions(tested);
   return [...versions(activity.fileLog?.changes ?? [])].some(([path, version]) => then.get(path) !== version);

@@ -4,6 +4,7 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
 import type { Activity, Check, Denial, Outcome } from "../branch/format.ts";
 import { STEERING } from "../branch/history.ts";
+import { isUnkept, netChanges, pathsOf } from "../changes/log.ts";
 import { FILE_TEXT } from "../changes/wording.ts";
 import type { SaveText } from "../economy/outputs.ts";
 import { listFiles, oneLine, sliceText, textOf } from "../text/content.ts";
@@ -13,6 +14,7 @@ import { REPORT_TEXT } from "./wording.ts";
 const CONCLUSION_LENGTH = 300;
 const CAUSE_LENGTH = 400;
 const LISTED_DENIALS = 20;
+const LISTED_IGNORED = 5;
 
 /** A section's name alone on a line, or before a colon, as a Markdown heading, in bold or plain. */
 const HEADING = /^[#*_ \t\d.]*(Conclusion|Findings|Risks|Open Questions|Next Steps)[*_ \t]*(?:[:：][*_ \t]*|\r?$)/gim;
@@ -146,11 +148,21 @@ export function isAnswer(outcome: Outcome): boolean {
 
 /** The footer's lines on where `files` may say too much or too little. */
 export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => string): string[] {
-  const { changes = [], gap } = fileLog ?? {};
-  const unsure = changes.filter(({ alsoRunning }) => alsoRunning);
-  const others = [...new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []))];
-  const paths = [...new Set(unsure.map(({ path }) => path))];
-  return [...(paths.length > 0 ? [FILE_TEXT.unsure(others, list(paths))] : []), ...(gap ? [FILE_TEXT.gap(gap)] : [])];
+  const changes = netChanges(fileLog?.changes ?? []);
+  const [ignored, others] = [
+    changes.filter(({ isIgnored }) => isIgnored),
+    changes.filter(({ isIgnored }) => !isIgnored),
+  ];
+  const unsure = others.filter(({ alsoRunning }) => alsoRunning);
+  const suspects = [...new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []))];
+  // Only since `at` is stored, so that the footer of an older round stays as it was sent.
+  const unkept = changes.filter((change) => change.at && change.before && isUnkept(change));
+  return [
+    unsure.length > 0 && FILE_TEXT.unsure(suspects, list(pathsOf(unsure))),
+    ignored.length > 0 && `Ignored files changed during its commands: ${listFiles(pathsOf(ignored), LISTED_IGNORED)}`,
+    unkept.length > 0 && `No copy could be kept, so /undo will leave: ${list(pathsOf(unkept))}`,
+    fileLog?.gap && FILE_TEXT.gap(fileLog.gap),
+  ].flatMap((line) => line || []);
 }
 
 const REPORT_TOKENS = 2000;

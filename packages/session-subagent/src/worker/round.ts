@@ -6,6 +6,7 @@ import type { LimitFunction } from "p-limit";
 import type { Activity, FileChange, Start } from "../branch/format.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { Isolation } from "../changes/isolation.ts";
+import type { Sight } from "../changes/sight.ts";
 import type { Tracker } from "../changes/tracking.ts";
 import type { Placement } from "../contract.ts";
 import type { Recalled } from "../economy/stage.ts";
@@ -47,6 +48,8 @@ export interface Round {
   branch: BranchWriter;
   activity: Activity;
   tracker: Tracker;
+  /** Made when its folder is ready. */
+  sight?: Sight;
   /** When it left the queue. */
   startedAt?: number;
   /** Its latest tool call, in a few words. */

@@ -1,13 +1,17 @@
 // Runs a round, from its first model to its outcome.
 
+import { resolve } from "node:path";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { type AssistantMessage, isContextOverflow, type Message } from "@mariozechner/pi-ai";
 import { BY_THE_USER, FORMAT_VERSION, type Outcome } from "../branch/format.ts";
+import { endsBranch, outcomeIn } from "../branch/reader.ts";
 import { type Change, changesIn } from "../branch/shared-state.ts";
 import type { Verdict } from "../changes/isolation.ts";
+import { Sight } from "../changes/sight.ts";
 import type { ModelChoice, Placement } from "../contract.ts";
 import { handOverSkills } from "../economy/skills.ts";
 import { lazy } from "../host/lazy.ts";
+import { realPath } from "../host/paths.ts";
 import { blocksOf, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
 import { isUntested } from "./checks.ts";
@@ -92,6 +96,16 @@ function inheritFor(shared: Shared, { start, trunk, worker, activity }: Round, {
   return [...skills, ...inherit(rest, start.mode, task, within, sentFrom), ...briefing];
 }
 
+/** A resumed worker knows what it wrote before. In an isolated copy, every file is new. */
+function sightOf({ worker: { past }, isolation, cwd }: Round): Sight {
+  const earlier = isolation ? [] : past;
+  const sight = new Sight(earlier[0] ? Date.parse(earlier[0].timestamp) : Date.now());
+  const changes = earlier.flatMap((entry) => (endsBranch(entry) && outcomeIn(entry)?.fileLog?.changes) || []);
+  for (const change of changes)
+    sight.noteChange({ ...change, path: resolve(realPath(cwd), change.path) }, !change.alsoRunning);
+  return sight;
+}
+
 /** Tries each model until one answers. The next goes on where the last left off. */
 async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
   const { activity, signal, trunk } = round;
@@ -101,6 +115,7 @@ async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
     const { isolate } = await isolator();
     round.isolation = await isolate(round.tracker, round, round.start.worktree);
   }
+  if (round.start.kind !== "read") round.sight = sightOf(round);
   for (const choice of putFailedLast(shared, chooseModels(round))) {
     signal.throwIfAborted();
     if (activity.model) activity.notes.push(REPORT_TEXT.fellBack(activity.model, oneLine(failure, NOTE_LENGTH)));

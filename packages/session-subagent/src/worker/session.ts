@@ -15,7 +15,7 @@ import { foldPath } from "../branch/history.ts";
 import { endsBranch, isSpawnTool, startIn } from "../branch/reader.ts";
 import { recordWarming } from "../branch/writer.ts";
 import { isWarming } from "../cache/profile.ts";
-import { watchFiles } from "../changes/tracking.ts";
+import { watchFiles } from "../changes/hooks.ts";
 import { findRoleRefusal } from "../config/role-grants.ts";
 import type { ModelChoice } from "../contract.ts";
 import { prefaceWithSections } from "../economy/context-files.ts";

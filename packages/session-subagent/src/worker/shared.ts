@@ -5,10 +5,12 @@ import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } fro
 import type { LimitFunction } from "p-limit";
 import type { Outcome } from "../branch/format.ts";
 import type { SharedState } from "../branch/shared-state.ts";
-import { sweepStore } from "../changes/store.ts";
+import { openStore } from "../changes/store.ts";
 import { Tracker } from "../changes/tracking.ts";
 import type { SettingsStore } from "../config/settings.ts";
 import type { Kind, ModeQuery, Progress } from "../contract.ts";
+import { notify } from "../host/current.ts";
+import { plain } from "../text/terminal.ts";
 import type { Round } from "./round.ts";
 
 export interface Shared {
@@ -46,8 +48,12 @@ export function usableInTrunk(shared: Shared, active: string[], trunk: Extension
 
 /** Made on first use, which is also when the store cleans itself. */
 export function trackerOf(shared: Shared, trunk: ExtensionContext): Tracker {
-  if (!shared.tracker) void sweepStore();
-  shared.tracker ??= new Tracker(trunk.sessionManager.getSessionFile());
+  if (shared.tracker) return shared.tracker;
+  const [id, file] = [trunk.sessionManager.getSessionId(), trunk.sessionManager.getSessionFile()];
+  openStore(file !== undefined);
+  shared.tracker = new Tracker(trunk.cwd, file ? { id, file } : undefined, (text) =>
+    notify(trunk, plain(text), "warning"),
+  );
   return shared.tracker;
 }
 

@@ -2,6 +2,7 @@
 
 import type { AgentEvent } from "@mariozechner/pi-agent-core";
 import type { AgentSession, ExtensionAPI, SessionEntry, ToolCallEvent } from "@mariozechner/pi-coding-agent";
+import { OUT_OF_DATE } from "../changes/hooks.ts";
 import { lineage } from "../changes/tracking.ts";
 import { addToBill, chargeOf } from "../cost/ledger.ts";
 import { EDITORS, parentCallOf, SHELLS } from "../host/tools.ts";
@@ -65,8 +66,9 @@ export function watchCalls(pi: ExtensionAPI, round: Round): void {
     const text = textOf(result?.content ?? []);
     // On the old host, a call through the gateway has no end of its own.
     const refused = [...atGates.values()].find((call) => call.toolCallId === id || parentCallOf(call) === id);
-    if (refused) {
-      atGates.delete(refused.toolCallId);
+    if (refused) atGates.delete(refused.toolCallId);
+    // Our own request to read a file again denies nothing.
+    if (refused && text !== OUT_OF_DATE) {
       if (text !== "Operation aborted") noteDenial(round, refused.toolName, refused.input, text);
     } else if (edits.has(id)) activity.failedEdit = isError ? edits.get(id) : undefined;
     else if (commands.has(id)) {
