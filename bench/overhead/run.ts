@@ -9,6 +9,7 @@ import { createScratch, type Scratch } from "../../test/support/scratch.ts";
 import { createMeter } from "../cost/meter.ts";
 import { installPeers, PEERS, peerFolder } from "../cost/peers.ts";
 import { findSpawn } from "../cost/spawn-tools.ts";
+import { measureFiles, median } from "./files.ts";
 
 const SPAWNS = 15;
 const WORKERS = 8;
@@ -31,7 +32,6 @@ const SETUPS = [
   ...peers.map(({ name }) => ({ name, extensions: [peerFolder(name)] })),
 ];
 
-const median = (values: number[]): number => Math.round(values.toSorted((a, b) => a - b)[values.length >> 1]);
 const isWorker = ({ text, results }: Request): boolean => results.length === 0 && text.includes(TASK);
 
 async function withPi<T>(extensions: string[], script: Script, use: (pi: Scratch) => Promise<T>): Promise<T> {
@@ -140,3 +140,4 @@ for (const [index, { name, extensions }] of SETUPS.entries()) {
   });
 }
 console.table(rows);
+console.table([await measureFiles(host, ROOT)]);
