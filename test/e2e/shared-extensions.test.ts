@@ -156,6 +156,96 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect(pi.requests().at(-1).system).not.toContain("- bash:");
   });
 
+  test("a hook that sets pi's usual tools at each prompt narrows nothing, and widens them mid-round", async () => {
+    const after = (command, reply) => () => rpc.command(command).then(() => reply);
+    const pi = await setUp(host, {
+      agent: extension(`
+        pi.on("before_agent_start", () => pi.setActiveTools(["read", "bash", "edit", "write"]));
+        pi.registerCommand("only", { handler: async (list) => pi.setActiveTools(list.split(" ")) });`),
+      script: play({
+        trunk: [spawn("write", "Work"), spawn("read", "Look")],
+        w1: [
+          write("usual"),
+          after("/only read", write("narrowed")),
+          after("/only read bash edit write", write("widened")),
+        ],
+        w2: [call("semble_search", { query: "text" })],
+      }),
+    });
+    const rpc = startRpc(pi);
+    await rpc.prompt("Go.");
+
+    expect(existing(pi, "usual", "narrowed", "widened")).toEqual(["usual", "widened"]);
+    expect(pi.results("w2")[0].text).not.toContain("switched");
+  });
+
+  test("a context that a hook keeps still works after the worker has ended", async () => {
+    const pi = await setUp(host, {
+      agent: extension(`
+        let kept;
+        pi.on("tool_call", ({ toolName }, ctx) => { if (toolName === "write") kept = ctx; });
+        pi.registerCommand("use", { handler: async () => { try { kept.ui.notify("Still here"); log("idle: " + kept.isIdle()); } catch (error) { log(error.message); } } });`),
+      script: play({ trunk: [spawn("write", "Work")], w1: [write("one")] }),
+    });
+    const rpc = startRpc(pi);
+    await rpc.prompt("Go.");
+    await rpc.command("/use");
+
+    expect(logOf(pi)).toEqual(["loaded", "idle: true"]);
+    expect(rpc.notices()).toContain("Still here");
+  });
+
+  test("what a hook says reaches the worker that set it off, or the user's next prompt if it is meant for that", async () => {
+    const pi = await setUp(host, {
+      agent: extension(`
+        const say = (content, options) => pi.sendMessage({ customType: "note", content, display: false }, options);
+        pi.on("before_agent_start", ({ prompt }) => { const [job] = /Job \\w+/.exec(prompt) ?? []; if (job) say("Rules for " + job); });
+        pi.on("tool_result", async ({ toolName, input }) => {
+          if (toolName !== "write") return;
+          await new Promise((done) => setTimeout(done, 50));
+          say("Lint " + input.path, { deliverAs: "steer" });
+          say("Later " + input.path, { deliverAs: "nextTurn" });
+        });`),
+      script: play({
+        trunk: [together(spawn("write", "Job one"), spawn("write", "Job two"))],
+        w1: [write("one")],
+        w2: [write("two")],
+      }),
+    });
+    await pi.run("Go.", "And now?");
+
+    const heard = (session) =>
+      pi
+        .requests(session)
+        .at(-1)
+        .text.match(/(Rules for Job|Lint|Later) (one|two)/g)
+        ?.toSorted();
+    expect(["w1", "w2", "trunk"].map(heard)).toEqual([
+      ["Lint one", "Rules for Job one"],
+      ["Lint two", "Rules for Job two"],
+      ["Later one", "Later two"],
+    ]);
+  });
+
+  test("a hook that picks a model for a worker's task leaves the user's alone", async () => {
+    const pi = await setUp(host, {
+      models: [model("main", 5, { reasoning: true }), model("dear", 50, { reasoning: true })],
+      agent: extension(`
+        pi.on("before_agent_start", async ({ prompt }, ctx) => {
+          if (prompt.includes("Hard job")) {
+            pi.setThinkingLevel("high");
+            log("switched: " + await pi.setModel(ctx.modelRegistry.find("scripted", "dear")));
+          } else if (prompt === "Go.") pi.setThinkingLevel("low");
+          log(pi.getThinkingLevel());
+        });`),
+      script: play({ trunk: [spawn("write", "Hard job")] }),
+    });
+    await pi.run("Go.", "And now?");
+
+    expect(logOf(pi)).toEqual(["loaded", "low", "switched: false", "high", "low"]);
+    expect(pi.provider.requests.filter(({ model }) => model !== "main")).toEqual([]);
+  });
+
   test.each(["cancels", "supplies"])("an extension that %s a compaction is obeyed, in every session", async (verb) => {
     const crowded = { ...call("read", { path: "long.txt" }), usage: { input_tokens: 20_000, output_tokens: 10 } };
     const steps = [call("read", { path: "long.txt" }), crowded, call("read", { path: "long.txt", limit: 1 })];

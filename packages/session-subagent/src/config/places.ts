@@ -31,7 +31,7 @@ export function projectFolders(cwd: string): string[] {
 }
 
 /** When pi runs in the home folder, the project's settings are the user's own. */
-export const hasOwnSettings = (folder: string, agentDir: string): boolean =>
+const hasOwnSettings = (folder: string, agentDir: string): boolean =>
   existsSync(settingsIn(folder)) && realPath(settingsIn(folder)) !== realPath(agentDir);
 
 /** The project's folders that have settings or roles, the outermost first. */

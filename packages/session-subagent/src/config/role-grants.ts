@@ -102,7 +102,7 @@ export function findRoleRefusal(role: Role | undefined, tools: string[]): string
 const FAMILIES: Record<Tier, string> = { low: "haiku", medium: "sonnet", high: "opus" };
 
 /** Splits `provider/id:high`. An id may hold a colon of its own. */
-export function splitLevel(written: string): { id: string; thinkingLevel?: ThinkingLevel } {
+function splitLevel(written: string): { id: string; thinkingLevel?: ThinkingLevel } {
   const level = THINKING_LEVELS.find((one) => written.toLowerCase().endsWith(`:${one}`));
   return level
     ? { id: written.slice(0, -level.length - 1), thinkingLevel: host.thinkingLevel(level) }

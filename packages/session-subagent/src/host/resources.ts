@@ -53,16 +53,23 @@ const redirected = new WeakSet<ExtensionRuntime>();
 
 /**
  * An extension's `pi` is the trunk's, even in a hook that a worker's call set off. But what it says there, such as a
- * linter's complaint, is meant for the model that made the call, and so is a tool that it registers.
+ * linter's complaint, is meant for the model that made the call, and so is a tool that it registers. Nor should a hook
+ * that picks a model to suit a worker's task change the user's.
  */
 function redirectToBorrowers(trunk: AgentSession): void {
   const { runtime } = trunk.resourceLoader.getExtensions();
   if (redirected.has(runtime)) return;
   redirected.add(runtime);
   const own = { ...runtime };
-  const listener = (): Pick<ExtensionAPI, "sendMessage" | "sendUserMessage"> => borrower.getStore()?.pi ?? own;
-  runtime.sendMessage = (message, options) => listener().sendMessage(message, options);
-  runtime.sendUserMessage = (content, options) => listener().sendUserMessage(content, options);
+  const caller = () => borrower.getStore()?.pi ?? own;
+  // A worker's session has only one prompt, so a message for the next one waits for the user's.
+  runtime.sendMessage = (message, options) =>
+    (options?.deliverAs === "nextTurn" ? own : caller()).sendMessage(message, options);
+  runtime.sendUserMessage = (content, options) => caller().sendUserMessage(content, options);
+  runtime.getThinkingLevel = () => caller().getThinkingLevel();
+  runtime.setThinkingLevel = (level) => caller().setThinkingLevel(level);
+  // A worker's model is the choice of its tier or role.
+  runtime.setModel = async (model) => caller() === own && own.setModel(model);
   runtime.refreshTools = () => {
     const before = new Set(trunk.getAllTools().map(({ name }) => name));
     own.refreshTools();
@@ -70,15 +77,37 @@ function redirectToBorrowers(trunk: AgentSession): void {
   };
 }
 
+/** pi makes every member of a context throw once its session is closed. */
+function isOpen(ctx: ExtensionContext): boolean {
+  try {
+    return ctx.cwd !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** An extension may keep a context for a timer, where a throw would end pi. So a closed worker's becomes the trunk's. */
+function outlastWorker(ctx: ExtensionContext, trunk: AgentSession): ExtensionContext {
+  return new Proxy(ctx, {
+    get(_, key) {
+      const heir = isOpen(ctx) ? ctx : trunk.extensionRunner.createContext();
+      return Reflect.get(key in heir ? heir : ctx, key);
+    },
+  });
+}
+
 /** The same extension, with its variables and connections, as a worker's session sees it. It stays up to date. */
-function lend(extension: Extension, worker: Borrower): Extension {
+function lend(extension: Extension, worker: Borrower, trunk: AgentSession): Extension {
   // Of pi's own, only the MCP one has anything to lend. Its other hooks would list the trunk's servers in the prompt.
   const isShared = (event: string): boolean =>
     isPisOwn(extension) ? event === "tool_call" : !TRUNK_ONLY_EVENT.test(event);
   const forWorker =
     <Args extends unknown[], Result>(run: (...args: Args) => Result) =>
-    (...args: Args): Result =>
-      borrower.run(worker, run, ...args);
+    (...args: Args): Result => {
+      // Both a hook and a tool get the context last.
+      const ctx = outlastWorker(args.at(-1) as ExtensionContext, trunk);
+      return borrower.run(worker, run, ...(args.with(-1, ctx) as Args));
+    };
   const handlers: Extension["handlers"] = new Map();
   handlers.get = (event) => (isShared(event) ? extension.handlers.get(event)?.map(forWorker) : undefined);
   return {
@@ -117,13 +146,13 @@ export async function lendResources(ctx: ExtensionContext, loan: Loan): Promise<
   const loaded = trunk.resourceLoader;
   const worker: Borrower = { onNewTools: loan.onNewTools };
   const listen: ExtensionFactory = (pi) => {
-    pi.on("agent_start", () => void Object.assign(worker, { pi }));
+    pi.on("session_start", () => void Object.assign(worker, { pi }));
     pi.on("session_shutdown", () => void Object.assign(worker, { pi: undefined }));
   };
   // pi's tools that reach other tools look at their own session's, so each worker needs its own.
   const isDiscovery = (one: Extension): boolean => isPisOwn(one) && DISCOVERY_TOOLS.some((name) => one.tools.has(name));
   const discovery = loan.extensions.filter(isDiscovery).flatMap(({ tools }) => [...tools.keys()]);
-  const lent = loan.extensions.filter((one) => !isDiscovery(one)).map((one) => lend(one, worker));
+  const lent = loan.extensions.filter((one) => !isDiscovery(one)).map((one) => lend(one, worker, trunk));
   redirectToBorrowers(trunk);
 
   const loader = new DefaultResourceLoader({

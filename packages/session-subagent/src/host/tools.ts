@@ -3,7 +3,7 @@ import type { AgentSession, ExtensionAPI, ExtensionContext, ToolInfo } from "@ma
 import type { Static, TObject } from "@sinclair/typebox";
 import { sessionOf } from "./reach.ts";
 
-export const DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
+const DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
 export const EDITORS = ["edit", "write"];
 export const SHELLS = ["bash", "powershell"];
 export const BUILT_IN_TOOLS = [...DEFAULT_TOOLS, "grep", "find", "ls", "powershell"];

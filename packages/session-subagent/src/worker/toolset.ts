@@ -9,7 +9,7 @@ import { isTakenAway, mayGetTool, OUR_TOOLS, toolsOf } from "../config/tools.ts"
 import { type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { withSkillTool } from "../economy/skills.ts";
 import { awaitServers } from "../host/session.ts";
-import { availableTools, SHELLS } from "../host/tools.ts";
+import { availableTools, EDITORS, SHELLS } from "../host/tools.ts";
 import { oneLine } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import type { Round } from "./round.ts";
@@ -22,9 +22,16 @@ export const QUOTED_LENGTH = 200;
 /** The orchestrator asks at every step, and globs are slow to compile. */
 const granted: Record<string, { key: string; tools: object; names: string[] }> = {};
 
-/** What the user's pi may use now. Plain mode switches our tools off in the trunk, which says nothing of workers. */
-function availableIn(shared: Shared, trunk: ExtensionContext): string[] {
-  const ours = shared.isPlain(trunk) ? registeredIn(shared).filter((name) => OUR_TOOLS.includes(name)) : [];
+/** An extension has set a list of tools that knows nothing of ours, and that lets pi write. */
+function isWritingWithoutUs({ pi }: Shared): boolean {
+  const active = pi.getActiveTools();
+  return !active.some((name) => OUR_TOOLS.includes(name)) && active.some((name) => EDITORS.includes(name));
+}
+
+/** What the user's pi may use now. Plain mode, or such a list, switches our tools off in the trunk but not in workers. */
+function availableIn(shared: Shared, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
+  const keepsOurs = shared.isPlain(trunk) || (holder !== "trunk" && isWritingWithoutUs(shared));
+  const ours = keepsOurs ? registeredIn(shared).filter((name) => OUR_TOOLS.includes(name)) : [];
   // The gateway is no grant: it comes with every session, and reaches only what is granted.
   const gateway = gatewayToolsOf(shared.pi);
   return [...new Set([...availableTools(shared.pi, trunk), ...ours])].filter((name) => !gateway.includes(name));
@@ -34,7 +41,7 @@ const registeredIn = ({ pi }: Shared): string[] => pi.getAllTools().map(({ name 
 
 /** What `tools.json` gives `holder`, and what extensions have brought to its kind, of the tools that are available. */
 export function grantedTools(shared: Shared, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
-  const available = availableIn(shared, trunk);
+  const available = availableIn(shared, holder, trunk);
   const { tools } = shared.settings(trunk);
   const key = available.join();
   if (granted[holder]?.key !== key || granted[holder].tools !== tools) {
@@ -49,7 +56,7 @@ export function grantedTools(shared: Shared, holder: "trunk" | Kind, trunk: Exte
 export function findRefusal(shared: Shared, { start, trunk, barred }: Round, tool: string): string | undefined {
   if (barred.includes(tool)) return ROUND_TEXT.notNow(tool);
   if (gatewayToolsOf(shared.pi).includes(tool)) return undefined;
-  const available = availableIn(shared, trunk);
+  const available = availableIn(shared, start.kind, trunk);
   const isWritingOff = !available.includes(SPAWN_TOOLS.write) && registeredIn(shared).includes(SPAWN_TOOLS.write);
   const mayWrite = (): boolean =>
     start.kind !== "read" && (SHELLS.includes(tool) || !grantedTools(shared, "read", trunk).includes(tool));
