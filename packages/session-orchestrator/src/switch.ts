@@ -32,6 +32,7 @@ export function answerModeQuery(session: Session, query: ModeQuery): void {
   if (!session.isOpen) open(session, query.ctx);
   query.mode = modeOf(session, query.ctx);
   query.trunkTools = () => findUsableTools(session, query.ctx);
+  query.equipTrunk = () => void equipTrunk(session, query.ctx);
   query.place = (task) => place(session, query.ctx, task);
 }
 

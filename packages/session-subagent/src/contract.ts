@@ -84,6 +84,8 @@ export interface ModeQuery {
   mode?: OrchestratorMode;
   /** The only tools that the trunk may see and call. Undefined while it is not restricted. */
   trunkTools?(): string[] | undefined;
+  /** Switches the trunk's tools on again, if an extension has set a list that knows nothing of them. */
+  equipTrunk?(): void;
   /** Places a task that no spawn call brings. Undefined while the trunk does not delegate. */
   place?(task: string): Placement | undefined;
 }

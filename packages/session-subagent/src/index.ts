@@ -98,6 +98,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     },
   };
   equipSession(pi, shared);
+  host.afterPromptHooks(pi, (ctx) => shared.askOrchestrator(ctx).equipTrunk?.());
   stopWorkersWithSession(pi, shared);
   forwardSteering(pi, shared);
   deliverReports(pi, shared);

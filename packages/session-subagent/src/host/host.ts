@@ -70,6 +70,8 @@ export interface Host {
   beforeRunEnds(pi: ExtensionAPI, handler: (ctx: ExtensionContext) => Promise<void>): void;
   /** Calls `listener` when a prompt is over, with its retries and compactions. */
   onPromptEnd(pi: ExtensionAPI, listener: () => void): void;
+  /** Calls `settle` after the last `before_agent_start` hook, where the host gives the orchestrator no other way. */
+  afterPromptHooks(pi: ExtensionAPI, settle: (ctx: ExtensionContext) => void): void;
   /** Brings the system prompt up to date for a run that a custom message starts. */
   preparePrompt(ctx: ExtensionContext, text: string): Promise<void>;
   /** Calls `stop` wherever the run's place in the tree, or the terminal, would go before `session_shutdown`. */

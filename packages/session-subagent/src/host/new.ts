@@ -177,6 +177,7 @@ export const newHost: Host = {
     void asNew("api", pi).on("agent_before_settle", (_event, ctx) => handler(asOld("ctx", ctx))),
   // It ends a run for each retry and compaction.
   onPromptEnd: (pi, listener) => void asNew("api", pi).on("agent_settled", listener),
+  afterPromptHooks() {},
   preparePrompt: async () => {},
   beforeSessionIsLost() {},
   streamMember: "streamFunction" satisfies keyof New.AgentSession["agent"],

@@ -92,6 +92,15 @@ const beforeRunEnds: Host["beforeRunEnds"] = (pi, handler) => {
   pi.on("session_shutdown", () => void unsubscribe?.());
 };
 
+/** It fixes a run's tools straight after these hooks. Each start of a session has a new runner, so there is nothing to undo. */
+const afterPromptHooks: Host["afterPromptHooks"] = (pi, settle) => {
+  pi.on("session_start", (_event, ctx) => {
+    const runner = reach(ctx).extensionRunner;
+    const emit = runner.emitBeforeAgentStart.bind(runner);
+    runner.emitBeforeAgentStart = (...args) => emit(...args).finally(() => settle(ctx));
+  });
+};
+
 /** It fires no `before_agent_start` for a run that a custom message starts, so what that adds could be lost. */
 async function preparePrompt(ctx: ExtensionContext, text: string): Promise<void> {
   const session = reach(ctx);
@@ -279,6 +288,7 @@ export const oldHost: Host = {
   isAtRest: (ctx) => ctx.isIdle() && !reach(ctx).isCompacting && !reach(ctx).isRetrying,
   beforeRunEnds,
   onPromptEnd: (pi, listener) => pi.on("agent_end", listener),
+  afterPromptHooks,
   preparePrompt,
   beforeSessionIsLost,
   streamMember: "streamFn" satisfies keyof Agent,
