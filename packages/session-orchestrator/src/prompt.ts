@@ -31,15 +31,18 @@ export function writeOrchestratorPrompt(tools: string[], tiers: Tiers): string {
   const choice = describeTiers(tiers);
   // Models copy this call as it stands, so they choose a tier only if it has one.
   const handOff = JSON.stringify({ final: true, resume: "auto", tier: choice && "medium" });
+  const part = JSON.stringify({ task: "Tickets 1, 4, 5", final: true, tier: choice && "medium" });
   const rules = [
     own.length > 0 &&
       `Where that is all it takes, ${own.join(", and ")}. Look only at the lines that it needs. Delegate what is uncertain or long.`,
     `Hand off ${other}work that one worker can do, at once, with no text and no look at the code: one spawn, ${handOff}.`,
+    // Each worker pays for its own start and its own exploring, so a few with several parts each cost least.
+    `But split 6+ tickets, or other large independent parts: in one response, one worker per 3 tickets (4 workers at most), related ones together. Workers get the request whole and know of each other, so only point: ${part}. Drop final if you must combine the reports.`,
     kinds.includes("read") &&
       kinds.length > 1 &&
       `Questions go to a read worker; ${other}changes, tests, git, processes and the network to one that writes.`,
     `Answer yourself only what you already know.${has("read") ? " `read` also lists a folder." : ""}`,
-    `Split large work with independent parts: ${has("task") ? "plan with `task`, " : ""}spawn in parallel, each with its own task, then sum up with any Risks and Open Questions.`,
+    has("task") && "Plan with `task` only for work in stages, and give each spawn its step.",
     choice ?? "All tiers are one model at one price: leave tier out.",
   ];
   return ["[ORCHESTRATOR MODE]\nYou plan and delegate; workers do the work.", ...rules.filter(Boolean)].join("\n- ");

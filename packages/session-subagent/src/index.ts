@@ -5,6 +5,7 @@ import { describeNewerFormat, messagesWithWorkers, outcomesIn, roundOf } from ".
 import { createSharedState } from "./branch/shared-state.ts";
 import { recoverFromCutWrite, supportVisits } from "./branch/visit.ts";
 import { forkWorkspace } from "./branch/writer.ts";
+import { type FirstWrites, shareFirstWrite } from "./cache/first-write.ts";
 import { watchMisses } from "./cache/misses.ts";
 import { createSettingsStore } from "./config/settings.ts";
 import { isTakenAway, OUR_TOOLS } from "./config/tools.ts";
@@ -75,6 +76,7 @@ function equipSession(pi: ExtensionAPI, shared: Shared, round?: Round): void {
 
 export default function subagentExtension(pi: ExtensionAPI): void {
   const meter = createMeter(pi);
+  const firstWrites: FirstWrites = new Map();
   const shared: Shared = {
     pi,
     settings: createSettingsStore(pi),
@@ -93,6 +95,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     isPlain: (ctx) => shared.askOrchestrator(ctx).mode === "plain",
     equip(workerPi, round) {
       equipSession(workerPi, shared, round);
+      if (!round.worker.last) shareFirstWrite(workerPi, firstWrites);
       meterSession(workerPi, meter);
       if (!round.parent) meter.live.set(roundOf(round.start), { start: round.start, activity: round.activity });
     },

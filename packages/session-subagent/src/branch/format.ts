@@ -42,6 +42,17 @@ export const REVERT_ENTRY = "subagent-revert";
 export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
 export type Mode = Exclude<(typeof MODES)[number], "auto">;
 
+/** A change to the shared plan that follows a worker, which was spawned with `step`. */
+export interface StepChange {
+  version: 1;
+  seq: number;
+  op: "update";
+  plan: number;
+  step: number;
+  status: "in_progress" | "done" | "failed";
+  worker: string;
+}
+
 export interface Start {
   version: number;
   worker: string;
@@ -69,6 +80,10 @@ export interface Start {
   final?: boolean;
   /** This round is shown the tools of both kinds, so that read and write rounds share one cache. */
   isShared?: boolean;
+  /** Put its step of the plan in progress. */
+  step?: StepChange;
+  /** What it was told, with its task, of the workers beside it. */
+  company?: string;
 }
 
 /** A digest of a round's last request, up to its `messages`-th message. */
@@ -276,6 +291,8 @@ export interface Outcome extends Activity {
   task: string;
   round?: number;
   final?: boolean;
+  /** Ended its step of the plan. */
+  step?: StepChange;
   status: Status;
   /** Why it is not done. */
   cause?: string;

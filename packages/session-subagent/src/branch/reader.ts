@@ -173,6 +173,16 @@ export function messagesWithWorkers(entries: SessionEntry[], path: SessionEntry[
     if (entry.type === "message" && (isWorkers || onPath.has(entry.id))) messages.push(entry.message);
     if (entry.type === "custom_message" && onPath.has(entry.id))
       messages.push({ ...entry, role: "custom", timestamp: 0 });
+    // If pi was killed while another worker ran, only the branch's end says that this one finished its step.
+    if (isWorkers && endsBranch(entry))
+      messages.push({
+        role: "custom",
+        customType: ENTRY.end,
+        content: "",
+        display: false,
+        details: outcomeIn(entry),
+        timestamp: 0,
+      });
   }
   return messages;
 }

@@ -5,10 +5,10 @@ import { StringEnum } from "@mariozechner/pi-ai";
 import { type Static, Type } from "@sinclair/typebox";
 import { Value } from "@sinclair/typebox/value";
 import { SPAWN_TOOLS } from "../contract.ts";
-import { ENTRY } from "./format.ts";
+import { ENTRY, type StepChange } from "./format.ts";
 
 const VERSION = 1;
-const CARRIERS = ["scratchpad", "task", ENTRY.report, ENTRY.notice, ...Object.values(SPAWN_TOOLS)];
+const CARRIERS = ["scratchpad", "task", ENTRY.report, ENTRY.notice, ENTRY.end, ...Object.values(SPAWN_TOOLS)];
 
 export const STATUS = StringEnum(["pending", "in_progress", "done", "failed"] as const);
 
@@ -19,7 +19,14 @@ const EDIT = Type.Union([
   Type.Object({ op: Type.Literal("delete"), key: Type.String() }),
   Type.Object({ op: Type.Literal("plan"), steps: Type.Array(Type.String()) }),
   // `plan` is the `seq` of the plan that was meant, so that an update never lands on another.
-  Type.Object({ op: Type.Literal("update"), plan: Type.Integer(), step: Type.Integer(), status: STATUS }),
+  // `worker` is the one whose start or end made the update, if no call of `task` did.
+  Type.Object({
+    op: Type.Literal("update"),
+    plan: Type.Integer(),
+    step: Type.Integer(),
+    status: STATUS,
+    worker: Type.Optional(Type.String()),
+  }),
 ]);
 
 type Edit = Static<typeof EDIT>;
@@ -39,7 +46,7 @@ export interface SharedState {
   /** The `seq` of the change that made the plan. */
   planSeq(): number;
   /** Applies an edit at once. The caller stores the change in its tool result. */
-  commit(edit: Edit): Change;
+  commit<E extends Edit>(edit: E): E & Static<typeof STAMP>;
   /** Replaces the state with what `messages` hold. Their order, and repeats, do not matter. */
   rebuild(messages: AgentMessage[]): void;
   /** `listener` gets each new change, and no argument after a rebuild. Returns the function that unsubscribes. */
@@ -54,18 +61,33 @@ export function changesIn(messages: AgentMessage[]): Change[] {
   for (const message of messages) {
     if (message.role !== "toolResult" && message.role !== "custom") continue;
     if (!CARRIERS.includes(message.role === "custom" ? message.customType : message.toolName)) continue;
-    const changes: unknown = Object(message.details).changes;
-    if (!Array.isArray(changes)) continue;
-    for (const change of changes.filter(isChange)) found.set(JSON.stringify(change), change);
+    const { changes, step, background } = Object(message.details);
+    for (const change of [changes, step, background?.step].flat().filter(isChange))
+      found.set(JSON.stringify(change), change);
   }
   // Branches that never saw each other can share a number. The text then decides, so that input order never does.
   return [...found].sort(([textA, a], [textB, b]) => a.seq - b.seq || (textA < textB ? -1 : 1)).map(([, c]) => c);
 }
 
-/** Gives `status` to the steps of today's plan that were finished in `messages`. The caller stores the changes. */
-export function moveFinishedSteps(state: SharedState, messages: AgentMessage[], status: PlanStep["status"]): Change[] {
+/** The step of today's plan that has this number. Throws, with the reason, if there is none. */
+export function findStep(state: SharedState, step: number): PlanStep {
+  const plan = state.plan();
+  if (plan.length === 0) throw new Error("There is no plan yet.");
+  const found = plan[step - 1];
+  if (!found) throw new Error(`No step ${step}: the plan has steps 1 to ${plan.length}.`);
+  return found;
+}
+
+export const beginStep = (state: SharedState, step: number, worker: string): StepChange =>
+  state.commit({ op: "update", plan: state.planSeq(), step, status: "in_progress", worker });
+
+export const endStep = (state: SharedState, { plan, step, worker }: StepChange, isDone: boolean): StepChange =>
+  state.commit({ op: "update", plan, step, status: isDone ? "done" : "failed", worker });
+
+/** Gives `status` to the steps of today's plan that `changes` finished. The caller stores the changes. */
+export function moveFinishedSteps(state: SharedState, changes: Change[], status: PlanStep["status"]): Change[] {
   const plan = state.planSeq();
-  const steps = changesIn(messages).flatMap((one) =>
+  const steps = changes.flatMap((one) =>
     one.op === "update" && one.plan === plan && one.status === "done" ? one.step : [],
   );
   return [...new Set(steps)]
@@ -99,7 +121,8 @@ export function createSharedState(): SharedState {
     plan: () => plan,
     planSeq: () => planSeq,
     commit(edit) {
-      const change: Change = { version: VERSION, seq: lastSeq + 1, ...edit };
+      const stamp: Static<typeof STAMP> = { version: VERSION, seq: lastSeq + 1 };
+      const change = { ...stamp, ...edit };
       apply(change);
       for (const listener of listeners) listener(change);
       return change;

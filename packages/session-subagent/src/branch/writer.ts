@@ -34,24 +34,27 @@ export class BranchWriter {
   /** This round so far. */
   readonly entries: SessionEntry[] = [];
   private readonly tree: SessionManager;
-  private readonly taskId: string;
-  private readonly firstId: string;
+  private taskId = "";
+  private firstId: string;
   private tip: string | null;
   private hasSeenTask = false;
   private hasEnded = false;
 
   /** `originId` is the first entry of a resumed worker's first round. */
-  constructor({ tree, forkId }: Workspace, start: Start, prompt: UserMessage["content"], originId?: string) {
+  constructor({ tree, forkId }: Workspace, originId?: string) {
     this.tree = tree;
     this.tip = forkId;
-    let taskId = "";
-    this.append(() => {
-      taskId = tree.appendCustomMessageEntry(ENTRY.task, prompt, true, start);
-      tree.appendLabelChange(taskId, labelOf(start));
+    this.firstId = originId ?? "";
+  }
+
+  /** Writes the task, which comes before all else. */
+  begin(start: Start, prompt: UserMessage["content"]): void {
+    this.tip = appendAside(this.tree, this.tip, ENTRY.marker, () => {
+      this.taskId = this.tree.appendCustomMessageEntry(ENTRY.task, prompt, true, start);
+      this.tree.appendLabelChange(this.taskId, labelOf(start));
     });
-    this.entries = [tree.getEntry(taskId) ?? []].flat();
-    this.taskId = taskId;
-    this.firstId = originId ?? taskId;
+    this.entries.push(...[this.tree.getEntry(this.taskId) ?? []].flat());
+    this.firstId ||= this.taskId;
   }
 
   /** Where the branch of a worker that this one spawns would start. */

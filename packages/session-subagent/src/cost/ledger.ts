@@ -55,7 +55,7 @@ export function addToBill(bill: Charge[], charge: Charge): Charge[] {
 
 /** A worker of this process. Its result may not be stored yet. */
 export interface LiveWorker {
-  start: { worker: string; round?: number; task: string };
+  start: Pick<Start, "worker" | "round" | "task" | "step">;
   activity: Activity;
 }
 

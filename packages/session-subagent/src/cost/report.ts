@@ -1,7 +1,7 @@
 // Sorts a session's charges by prompt, plan step, worker, model and kind. This is also the JSON of /cost.
 
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { type Charge, ENTRY, type Miss, type Spend } from "../branch/format.ts";
+import { type Charge, ENTRY, type Miss, type Spend, type StepChange } from "../branch/format.ts";
 import { endsBranch, isSpawnTool, outcomeIn, startIn, startsVisit } from "../branch/reader.ts";
 import { type Change, changesIn } from "../branch/shared-state.ts";
 import { listMisses } from "../cache/misses.ts";
@@ -84,6 +84,8 @@ function advance(before: PlanPeriod, changes: Change[]): PlanPeriod {
     if (change.op === "plan") [plan, inProgress] = [{ seq: change.seq, steps: change.steps }, []];
     if (change.op !== "update" || change.plan !== plan?.seq) continue;
     inProgress = inProgress.filter((step) => step !== change.step);
+    // That worker pays for the step, and the trunk does not.
+    if (change.worker) continue;
     if (change.status === "in_progress") inProgress.push(change.step);
     else if (change.status !== "pending" && plan === before.plan) ended.add(change.step);
   }
@@ -91,6 +93,10 @@ function advance(before: PlanPeriod, changes: Change[]): PlanPeriod {
   if (before.paidBy.length === 0) before.paidBy = [...ended];
   return beginPeriod({ plan, inProgress });
 }
+
+/** A worker that was spawned for a step works on that alone, whatever else is in progress. */
+const periodOf = (period: PlanPeriod, tie: StepChange | undefined): PlanPeriod =>
+  tie && tie.plan === period.plan?.seq ? beginPeriod({ plan: period.plan, inProgress: [tie.step] }) : period;
 
 /** Steps that ran at the same time share a row, as nothing says which of them a request served. */
 function namePeriod({ plan, paidBy }: PlanPeriod): { key: string; id: string; label: string } | undefined {
@@ -147,7 +153,8 @@ function itemize(charges: Charge[], place: Place, spawned?: LiveWorker["start"])
     if (!charge.worker || !spawned) return { ...place, charge };
     const id = charge.worker;
     const nested = { key: `${spawned.worker} ${id}`, id, label: `(for ${spawned.worker})` };
-    return { ...place, charge, worker: id === spawned.worker ? { id, label: spawned.task } : nested };
+    const period = periodOf(place.period, spawned.step);
+    return { ...place, period, charge, worker: id === spawned.worker ? { id, label: spawned.task } : nested };
   });
 }
 
@@ -169,6 +176,7 @@ export function buildReport(
     const start = startIn(entry);
     // A resumed round hangs from the one before, but is for what the trunk, which has the line before, does now.
     const place = placeAt(start?.round ? (entries[index - 1]?.id ?? null) : entry.parentId);
+    place.period = periodOf(place.period, start?.step);
     if (start) place.worker = { id: start.worker, label: start.task };
     else if (startsVisit(entry) || endsBranch(entry)) delete place.worker;
     if (entry.type === "message" && entry.message.role === "user") {

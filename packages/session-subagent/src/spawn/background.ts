@@ -15,12 +15,14 @@ import type { Round } from "../worker/round.ts";
 import type { Shared } from "../worker/shared.ts";
 import { BACKGROUND_TEXT } from "./wording.ts";
 
-function interrupted({ version, worker, kind, task, round, worktree }: Start): Outcome {
+function interrupted({ version, worker, kind, task, round, worktree, step }: Start): Outcome {
   const folder = worktree && worktreeFolder(worktree);
   const notes = [BACKGROUND_TEXT.unknown, ...(folder && existsSync(folder) ? [ISOLATION_TEXT.inFolder(folder)] : [])];
   const nothing = { report: "", model: "", steps: 0, cost: 0, files: [], denied: [] };
   const cause = BACKGROUND_TEXT.interrupted;
-  return { version, worker, kind, task, round, status: "stopped", cause, notes, ...nothing };
+  // The plan is not loaded yet, so this takes the place right after the change that began the step.
+  const failed: Outcome["step"] = step && { ...step, seq: step.seq + 1, status: "failed" };
+  return { version, worker, kind, task, round, step: failed, status: "stopped", cause, notes, ...nothing };
 }
 
 /** After `/fork`, its branch ends in the parent's file. After a kill, it has no end. */

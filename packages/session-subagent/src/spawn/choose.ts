@@ -46,6 +46,7 @@ interface SpawnArgs {
   resume?: string;
   background?: boolean;
   isolate?: boolean;
+  step?: number;
   [PLACEMENT]?: Placement;
 }
 

@@ -1,17 +1,20 @@
 // One spawn call, from its arguments through the queue to its result.
 
 import { randomBytes } from "node:crypto";
+import { setImmediate as nextTurnOfEventLoop } from "node:timers/promises";
 import type { AgentToolResult } from "@mariozechner/pi-agent-core";
 import type { ImageContent } from "@mariozechner/pi-ai";
 import pLimit, { type LimitFunction } from "p-limit";
 import { FORMAT_VERSION, type Launched, type Start } from "../branch/format.ts";
 import { pathTo } from "../branch/history.ts";
+import { beginStep, findStep } from "../branch/shared-state.ts";
 import { BranchWriter } from "../branch/writer.ts";
 import { foldName } from "../config/role-files.ts";
 import { type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { saverFor } from "../economy/outputs.ts";
 import { blocksOf } from "../text/content.ts";
 import { writePrompt } from "../worker/briefing.ts";
+import { introduceCompany } from "../worker/company.ts";
 import { Inbox } from "../worker/inbox.ts";
 import { boundsFor, roomIn, warnOnce, withOrWithoutSaving } from "../worker/inherit.ts";
 import { Budget, findNear } from "../worker/limits.ts";
@@ -27,7 +30,7 @@ import { findLimit } from "../worker/watch.ts";
 import { LIMIT_TEXT, REPORT_TEXT } from "../worker/wording.ts";
 import type { Worker } from "../worker/worker.ts";
 import { chooseWorker, isAuto, type SpawnCall, workerToResume } from "./choose.ts";
-import { BACKGROUND_TEXT } from "./wording.ts";
+import { BACKGROUND_TEXT, STEP_TEXT } from "./wording.ts";
 
 /** Runs `job` once: in the first of `queues` that has room or, after an abort, at once, so that it can say so. */
 function runQueued<T>(queues: LimitFunction[], signal: AbortSignal, job: () => Promise<T>): Promise<T> {
@@ -69,10 +72,26 @@ function originOf({ args, ctx, parent }: SpawnCall): Origin {
   return readOrigin(args.task, parent.origin.path, pathTo(tree.getEntries(), forkId ?? ""));
 }
 
-/** Chooses a worker, and opens a round of its on its branch. */
+/** Throws if no worker can take the call's step. A worker may have a plan of its own, so only the trunk's calls count. */
+function stepOf({ state, running }: Shared, { args: { step }, parent }: SpawnCall): number | undefined {
+  if (step === undefined || parent) return undefined;
+  try {
+    findStep(state, step);
+  } catch (error) {
+    throw new Error(STEP_TEXT.unknown((error as Error).message));
+  }
+  const holder = [...running.values()].find(
+    ({ start }) => start.step?.plan === state.planSeq() && start.step.step === step,
+  );
+  if (holder) throw new Error(STEP_TEXT.taken(step, holder.start.worker));
+  return step;
+}
+
+/** Chooses a worker, and opens a round of its. */
 function openRound(shared: Shared, call: SpawnCall): Round {
   const { args, ctx, parent } = call;
   const trunk = parent?.trunk ?? ctx;
+  const step = stepOf(shared, call);
   const origin = originOf(call);
   const notes: string[] = [];
   const { worker, placement } = chooseWorker(shared, call, origin, notes);
@@ -101,7 +120,6 @@ function openRound(shared: Shared, call: SpawnCall): Round {
   const prompt = withOrWithoutSaving(bounds, (within) =>
     writePrompt(worker, start, { origin, cwd: ctx.cwd, entries, bounds: within }),
   );
-  const content = prompt.images.length > 0 ? [...blocksOf<ImageContent>(prompt.text), ...prompt.images] : prompt.text;
   const budget = parent?.budget ?? new Budget(shared.settings(trunk).limits);
   const stopper = new AbortController();
   const round: Round = {
@@ -121,10 +139,11 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     isFromUser: call.isFromUser === true,
     tools: [],
     barred: [],
-    branch: new BranchWriter(placement.workspace, start, content, worker.past[0]?.id),
+    branch: new BranchWriter(placement.workspace, worker.past[0]?.id),
     activity: { model: "", steps: 0, cost: 0, files: [], denied: [], notes },
     live: { results: new Map(), updates: 0 },
     inbox: new Inbox(trunk, warn),
+    company: new WeakSet(),
     budget,
     stepsBegun: 0,
     ownSlot: pLimit(1),
@@ -134,12 +153,25 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     stop: (cause) => stopper.abort(cause),
     ended: Promise.resolve(),
   };
+  if (step !== undefined) start.step = beginStep(shared.state, step, worker.name);
   return round;
 }
 
-function enqueue(shared: Shared, round: Round): Promise<SpawnDetails> {
+/** Stores the task on the worker's branch, once the other calls of the same response have opened their rounds too. */
+async function brief(shared: Shared, round: Round): Promise<void> {
+  await nextTurnOfEventLoop();
+  const { start, prompt, branch } = round;
+  start.company = introduceCompany(round, shared.running.values()) || undefined;
+  // It goes with the task, after all that workers share in the cache.
+  if (start.company) prompt.text = `${start.company}\n\n${prompt.text}`;
+  const { text, images } = prompt;
+  branch.begin(start, images.length > 0 ? [...blocksOf<ImageContent>(text), ...images] : text);
+}
+
+function enqueue(shared: Shared, round: Round, briefed: Promise<void>): Promise<SpawnDetails> {
   const { budget, signal, parent } = round;
-  const run = (): Promise<SpawnDetails> => awaitTools(shared, round).then(() => runRound(shared, round));
+  const run = (): Promise<SpawnDetails> =>
+    briefed.then(() => awaitTools(shared, round)).then(() => runRound(shared, round));
   if (!parent) shared.stopWarming?.();
   shared.running.set(round.start.worker, round);
   shared.events.emit("spawn", round);
@@ -181,9 +213,11 @@ export async function spawnWorker(shared: Shared, call: SpawnCall): Promise<Agen
 
   const round = openRound(shared, call);
   const announceEnd = announce(shared, round, call.onUpdate);
-  const ended = enqueue(shared, round);
+  const briefed = brief(shared, round);
+  const ended = enqueue(shared, round, briefed);
   // By then the session may be gone, with nobody left to tell.
   ended.then(announceEnd, () => announceEnd()).catch(() => {});
+  await briefed;
   if (round.isBackground) {
     const text = BACKGROUND_TEXT.started(round.start.worker);
     return { content: [{ type: "text", text }], details: { background: round.start } };

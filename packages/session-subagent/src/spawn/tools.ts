@@ -25,6 +25,7 @@ const parameters = Type.Object({
   role: Type.Optional(Type.String()),
   resume: Type.Optional(Type.String()),
   background: Type.Optional(Type.Boolean()),
+  step: Type.Optional(Type.Integer()),
 });
 
 const writerParameters = Type.Object({ ...parameters.properties, isolate: Type.Optional(Type.Boolean()) });

@@ -9,12 +9,13 @@ resume: "auto" reuses the last worker if that is cheaper; "w1" goes on with w1.
 tier: its model's strength.
 mode: what it sees of this chat: fork (default) the text, fork_full tool results too, fresh nothing.
 role: a preset, if any are listed.
-background: the report comes later.`,
+background: the report comes later.
+step: a plan step, whose status follows it.`,
     promptSnippet: "Delegate a question",
   },
   write: {
     description:
-      "Run a worker that edits files and runs commands. Same arguments, and isolate: in a git worktree, merged when done.",
+      "Run a worker that edits files and runs commands. Same arguments, and isolate: in a git worktree, merged when done. Only worth it if builds or git commands would clash.",
     promptSnippet: "Delegate work",
   },
   full: { description: "Run a worker that has every tool.", promptSnippet: "Delegate anything" },
@@ -34,6 +35,12 @@ export const RESUME_TEXT = {
   notStored: (worker: string): string =>
     `${worker}'s transcript was not stored: it ran without the orchestrator, or a session file. Spawn a new worker.`,
   otherKind: (worker: string, tool: string): string => `${worker} keeps its kind. Resume it with ${tool}.`,
+};
+
+export const STEP_TEXT = {
+  unknown: (reason: string): string => `${reason} No worker was started. Leave step out, or name a step of the plan.`,
+  taken: (step: number, worker: string): string =>
+    `${worker} is still on step ${step}. A second worker needs another step, or none.`,
 };
 
 export const ROLE_TEXT = {

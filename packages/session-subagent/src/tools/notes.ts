@@ -8,6 +8,7 @@ import {
   type Change,
   changesIn,
   createSharedState,
+  findStep,
   type PlanStep,
   type SharedState,
   STATUS,
@@ -94,10 +95,7 @@ function setPlan(state: SharedState, { steps }: Args) {
 
 function updateStep(state: SharedState, { step, status }: Args) {
   if (step === undefined || !status) throw new Error("update needs step and status.");
-  const plan = state.plan();
-  if (plan.length === 0) throw new Error("There is no plan yet.");
-  const current = plan[step - 1];
-  if (!current) throw new Error(`No step ${step}: the plan has steps 1 to ${plan.length}.`);
+  const current = findStep(state, step);
   const change = state.commit({ op: "update", plan: state.planSeq(), step, status });
   // The text shows the caller which step it hit, in case another session has replaced the plan.
   return resultOf(formatStep({ ...current, status }, step - 1), change);

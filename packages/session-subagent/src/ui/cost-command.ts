@@ -87,6 +87,8 @@ export function reportCost(pi: ExtensionAPI, meter: Meter, shared: Shared): void
   keepStatus(pi, meter);
   state.subscribe((change) => {
     if (change?.op !== "update" || (change.status !== "done" && change.status !== "failed")) return;
+    // A worker may end after its plan was replaced.
+    if (change.plan !== state.planSeq()) return;
     meter.checkpoint(`step ${change.step}: ${state.plan()[change.step - 1]?.text}`);
   });
 }

@@ -3,7 +3,7 @@
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { messagesOfPrompt } from "../branch/history.ts";
 import { roundOf } from "../branch/reader.ts";
-import { moveFinishedSteps } from "../branch/shared-state.ts";
+import { changesIn, moveFinishedSteps } from "../branch/shared-state.ts";
 import { canReceive } from "../branch/visit.ts";
 import { type Ask, moveFiles, RevertError, type RevertScope, redoPrompt, undoPrompt } from "../changes/revert.ts";
 import { answer, host, notify } from "../host/current.ts";
@@ -54,7 +54,7 @@ export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo
       );
 
     const messages = messagesOfPrompt(ctx.sessionManager.getBranch(), pieces[0]?.promptId ?? "");
-    const changes = moveFinishedSteps(shared.state, messages, verb === "undo" ? "pending" : "done");
+    const changes = moveFinishedSteps(shared.state, changesIn(messages), verb === "undo" ? "pending" : "done");
     // The terminal draws what the trunk is told.
     const isDrawn = host.outputMode(ctx) === "terminal" && canReceive(ctx);
     const news = `The user ${verb === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${listFiles(files)}`;

@@ -2,6 +2,7 @@
 
 import { BY_THE_USER } from "../branch/format.ts";
 import { roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
+import { moveFinishedSteps } from "../branch/shared-state.ts";
 import { forkWorkspace } from "../branch/writer.ts";
 import { fileLogsIn } from "../changes/prompts.ts";
 import { undoWorker } from "../changes/revert.ts";
@@ -15,6 +16,7 @@ import type { CommandScope, WorkerRow } from "./workers-list.ts";
 const WORKERS_TEXT = {
   messaged: (worker: string, text: string): string => `The user told ${worker} directly: ${text}`,
   undone: (worker: string, files: string): string => `The user undid ${worker}'s changes to: ${files}`,
+  reopened: "The steps that it had finished are open again.",
 };
 
 async function stop({ shared }: CommandScope, { worker }: WorkerRow): Promise<string> {
@@ -68,7 +70,10 @@ async function undo(scope: CommandScope, { worker, kind, outcomes }: WorkerRow):
   if (rounds.length === 0) throw new Error("it is already undone");
 
   const { files, notes } = await undoWorker(revertScopeOf(scope), worker, rounds);
-  tell(ctx, WORKERS_TEXT.undone(worker, listFiles(files)));
+  const ends = outcomes.flatMap((outcome) => (outcome?.step && !undone.has(roundOf(outcome)) ? outcome.step : []));
+  const changes = moveFinishedSteps(shared.state, ends, "pending");
+  const news = [WORKERS_TEXT.undone(worker, listFiles(files)), ...(changes.length > 0 ? [WORKERS_TEXT.reopened] : [])];
+  tell(ctx, news.join("\n"), { changes });
   return [`Undid ${worker}: ${listFiles(files, Number.POSITIVE_INFINITY)}`, ...notes].join("\n");
 }
 

@@ -19,14 +19,14 @@ import { BRIEF_TEXT } from "./wording.ts";
 export function recall(shared: Shared, round: Round, ctx: ExtensionContext, time?: string): Recalled {
   const tasks = [...round.worker.past, ...round.branch.entries].filter(startIn);
   const opening = tasks.findLast(({ timestamp }) => !time || timestamp <= time);
-  const { worker, task, role, mode } = (opening && startIn(opening)) ?? round.start;
+  const { worker, task, role, mode, company } = (opening && startIn(opening)) ?? round.start;
   const asOpened = (entries: SessionEntry[]): SessionEntry[] =>
     mode === "fresh" ? [] : entries.filter(({ timestamp }) => !opening || timestamp <= opening.timestamp);
   const { history, invoked } = readOrigin(task, asOpened(round.origin.path), asOpened(round.origin.above));
   const bounds = boundsFor(shared, round.trunk, roomIn(round.trunk, ctx.model));
   const { rest } = handOverSkills(history, invoked, task, Number.POSITIVE_INFINITY);
   return {
-    task: BRIEF_TEXT.role(BRIEF_TEXT.task(worker, task), role),
+    task: [company, BRIEF_TEXT.role(BRIEF_TEXT.task(worker, task), role)].filter(Boolean).join("\n\n"),
     skills: invoked.filter(({ block }) => !task.includes(block)),
     conversation(extra) {
       const blocks = withOrWithoutSaving({ ...bounds, extra }, (within) => retell(rest, task, within));

@@ -41,6 +41,8 @@ export interface Round {
   /** The user began it, with /workers. */
   isFromUser: boolean;
   inbox: Inbox;
+  /** The rounds beside it that it has been told of. */
+  company: WeakSet<Round>;
   /** Chosen when it leaves the queue. */
   tools: string[];
   /** Those of `tools` that it is only shown, for the sake of its cache. */

@@ -5,7 +5,7 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { type AssistantMessage, isContextOverflow, type Message } from "@mariozechner/pi-ai";
 import { BY_THE_USER, FORMAT_VERSION, type Outcome } from "../branch/format.ts";
 import { endsBranch, outcomeIn } from "../branch/reader.ts";
-import { type Change, changesIn } from "../branch/shared-state.ts";
+import { type Change, changesIn, endStep } from "../branch/shared-state.ts";
 import type { Verdict } from "../changes/isolation.ts";
 import { Sight } from "../changes/sight.ts";
 import type { ModelChoice, Placement } from "../contract.ts";
@@ -162,6 +162,7 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
     task,
     round: round.start.round,
     final,
+    step: round.start.step && endStep(shared.state, round.start.step, verdict.status === "done"),
     ...verdict,
     seconds: secondsOf(round),
     report,

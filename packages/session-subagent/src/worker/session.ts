@@ -263,7 +263,7 @@ export async function attempt(
     if (entry.type === "message") messages.push(entry.message);
   });
   keepCallsInOrder(session);
-  const supervision = supervise(session, round);
+  const supervision = supervise(session, round, shared.running);
   const signal = AbortSignal.any([round.signal, supervision.silence]);
   const disconnect = round.inbox.connect(session.agent);
 

@@ -7,6 +7,7 @@ import { lineage } from "../changes/tracking.ts";
 import { addToBill, chargeOf } from "../cost/ledger.ts";
 import { EDITORS, parentCallOf, SHELLS } from "../host/tools.ts";
 import { oneLine, textOf } from "../text/content.ts";
+import { introduceCompany } from "./company.ts";
 import { findNear, findReached } from "./limits.ts";
 import type { Round } from "./round.ts";
 import { LIMIT_TEXT } from "./wording.ts";
@@ -105,7 +106,7 @@ interface Supervision {
 }
 
 /** Listens to the agent itself, since the old host tells extensions of a step only after it has begun. */
-export function supervise({ agent }: AgentSession, round: Round): Supervision {
+export function supervise({ agent }: AgentSession, round: Round, running: Map<string, Round>): Supervision {
   const { budget } = round;
   const { limits } = budget;
   const silence = new AbortController();
@@ -131,11 +132,19 @@ export function supervise({ agent }: AgentSession, round: Round): Supervision {
     agent.steer({ role: "user", content: LIMIT_TEXT.reportNow(near), timestamp: Date.now() });
   }
 
+  function tellOfNewcomers(): void {
+    // pi hands over one queued message at each step, and one that is left over would cost a step after the report.
+    const news = agent.hasQueuedMessages() ? "" : introduceCompany(round, running.values());
+    if (news) agent.steer({ role: "user", content: news, timestamp: Date.now() });
+  }
+
   const unsubscribe = agent.subscribe((event) => {
     watchdog.refresh();
     follow(round.live, event);
     if (event.type === "turn_start") startStep();
-    if (event.type === "turn_end" && event.toolResults.length > 0) askForReport();
+    if (event.type !== "turn_end" || event.toolResults.length === 0) return;
+    askForReport();
+    tellOfNewcomers();
   });
   return {
     silence: silence.signal,

@@ -17,6 +17,15 @@ export const ROUND_TEXT = {
   notNow: (tool: string): string => `${tool} is not for this task. Say in your report what is needed.`,
 };
 
+export const COMPANY_TEXT = {
+  heading: "# Other workers have these tasks, beside you. Leave those to them",
+  elsewhere: "in another folder",
+  more: (count: number): string => `- and ${count} more`,
+  forReader: "Files may show their half-done work.",
+  forWriter:
+    "You share the folder. You may change the same files, with `edit`. Never revert, stash or commit their changes. Test runs may show their half-done work, so test your own part.",
+};
+
 export const BRIEF_TEXT = {
   recentWorkers: "# Recent workers",
   reportOf: (worker: string): string => `# Report of ${worker}`,
