@@ -105,7 +105,10 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
     await rpc.send("bash", { command: "echo shell$((1+1))" });
     await rpc.prompt("/skill:tidy now", { images: [image] });
 
-    const [fork, auto, fresh, full] = ["w1", "w2", "w3", "w4"].map((id) => pi.requests(id)[0]);
+    const [fork, auto, fresh, full] = ["w1", "w2", "w3", "w4"].map((id) => {
+      const [{ body, text }] = pi.requests(id);
+      return { body, text: text.replace(/# Other workers.*?\n\n/s, "") };
+    });
     expect(fork.text).toMatch(
       /^<skill.*Skill steps.*standing instructions.*First request.*Earlier summary.*shell2.*skill tidy.*Trunk words\n# Task for w1\nThe job$/s,
     );

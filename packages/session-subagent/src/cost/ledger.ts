@@ -1,7 +1,7 @@
 // What each entry cost, counted once. A worker's requests are on its branch and, summed, in its result.
 
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import type { Activity, Charge, Spend } from "../branch/format.ts";
+import type { Activity, Charge, Spend, Start } from "../branch/format.ts";
 import { billOf, outcomeIn, roundOf, startIn } from "../branch/reader.ts";
 import { type Receipt, receiptOf } from "../host/tree.ts";
 
