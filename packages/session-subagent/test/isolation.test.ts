@@ -30,8 +30,8 @@ afterEach(() => {
 /** One round of a worker in `cwd`, whose work is `act`. */
 async function round(act, cwd = root) {
   const worker = { cwd, start: { worker: "w1" }, activity: { files: [], notes: [] } };
-  const { finish, shellPrefix } = await isolate(new Tracker(worker.cwd), worker, "w1-test");
-  act(worker.cwd, shellPrefix);
+  const { finish } = await isolate(new Tracker(worker.cwd), worker, "w1-test");
+  act(worker.cwd);
   return { ...(await finish({ status: "done" })), ...worker.activity };
 }
 
@@ -113,7 +113,7 @@ test.each([
 ])("a commit after `%s` holds no untracked file of the user's, and is kept", async (first, note) => {
   writeFiles(root, { "my [notes]": "private" });
   const script = `${first}echo x > new; git add -A; git -c user.name=t -c user.email=t@t commit -qm x`;
-  const { notes } = await round((cwd, prefix) => execaSync("sh", ["-c", `${prefix}\n${script}`], { cwd }));
+  const { notes } = await round((cwd) => execaSync("sh", ["-c", script], { cwd }));
   expect(git("diff", "--name-only", "HEAD", note.exec(notes[0])[1])).toBe("new");
   expect(git("log", "--all", "--format=%s", "--", "my *")).toBe("");
 });

@@ -66,8 +66,8 @@ test("an isolated worker's merge and clean-up destroy nothing", async () => {
   let merged = 0;
   const property = fc.asyncProperty(script(8), script(2), script(0), async (tree, work, edits) => {
     const { top, root, tracker, sh, w1, state } = project(`${SETUP}\n${tree}`);
-    const { finish, shellPrefix } = await isolate(tracker, w1, "w1-test");
-    sh(`${shellPrefix}\n${work}`, w1.cwd);
+    const { finish } = await isolate(tracker, w1, "w1-test");
+    sh(work, w1.cwd);
     sh(edits);
     const [contents, before] = [[...contentsIn(root), ...contentsIn(w1.cwd)], state()];
     const { status } = await finish({ status: "done" });

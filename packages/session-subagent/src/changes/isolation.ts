@@ -1,4 +1,4 @@
-// Moves a worker into its own worktree, and at its end brings its work back or says where it is.
+// Moves a worker into its own clone, and at its end brings its work back or says where it is.
 
 import { existsSync, mkdirSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
@@ -10,18 +10,18 @@ import { EDITORS } from "../host/tools.ts";
 import { listFiles } from "../text/content.ts";
 import { type Applied, carryOut, planChanges } from "./apply.ts";
 import { askGit, findRoot } from "./git.ts";
+import { ownFiles } from "./log.ts";
 import { CONFLICT_MARKER } from "./merge.ts";
 import { readKept } from "./store.ts";
 import type { Author, Tracker } from "./tracking.ts";
-import { guardUsersWork, shellPrefixOf, showNamedFiles } from "./users-work.ts";
 import { FILE_TEXT, ISOLATION_TEXT } from "./wording.ts";
 import {
   findWork,
+  forgetWork,
   keepCommits,
   keepLeftovers,
   markApplied,
   openWorktree,
-  removeBranch,
   removeFolder,
   saveWork,
   type Worktree,
@@ -29,12 +29,10 @@ import {
 
 export type Verdict = Pick<Outcome, "status" | "cause">;
 
-/** A worker's git worktree. */
+/** A worker's own clone. */
 export interface Isolation {
   instructions: string[];
-  /** Runs before each of its commands. */
-  shellPrefix: string;
-  /** Turns paths into the user's tree towards the worktree, and guards the user's work in it. */
+  /** Turns paths into the user's tree towards the clone. */
   redirect(pi: ExtensionAPI): void;
   /** Applies the work, if the worker is done, or keeps it. Never rejects. */
   finish(verdict: Verdict): Promise<Verdict>;
@@ -42,13 +40,8 @@ export interface Isolation {
 
 const READERS = ["read", "grep", "find", "ls", "semble_search", "git_read", "diff"];
 
-function redirectPaths(pi: ExtensionAPI, worktree: Worktree): void {
-  const { root, folder } = worktree;
-  pi.on("tool_result", async ({ toolName, input }) => {
-    if (!READERS.includes(toolName)) await guardUsersWork(worktree, String(input.command ?? ""));
-  });
+function redirectPaths(pi: ExtensionAPI, { root, folder }: Worktree): void {
   pi.on("tool_call", async ({ toolName, input }, { cwd }) => {
-    if ("command" in input) await showNamedFiles(worktree, String(input.command));
     if (![...EDITORS, ...READERS].includes(toolName) || !("path" in input) || typeof input.path !== "string") return;
     const file = await targetOf(toolName, input.path, cwd);
     const path = pathWithin(folder, file) === undefined ? pathWithin(root, file) : undefined;
@@ -58,12 +51,12 @@ function redirectPaths(pi: ExtensionAPI, worktree: Worktree): void {
   });
 }
 
-/** git stumbles over a worktree that is half made or half removed. */
+/** A copy must not be made while another worker's work is landing. */
 const inTurn = pLimit(1);
-/** git sets them for its hooks. They would turn every command in the worktree on the user's own index and HEAD. */
+/** git sets them for its hooks. They would turn every command in the clone on the user's own index and HEAD. */
 const PINNING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
-/** Leaves in the worker's log only what it wrote outside the worktree, and returns the files that it wrote inside. */
+/** Leaves in the worker's log only what changed outside the clone, and returns the files that it edited inside. */
 function moveOut(tracker: Tracker, author: Author, { folder }: Worktree, home: string): string[] {
   const { activity, cwd } = author;
   tracker.release(author);
@@ -73,9 +66,9 @@ function moveOut(tracker: Tracker, author: Author, { folder }: Worktree, home: s
   const changes = all
     .filter(({ path }) => pathWithin(folder, path) === undefined)
     .map((change) => ({ ...change, path: relative(realPath(home), change.path) }));
-  activity.fileLog = { changes, since: author.firstCallAt };
-  activity.files = [...new Set(changes.map(({ path }) => path))];
-  return all.flatMap(({ path }) => pathWithin(folder, path)?.replaceAll(sep, "/") ?? []);
+  activity.fileLog = { changes, since: author.firstCallAt, gap: activity.fileLog?.gap };
+  activity.files = ownFiles(changes);
+  return all.flatMap(({ path, isObserved }) => (!isObserved && pathWithin(folder, path)?.replaceAll(sep, "/")) || []);
 }
 
 /** Merges the work into the user's files, or throws the reason and changes nothing. */
@@ -93,8 +86,7 @@ function land(tracker: Tracker, author: Author, { root, name }: Worktree, work: 
 
 /** Removes the folder, once all that is only there has another place. */
 async function cleanUp(worktree: Worktree, work: FileChange[], notes: string[]): Promise<void> {
-  const branches = await keepCommits(worktree);
-  if (branches.length > 0) notes.push(ISOLATION_TEXT.commits(listFiles(branches)));
+  notes.push(...(await keepCommits(worktree)));
   const leftovers = await keepLeftovers(worktree, work);
   if (leftovers) notes.push(ISOLATION_TEXT.leftovers(listFiles(leftovers.paths), leftovers.keptIn));
   await removeFolder(worktree);
@@ -107,7 +99,7 @@ async function finish(
   home: string,
   verdict: Verdict,
 ): Promise<Verdict> {
-  const { folder, branch } = worktree;
+  const { folder } = worktree;
   const { notes } = author.activity;
   const isDone = verdict.status === "done";
   let result = verdict;
@@ -118,17 +110,17 @@ async function finish(
   const work = await findWork(worktree, moveOut(tracker, author, worktree, home)).catch(fail);
   const applied = work && isDone ? await land(tracker, author, worktree, work).catch(fail) : undefined;
   const isSettled = applied !== undefined || work?.length === 0;
-  const saved = isSettled ? [] : work && (await saveWork(worktree, work).catch(fail));
-  if (!work || !saved) {
+  const saved = work && !isSettled && (await saveWork(worktree, work, author.start.worker).catch(fail));
+  if (!work || !(isSettled || saved)) {
     notes.push(ISOLATION_TEXT.inFolder(folder));
     return result;
   }
 
   if (applied?.keptIn) notes.push(FILE_TEXT.keptIn(applied.keptIn));
-  if (!isSettled) notes.push(ISOLATION_TEXT.onBranch(branch, author.start.worker), ...saved);
+  if (saved) notes.push(saved);
   try {
     await cleanUp(worktree, work, notes);
-    if (isSettled) await removeBranch(worktree);
+    if (isSettled) await forgetWork(worktree);
   } catch (error) {
     notes.push(ISOLATION_TEXT.notRemoved(folder, (error as Error).message));
     if (isSettled) markApplied(worktree);
@@ -156,7 +148,6 @@ export async function isolate(tracker: Tracker, author: Author, name: string): P
       ISOLATION_TEXT.notice(root, folder),
       ...(conflicts.length > 0 ? [ISOLATION_TEXT.resolve(listFiles(conflicts))] : []),
     ],
-    shellPrefix: shellPrefixOf(worktree),
     redirect: (pi) => redirectPaths(pi, worktree),
     finish: (verdict) => inTurn(() => finish(tracker, author, worktree, home, verdict)),
   };

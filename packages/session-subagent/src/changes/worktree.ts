@@ -1,309 +1,273 @@
-// An isolated worker's git worktree: an exact copy of the user's files on their HEAD, and a branch for work not applied.
+// An isolated worker's folder: how it is opened, what counts as its work, and where all that it holds goes at the end.
 
-import {
-  constants,
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { copyFile, mkdir, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join, relative, resolve, sep } from "node:path";
-import pLimit from "p-limit";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { dirname, join, relative, sep } from "node:path";
 import type { FileChange } from "../branch/format.ts";
 import { sizeOnDisk, writeWhole } from "../host/files.ts";
-import type { GitOptions } from "../host/git.ts";
 import { worktreeFolder } from "../host/paths.ts";
 import { listFiles } from "../text/content.ts";
 import { carryOut, planChanges, refuse, sidesOf } from "./apply.ts";
-import { askGit, findRoot, listOfGit, nulSeparated, quietGit } from "./git.ts";
-import { mergeLines } from "./merge.ts";
-import { type Seen, Snapshots, seenAs } from "./snapshots.ts";
-import { isKept, keep, makeKeepingFolder, REPOSITORY, readKept, statOf, storePath } from "./store.ts";
-import { type Copy, guardUsersWork, hideUsersWork } from "./users-work.ts";
+import {
+  type Beginning,
+  commit,
+  git,
+  isRepository,
+  linesOf,
+  listRefs,
+  listSubmodules,
+  MAX_MOVED_BYTES,
+  makeClone,
+  tipOf,
+} from "./clone.ts";
+import { findRoot, nulSeparated, readStatus } from "./git.ts";
+import { type Clone, diffTrees, notBefore, publish, scratchIndex } from "./replay.ts";
+import { type Seen, Snapshots } from "./snapshots.ts";
+import { contentOf, isChange, isKept, keep, makeKeepingFolder, readKept, statOf, storePath } from "./store.ts";
 import { ISOLATION_TEXT } from "./wording.ts";
 
-const IDENTITY = {
-  GIT_AUTHOR_NAME: "pi",
-  GIT_AUTHOR_EMAIL: "pi@localhost",
-  GIT_COMMITTER_NAME: "pi",
-  GIT_COMMITTER_EMAIL: "pi@localhost",
-};
-const WORK_MESSAGE = "The isolated worker's changes";
-/** A larger untracked file is not copied, and larger leftovers stay in the worktree. */
-const MAX_MOVED_BYTES = 500_000_000;
-const RAW_DIFF = /:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g;
-
-export interface Worktree extends Copy {
+export interface Worktree extends Clone {
+  name: string;
+  /** The user's branch for work that is not applied. */
   branch: string;
+  /** Its files as they were before the work. */
+  base: Snapshots;
   /** The files in which an earlier round's work clashes with the user's. */
   conflicts: string[];
-  /** All the files of that work. They count even if git ignores them. */
-  carried: string[];
 }
 
-/** What outlasts pi, in our store: `base` while the folder exists, and `work` while the branch stays at `tip`. */
-interface SavedWorktree {
-  head?: string;
+/** What outlasts pi, in our store: `base` while the folder exists, and `work` while the branch, if any, stays at `tip`. */
+interface Saved extends Partial<Beginning> {
   base?: [string, Seen][];
   tip?: string;
   work?: FileChange[];
 }
 
-/** Ignored files, taken from a worktree to our store. */
-interface Leftovers {
-  paths: string[];
-  keptIn: string;
-}
-
 const savedFile = (name: string): string => storePath("isolated", `${name}.json`);
-const save = (name: string, saved: SavedWorktree): void => writeWhole(savedFile(name), JSON.stringify(saved));
-const readSaved = (name: string): SavedWorktree =>
+const readSaved = (name: string): Saved =>
   existsSync(savedFile(name)) ? JSON.parse(readFileSync(savedFile(name), "utf8")) : {};
+const save = (name: string, news: Saved): void =>
+  writeWhole(savedFile(name), JSON.stringify({ ...readSaved(name), ...news }));
 
-/** With no time limit, since a change to a repository must not be cut short. */
-const git = (args: string[], cwd: string, { env, input }: Omit<GitOptions, "cwd"> = {}): Promise<string> =>
-  askGit(args, cwd, { env: { ...IDENTITY, ...env }, input, signal: undefined });
+const keptSides = (change: FileChange, cwd: string): ReturnType<typeof sidesOf> =>
+  sidesOf({ ...change, before: isKept(change.before) ? change.before : undefined }, cwd);
 
-const tipOf = (revision: string, cwd: string): Promise<string> =>
-  git(["rev-list", "-1", "--ignore-missing", revision, "--"], cwd);
-
-const commit = (cwd: string, tree: string, parent: string, message: string): Promise<string> =>
-  git(["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), "-m", message, tree], cwd);
-
-/** The work that an earlier round left on `branch`. The branch alone serves if it is from 0.1.0, or the user has moved it. */
-async function findEarlierWork(root: string, name: string, branch: string): Promise<FileChange[]> {
-  const [tip, saved] = [await tipOf(branch, root), readSaved(name)];
-  const isWhole = saved.work?.every(({ before, after }) =>
-    [before, after].every((side) => !side?.hash || readKept(side)),
-  );
-  if (!tip || (saved.tip === tip && isWhole)) return (tip && saved.work) || [];
-  const diff = await git(["diff-tree", "-r", "-z", "--no-renames", `${tip}^`, tip], root);
-  return [...diff.matchAll(RAW_DIFF)].map(([, oldMode = "", newMode = "", oldBlob, newBlob, path = ""]) => ({
-    path,
-    before: Number(oldMode) ? { mode: oldMode, blob: oldBlob } : undefined,
-    after: Number(newMode) ? { mode: newMode, blob: newBlob } : undefined,
-  }));
+/** The work that an earlier round left. The branch alone serves if it is from 0.1.0, or the user has moved it. */
+async function findEarlierWork({ root, name, branch }: Worktree): Promise<FileChange[]> {
+  const [tip, { tip: savedTip = "", work }] = [await tipOf(branch, root), readSaved(name)];
+  const isWhole = work?.every(({ before, after }) => [before, after].every((side) => !side?.hash || readKept(side)));
+  if (work && savedTip === tip && (isWhole || !tip)) return work;
+  return tip ? diffTrees(root, `${tip}^`, tip) : [];
 }
 
-/** Copies the user's files byte for byte, past git's filters. Returns the copies, as they are seen now. */
-async function copyFiles(user: Snapshots, folder: string): Promise<Map<string, Seen>> {
-  const copies = new Map<string, Seen>();
-  let failure: unknown;
-  await pLimit(16).map([...user.seen], async ([path, { version, size }]) => {
-    const [from, to] = [join(user.root, path), join(folder, path)];
-    if (failure || version.mode === REPOSITORY || (size > MAX_MOVED_BYTES && user.untracked.has(path))) return;
-    try {
-      await mkdir(dirname(to), { recursive: true });
-      if (statOf(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from, "buffer"), to);
-      else await copyFile(from, to, constants.COPYFILE_FICLONE);
-      copies.set(path, seenAs({ ...version, isShared: undefined }, lstatSync(to)));
-    } catch (error) {
-      // The worker does without a file that is unreadable, or gone.
-      if (!/EACCES|EPERM|ENOENT/.test(String(error))) failure ??= error;
-    }
-  });
-  // Only now has every copy ended, so that none makes the folder again once it is removed.
-  if (failure) throw failure;
-  return copies;
-}
-
-/** 0.1.0 kept a folder's starting point on its branch, and nothing in our store. Its work goes to that branch. */
-async function adoptOldFolder(worktree: Worktree): Promise<Leftovers | undefined> {
-  const { root, folder, branch } = worktree;
-  const base = await tipOf(`${branch}^`, root);
-  const index =
-    (await findRoot(folder)) === folder && resolve(folder, await git(["rev-parse", "--git-path", "index"], folder));
-  // git writes the index last. Without it, files that were never checked out would pass for deleted.
-  if (!base || !index || !existsSync(index)) throw new Error(ISOLATION_TEXT.leftOver(folder));
-  await git(["add", "--all", "--sparse"], folder);
-  await git(
-    ["branch", "--force", branch, await commit(root, await git(["write-tree"], folder), base, WORK_MESSAGE)],
-    root,
-  );
-  await worktree.base.settle();
-  const leftovers = await keepLeftovers(worktree, []);
+/** 0.1.0 and 0.2.0 used a git worktree. Its work becomes an earlier round's. Returns the folder with its ignored files. */
+async function retireOldFolder(worktree: Worktree, hasBase: boolean): Promise<string | undefined> {
+  const { root, name, folder, branch, head } = worktree;
+  let work: FileChange[];
+  if (hasBase) {
+    work = await findWork(worktree, []);
+    const visited = linesOf(await git(["rev-list", "--walk-reflogs", "HEAD", "--"], folder));
+    const loose = linesOf(await git(["rev-list", "HEAD", ...visited, "--not", head, "--branches", "--"], folder));
+    for (const id of loose.length > 0 ? linesOf(await git(["merge-base", "--independent", ...loose], folder)) : [])
+      await git(["branch", `${branch}-${id.slice(0, 7)}`, id], root);
+  } else {
+    // 0.1.0 kept the starting point on the branch. git writes the index last: without it, the checkout was cut short.
+    const base = await tipOf(`${branch}^`, root);
+    const index = await git(["rev-parse", "--path-format=absolute", "--git-path", "index"], folder);
+    if (!base || !existsSync(index)) throw new Error(ISOLATION_TEXT.leftOver(folder));
+    await git(["add", "--all", "--sparse"], folder);
+    work = await diffTrees(root, base, await git(["write-tree"], folder));
+  }
+  save(name, { tip: await tipOf(branch, root), work });
+  const leftovers = await keepLeftovers(worktree, work);
   await removeFolder(worktree);
-  return leftovers;
+  await git(["worktree", "remove", "--force", folder], root);
+  return leftovers?.keptIn;
 }
 
-/** Goes on from the folder or the branch that an earlier round left under `name`, if there is one. */
+/** Goes on from the folder or the work that an earlier round left under `name`, if there is any. */
 export async function openWorktree(root: string, name: string): Promise<Worktree> {
   const folder = worktreeFolder(name);
   // A branch named `pi` leaves no room for `pi/…`.
   const branch = (await tipOf("refs/heads/pi", root)) ? `pi-${name}` : `pi/${name}`;
-  const saved = readSaved(name);
-  const worktree: Worktree = {
-    root,
-    name,
-    folder,
-    branch,
-    head: saved.head ?? "",
-    base: new Snapshots(folder, new Map(saved.base)),
-    conflicts: [],
-    carried: [],
-    users: new Map(),
-    origins: new Map(),
+  const open = ({ head = "", start = head, refs = [], base }: Saved, conflicts: string[] = []): Worktree => {
+    const snapshots = new Snapshots(folder, new Map(base), { isSkipped: isRepository });
+    return { root, name, folder, branch, head, start, refs, base: snapshots, conflicts };
   };
-  if (existsSync(folder) && saved.base) return worktree;
-  const leftovers = existsSync(folder) ? await adoptOldFolder(worktree) : undefined;
-
-  const earlier = await findEarlierWork(root, name, branch);
-  const user = new Snapshots(root);
-  await user.settle();
-  worktree.head = (await tipOf("HEAD", root)) || (await commit(root, await git(["mktree"], root), "", "No files"));
-  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
-  // Detached, so that nothing the worker does with git moves a branch.
-  await git(["worktree", "add", "--force", "--detach", "--no-checkout", folder, worktree.head], root);
-  try {
-    await git(["read-tree", "--no-sparse-checkout", worktree.head], folder);
-    worktree.base = new Snapshots(folder, await copyFiles(user, folder));
-    await hideUsersWork(worktree);
-    await carryOver(worktree, earlier);
-    if (leftovers) cpSync(leftovers.keptIn, folder, { recursive: true, force: false, verbatimSymlinks: true });
-    await guardUsersWork(worktree);
-    save(name, { ...saved, head: worktree.head, base: [...worktree.base.seen] });
-  } catch (error) {
-    await removeFolder(worktree);
-    throw error;
+  const saved = readSaved(name);
+  let leftovers: string | undefined;
+  if (existsSync(folder)) {
+    if (saved.base && saved.start) return open(saved);
+    if (!statOf(join(folder, ".git"))?.isFile()) throw new Error(ISOLATION_TEXT.leftOver(folder));
+    leftovers = await retireOldFolder(open(saved), saved.base !== undefined);
   }
-  return worktree;
+
+  // It gets its name only when it is whole, so that a kill never leaves half a copy to pass for work.
+  const draft = `${folder}.part`;
+  await rm(draft, { recursive: true, force: true });
+  try {
+    const clone = await makeClone(root, draft);
+    const seen = new Map(clone.base);
+    const work = await findEarlierWork(open(saved));
+    const conflicts = await carryOver(draft, seen, work);
+    if (leftovers) cpSync(leftovers, draft, { recursive: true, force: false, verbatimSymlinks: true });
+    save(name, { ...clone, base: [...seen], work, tip: await tipOf(branch, root) });
+    renameSync(draft, folder);
+    return open({ ...clone, base: [...seen] }, conflicts);
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
 }
 
-/** Puts earlier work on the user's current files. Where markers cannot show a conflict, it stays on its old base. */
-async function carryOver(worktree: Worktree, earlier: FileChange[]): Promise<void> {
-  const { folder, base } = worktree;
+/** Puts earlier work on the user's current files, and returns those with markers. Any other conflict stays on its old base. */
+async function carryOver(folder: string, seen: Map<string, Seen>, earlier: FileChange[]): Promise<string[]> {
   const plan = await planChanges(folder, earlier);
-  worktree.carried = earlier.map(({ path }) => path);
-  worktree.conflicts = [...plan.conflicts].flatMap(([path, kind]) => (kind === "marked" ? path : []));
-  for (const change of earlier.filter(({ path }) => plan.conflicts.get(path) === "unmarked")) {
-    const [before, after] = await sidesOf(
-      { ...change, before: isKept(change.before) ? change.before : undefined },
-      folder,
-    );
+  for (const change of earlier.filter(({ path }) => (plan.conflicts.get(path) ?? "marked") !== "marked")) {
+    const [before, after] = await keptSides(change, folder);
     const file = join(folder, change.path);
-    if (!plan.wanted.has(file)) throw new Error(ISOLATION_TEXT.mergeYourself(change.path, worktree.branch));
+    if (!plan.wanted.has(file)) throw new Error(ISOLATION_TEXT.mergeYourself(change.path));
     plan.wanted.set(file, after);
-    if (before) base.seen.set(change.path, { version: keep(before), size: 0, mtimeMs: 0, ctimeMs: 0 });
-    else base.seen.delete(change.path);
+    if (before) seen.set(change.path, { version: keep(before), size: 0, mtimeMs: 0, ctimeMs: 0 });
+    else seen.delete(change.path);
   }
   carryOut(plan);
+  return [...plan.conflicts].flatMap(([path, kind]) => (kind === "marked" ? path : []));
 }
 
-/** What the worker changed, by the path from the top. `written` count even if git ignores them. */
-export async function findWork({ folder, base, carried }: Worktree, written: string[]): Promise<FileChange[]> {
+/**
+ * A checkout or a reset that leaves the private commit takes the user's uncommitted work out of the folder.
+ * That is not the worker's change, so those files are then compared with the user's last commit.
+ */
+async function spareUsersWork({ folder, head, start }: Worktree, work: FileChange[]): Promise<FileChange[]> {
+  if (start === head || !(await git(["rev-list", "-1", "--ignore-missing", start, "^HEAD", "--"], folder))) return work;
+  const users = new Map((await diffTrees(folder, head, start)).map(({ path, before }) => [path, before]));
+  for (const change of work.filter(({ path }) => users.has(path))) {
+    const { path } = change;
+    const [committed] = await sidesOf({ path, before: users.get(path) }, folder, contentOf(join(folder, path)));
+    change.before = committed && keep(committed);
+  }
+  return work.filter(isChange);
+}
+
+/** What the worker changed, by the path from the top. A new file that git ignores counts only if it is among `written`. */
+export async function findWork(worktree: Worktree, written: string[]): Promise<FileChange[]> {
+  const { name, folder, base } = worktree;
   if ((await findRoot(folder)) !== folder) throw new Error(ISOLATION_TEXT.broken);
-  const changes = await base.look([...new Set([...written, ...carried])]);
-  const work = changes.map((change) => ({ ...change, path: relative(folder, change.path).replaceAll(sep, "/") }));
+  const carried = (readSaved(name).work ?? []).map(({ path }) => path);
+  const named = new Set([...written, ...carried].filter((path) => !path.split("/").includes(".git")));
+  const work: FileChange[] = [];
+  for (const { path: file, before, after, isIgnored } of await base.look([...named])) {
+    const path = relative(folder, file).replaceAll(sep, "/");
+    if (isIgnored && !before && !named.has(path)) base.seen.delete(path);
+    else work.push({ path, before, after });
+  }
   refuse(
     ISOLATION_TEXT.badName,
     [...base.untracked].filter((path) => path.includes("\ufffd") && !statOf(join(folder, path))),
   );
-  // Work inside a repository of its own would go with the folder.
-  const links = (await listOfGit(["ls-files", "--stage", "-z"], folder)).flatMap((line) =>
-    line.startsWith(REPOSITORY) ? line.slice(line.indexOf("\t") + 1) : [],
-  );
-  // git says nothing of one that was made in a folder which it tracks.
-  const folders = new Set([...base.seen.keys(), ...work.map(({ path }) => path)].map((path) => dirname(path)));
+  // Work inside a repository of its own would go with the folder. git says nothing of one in a folder that it tracks.
+  const folders = new Set([...base.seen.keys()].map((path) => dirname(path)));
   for (const path of folders) folders.add(dirname(path));
+  const isFilled = (path: string): boolean =>
+    existsSync(join(folder, path)) && readdirSync(join(folder, path)).length > 0;
   const inner =
-    [...folders].find((path) => path !== "." && existsSync(join(folder, path, ".git"))) ??
-    work.find(({ after }) => after?.mode === REPOSITORY)?.path ??
-    links.find((path) => existsSync(join(folder, path)) && readdirSync(join(folder, path)).length > 0);
+    [...folders].find((path) => path !== "." && isRepository(join(folder, path))) ??
+    (await readStatus(folder)).untracked.find((path) => path.endsWith("/")) ??
+    (await listSubmodules(folder)).find(isFilled);
   if (inner) throw new Error(ISOLATION_TEXT.inner(inner));
   refuse(
     ISOLATION_TEXT.tooLarge,
     work.flatMap(({ path, after }) => (isKept(after) ? [] : path)),
   );
-  return work.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return (await spareUsersWork(worktree, work)).sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+async function writePatch({ folder }: Worktree, file: string, from: string, to: string): Promise<string> {
+  await git(["diff-tree", "-p", "--binary", `--output=${file}`, from, to], folder);
+  return file;
+}
+
+/** Keeps work that is not applied: as plain files and a patch, which need nothing else, and on a branch if it may go there. */
+export async function saveWork(worktree: Worktree, work: FileChange[], worker: string): Promise<string> {
+  const { root, name, folder, branch, start } = worktree;
+  const keptIn = makeKeepingFolder(`unapplied-${name}`);
+  async function treeOf(side: "before" | "after"): Promise<string> {
+    const [files, env] = [join(keptIn, side), scratchIndex(folder)];
+    mkdirSync(files);
+    carryOut(
+      await planChanges(
+        files,
+        work.flatMap(({ path, [side]: after }) => (after?.hash ? { path, after } : [])),
+      ),
+    );
+    const pathsWhere = (isThere: boolean): string =>
+      nulSeparated(work.flatMap((change) => (Boolean(change[side]?.hash) === isThere ? change.path : [])));
+    await git(["read-tree", start], folder, { env });
+    await git(["update-index", "--force-remove", "-z", "--stdin"], folder, { env, input: pathsWhere(false) });
+    const there = { ...env, GIT_DIR: join(folder, ".git"), GIT_WORK_TREE: files };
+    await git(["update-index", "--add", "--replace", "-z", "--stdin"], files, { env: there, input: pathsWhere(true) });
+    return git(["write-tree", "--missing-ok"], folder, { env });
+  }
+  const [before, after] = [await treeOf("before"), await treeOf("after")];
+  const patch = await writePatch(worktree, join(keptIn, "work.patch"), before, after);
+  // The patch has it all, so a branch that cannot be made loses nothing.
+  const made = await commit(folder, after, start, "The isolated worker's changes");
+  const tip = await publish(worktree, made, branch).catch(() => undefined);
+  if (!tip && (await tipOf(branch, root))) await git(["branch", "-D", branch], root);
+  save(name, { tip, work });
+  return ISOLATION_TEXT.unapplied(tip && branch, join(keptIn, "after"), worker, root, patch);
 }
 
 /**
- * Puts the work on the branch, as one commit on `head`. The user's uncommitted lines stay out of it where they can,
- * and their untracked files always. Returns a note on where those are.
+ * Gives each of the worker's branches one in the user's repository, if it may go there. If anything else is left, such as
+ * a stash, the whole repository is copied to our store. Returns notes on where it all is.
  */
-export async function saveWork({ root, name, folder, branch, head }: Worktree, work: FileChange[]): Promise<string[]> {
-  const scratch = mkdtempSync(join(tmpdir(), "pi-subagent-index-"));
-  const env = { GIT_INDEX_FILE: join(scratch, "index") };
-  try {
-    await git(["read-tree", "--no-sparse-checkout", head], folder, { env });
-    const tracked = new Set(await listOfGit(["ls-tree", "-r", "--name-only", "-z", head], folder));
-    const usersOwn = work.filter(({ path, before, after }) => before && after && !tracked.has(path));
-    const lines: string[] = [];
-    for (const change of work.filter((one) => !usersOwn.includes(one))) {
-      const { path } = change;
-      const [before, after] = await sidesOf(
-        { ...change, before: isKept(change.before) ? change.before : undefined },
-        folder,
-      );
-      if (!after) {
-        lines.unshift(`0 ${"0".repeat(head.length)}\t${path}`);
-        continue;
-      }
-      const committed = await quietGit(["cat-file", "--filters", `${head}:${path}`], { cwd: folder });
-      const merged =
-        before && !after.isLink && committed.exitCode === 0
-          ? mergeLines(before.bytes, committed.bytes, after.bytes)
-          : undefined;
-      writeFileSync(join(scratch, "file"), merged?.isClean ? merged.bytes : after.bytes);
-      const blob = await git(
-        ["hash-object", "-w", after.isLink ? "--no-filters" : `--path=${path}`, join(scratch, "file")],
-        folder,
-      );
-      lines.push(`${change.after?.mode} ${blob}\t${path}`);
-    }
-    await git(["update-index", "--add", "--replace", "-z", "--index-info"], folder, {
-      env,
-      input: nulSeparated(lines),
-    });
-    const tip = await commit(root, await git(["write-tree"], folder, { env }), head, WORK_MESSAGE);
-    await git(["branch", "--force", branch, tip], root);
-    save(name, { ...readSaved(name), tip, work });
-    if (usersOwn.length === 0) return [];
-    const [paths, keptIn] = [usersOwn.map(({ path }) => path), makeKeepingFolder(`untracked-${name}`)];
-    for (const path of paths) cpSync(join(folder, path), join(keptIn, path), { verbatimSymlinks: true });
-    return [ISOLATION_TEXT.offBranch(listFiles(paths), keptIn)];
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
-}
+export async function keepCommits(worktree: Worktree): Promise<string[]> {
+  const { root, name, folder, branch, head, start, refs } = worktree;
+  const ownCommits = (revisions: string[]): Promise<string> =>
+    git(["rev-list", "-1", "--stdin", ...revisions], folder, { input: notBefore(worktree) });
+  const last = await tipOf("HEAD", folder);
+  const moved = (await listRefs(folder)).filter((ref) => !refs.includes(ref)).map((ref) => ref.split(" "));
+  const tips = moved.filter(([, ref]) => ref?.startsWith("refs/heads/"));
+  const hasOtherRefs = moved.length > tips.length;
+  if (last && !tips.some(([id]) => id === last)) tips.push([last]);
 
-/** Gives a branch to each of the worker's commits that has none. Returns the branches that hold its commits. */
-export async function keepCommits({ root, folder, branch, head }: Worktree): Promise<string[]> {
-  const visited = await git(["log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"], folder).catch(() => "");
-  const made = [...visited.matchAll(/^(\w+) (?:commit|cherry-pick|revert|merge|rebase)\b/gm)].flatMap(
-    (match) => match[1] ?? [],
-  );
-  const commits = [...new Set([...made, await tipOf("HEAD", folder)])].filter((id) => id && id !== head);
-  const branches = new Set<string>();
-  for (const id of commits) {
-    const holders = await git(
-      ["for-each-ref", "--format=%(refname:short)", `--contains=${id}`, "refs/heads", "refs/remotes", "refs/tags"],
-      root,
-    );
-    const name = holders.split("\n")[0] || `${branch}-${id.slice(0, 7)}`;
-    if (!holders) await git(["branch", name, id], root);
-    if (!holders || made.includes(id)) branches.add(name);
+  const published = new Map<string, string>();
+  const held: string[] = [];
+  for (const [id = "", ref] of tips) {
+    if (!(await ownCommits([id]))) continue;
+    const isFree = ref && !(await tipOf(ref, root)) && !refs.some((one) => one.endsWith(` ${ref}`));
+    const target = isFree ? ref.slice("refs/heads/".length) : `${branch}-${id.slice(0, 7)}`;
+    if (await publish(worktree, id, target).catch(() => undefined)) published.set(target, id);
+    else held.push(id);
   }
-  return [...branches];
+  const notes = published.size > 0 ? [ISOLATION_TEXT.commits(listFiles([...published.keys()]))] : [];
+  if (!hasOtherRefs && !(await ownCommits(["--all", "--reflog", "--not", ...published.values()]))) return notes;
+
+  const keptIn = makeKeepingFolder(`commits-${name}`);
+  cpSync(join(folder, ".git"), join(keptIn, "repository.git"), { recursive: true, verbatimSymlinks: true });
+  notes.push(ISOLATION_TEXT.repository(join(keptIn, "repository.git"), held.length > 0));
+  // The commits that the folder ended on are part of its work already.
+  for (const id of held.filter((one) => one !== last)) {
+    const fork = await git(["merge-base", start, id], folder).catch(() => head);
+    notes.push(ISOLATION_TEXT.aside("branch", root, await writePatch(worktree, join(keptIn, `${id}.patch`), fork, id)));
+  }
+  for (const id of linesOf(await git(["stash", "list", "--format=%H"], folder))) {
+    const patch = join(keptIn, `${id}.patch`);
+    const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+    await git(["stash", "show", "--include-untracked", "--binary", ...plain, `--output=${patch}`, id], folder);
+    notes.push(ISOLATION_TEXT.aside("stash", root, patch));
+  }
+  return notes;
 }
 
 /** Moves what git ignores, and is not part of `work`, to our store. Throws, and moves nothing, if that is too much. */
 export async function keepLeftovers(
-  { name, folder, base }: Worktree,
+  { name, folder }: Worktree,
   work: FileChange[],
-): Promise<Leftovers | undefined> {
-  const known = new Set([...base.seen.keys(), ...work.map(({ path }) => path)]);
-  const paths = [...base.ignored].filter((path) => !known.has(path));
+): Promise<{ paths: string[]; keptIn: string } | undefined> {
+  const known = new Set(work.map(({ path }) => path));
+  const paths = (await readStatus(folder)).ignored.filter((path) => !known.has(path));
   if (paths.length === 0) return undefined;
   let size = 0;
   for (const path of paths) size += await sizeOnDisk(join(folder, path));
@@ -316,25 +280,20 @@ export async function keepLeftovers(
   return { paths, keptIn };
 }
 
-export async function removeFolder({ root, name, folder }: Worktree): Promise<void> {
+export async function removeFolder({ name, folder }: Worktree): Promise<void> {
   // Renamed first, so that a resumed worker never finds half of it.
   const doomed = `${folder}.${Date.now()}.removed`;
   renameSync(folder, doomed);
   // It goes first, since on a full disk nothing else can be written.
-  try {
-    await rm(doomed, { recursive: true, force: true, maxRetries: 3 });
-  } finally {
-    save(name, { ...readSaved(name), base: undefined });
-    await git(["worktree", "remove", "--force", folder], root);
-  }
+  await rm(doomed, { recursive: true, force: true, maxRetries: 3 });
+  save(name, { base: undefined, refs: undefined });
 }
 
 /** Forgets work that has been applied. */
-export async function removeBranch({ root, name, branch }: Worktree): Promise<void> {
+export async function forgetWork({ root, name, branch }: Worktree): Promise<void> {
   if (await tipOf(branch, root)) await git(["branch", "-D", branch], root);
-  for (const file of readdirSync(storePath("isolated")))
-    if (file.startsWith(`${name}.`)) rmSync(storePath("isolated", file), { force: true });
+  rmSync(savedFile(name), { force: true });
 }
 
 /** For a folder that stays: its next round starts from what it holds now. */
-export const markApplied = ({ name, head, base }: Worktree): void => save(name, { head, base: [...base.seen] });
+export const markApplied = ({ name, base }: Worktree): void => save(name, { base: [...base.seen], work: undefined });

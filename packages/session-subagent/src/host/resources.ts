@@ -32,12 +32,10 @@ export const loadedExtensions = (trunk: ExtensionContext): Extension[] =>
 export const isPisOwn = ({ sourceInfo }: Extension): boolean => sourceInfo.source === "builtin";
 
 /** A copy, so that nothing in a worker can change the user's default model or other settings. */
-export function copyPiSettings(ctx: ExtensionContext, shellPrefix?: string): SettingsManager {
+export function copyPiSettings(ctx: ExtensionContext): SettingsManager {
   const { settingsManager } = trunkSession(ctx);
   const copy = host.settingsInMemory(settingsManager.getGlobalSettings(), ctx);
   copy.applyOverrides(settingsManager.getProjectSettings());
-  if (shellPrefix)
-    copy.applyOverrides({ shellCommandPrefix: [shellPrefix, copy.getShellCommandPrefix()].filter(Boolean).join("\n") });
   return copy;
 }
 

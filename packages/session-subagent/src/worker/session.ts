@@ -162,7 +162,7 @@ async function openSession(
     fittingFor(shared.settings(trunk).context, answeringModel(trunk, choice.model), false),
   );
   return host.createSession(trunk, {
-    settingsManager: copyPiSettings(trunk, round.isolation?.shellPrefix),
+    settingsManager: copyPiSettings(trunk),
     cwd,
     tools: [...tools, ...gatewayToolsOf(shared.pi)],
     resourceLoader,
