@@ -40,8 +40,9 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
 
     expect(["todo", "lib/notes", "a"].map(pi.read)).toEqual(["mine", "mine", "one\n2\n3\n4\n5\nmine\n"]);
     expect(["old", "src/notes"].filter((path) => existsSync(join(pi.cwd, path)))).toEqual([]);
-    expect(pi.git("ls-tree", "-r", "--name-only", "feat")).toBe("a\nclean.sh\nelsewhere.sh\nlib/b");
-    expect(pi.git("show", "feat:a", "feat:lib/b")).toBe("one\n2\n3\n4\n5\n1\n2\n3\n4\n5");
+    // It moved the user's uncommitted work, so its commits cannot do without that.
+    expect(pi.results()[0].text).toContain("could not go on a branch");
+    expect(pi.git("cat-file", "--batch", "--batch-all-objects")).not.toContain("mine");
   });
 
   test("work that is not applied keeps a repository that it made, and puts no untracked file of the user's in git", async () => {
@@ -63,8 +64,8 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
 
     const [inner, unapplied] = pi.results().map(({ text }) => text);
     expect(existsSync(join(/The work is in (.*)\./.exec(inner)[1], "pkg/.git"))).toBe(true);
-    const [, branch, keptIn] = /git branch (\S+):.*not on that branch, but in (\S+)/s.exec(unapplied);
-    expect(pi.git("ls-tree", "-r", "--name-only", branch)).toBe("a\npkg/b");
+    const keptIn = /The work is in (\S+): resume/.exec(unapplied)[1];
+    expect(pi.git("cat-file", "--batch", "--batch-all-objects")).not.toContain("hush");
     expect(pi.read(relative(pi.cwd, join(keptIn, "private")))).toBe("hush\nmore\n");
   });
 

@@ -5,6 +5,7 @@ import { execaSync } from "execa";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
 import { isolate } from "../src/changes/isolation.ts";
+import { Snapshots } from "../src/changes/snapshots.ts";
 import { Tracker } from "../src/changes/tracking.ts";
 
 let top: string;
@@ -124,7 +125,7 @@ test("a large untracked file, a repository with no commit and a branch named pi 
   expect((await round((cwd) => writeFiles(cwd, { new: "x" }))).files).toEqual(["new"]);
   expect(git("count-objects")).toBe(objects);
 
-  await round((cwd) => [writeFiles(cwd, { a: "A\nunsaved\n", new: "y" }), writeFiles(root, { new: "z" })]);
+  await round((cwd) => [writeFiles(cwd, { a: "A\nunsaved\n" }), writeFiles(root, { a: "Z\nunsaved\n" })]);
   expect([git("diff", "--name-only", "HEAD", "pi-w1-test"), git("show", "pi-w1-test:a")]).toEqual(["a", "A"]);
 });
 
@@ -148,10 +149,65 @@ test.each(["branch", "folder"])("work that 0.1.0 left in a %s is resumed", async
   expect([status, read("a"), git("branch", "--list", "pi/*")]).toEqual(["done", "A\n", ""]);
 });
 
+test("a worktree that 0.2.0 left is resumed, with its commits and its ignored files", async () => {
+  const folder = join(top, "agent/worktrees/w1-test");
+  git("worktree", "add", "--detach", folder);
+  const base = new Snapshots(folder);
+  await base.settle();
+  writeFiles(top, {
+    "agent/snapshots/isolated/w1-test.json": { head: git("rev-parse", "HEAD"), base: [...base.seen] },
+  });
+  writeFiles(folder, { a: "A\n", "out/built": "x" });
+  git("-C", folder, "commit", "-am", "Its own");
+  const { status } = await round((cwd) => expect(existsSync(join(cwd, "out/built"))).toBe(true));
+  expect([status, read("a"), git("worktree", "list").split("\n").length]).toEqual(["done", "A\n", 1]);
+  expect(git("log", "-1", "--format=%s", "--branches=pi/*")).toBe("Its own");
+});
+
+test("git behaves as in the user's folder, but has no remote, and ignored files stay on their side", async () => {
+  writeFiles(top, { none: `[includeIf "gitdir:${root}/"]\npath = work`, work: "[user]\nemail = me@work" });
+  writeFiles(root, { ".git/info/exclude": "*.tmp", ".git/hooks/pre-commit": "hook", "my.env": "secret" });
+  git("remote", "add", "origin", join(top, "elsewhere"));
+  const { files, notes } = await round((cwd) => {
+    const script = "git config user.email; git remote; cat .git/hooks/pre-commit; ls my.env; touch x.tmp my.env";
+    expect(execaSync("sh", ["-c", script], { cwd }).stdout).toBe("me@work\nhook");
+  });
+  expect([files, read("my.env")]).toEqual([[], "secret"]);
+  expect(notes).toEqual([expect.stringContaining("Ignored files that it made (my.env, x.tmp)")]);
+});
+
+test.each([
+  "cp notes copy && git add -A && git commit -qm x",
+  "git mv notes moved && git commit -qm x",
+  "sed -i /draft/d a && sed -i '1i draft' a && git commit -qam x",
+  "echo x > new && git add -A && git commit -q --amend -m x",
+])("after `%s`, no commit of the user's repository has their uncommitted work", async (script) => {
+  git("config", "user.name", "t");
+  git("config", "user.email", "t@t");
+  writeFiles(root, { a: "a\nb\n" });
+  git("commit", "-am", "Longer");
+  writeFiles(root, { a: "a\nb\ndraft\n", notes: "private\n" });
+  const objects = git("count-objects");
+  const { status, notes } = await round((cwd) => execaSync("sh", ["-c", script], { cwd }));
+  expect([status, git("count-objects"), read("a")]).toEqual(["done", objects, expect.stringContaining("draft")]);
+  const command = /could not go on a branch.*`(.*)`/.exec(notes.join("\n"))[1];
+  expect(execaSync("sh", ["-c", command]).stdout).toMatch(/^ {4}x$/m);
+});
+
+test("a reset past the user's uncommitted work does not remove it", async () => {
+  writeFiles(root, { a: "a\ndraft\n", notes: "private\n" });
+  const { files } = await round((cwd) => execaSync("sh", ["-c", "git reset --hard HEAD~; sed -i 1itop a"], { cwd }));
+  expect([files, read("a"), read("notes")]).toEqual([["a"], "top\na\ndraft\n", "private\n"]);
+});
+
 test("a binary conflict keeps both sides, however often the worker is resumed", async () => {
   await round((cwd) => [writeFiles(cwd, { a: "\0theirs" }), writeFiles(root, { a: "\0mine" })]);
-  const { status } = await round(() => {});
-  expect([status, read("a"), git("show", "pi/w1-test:a")]).toEqual(["failed", "\0mine", "\0theirs"]);
+  const { status, notes } = await round(() => {});
+  expect([status, read("a"), readFileSync(join(/ in (\S+): resume/.exec(notes[0])[1], "a"), "utf8")]).toEqual([
+    "failed",
+    "\0mine",
+    "\0theirs",
+  ]);
 });
 
 test("the command in the report applies the work, and only the work", async () => {
@@ -165,7 +221,7 @@ test("the command in the report applies the work, and only the work", async () =
   expect([read("a"), read("sub/b")]).toEqual(["A", "unsaved\n"]);
 });
 
-test("a submodule is left alone, and work inside one keeps the worktree", async () => {
+test("a submodule is left alone, and work inside one keeps the clone", async () => {
   git("clone", ".", "inner");
   git("add", "inner");
   git("commit", "-m", "Inner");

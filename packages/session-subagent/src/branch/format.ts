@@ -66,7 +66,7 @@ export interface Start {
   role?: Role;
   /** 2 when it is first resumed, and so on. Each round has its own start and its own outcome. */
   round?: number;
-  /** The name of its own git worktree and branch, which all its rounds share. */
+  /** The name of its own git clone and branch, which all its rounds share. */
   worktree?: string;
   /** It works in the worktree of a worker above it. */
   isGuest?: boolean;
