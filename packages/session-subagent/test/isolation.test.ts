@@ -194,6 +194,22 @@ test.each([
   expect(execaSync("sh", ["-c", command]).stdout).toMatch(/^ {4}x$/m);
 });
 
+test.each(["--depth=1", "--filter=blob:none"])(
+  "a clone with %s, on no branch, gets the worker's commit",
+  async (option) => {
+    writeFiles(root, { a: "second\n" });
+    git("commit", "-am", "Second");
+    git("config", "uploadpack.allowFilter", "true");
+    git("clone", option, `file://${root}`, join(top, "thin"));
+    root = join(top, "thin");
+    git("switch", "--detach");
+    writeFiles(root, { notes: "private\n" });
+    const script = "git switch -qc mine; echo x > a; git -c user.name=t -c user.email=t@t commit -qam x";
+    const { files } = await round((cwd) => execaSync("sh", ["-c", script], { cwd }));
+    expect([files, git("diff", "--name-only", "HEAD", "mine")]).toEqual([["a"], "a"]);
+  },
+);
+
 test("a reset past the user's uncommitted work does not remove it", async () => {
   writeFiles(root, { a: "a\ndraft\n", notes: "private\n" });
   const { files } = await round((cwd) => execaSync("sh", ["-c", "git reset --hard HEAD~; sed -i 1itop a"], { cwd }));
