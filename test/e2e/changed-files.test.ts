@@ -40,7 +40,7 @@ test.each(HOSTS)("undo finds the file that the $name host took a path to mean", 
 });
 
 describe.each(ANY_HOST)("changed files on the $name host", (host) => {
-  test("each worker lists its own, and holds what it edited until it ends", async () => {
+  test("each worker lists its own, and may not write over another's edit through a link", async () => {
     const after = (worker, requests, step) => () => until(() => pi.requests(worker)[requests]).then(() => step);
     const userSaves = () => {
       writeFileSync(join(pi.cwd, "users"), "");
@@ -64,7 +64,7 @@ describe.each(ANY_HOST)("changed files on the $name host", (host) => {
     await pi.run("Go.");
 
     expect(pi.results("w2").map(({ isError }) => isError)).toEqual([true, false, false, false]);
-    expect(pi.results("w2")[0].text).toMatch(/w1 holds \.\/link/);
+    expect(pi.results("w2")[0].text).toContain("Read it again");
     expect(pi.results().map(({ text }) => changed(text))).toEqual([
       ["a", "generated", "gone", "link", "日本"],
       ["b", "c", "x.log"],

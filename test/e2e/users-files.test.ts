@@ -105,7 +105,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect([existsSync(join(pi.cwd, "new.js")), pi.read("rows") === rows]).toEqual([false, true]);
   });
 
-  test("without git, /undo does not pass over a prompt whose commands it could not follow", async () => {
+  test("in the home folder, /undo does not pass over a prompt whose commands it could not follow", async () => {
     const pi = await setUp(host, {
       script: play({
         trunk: [spawn("write", "Good"), "Made.", spawn("write", "Bad")],
@@ -113,9 +113,10 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
         w2: [bash("echo broken > a")],
       }),
     });
+    pi.env.HOME = pi.cwd;
     const { stdout } = await pi.run("Good.", "Bad.", "/undo");
 
-    expect(stdout).toMatch(/No file was touched.*"Bad\.".*not a git repository/s);
+    expect(stdout).toMatch(/No file was touched.*"Bad\.".*not followed in the home folder/s);
     expect(pi.read("good")).toBe("x");
   });
 });

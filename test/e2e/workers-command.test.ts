@@ -50,7 +50,8 @@ describe.each(ANY_HOST)("/workers on the $name host", (host) => {
     expect(await workers("send w2")).toMatch(/empty/);
     expect(await workers("jump w1")).toMatch(/still running/);
     expect(await workers("undo w2")).toMatch(/still running/);
-    expect(await workers("undo w1")).toBe("Cannot undo w1: w2 is running, and holds: a");
+    expect(await workers("undo w1")).toMatch(/^Undid w1: a\n/);
+    expect(pi.read("a")).toBe("1\n2\n3\n4\n5\nsix\n");
     await workers("send w2 Mind the tests");
     expect(await workers("stop w3")).toBe("Stopped w3.");
     release({ text: "Nearly." });
@@ -76,13 +77,13 @@ describe.each(ANY_HOST)("/workers on the $name host", (host) => {
       "/workers send w4 And?",
       "Next.",
     );
-    expect(stdout).toContain("Undid w1: a, b, c");
+    expect(stdout).toContain("Undid w1: b, c");
     expect(stdout).toContain("[w4 done");
-    expect(stderr).toContain("Cannot undo w2: those lines have changed since: a");
+    expect(stderr).toContain("Cannot undo w2: no file can be changed.\nLeft, as those lines have changed since: a");
     expect(stderr).toContain("Cannot undo w1: it is already undone");
     expect([pi.read("a"), pi.git("status", "--porcelain")]).toEqual(["1\n2\n3\n4\n5\nmine\n", " M a"]);
     expect(pi.requests()).toHaveLength(5);
-    expect(pi.requests()[4].text).toMatch(/The user undid w1's changes to: a, b, c.*told w4 directly: And\?/s);
+    expect(pi.requests()[4].text).toMatch(/The user undid w1's changes to: b, c.*told w4 directly: And\?/s);
 
     const visit = await pi.run("--continue", "/workers", "/workers send w1 Again", "/workers jump w2", "Why?");
     expect(pi.requests("w1")[4].text).toContain("The user has undone your changes");

@@ -5,7 +5,7 @@ import type { ImageContent, ToolCall, UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { blocksOf, textOf } from "../text/content.ts";
 import type { MaskBatch } from "./format.ts";
-import { isSpawnTool, maskIn, outcomeOfResult } from "./reader.ts";
+import { isSpawnTool, maskIn, outcomeIn, outcomeOfResult, roundOf } from "./reader.ts";
 
 type Tree = ExtensionContext["sessionManager"];
 
@@ -210,9 +210,14 @@ export function isMasked(message: AgentMessage, { outputs, responses }: Masks): 
   return responses.get(keyOf(message))?.calls !== undefined || outputs.has(keyOf(message));
 }
 
-/** The messages of `path` from the entry `promptId` up to the user's next prompt. */
-export function messagesOfPrompt(path: SessionEntry[], promptId: string): AgentMessage[] {
+/** What followed a prompt until the next one, and the reports of its background `rounds`, however late they came. */
+export function messagesOfPrompt(path: SessionEntry[], promptId: string, rounds: string[]): AgentMessage[] {
   const rest = path.slice(path.findIndex(({ id }) => id === promptId) + 1);
   const end = rest.findIndex((entry) => entry.type === "message" && entry.message.role === "user");
-  return messagesOn(end < 0 ? rest : rest.slice(0, end));
+  const reports = rest.flatMap((entry): AgentMessage[] => {
+    const outcome = outcomeIn(entry);
+    const isOwn = entry.type === "custom_message" && outcome && rounds.includes(roundOf(outcome));
+    return isOwn ? [{ ...entry, role: "custom", timestamp: Date.parse(entry.timestamp) }] : [];
+  });
+  return [...messagesOn(end < 0 ? rest : rest.slice(0, end)), ...reports];
 }

@@ -5,7 +5,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSyn
 import { basename, dirname, join, relative } from "node:path";
 import type { FileChange, FileLog, FileVersion } from "../branch/format.ts";
 import { realPath } from "../host/paths.ts";
-import { AFTER_THE_KILL, addChanges } from "./log.ts";
+import { AFTER_THE_KILL, addChanges, MAIN_SESSION, workerOf } from "./log.ts";
 import { type Baseline, openSnapshots } from "./snapshots.ts";
 import { isChange, isRunning, statOf, storePath, versionOf } from "./store.ts";
 
@@ -24,6 +24,8 @@ export class Journal {
   private readonly file: string;
   private readonly onError: (error: Error) => void;
   private heartbeat?: NodeJS.Timeout;
+  /** After a line that is missing or cut off, later ones would mislead. */
+  private hasFailed = false;
 
   constructor(sessionId: string, onError: (error: Error) => void) {
     this.file = storePath("journals", `${prefixOf(sessionId)}${process.pid}.${randomUUID()}`);
@@ -31,11 +33,15 @@ export class Journal {
   }
 
   write(line: Line): void {
+    if (this.hasFailed) return;
     try {
       mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
       appendFileSync(this.file, `${JSON.stringify(line)}\n`, { mode: 0o600 });
     } catch (error) {
+      this.hasFailed = true;
+      clearInterval(this.heartbeat);
       this.onError(error as Error);
+      return;
     }
     if (!("calls" in line)) return;
     clearInterval(this.heartbeat);
@@ -79,30 +85,30 @@ export async function replayJournal(
   for (const line of lines) if ("changes" in line) add(line.key, line.changes, line.since);
 
   const calls = lines.findLast((line) => "calls" in line)?.calls ?? [];
-  const late = (change: FileChange): FileChange => ({
-    ...change,
-    at: diedBy,
-    alsoRunning: (statOf(change.path)?.mtimeMs ?? 0) > diedBy ? [AFTER_THE_KILL] : undefined,
-  });
+  function late(change: FileChange, others: string[] = []): FileChange {
+    // A rename or a new mode leaves `mtimeMs` as it was.
+    const { mtimeMs = 0, ctimeMs = 0 } = statOf(change.path) ?? {};
+    const alsoRunning = Math.max(mtimeMs, ctimeMs) > diedBy ? [...others, AFTER_THE_KILL] : others;
+    return { ...change, at: diedBy, alsoRunning: alsoRunning.length > 0 ? alsoRunning : undefined };
+  }
   for (const { key, since, file: path, before } of calls)
-    if (path) add(key, [{ path, before, after: versionOf(path) }].filter(isChange).map(late), since);
+    if (path) add(key, [late({ path, before, after: versionOf(path) })].filter(isChange), since);
 
-  const commands = calls.filter((call) => !call.file);
-  if (commands.length === 0) return logs;
+  const commands = new Map(calls.filter((call) => !call.file).map(({ key, since }) => [key, since]));
+  if (commands.size === 0) return logs;
   try {
     const first = lines.findLastIndex((line) => "baseline" in line && line.isFirst);
     if (first < 0) throw new Error("pi was killed during a command that was not followed");
     const snapshots = await openSnapshots(cwd, isSkipped);
     for (const line of lines.slice(first)) if ("baseline" in line) snapshots.restore(line.baseline);
     const changes = (await snapshots.look()).filter(({ path }) => !calls.some((call) => call.file === path));
-    for (const { key, since } of commands)
-      add(
-        key,
-        changes.map((change) => ({ ...late(change), isObserved: true })),
-        since,
-      );
+    for (const [key, since] of commands) {
+      const others = [...commands.keys()].flatMap((other) => (other === key ? [] : (workerOf(other) ?? MAIN_SESSION)));
+      const observed = changes.map((change) => ({ ...late(change, others), isObserved: true }));
+      add(key, observed, since);
+    }
   } catch (error) {
-    for (const { key, since } of commands) add(key, [], since, (error as Error).message);
+    for (const [key, since] of commands) add(key, [], since, (error as Error).message);
   }
   return logs;
 }

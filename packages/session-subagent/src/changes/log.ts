@@ -8,6 +8,9 @@ export const MAIN_SESSION = "the main session";
 export const OTHER_PI = "another pi";
 export const AFTER_THE_KILL = "someone after pi was killed";
 
+/** The worker whose round a piece's key names. A step of the trunk has none. */
+export const workerOf = (key: string): string | undefined => /^(w\d+)#/.exec(key)?.[1];
+
 function chain(first: FileChange, next: FileChange): FileChange {
   // A mode that `next` left alone may have been set by someone else in between.
   const keepsMode = next.before?.mode === next.after?.mode && next.before?.permissions === next.after?.permissions;

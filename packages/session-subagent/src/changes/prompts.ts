@@ -13,7 +13,7 @@ import {
   undosIn,
 } from "../branch/reader.ts";
 import { textOf } from "../text/content.ts";
-import { concernsUndo, ownFiles } from "./log.ts";
+import { concernsUndo, netChanges, workerOf } from "./log.ts";
 
 /** What a round, or a step of the trunk, changed. */
 export interface Piece {
@@ -51,7 +51,7 @@ export function piecesOn(path: SessionEntry[], entries: SessionEntry[]): Piece[]
     if (entry.type === "message" && entry.message.role === "user")
       [promptId, prompt] = [entry.id, textOf(entry.message.content)];
     function add(key: string, fileLog?: FileLog): void {
-      const worker = /^(w\d+)#/.exec(key)?.[1];
+      const worker = workerOf(key);
       if (!pieces.has(key)) pieces.set(key, { key, worker, promptId, prompt, timestamp: entry.timestamp, fileLog });
     }
 
@@ -106,6 +106,6 @@ export function findRedoable(
   if (!undo) return undefined;
   const undone = undoneIn(entries);
   const isNewWork = ({ key, timestamp, fileLog }: Piece): boolean =>
-    timestamp > undo.timestamp && !undone.has(key) && ownFiles(fileLog?.changes ?? []).length > 0;
+    timestamp > undo.timestamp && !undone.has(key) && netChanges(fileLog?.changes ?? []).length > 0;
   return { undo, pieces: pieces.filter(({ key }) => undo.keys.includes(key)), isOver: pieces.some(isNewWork) };
 }

@@ -53,7 +53,8 @@ export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo
         plain([`No file was touched for ${prompt}. /${verb} again goes further.`, ...notes].join("\n")),
       );
 
-    const messages = messagesOfPrompt(ctx.sessionManager.getBranch(), pieces[0]?.promptId ?? "");
+    const keys = pieces.map(({ key }) => key);
+    const messages = messagesOfPrompt(ctx.sessionManager.getBranch(), pieces[0]?.promptId ?? "", keys);
     const changes = moveFinishedSteps(shared.state, changesIn(messages), verb === "undo" ? "pending" : "done");
     // The terminal draws what the trunk is told.
     const isDrawn = host.outputMode(ctx) === "terminal" && canReceive(ctx);
