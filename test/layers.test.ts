@@ -8,7 +8,7 @@ import { ROOT } from "./support/hosts.ts";
 const LAYERS = {
   "tool-semble": "index tools search render hooks format lookup paths engines settings prompts",
   "session-subagent":
-    "index ui spawn worker changes readonly tools economy cost cache branch config text host contract",
+    "index ui spawn worker proof changes readonly tools economy cost cache branch config text host contract",
   "session-orchestrator":
     "index command hand-out picker switch status restrict prompt workspace routing detect tier session state host",
 };

@@ -52,8 +52,8 @@ export function createRouter(tiers: Tiers, trunk: Model<Api> | undefined, pinned
   const top = tiers.high.by === "cap" ? tiers.high.choices[0]?.model : undefined;
   const lastResort: ModelChoice[] = trunk && !(top && isDearer(trunk, top)) ? [{ model: trunk }] : [];
   return (task, tier) => {
-    const ladder = TIERS.slice(TIERS.indexOf(pinned ?? tier ?? classifyTask(task))).flatMap(
-      (name) => tiers[name].choices,
+    const ladder = TIERS.slice(TIERS.indexOf(pinned ?? tier ?? classifyTask(task))).flatMap((name) =>
+      tiers[name].choices.map((choice): ModelChoice => ({ ...choice, tier: name })),
     );
     const choices = [...ladder, ...lastResort];
     const names = choices.map(({ model }) => nameModel(model));

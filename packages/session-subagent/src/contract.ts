@@ -90,7 +90,7 @@ export interface ModeQuery {
   place?(task: string): Placement | undefined;
 }
 
-/** Marks a `read` that is only put to the gates, and will not run. */
+/** Marks a call that our code puts to the gates, and no model made: a `read` that will not run, or the check. */
 export const ONLY_ASKED = Symbol.for("pi-subagent.only-asked");
 
 export interface Limits {
@@ -112,6 +112,8 @@ export interface Settings {
   readOnly: Sourced<ReadOnlyMode[]>;
   sandboxNetwork: boolean;
   excludeExtensions: string[];
+  /** The shell command that judges a worker's changes. */
+  check?: string;
   /** The mode that a session starts in. */
   orchestrator?: OrchestratorMode;
 }
@@ -119,6 +121,8 @@ export interface Settings {
 export interface ModelChoice {
   model: Model<Api>;
   thinkingLevel?: ThinkingLevel;
+  /** The lowest of the task's tiers that has it. */
+  tier?: Tier;
 }
 
 /** The models for a task, in fallback order. */

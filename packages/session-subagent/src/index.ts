@@ -18,7 +18,7 @@ import type { Scope } from "./economy/stage.ts";
 import { host, notify, probeHost } from "./host/current.ts";
 import { releaseScreen, shareScreen } from "./host/screen.ts";
 import { deliverReports } from "./spawn/background.ts";
-import { findAnswers, handOff } from "./spawn/hand-off.ts";
+import { findAnswers, handOff, showAlarms } from "./spawn/hand-off.ts";
 import { forwardSteering, stopWorkersWithSession } from "./spawn/interrupt.ts";
 import { offerRoles, registerSpawnTools } from "./spawn/tools.ts";
 import { warmTrunk } from "./spawn/warming.ts";
@@ -86,6 +86,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     events: new EventEmitter(),
     lastNumber: 0,
     failedAt: new Map(),
+    dueChecks: new Set(),
     broughtTools: { read: [], write: [], full: [] },
     askOrchestrator(ctx) {
       const query: ModeQuery = { ctx };
@@ -107,6 +108,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   deliverReports(pi, shared);
   warmTrunk(pi, shared);
   shared.events.on("end", ({ isBackground }, { worker }) => isBackground && meter.checkpoint(`worker ${worker}`));
+  shared.events.on("end", ({ parent, trunk }, outcome) => parent || showAlarms(outcome, trunk));
   supportVisits(pi);
   recoverFromCutWrite(pi);
   const tell = createTell(pi);

@@ -1,10 +1,11 @@
 // What we store in a session. Every later release must open it, so add a migration with any change of meaning.
 
 import type { Usage } from "@mariozechner/pi-ai";
-import type { Kind, Role } from "../contract.ts";
+import type { Kind, Role, Tier } from "../contract.ts";
+import { toVersion2 } from "./migrations.ts";
 
 /** The first turns data of version 1 into version 2, and so on. Each gets every shape below, as it is read. */
-export const MIGRATIONS: ((old: object) => object)[] = [];
+export const MIGRATIONS: ((old: object) => object)[] = [toVersion2];
 
 export const FORMAT_VERSION = MIGRATIONS.length + 1;
 
@@ -38,6 +39,11 @@ export const ENTRY = {
 export const EDITS_ENTRY = "subagent-edits";
 /** The custom entry that records /undo or /redo. Data: `Revert`. */
 export const REVERT_ENTRY = "subagent-revert";
+
+/** The custom entry that records one run of the check, on a worker's branch or, for /check, on the trunk. Data: `CheckRun`. */
+export const CHECK_ENTRY = "subagent-check";
+/** The custom entry with the session's check. Data: `CheckSetting`. */
+export const CHECK_SETTING_ENTRY = "subagent-check-setting";
 
 export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
 export type Mode = Exclude<(typeof MODES)[number], "auto">;
@@ -247,16 +253,51 @@ export interface CacheNote {
   miss?: Miss;
 }
 
-/** The verdict of a test runner or a compiler. */
-export interface Check {
-  runner: string;
-  kind: "test" | "build";
+/** A command or an edit that failed, and has not passed since. */
+export interface Failure {
+  kind: "test" | "last command" | "command" | "edit";
+  /** Of an edit: the tool and the path. */
   command: string;
-  passed: boolean;
-  /** The line of its output that says so. */
-  summary: string;
-  /** Of a failure: the command and the lines that name what failed, by which a later run is known to repeat it. */
-  covers?: string;
+  /** The exit status, or what stands in for one. */
+  status?: number | string;
+  /** Files changed after it, so it may no longer fail. */
+  isOutdated?: boolean;
+}
+
+/** What a round's commands and edits prove. */
+export interface Proof {
+  failures?: Failure[];
+  /** A test run that passed on the files as they were when the round ended. */
+  passed?: string;
+  /** Files changed after the last test run that passed. */
+  isUntested?: boolean;
+}
+
+export interface CheckRun {
+  version: number;
+  command: string;
+  /** It is `unproven` if it exited 0 and the status of some stage could not be had. */
+  status: "passed" | "failed" | "unproven" | "blocked" | "stopped";
+  /** As the user's hooks left it, or why it was blocked. */
+  output: string;
+}
+
+export interface CheckSetting {
+  version: number;
+  /** Null after /check off. */
+  command: string | null;
+}
+
+/** How the check of a round's work ended. */
+export interface CheckResult extends Omit<CheckRun, "version" | "status"> {
+  /** A `deferred` one is left to the last of the workers that run side by side. */
+  status: CheckRun["status"] | "deferred";
+  /** Each try at the work that the check judged, in order. */
+  tries: { worker: string; model: string; tier?: Tier; hasPassed: boolean }[];
+  /** Retries did not mend it, so later prompts only report it. */
+  isGivenUp?: boolean;
+  /** It had been given up before this round, and has not passed since. */
+  wasGivenUp?: boolean;
 }
 
 /** What a worker did, as the code saw it. */
@@ -267,12 +308,6 @@ export interface Activity {
   /** Relative to the working folder. */
   files: string[];
   denied: Denial[];
-  /** Its last shell command, if that failed. */
-  failedCommand?: { command: string; exit: string };
-  /** Its last `edit` or `write` call, if that failed. */
-  failedEdit?: string;
-  /** The last of each runner, oldest first. */
-  checks?: Check[];
   /** Why it did not run on its first model, and the like. */
   notes: string[];
   fileLog?: FileLog;
@@ -284,7 +319,7 @@ export interface Activity {
 }
 
 /** How a worker ended. It is also the `details` of the spawn's tool result. */
-export interface Outcome extends Activity {
+export interface Outcome extends Activity, Proof {
   version: number;
   worker: string;
   kind: Kind;
@@ -298,8 +333,7 @@ export interface Outcome extends Activity {
   cause?: string;
   /** Without its time in the queue. */
   seconds?: number;
-  /** It changed code after its last test run. */
-  isUntested?: boolean;
+  check?: CheckResult;
   /** The lines added and removed, by path. */
   lines?: Record<string, [number, number]>;
   /** The model's last words, whole. */

@@ -7,6 +7,8 @@ import { KINDS, type Kind, SPAWN_TOOLS } from "../contract.ts";
 import {
   type Bill,
   type CacheNote,
+  CHECK_ENTRY,
+  type CheckRun,
   EDITS_ENTRY,
   type Edits,
   ENTRY,
@@ -83,6 +85,10 @@ export function cacheNoteIn(entry: SessionEntry): CacheNote | undefined {
 export function billOf(entry: SessionEntry): Bill | undefined {
   const holder = entry.type === "compaction" ? entry.details : entry.type === "custom" ? entry.data : undefined;
   return readStored(Object(holder).subagent);
+}
+
+export function checkRunIn(entry: SessionEntry): CheckRun | undefined {
+  return entry.type === "custom" && entry.customType === CHECK_ENTRY ? readStored(entry.data) : undefined;
 }
 
 export function editsIn(entry: SessionEntry): Edits | undefined {

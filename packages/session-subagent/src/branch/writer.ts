@@ -5,7 +5,7 @@ import type { ExtensionContext, SessionEntry, SessionManager } from "@mariozechn
 import type { Workspace } from "../contract.ts";
 import { copyEntry } from "../host/session.ts";
 import { appendAside, isSystemMessage, isUsageEntry, writableTree } from "../host/tree.ts";
-import { ENTRY, FORMAT_VERSION, OUR_PREFIX, type Outcome, type Start } from "./format.ts";
+import { CHECK_ENTRY, type CheckRun, ENTRY, FORMAT_VERSION, OUR_PREFIX, type Outcome, type Start } from "./format.ts";
 
 const LABEL_TASK_LENGTH = 40;
 
@@ -77,6 +77,10 @@ export class BranchWriter {
       this.hasSeenTask = true;
       this.copies.set(entry.id, this.taskId);
     }
+  }
+
+  recordCheck(run: CheckRun): void {
+    this.append(() => this.tree.appendCustomEntry(CHECK_ENTRY, run));
   }
 
   end(outcome: Outcome): void {

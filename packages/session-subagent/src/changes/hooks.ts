@@ -5,6 +5,7 @@ import { rmSync } from "node:fs";
 import type { ExtensionAPI, ExtensionContext, ToolCallEvent } from "@mariozechner/pi-coding-agent";
 import { EDITS_ENTRY, type Edits, FORMAT_VERSION } from "../branch/format.ts";
 import { editsIn, endsBranch, isSpawnTool, outcomeIn, roundOf } from "../branch/reader.ts";
+import { ONLY_ASKED } from "../contract.ts";
 import { targetOf } from "../host/paths.ts";
 import { EDITORS } from "../host/tools.ts";
 import { findAbandonedJournals, replayJournal } from "./journal.ts";
@@ -96,6 +97,8 @@ export function watchTrunkFiles(pi: ExtensionAPI, trackerFor: (ctx: ExtensionCon
   const calls = followCalls(pi);
   let author: Author | undefined;
   pi.on("tool_call", async (event, ctx) => {
+    // The check's changes belong to the worker whose work it judges.
+    if (ONLY_ASKED in event) return;
     const activity = { model: "", steps: 0, cost: 0, files: [], denied: [], notes: [] };
     author ??= { start: { worker: MAIN_SESSION }, key: randomUUID(), cwd: ctx.cwd, activity };
     const call = await callOf(event, author);

@@ -73,6 +73,12 @@ interface Surroundings {
 export class Timeline {
   /** The workers that have made a call here, and have not ended. */
   readonly authors = new Set<Author>();
+  /**
+   * Every change seen since the folder was last without workers, by absolute path. Only one that came about under a
+   * single worker's commands is `isObserved` here.
+   */
+  readonly history: FileChange[] = [];
+  private isIdle = true;
   private readonly calls = new Set<Call>();
   /** The edits that have their file's turn, each with a promise of its end. */
   private readonly turns = new Map<Call, { ended: Promise<void>; end(): void }>();
@@ -135,6 +141,16 @@ export class Timeline {
     for (const call of own) this.calls.delete(call);
     for (const call of this.turns.keys()) if (call.author === author) this.endTurn(call);
     if (own.length > 0) this.noteCalls();
+    if (this.authors.size > 0) return;
+    this.history.length = 0;
+    this.isIdle = true;
+  }
+
+  /** Brings `history` up to this moment. Resolves to whether it is whole. */
+  async catchUp(): Promise<boolean> {
+    this.queue = this.queue.then(() => (this.isIdle ? undefined : this.look()));
+    await this.queue;
+    return this.isIdle || this.snapshots !== undefined;
   }
 
   /**
@@ -183,20 +199,9 @@ export class Timeline {
     try {
       if (this.givenUp) throw this.givenUp;
       this.snapshots ??= await openSnapshots(this.cwd, findPisOwn(this.cwd, this.around.sessionFile));
-      if (isFirst || suspects.length === 0) await this.snapshots.settle();
-      else {
-        const edited = new Set(
-          [...[...this.calls].flatMap(({ file }) => file ?? []), ...pathsOf(known)].map((file) => lockKey(file)),
-        );
-        const changes = (await this.snapshots.look()).filter(({ path }) => !edited.has(lockKey(path)));
-        const observed = changes.map((change) => ({
-          ...change,
-          isObserved: true,
-          alsoRunning: wasEditedByAnotherPi(change.path, since) ? [OTHER_PI] : undefined,
-        }));
-        this.credit(suspects, observed);
-        if (this.snapshots.hasArrivals) for (const author of this.concerned(suspects)) logOf(author).hasArrivals = true;
-      }
+      if (isFirst || this.isIdle) await this.snapshots.settle();
+      else this.shareOut(await this.snapshots.look(), suspects, known, since);
+      this.isIdle = false;
       const baseline = this.snapshots.takeBaseline();
       this.around.journal?.write({ baseline, isFirst });
     } catch (error) {
@@ -204,7 +209,29 @@ export class Timeline {
       if ((error as Error).name === "TimeoutError") this.givenUp = new Error("this folder takes too long to list");
       this.noteGap([...suspects, ...(starting ? [starting] : [])], this.givenUp ?? (error as Error));
       this.snapshots = undefined;
+      this.isIdle = false;
     }
+  }
+
+  private shareOut(changes: FileChange[], suspects: Author[], known: FileChange[], since: number): void {
+    const edited = new Set(
+      [...[...this.calls].flatMap(({ file }) => file ?? []), ...pathsOf(known)].map((file) => lockKey(file)),
+    );
+    const isUnexplained = ({ path }: FileChange): boolean => !edited.has(lockKey(path));
+    for (const change of changes)
+      this.history.push({ ...change, isObserved: suspects.length === 1 && isUnexplained(change) });
+    if (this.snapshots?.hasArrivals) {
+      // The files that a pull brought are not listed, so one entry stands for them.
+      this.history.push({ path: this.snapshots.root, after: { mode: "", stamp: String(since) }, isObserved: true });
+      for (const author of this.concerned(suspects)) logOf(author).hasArrivals = true;
+    }
+    if (suspects.length === 0) return;
+    const observed = changes.filter(isUnexplained).map((change) => ({
+      ...change,
+      isObserved: true,
+      alsoRunning: wasEditedByAnotherPi(change.path, since) ? [OTHER_PI] : undefined,
+    }));
+    this.credit(suspects, observed);
   }
 
   /** The authors and those who spawned them. What happens in an isolated copy is nothing to those outside it. */

@@ -83,6 +83,7 @@ export function loadSettings(places: Places): { settings: AllSettings; problems:
       tools: mergeTools(tools.layers),
       routing: mergeRouting(routing.layers.filter(({ isUntrusted }) => !isUntrusted)),
       ...safety,
+      check: layers.findLast(({ value }) => value.check)?.value.check?.trim(),
       orchestrator: orchestrator === "on" ? "strict" : orchestrator,
       context,
     },

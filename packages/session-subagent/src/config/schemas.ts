@@ -167,6 +167,13 @@ export const SUBAGENT_SCHEMA = settingsFile("What workers may spend and do.", {
       description: `The mode that a session starts in: ${ORCHESTRATOR_MODES.join(", ")}.`,
     }),
   ),
+  check: Type.Optional(
+    Type.String({
+      pattern: "\\S",
+      maxLength: 2000,
+      description: 'The shell command that judges a worker\'s changes, such as "npm test".',
+    }),
+  ),
   limits: group("An object of limits. A project can only lower them.", {
     steps: count("steps", "The number of responses that a worker may take"),
     dollars: Type.Optional(

@@ -1,12 +1,15 @@
 // Puts our work before and after the user's hooks on tools, in whatever order the extensions were loaded.
 // The search package stands alone, so it has its own copy of this in hooks/host.ts.
+import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
+import type { AgentToolResult } from "@mariozechner/pi-agent-core";
 import type {
   ExtensionAPI,
   ExtensionContext,
   ExtensionRunner,
   ToolCallEvent,
   ToolCallEventResult,
+  ToolDefinition,
   ToolResultEvent,
 } from "@mariozechner/pi-coding-agent";
 import { ONLY_ASKED } from "../contract.ts";
@@ -68,4 +71,43 @@ export async function askGatesToRead(
     if (isRedirected) return refuse(`an extension reads ${input.path} in its place.`);
   }
   return undefined;
+}
+
+export interface OwnCall {
+  signal?: AbortSignal;
+  /** Wraps the wait for the gates, which may ask the user. */
+  whileAsking?<T>(answer: Promise<T>): Promise<T>;
+  /** Awaited once the gates have let it through. */
+  onStart?(): Promise<void>;
+  onUpdate?(partial: AgentToolResult<unknown>): void;
+}
+
+/** Runs a tool for our own code, through the same hooks as a model's call. Throws the reason if a gate blocks it. */
+export async function callThroughHooks(
+  ctx: ExtensionContext,
+  tool: Pick<ToolDefinition, "name"> & { execute: unknown },
+  input: Record<string, unknown>,
+  { signal, whileAsking = (answer) => answer, onStart, onUpdate }: OwnCall,
+): Promise<ToolResultEvent> {
+  const runner = sessionOf(ctx)?.extensionRunner;
+  if (!runner) throw new Error("this version of pi gives no way to ask for permission");
+  const call = { toolName: tool.name, toolCallId: `own_${randomUUID()}`, input, [ONLY_ASKED]: true };
+  const verdict = await whileAsking(runner.emitToolCall({ type: "tool_call", ...call }));
+  if (verdict?.block) throw new Error(verdict.reason || "an extension blocked it");
+  signal?.throwIfAborted();
+  await onStart?.();
+  // Each tool has its own type of input, and the caller gives this one's.
+  const execute = tool.execute as ToolDefinition["execute"];
+  const outcome = await execute.call(tool, call.toolCallId, input, signal, onUpdate, runner.createContext()).then(
+    // The new host returns a failure, and the old one throws it.
+    (result) => ({ isError: false, ...result }),
+    ({ message }: Error) => ({
+      content: [{ type: "text" as const, text: message }],
+      details: undefined,
+      isError: true,
+    }),
+  );
+  const result: ToolResultEvent = { type: "tool_result", ...call, ...outcome };
+  // pi types the details that a hook returns as unknown.
+  return { ...result, ...(await runner.emitToolResult(result)) } as ToolResultEvent;
 }

@@ -114,6 +114,8 @@ export interface Host {
   isInFooter(entry: SessionEntry): boolean;
   /** Whether the host bills a cache write that lasts an hour at the price of five minutes. */
   underpricesHourWrites: boolean;
+  /** It can change the thinking level within a conversation and keep the cache, on models that allow that. */
+  changesEffortInPlace: boolean;
   isSubscription(ctx: ExtensionContext, provider: string): boolean;
   /** Calls `listener` with each of pi's summaries whose usage it would throw away. */
   watchSummaries(

@@ -221,6 +221,7 @@ export const newHost: Host = {
 
   isInFooter: () => true,
   underpricesHourWrites: false,
+  changesEffortInPlace: true,
   // Some logins are billed by the token, and only the runtime tells them apart.
   isSubscription: (ctx, provider) => runtimeOf(ctx)?.isUsingSubscription(provider) ?? false,
   watchSummaries() {},

@@ -313,6 +313,7 @@ export const oldHost: Host = {
 
   isInFooter: (entry) => entry.type === "message" && entry.message.role === "assistant",
   underpricesHourWrites: true,
+  changesEffortInPlace: false,
   isSubscription: ({ modelRegistry }, provider) => modelRegistry.authStorage.get(provider)?.type === "oauth",
   watchSummaries,
   copyUsage() {},

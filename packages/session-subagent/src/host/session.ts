@@ -1,7 +1,8 @@
 // Drives a pi session from outside: its prompt, its entries, its tools and its end.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ImageContent } from "@mariozechner/pi-ai";
+import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
+import type { Api, ImageContent, Model } from "@mariozechner/pi-ai";
 import type {
   AgentSession,
   ExtensionAPI,
@@ -137,4 +138,12 @@ export async function stopExtensions(session: AgentSession): Promise<void> {
   // pi reports a handler that throws. One that hangs must not hold up the report.
   await untilAborted(shutdown, patience.signal).catch(() => {});
   clearTimeout(timer);
+}
+
+const EFFORTS: ThinkingLevel[] = ["minimal", "low", "medium", "high", "xhigh"];
+
+/** One level more, on a model that keeps its cache through such a change. The old types lack the flag. */
+export function raiseEffort(model: Model<Api>, level: ThinkingLevel): ThinkingLevel {
+  const keepsCache = host.changesEffortInPlace && Object(model.compat).supportsMidConvoEffort === true;
+  return (keepsCache && EFFORTS.includes(level) && EFFORTS[EFFORTS.indexOf(level) + 1]) || level;
 }

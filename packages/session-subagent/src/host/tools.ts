@@ -59,3 +59,6 @@ export function activateTools(session: AgentSession, names: string[]): void {
 /** The call that made this one, if a tool did and not the model. The old types lack the field. */
 export const parentCallOf = (event: object): string | undefined =>
   (event as { parentToolCallId?: string }).parentToolCallId;
+
+export const originOfBash = (pi: ExtensionAPI): ToolInfo["sourceInfo"] | undefined =>
+  pi.getAllTools().find(({ name }) => name === "bash")?.sourceInfo;

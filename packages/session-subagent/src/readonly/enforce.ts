@@ -1,16 +1,10 @@
 // Holds a read worker's shell to the modes that `readOnly` lists.
 
-import {
-  type BashOperations,
-  createBashToolDefinition,
-  createLocalBashOperations,
-  type ExtensionAPI,
-  type ExtensionContext,
-  type ToolInfo,
-} from "@mariozechner/pi-coding-agent";
+import { tmpdir } from "node:os";
+import { type BashOperations, createLocalBashOperations, type ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import type { ReadOnlyMode, Settings } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
-import { copyPiSettings } from "../host/resources.ts";
+import { originOfBash } from "../host/tools.ts";
 import { textOf } from "../text/content.ts";
 import { findHidden } from "./hidden.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
@@ -36,10 +30,6 @@ async function resolveModes(listed: ReadOnlyMode[], isPisBash: boolean): Promise
   return { modes, problem };
 }
 
-function originOfBash(pi: ExtensionAPI): ToolInfo["sourceInfo"] | undefined {
-  return pi.getAllTools().find(({ name }) => name === "bash")?.sourceInfo;
-}
-
 /** What is in force, for the user. */
 export async function describeReadOnly(pi: ExtensionAPI, { readOnly, sandboxNetwork }: Settings): Promise<string> {
   const { modes, problem } = await resolveModes(readOnly.value, originOfBash(pi)?.source === "builtin");
@@ -60,39 +50,27 @@ function restrainGit(env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   };
 }
 
-/** The call itself is never changed, so hooks and the transcript see the command as the model wrote it. */
+/** Gives what runs a command, and a folder in which that command can write. */
+export type OpenShell = (shellPath?: string) => Promise<{ operations: BashOperations; scratch: string }>;
+
+/**
+ * The call itself is never changed, so hooks and the transcript see the command as the model wrote it.
+ * `replaceBash` has pi's bash run through the shell that it is given, and returns a test of whether it does.
+ */
 export function enforceReadOnly(
   pi: ExtensionAPI,
   { readOnly, sandboxNetwork }: Settings,
-  onHidden: (command: string, reason: string) => void,
+  replaceBash: (open: OpenShell) => () => boolean,
 ): void {
-  let ownPath: string | undefined;
   let sandbox: Sandbox | undefined;
-
-  function replaceBash(ctx: ExtensionContext): void {
-    const settings = copyPiSettings(ctx);
-    const shellPath = settings.getShellPath();
-    const exec: BashOperations["exec"] = async (command, cwd, options) => {
-      if (!(await resolveModes(readOnly.value, true)).modes.has("sandbox")) {
-        return createLocalBashOperations({ shellPath }).exec(command, cwd, {
-          ...options,
-          env: restrainGit(options.env),
-        });
-      }
+  const isOurBash = replaceBash(async (shellPath) => {
+    if ((await resolveModes(readOnly.value, true)).modes.has("sandbox")) {
       sandbox ??= createSandbox({ network: sandboxNetwork, shellPath });
-      return sandbox.exec(command, cwd, options);
-    };
-    const commandPrefix = settings.getShellCommandPrefix();
-    // Registering a tool switches on again those that another extension has switched off.
-    const active = pi.getActiveTools();
-    pi.registerTool(createBashToolDefinition(ctx.cwd, { commandPrefix, operations: { exec } }));
-    pi.setActiveTools(active);
-    ownPath = originOfBash(pi)?.path;
-  }
-
-  // Not while loading: pi takes two extensions with one tool name for an error.
-  pi.on("session_start", (_event, ctx) => {
-    if (originOfBash(pi)?.source === "builtin") replaceBash(ctx);
+      return { operations: sandbox, scratch: sandbox.temp };
+    }
+    const exec: BashOperations["exec"] = (command, cwd, options) =>
+      createLocalBashOperations({ shellPath }).exec(command, cwd, { ...options, env: restrainGit(options.env) });
+    return { operations: { exec }, scratch: tmpdir() };
   });
   pi.on("session_shutdown", () => sandbox?.remove());
 
@@ -100,7 +78,6 @@ export function enforceReadOnly(
     const command = String(input.command);
     const why = sandbox && toolName === "bash" && findHidden(command, textOf(content), isError, sandboxNetwork);
     if (!why) return undefined;
-    onHidden(command, READ_ONLY_TEXT.denial(why));
     // First, since the end of a result says how the command ended.
     return { content: [{ type: "text", text: `${READ_ONLY_TEXT.sandboxed(why)}\n${textOf(content)}` }] };
   });
@@ -112,7 +89,7 @@ export function enforceReadOnly(
 
   pi.on("tool_call", async ({ toolName, input }) => {
     if (toolName !== "bash" && toolName !== "powershell") return;
-    const isOurs = toolName === "bash" && ownPath !== undefined && originOfBash(pi)?.path === ownPath;
+    const isOurs = toolName === "bash" && isOurBash();
     const { modes, problem } = await resolveModes(readOnly.value, isOurs);
     if (modes.has("sandbox") && problem) return { block: true, reason: READ_ONLY_TEXT.noSandbox(problem) };
     if (!modes.has("commands")) return;

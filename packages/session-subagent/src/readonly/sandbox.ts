@@ -111,6 +111,8 @@ function scratchVariables(temp: string, env: NodeJS.ProcessEnv = {}): NodeJS.Pro
 }
 
 export interface Sandbox extends BashOperations {
+  /** The one folder that its commands can write. */
+  temp: string;
   remove(): Promise<void>;
 }
 
@@ -125,6 +127,7 @@ export function createSandbox({ network, shellPath }: { network: boolean; shellP
   writeFileSync(filterFile, filter);
 
   return {
+    temp,
     // pi starts the process, so that abort, timeouts and quitting end it like any other command. It takes only a
     // script, so the arguments travel in variables, and no shell outside the sandbox ever parses them.
     exec(command, cwd, options) {

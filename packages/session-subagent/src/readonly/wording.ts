@@ -8,7 +8,6 @@ export const READ_ONLY_TEXT = {
     `Read only: readOnly requires a sandbox, and there is none: ${why}. Use your other tools, and put the command under Next Steps.`,
   sandboxed: (why: string): string =>
     `[Read-only sandbox: ${why}. Draw no conclusion from that; report that it needs a write worker.]`,
-  denial: (why: string): string => `${why}; it needs a write worker`,
   hidesProcesses: "the sandbox hides other processes",
   hidesNetwork: "the sandbox has no network, not even to this machine's servers",
   hidesSockets: "the sandbox cannot reach local sockets",

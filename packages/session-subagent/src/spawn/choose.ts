@@ -47,6 +47,7 @@ interface SpawnArgs {
   background?: boolean;
   isolate?: boolean;
   step?: number;
+  check?: string;
   [PLACEMENT]?: Placement;
 }
 
@@ -56,6 +57,8 @@ export interface SpawnCall {
   /** Of the session that made the call: the trunk's, or `parent`'s. */
   ctx: ExtensionContext;
   parent?: Round;
+  /** The models of a worker that takes over from `parent`, whose work kept failing the check. */
+  stronger?: ModelChoice[];
   /** No model made the call. */
   isFromUser?: boolean;
   signal?: AbortSignal;
@@ -69,10 +72,10 @@ export const workerToResume = ({ resume }: SpawnCall["args"]): string | undefine
 /** The workers that a worker spawns are new, unless it names one. */
 export const isAuto = ({ args, parent }: SpawnCall): boolean => !parent && /^\s*auto\s*$/i.test(args.resume ?? "");
 
-function place(shared: Shared, { args, ctx, parent }: SpawnCall): Placement {
+function place(shared: Shared, { args, ctx, parent, stronger }: SpawnCall): Placement {
   if (parent) {
     const { route } = parent.placement;
-    return { route, models: route(args.task, args.tier), workspace: parent.branch.fork() };
+    return { route, models: stronger ?? route(args.task, args.tier), workspace: parent.branch.fork() };
   }
   const models = ctx.model ? [{ model: ctx.model }] : [];
   return args[PLACEMENT] ?? { models, route: () => models, workspace: { tree: shared.ownTree, forkId: null } };
@@ -116,8 +119,13 @@ function findRole(shared: Shared, { args, ctx, parent }: SpawnCall, named?: Work
 }
 
 /** Puts the role's model first, unless the call names a tier. Adds to `notes` if it cannot. */
-function placeRole(placement: Placement, { args, ctx }: SpawnCall, role: Role | undefined, notes: string[]): Placement {
-  if (!role?.model || args.tier) return placement;
+function placeRole(
+  placement: Placement,
+  { args, ctx, stronger }: SpawnCall,
+  role: Role | undefined,
+  notes: string[],
+): Placement {
+  if (!role?.model || args.tier || stronger) return placement;
   const available = {
     own: ctx.model,
     routed: placement.route(args.task, "low"),
@@ -198,7 +206,9 @@ function suits(start: Start, { kind, args }: SpawnCall, role: Role | undefined):
 
 /** The worker whose report is the last on this path, unless it has done anything since. */
 function findLast(shared: Shared, { ctx }: SpawnCall, outcome: Outcome | undefined, here: Origin): Worker | undefined {
-  if (!outcome || outcome.status === "failed" || shared.running.has(outcome.worker)) return undefined;
+  // A worker knows nothing of what another did in its place.
+  const wasReplaced = outcome?.check?.tries.some(({ worker }) => worker !== outcome.worker);
+  if (!outcome || wasReplaced || outcome.status === "failed" || shared.running.has(outcome.worker)) return undefined;
   const worker = readWorker(findTranscript(outcome.worker, [ctx.sessionManager, shared.ownTree]).rounds, ctx, here);
   return worker?.last && roundOf(worker.last.start) === roundOf(outcome) ? worker : undefined;
 }

@@ -8,7 +8,7 @@ import type { Stage } from "../economy/stage.ts";
 import { answerInPlace } from "../host/answer.ts";
 import { host, notify } from "../host/current.ts";
 import { isSystemMessage } from "../host/tree.ts";
-import { footnotesOf, isAnswer } from "../worker/report.ts";
+import { findingsOf, footnotesOf, IGNORED_FILES, isAnswer } from "../worker/report.ts";
 import { HAND_OFF_TEXT } from "./wording.ts";
 
 /** The trunk need not read these before it answers. */
@@ -37,11 +37,24 @@ function present(result: ToolResultMessage, nextResponse: AgentMessage | undefin
     : [...result.content, { type: "text", text: HAND_OFF_TEXT.unseen }];
 }
 
-/** The terminal has the footer in the spawn's row. */
-function showFootnotes(outcomes: Outcome[], ctx: ExtensionContext): void {
-  const lines = outcomes.flatMap((outcome) => footnotesOf(outcome).map((line) => `${outcome.worker}: ${line}`));
-  if (lines.length > 0 && host.outputMode(ctx) !== "terminal")
-    notify(ctx, lines.join("\n").replace(/(?!\n)\p{Cc}/gu, "?"));
+/** The terminal has the footer in the spawn's row. Elsewhere, a pass is no news. */
+function show(outcome: Outcome, lines: string[], ctx: ExtensionContext): void {
+  const passes = findingsOf(outcome).flatMap(({ text, level }) => (level === "pass" ? text : []));
+  const news = lines.filter((line) => !passes.includes(line)).map((line) => `${outcome.worker}: ${line}`);
+  if (news.length > 0 && host.outputMode(ctx) !== "terminal")
+    notify(ctx, news.join("\n").replace(/(?!\n)\p{Cc}/gu, "?"));
+}
+
+/** Tells the user of failures that the trunk might pass over. The rest of the footer is shown only with an answer. */
+export function showAlarms(outcome: Outcome, ctx: ExtensionContext): void {
+  const findings = findingsOf(outcome);
+  const isClean = findings.every(({ level }) => level === "pass" || level === "info");
+  if (!isClean)
+    show(
+      outcome,
+      findings.map(({ text }) => text),
+      ctx,
+    );
 }
 
 /** For the trunk. */
@@ -49,7 +62,15 @@ export function handOff(pi: ExtensionAPI): Stage {
   answerInPlace(pi, (history, ctx) => {
     const outcomes = findAnswers(history);
     if (outcomes.length === 0) return undefined;
-    showFootnotes(outcomes, ctx);
+    for (const outcome of outcomes) {
+      // Findings were shown as the worker ended, and most test runs change some ignored file.
+      const findings = findingsOf(outcome).map(({ text }) => text);
+      show(
+        outcome,
+        footnotesOf(outcome).filter((line) => !findings.includes(line) && !line.startsWith(IGNORED_FILES)),
+        ctx,
+      );
+    }
     const marks: HandedOff = { handedOffBy: outcomes.map(({ worker }) => worker) };
     return { text: outcomes.map(({ report }) => report).join("\n\n"), marks };
   });

@@ -12,6 +12,7 @@ import { BranchWriter } from "../branch/writer.ts";
 import { foldName } from "../config/role-files.ts";
 import { type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { saverFor } from "../economy/outputs.ts";
+import { findCheck } from "../proof/check.ts";
 import { blocksOf } from "../text/content.ts";
 import { writePrompt } from "../worker/briefing.ts";
 import { introduceCompany } from "../worker/company.ts";
@@ -27,6 +28,7 @@ import { runRound, type SpawnDetails } from "../worker/run.ts";
 import { allEntries, type Shared, trackerOf, usableInTrunk } from "../worker/shared.ts";
 import { awaitTools } from "../worker/toolset.ts";
 import { findLimit } from "../worker/watch.ts";
+import { Witness } from "../worker/witness.ts";
 import { LIMIT_TEXT, REPORT_TEXT } from "../worker/wording.ts";
 import type { Worker } from "../worker/worker.ts";
 import { chooseWorker, isAuto, type SpawnCall, workerToResume } from "./choose.ts";
@@ -66,8 +68,10 @@ function isolationOf({ name, traits }: Worker, kind: Kind, { args, parent }: Spa
 }
 
 /** A worker's worker starts from the conversation that its parent started from, and from its parent's work so far. */
-function originOf({ args, ctx, parent }: SpawnCall): Origin {
+function originOf({ args, ctx, parent, stronger }: SpawnCall): Origin {
   if (!parent) return readOrigin(args.task, ctx.sessionManager.getBranch(), []);
+  // A stronger model does better, and for less, without the transcript of the attempt that failed.
+  if (stronger) return readOrigin(args.task, parent.origin.path, []);
   const { tree, forkId } = parent.branch.fork();
   return readOrigin(args.task, parent.origin.path, pathTo(tree.getEntries(), forkId ?? ""));
 }
@@ -85,6 +89,15 @@ function stepOf({ state, running }: Shared, { args: { step }, parent }: SpawnCal
   );
   if (holder) throw new Error(STEP_TEXT.taken(step, holder.start.worker));
   return step;
+}
+
+/** A worker's own workers have no check, since their parent's work is checked as a whole. */
+function checkOf(shared: Shared, { args, ctx, parent, stronger }: SpawnCall, kind: Kind): Round["check"] {
+  if (parent || kind === "read") return stronger && parent?.check;
+  const asked = args.check?.trim();
+  const usual = findCheck(ctx.sessionManager.getEntries(), shared.settings(ctx).check);
+  const command = asked || usual;
+  return command ? { command, isAsked: Boolean(asked), isModels: command !== usual, task: args.task } : undefined;
 }
 
 /** Chooses a worker, and opens a round of its. */
@@ -109,7 +122,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     round: worker.last && (worker.last.start.round ?? 1) + 1,
     isShared,
     // Only the trunk has a user to answer, and only while it waits.
-    final: (args.final === true && !parent && !isBackground) || undefined,
+    final: call.stronger ? parent?.start.final : (args.final === true && !parent && !isBackground) || undefined,
     ...isolationOf(worker, kind, call),
   };
 
@@ -117,8 +130,9 @@ function openRound(shared: Shared, call: SpawnCall): Round {
   const warn = (warning: string): void => warnOnce(trunk, worker.name, notes, warning);
   const bounds = { ...boundsFor(shared, trunk, room), onCut: () => warn(REPORT_TEXT.cutToFit) };
   const entries = allEntries(shared, trunk);
+  const check = checkOf(shared, call, kind);
   const prompt = withOrWithoutSaving(bounds, (within) =>
-    writePrompt(worker, start, { origin, cwd: ctx.cwd, entries, bounds: within }),
+    writePrompt(worker, start, { origin, cwd: ctx.cwd, entries, bounds: within, check: check?.command }),
   );
   const budget = parent?.budget ?? new Budget(shared.settings(trunk).limits);
   const stopper = new AbortController();
@@ -144,6 +158,12 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     live: { results: new Map(), updates: 0 },
     inbox: new Inbox(trunk, warn),
     company: new WeakSet(),
+    witness: new Witness(),
+    check,
+    handOver(task, stronger) {
+      const { mode, role } = worker.traits;
+      return begin(shared, { kind, args: { task, mode, role: role?.name }, ctx: trunk, parent: round, stronger }).ended;
+    },
     budget,
     stepsBegun: 0,
     ownSlot: pLimit(1),
@@ -174,6 +194,10 @@ function enqueue(shared: Shared, round: Round, briefed: Promise<void>): Promise<
     briefed.then(() => awaitTools(shared, round)).then(() => runRound(shared, round));
   if (!parent) shared.stopWarming?.();
   shared.running.set(round.start.worker, round);
+  const writers = [...shared.running.values()].filter(
+    (one) => !one.parent && one.start.kind !== "read" && !one.hasReported,
+  );
+  if (writers.length > 1) for (const writer of writers) writer.hasCompany = true;
   shared.events.emit("spawn", round);
   shared.queue ??= pLimit(budget.limits.parallel);
   // Parents that fill the queue would wait for ever for their children, but for their own slots.
@@ -203,6 +227,19 @@ function findTwin(shared: Shared, { kind, args, parent }: SpawnCall): Round | un
   );
 }
 
+function begin(
+  shared: Shared,
+  call: SpawnCall,
+): { round: Round; briefed: Promise<void>; ended: Promise<SpawnDetails> } {
+  const round = openRound(shared, call);
+  const announceEnd = announce(shared, round, call.onUpdate);
+  const briefed = brief(shared, round);
+  const ended = enqueue(shared, round, briefed);
+  // By then the session may be gone, with nobody left to tell.
+  ended.then(announceEnd, () => announceEnd()).catch(() => {});
+  return { round, briefed, ended };
+}
+
 export async function spawnWorker(shared: Shared, call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> {
   const { args, parent } = call;
   if (!args.task.trim()) throw new Error("task is empty. Say what the worker should do.");
@@ -211,12 +248,7 @@ export async function spawnWorker(shared: Shared, call: SpawnCall): Promise<Agen
   const twin = findTwin(shared, call);
   if (twin) throw new Error(BACKGROUND_TEXT.twin(twin.start.worker));
 
-  const round = openRound(shared, call);
-  const announceEnd = announce(shared, round, call.onUpdate);
-  const briefed = brief(shared, round);
-  const ended = enqueue(shared, round, briefed);
-  // By then the session may be gone, with nobody left to tell.
-  ended.then(announceEnd, () => announceEnd()).catch(() => {});
+  const { round, briefed, ended } = begin(shared, call);
   await briefed;
   if (round.isBackground) {
     const text = BACKGROUND_TEXT.started(round.start.worker);

@@ -28,7 +28,11 @@ const parameters = Type.Object({
   step: Type.Optional(Type.Integer()),
 });
 
-const writerParameters = Type.Object({ ...parameters.properties, isolate: Type.Optional(Type.Boolean()) });
+const writerParameters = Type.Object({
+  ...parameters.properties,
+  isolate: Type.Optional(Type.Boolean()),
+  check: Type.Optional(Type.String()),
+});
 
 export type SpawnLook = (kind: Kind) => ToolLook;
 

@@ -15,7 +15,7 @@ step: a plan step, whose status follows it.`,
   },
   write: {
     description:
-      "Run a worker that edits files and runs commands. Same arguments, and isolate: in a git clone, merged when done. Only worth it if builds or git commands would clash.",
+      'Run a worker that edits files and runs commands. Same arguments, and isolate: in a git clone, merged when done. Only worth it if builds or git commands would clash. check: the command X, if the user says "until X passes".',
     promptSnippet: "Delegate work",
   },
   full: { description: "Run a worker that has every tool.", promptSnippet: "Delegate anything" },

@@ -8,8 +8,7 @@ import type { Kind, Progress } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
 import { oneLine } from "../text/content.ts";
 import { count, plain, plainLine } from "../text/terminal.ts";
-import { asksQuestion, conclusionOf, failedChecks, footnotesOf, isAnswer, sectionOf } from "../worker/report.ts";
-import { REPORT_TEXT } from "../worker/wording.ts";
+import { asksQuestion, conclusionOf, findingsOf, footnotesOf, isAnswer, proofOf, sectionOf } from "../worker/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
 const patcher = lazy(() => import("../changes/patch.ts"));
@@ -45,16 +44,17 @@ export function drawTitle(kind: Kind, task: unknown, isExpanded: boolean, theme:
   );
 }
 
-/** A tick only if nothing asks for the user's attention. */
+/** A tick only for work that a check or a test run has passed. Other finished work gets a neutral mark. */
 function markOutcome(outcome: Outcome, theme: Theme): string {
-  const { status, failedEdit, failedCommand, denied } = outcome;
-  if (status !== "done") return mark(status, theme);
-  if (failedChecks(outcome).length > 0) return theme.fg("error", "!");
+  if (outcome.status !== "done") return mark(outcome.status, theme);
+  const levels = findingsOf(outcome).map(({ level }) => level);
+  if (levels.includes("alarm")) return theme.fg("error", "!");
   if (asksQuestion(outcome)) return theme.fg("warning", "?");
-  return failedEdit || failedCommand || denied.length > 0 || outcome.isUntested
-    ? theme.fg("warning", "!")
-    : mark(status, theme);
+  if (proofOf(outcome)) return mark("done", theme);
+  return levels.includes("warning") || outcome.denied.length > 0 ? theme.fg("warning", "!") : theme.fg("muted", "•");
 }
+
+const COLORS = { alarm: "error", warning: "warning", info: "muted", pass: "success" } as const;
 
 function drawFiles({ files, lines = {} }: Outcome, theme: Theme): string[] {
   const drawn = files.slice(0, FILE_LINES).map((path) => {
@@ -72,18 +72,12 @@ function drawFiles({ files, lines = {} }: Outcome, theme: Theme): string[] {
 
 /** What the trunk is told, less what the status and the files show. */
 function drawFacts(outcome: Outcome, theme: Theme): { facts: string[]; notes: string[] } {
-  const failures = failedChecks(outcome).map(REPORT_TEXT.failedCheck);
-  const passed = outcome.checks?.findLast(({ kind }) => kind === "test");
+  const findings = findingsOf(outcome);
   const notes = footnotesOf(outcome).filter(
-    (line) => !line.startsWith("Changed: ") && ![...failures, REPORT_TEXT.untested].includes(line),
+    (line) => !line.startsWith("Changed: ") && !findings.some(({ text }) => text === line),
   );
   return {
-    facts: [
-      ...drawFiles(outcome, theme),
-      ...(passed?.passed ? paint(`Tests passed: ${passed.summary}`, "success", theme) : []),
-      ...failures.flatMap((line) => paint(line, "error", theme)),
-      ...(outcome.isUntested ? paint(REPORT_TEXT.untested, "warning", theme) : []),
-    ],
+    facts: [...drawFiles(outcome, theme), ...findings.flatMap(({ text, level }) => paint(text, COLORS[level], theme))],
     notes: notes.flatMap((line) => paint(line, "muted", theme)),
   };
 }

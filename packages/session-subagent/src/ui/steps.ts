@@ -5,6 +5,7 @@ import type { AssistantMessage, ToolCall } from "@mariozechner/pi-ai";
 import { AssistantMessageComponent, type SessionEntry, type Theme } from "@mariozechner/pi-coding-agent";
 import type { Component } from "@mariozechner/pi-tui";
 import { messagesOn } from "../branch/history.ts";
+import { checkRunIn } from "../branch/reader.ts";
 import { createCallView, mapTexts } from "../host/components.ts";
 import { plain } from "../text/terminal.ts";
 import type { Round, StepResult } from "../worker/round.ts";
@@ -30,6 +31,15 @@ function drawCall(call: ToolCall, result: StepResult | undefined, { cwd, isExpan
     view.updateResult(mapTexts({ content: texts, details, isError }, shown), isPartial);
   }
   return view;
+}
+
+const drawCheck = (command: string, result: StepResult, look: StepsLook): Component =>
+  drawCall({ type: "toolCall", id: "check", name: "bash", arguments: { command } }, result, look);
+
+function drawStoredCheck(entry: SessionEntry, look: StepsLook): Component | undefined {
+  const run = checkRunIn(entry);
+  const isError = run?.status !== "passed" && run?.status !== "unproven";
+  return run && drawCheck(run.command, { content: [{ type: "text", text: run.output }], isError }, look);
 }
 
 function drawWords(response: AssistantMessage, { isExpanded }: StepsLook): Component {
@@ -72,8 +82,11 @@ export class Steps {
       ...entries.flatMap((entry) =>
         entry.type === "message" && entry.message.role === "assistant"
           ? drawResponse(entry.message)
-          : keep(entry, undefined, () => look.drawOther(entry)),
+          : keep(entry, undefined, () => drawStoredCheck(entry, look) ?? look.drawOther(entry)),
       ),
+      ...(live?.check
+        ? keep(live.check, undefined, () => live.check && drawCheck(live.check.command, live.check.result, look))
+        : []),
       ...(streaming && !isStored ? drawResponse(streaming, live.updates) : []),
     ];
   }

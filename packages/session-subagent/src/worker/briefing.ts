@@ -127,6 +127,8 @@ function fitTask(text: string, { room, save, onCut }: Bounds): string {
 }
 
 interface Opening {
+  /** The command that will judge its changes. */
+  check?: string;
   origin: Origin;
   cwd: string;
   /** All that the session has stored, on any path. */
@@ -143,6 +145,7 @@ export function writePrompt({ last }: Worker, start: Start, opening: Opening): P
   const parts = [
     news?.text,
     termsOf(start, last?.start, cwd),
+    opening.check && `When you report, this check is run for you, so you need not run it: ${opening.check}`,
     BRIEF_TEXT.role(BRIEF_TEXT.task(start.worker, task), last ? undefined : start.role),
   ];
   return {

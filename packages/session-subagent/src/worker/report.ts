@@ -2,7 +2,7 @@
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
-import type { Activity, Check, Denial, Outcome } from "../branch/format.ts";
+import type { Activity, CheckResult, Denial, Failure, Outcome } from "../branch/format.ts";
 import { STEERING } from "../branch/history.ts";
 import { isUnkept, netChanges, pathsOf } from "../changes/log.ts";
 import { FILE_TEXT } from "../changes/wording.ts";
@@ -14,7 +14,9 @@ import { REPORT_TEXT } from "./wording.ts";
 const CONCLUSION_LENGTH = 300;
 const CAUSE_LENGTH = 400;
 const LISTED_DENIALS = 20;
+const LISTED_FAILURES = 8;
 const LISTED_IGNORED = 5;
+export const IGNORED_FILES = "Ignored files changed during its commands";
 
 /** A section's name alone on a line, or before a colon, as a Markdown heading, in bold or plain. */
 const HEADING = /^[#*_ \t\d.]*(Conclusion|Findings|Risks|Open Questions|Next Steps)[*_ \t]*(?:[:：][*_ \t]*|\r?$)/gim;
@@ -95,7 +97,70 @@ export function sectionOf(report: string, wanted: string): string {
 export const asksQuestion = ({ report }: Outcome): boolean =>
   sectionOf(report, "open questions") !== "" || report.endsWith("?");
 
-export const failedChecks = ({ checks = [] }: Activity): Check[] => checks.filter(({ passed }) => !passed);
+/** The failures that no later change to the files has put in doubt. */
+export const standingFailures = ({ failures = [] }: Outcome): Failure[] =>
+  failures.filter(({ isOutdated }) => !isOutdated);
+
+/** What earns a tick: the command that passed on the files as the round left them, if nothing speaks against it. */
+export function proofOf(outcome: Outcome): string | undefined {
+  const { status, check, passed, denied } = outcome;
+  if (status !== "done" || standingFailures(outcome).length > 0 || denied.length > 0 || check?.status === "failed")
+    return undefined;
+  return check?.status === "passed" ? check.command : passed;
+}
+
+/** A line of the footer on what was tested. An `alarm` or a `warning` is for the user's eyes, in every mode. */
+export interface Finding {
+  text: string;
+  level: "alarm" | "warning" | "info" | "pass";
+}
+
+function describeFailure({ kind, command, status, isOutdated }: Failure): Finding {
+  const how = typeof status === "number" ? `exited with code ${status}` : status;
+  if (kind === "edit") return { text: `Change failed: ${command}`, level: "alarm" };
+  if (isOutdated) return { text: `Not run again since it ${how}: ${command}`, level: "info" };
+  const subject = { test: "Test run", "last command": "Last command", command: "Command" }[kind];
+  return { text: `${subject} ${how}: ${command}`, level: "alarm" };
+}
+
+function describeCheck({ command, status, output, tries, wasGivenUp, isGivenUp }: CheckResult): Finding[] {
+  const name = oneLine(command, CAUSE_LENGTH);
+  const after = tries.length > 1 ? ` after ${tries.length} tries` : "";
+  if (status === "passed") return [{ text: `Check passed${after}: ${name}`, level: "pass" }];
+  if (status === "deferred") return [{ text: "The check runs after the last worker.", level: "info" }];
+  if (status === "unproven")
+    return [
+      {
+        text: `The check proves nothing, as a stage's status is unknown or files changed while it ran: ${name}`,
+        level: "warning",
+      },
+    ];
+  if (status !== "failed") return [];
+  const quoted = output
+    .trimEnd()
+    .split("\n")
+    .map((line): Finding => ({ text: `  ${line}`, level: "info" }));
+  const note = "It is not retried again until it has passed once.";
+  return [
+    { text: `Check ${wasGivenUp ? "still fails" : `failed${after}`}: ${name}`, level: "alarm" },
+    ...quoted,
+    ...(isGivenUp ? [{ text: note, level: "info" as const }] : []),
+  ];
+}
+
+export function findingsOf({ failures = [], check, passed, isUntested }: Outcome): Finding[] {
+  const listed = failures
+    .map(describeFailure)
+    .sort((a, b) => Number(b.level === "alarm") - Number(a.level === "alarm"));
+  const rest = listed.splice(LISTED_FAILURES).length;
+  return [
+    ...listed,
+    ...(rest > 0 ? [{ text: `${rest} more failures`, level: "info" as const }] : []),
+    ...(passed && check?.status !== "passed" ? [{ text: `Passed: ${passed}`, level: "pass" as const }] : []),
+    ...(isUntested ? [{ text: "Files changed after its tests.", level: "warning" as const }] : []),
+    ...(check ? describeCheck(check) : []),
+  ];
+}
 
 /** The report's conclusion or, if it ignores the format, its start. */
 export function conclusionOf({ report, cause }: Outcome): string {
@@ -111,7 +176,7 @@ function listDenials(denied: Denial[]): string[] {
 
 /** Written by the code, from what happened. The model has no say in it. */
 export function footerOf(outcome: Outcome): string {
-  const { worker, status, cause, model, steps, cost, files, denied, failedCommand, failedEdit, notes } = outcome;
+  const { worker, status, cause, model, steps, cost, files, denied, notes } = outcome;
   const state = cause ? `${status}: ${oneLine(cause, CAUSE_LENGTH)}` : status;
   const facts = [`${worker} ${state}`, model, `${steps} ${steps === 1 ? "step" : "steps"}`, `$${cost.toFixed(3)}`];
   // A weak model writes its call as text, and the trunk takes that for a change.
@@ -123,10 +188,7 @@ export function footerOf(outcome: Outcome): string {
     ...(onlyTalked ? ["It called no tool, so it changed nothing."] : []),
     ...fileCaveats(outcome, listFiles),
     ...listDenials(denied),
-    ...(failedEdit ? [`Last change failed: ${failedEdit}`] : []),
-    ...(failedCommand ? [`Last command ${failedCommand.exit}: ${failedCommand.command}`] : []),
-    ...failedChecks(outcome).map(REPORT_TEXT.failedCheck),
-    ...(outcome.isUntested ? [REPORT_TEXT.untested] : []),
+    ...findingsOf(outcome).map(({ text }) => text),
   ].join("\n");
 }
 
@@ -135,15 +197,11 @@ export const footnotesOf = (outcome: Outcome): string[] => footerOf(outcome).spl
 
 /** Whether a report can go to the user with no word from the trunk. */
 export function isAnswer(outcome: Outcome): boolean {
-  const { final, status, denied, failedEdit, failedCommand } = outcome;
-  return (
-    final === true &&
-    status === "done" &&
-    denied.length === 0 &&
-    !failedEdit &&
-    !failedCommand &&
-    failedChecks(outcome).length === 0
-  );
+  const { final, status, denied, check } = outcome;
+  const needsTrunk =
+    standingFailures(outcome).some(({ kind }) => kind !== "command") ||
+    (check?.status === "failed" && !check.wasGivenUp);
+  return final === true && status === "done" && denied.length === 0 && !needsTrunk;
 }
 
 /** The footer's lines on where `files` may say too much or too little. */
@@ -159,7 +217,7 @@ export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => st
   const unkept = changes.filter((change) => change.at && change.before && isUnkept(change));
   return [
     unsure.length > 0 && FILE_TEXT.unsure(suspects, list(pathsOf(unsure))),
-    ignored.length > 0 && `Ignored files changed during its commands: ${listFiles(pathsOf(ignored), LISTED_IGNORED)}`,
+    ignored.length > 0 && `${IGNORED_FILES}: ${listFiles(pathsOf(ignored), LISTED_IGNORED)}`,
     unkept.length > 0 && `No copy could be kept, so /undo will leave: ${list(pathsOf(unkept))}`,
     fileLog?.gap && FILE_TEXT.gap(fileLog.gap),
   ].flatMap((line) => line || []);

@@ -3,17 +3,18 @@
 import type { AssistantMessage, ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { LimitFunction } from "p-limit";
-import type { Activity, FileChange, Start } from "../branch/format.ts";
+import type { Activity, Outcome, Start } from "../branch/format.ts";
 import type { BranchWriter } from "../branch/writer.ts";
 import type { Isolation } from "../changes/isolation.ts";
 import type { Sight } from "../changes/sight.ts";
 import type { Tracker } from "../changes/tracking.ts";
-import type { Placement } from "../contract.ts";
+import type { ModelChoice, Placement } from "../contract.ts";
 import type { Recalled } from "../economy/stage.ts";
 import type { Prompt } from "../host/session.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Budget } from "./limits.ts";
 import type { Origin } from "./origin.ts";
+import type { Witness } from "./witness.ts";
 import type { Worker } from "./worker.ts";
 
 export type StepResult = Pick<ToolResultMessage, "content" | "details" | "isError"> & { isPartial?: boolean };
@@ -57,9 +58,29 @@ export interface Round {
   /** Its latest tool call, in a few words. */
   step?: string;
   /** What is not on its branch yet, for the screen. `updates` counts its changes. */
-  live: { response?: AssistantMessage; results: Map<string, StepResult>; updates: number };
-  /** Its changes to files as of its last test run. */
-  tested?: FileChange[] | "now";
+  live: {
+    response?: AssistantMessage;
+    results: Map<string, StepResult>;
+    check?: { command: string; result: StepResult };
+    updates: number;
+  };
+  witness: Witness;
+  /** The model that it is on. */
+  choice?: ModelChoice;
+  check?: {
+    command: string;
+    /** The spawn call named it. */
+    isAsked: boolean;
+    /** The user has not set it anywhere. */
+    isModels: boolean;
+    /** As it was before any worker handed it over. */
+    task: string;
+  };
+  /** Another of the trunk's workers that can write has run beside it. */
+  hasCompany?: boolean;
+  hasReported?: boolean;
+  /** Gives its work to a fresh worker on `models`, which draws on its limits. */
+  handOver(task: string, models: ModelChoice[]): Promise<Outcome>;
   /** Shared with the workers that it spawns. */
   budget: Budget;
   /** Its own and its workers', for its role's limit. */

@@ -3,24 +3,27 @@
 import { resolve } from "node:path";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { type AssistantMessage, isContextOverflow, type Message } from "@mariozechner/pi-ai";
-import { BY_THE_USER, FORMAT_VERSION, type Outcome } from "../branch/format.ts";
+import { FORMAT_VERSION, type Outcome } from "../branch/format.ts";
 import { endsBranch, outcomeIn } from "../branch/reader.ts";
 import { type Change, changesIn, endStep } from "../branch/shared-state.ts";
-import type { Verdict } from "../changes/isolation.ts";
+import type { Isolation, Verdict } from "../changes/isolation.ts";
 import { Sight } from "../changes/sight.ts";
+import { ISOLATION_TEXT } from "../changes/wording.ts";
 import type { ModelChoice, Placement } from "../contract.ts";
 import { handOverSkills } from "../economy/skills.ts";
 import { lazy } from "../host/lazy.ts";
 import { realPath } from "../host/paths.ts";
+import { type Prompt, raiseEffort } from "../host/session.ts";
 import { blocksOf, oneLine, textOf } from "../text/content.ts";
 import { estimateTokens } from "../text/tokens.ts";
-import { isUntested } from "./checks.ts";
 import { boundsFor, inherit, roomIn, warnOnce } from "./inherit.ts";
+import { climb, type Reply } from "./ladder.ts";
 import { secondsOf } from "./progress.ts";
 import { findReport } from "./report.ts";
 import type { Round } from "./round.ts";
-import { attempt } from "./session.ts";
+import { attempt, thinkingLevelOf } from "./session.ts";
 import type { Shared } from "./shared.ts";
+import { causeOfStop } from "./watch.ts";
 import { BRIEF_TEXT, REPORT_TEXT } from "./wording.ts";
 
 /** pi pastes a screenshot as the path of a file, in one of the formats that its `read` shows to a model. */
@@ -106,25 +109,34 @@ function sightOf({ worker: { past }, isolation, cwd }: Round): Sight {
   return sight;
 }
 
+/** What the worker is told after it has reported, and the models to go on with. */
+interface Retry {
+  prompt: Prompt;
+  models: ModelChoice[];
+}
+
 /** Tries each model until one answers. The next goes on where the last left off. */
-async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
+async function work(shared: Shared, round: Round, messages: AgentMessage[], retry?: Retry) {
   const { activity, signal, trunk } = round;
   let failure: string | undefined = "no model is selected";
-  if (round.start.worktree) {
+  if (round.start.worktree && !retry) {
     signal.throwIfAborted();
     const { isolate } = await isolator();
     round.isolation = await isolate(round.tracker, round, round.start.worktree);
   }
-  if (round.start.kind !== "read") round.sight = sightOf(round);
-  for (const choice of putFailedLast(shared, chooseModels(round))) {
+  if (round.start.kind !== "read") round.sight ??= sightOf(round);
+  let previous: string | undefined;
+  for (const choice of retry?.models ?? putFailedLast(shared, chooseModels(round))) {
     signal.throwIfAborted();
-    if (activity.model) activity.notes.push(REPORT_TEXT.fellBack(activity.model, oneLine(failure, NOTE_LENGTH)));
-    activity.model = modelName(choice);
+    if (previous) activity.notes.push(REPORT_TEXT.fellBack(previous, oneLine(failure, NOTE_LENGTH)));
+    previous = modelName(choice);
+    activity.model = previous;
+    round.choice = choice;
     failure = "no credentials";
     if (!trunk.modelRegistry.hasConfiguredAuth(choice.model)) continue;
     const hasBegun = messages.some(({ role }) => role === "user");
-    const past = [...round.worker.past, ...(hasBegun ? round.branch.entries : [])];
-    const prompt = hasBegun ? { text: BRIEF_TEXT.goOn, images: [] } : round.prompt;
+    const past = [...round.worker.past, ...(hasBegun || retry ? round.branch.entries : [])];
+    const prompt = hasBegun ? { text: BRIEF_TEXT.goOn, images: [] } : (retry?.prompt ?? round.prompt);
     const result = await attempt(shared, round, choice, { inherited: inheritFor(shared, round, choice), past }, prompt);
     messages.push(...result.messages);
     const { end } = findReport(result.messages);
@@ -136,25 +148,56 @@ async function work(shared: Shared, round: Round, messages: AgentMessage[]) {
 }
 
 function judge(round: Round, failure: string | undefined, isCut: boolean): Verdict {
-  const { aborted, reason } = round.signal;
-  // pi's own signal, which Esc aborts, gives no cause.
-  if (failure && aborted) return { status: "stopped", cause: typeof reason === "string" ? reason : BY_THE_USER };
+  if (failure && round.signal.aborted) return { status: "stopped", cause: causeOfStop(round.signal) };
   if (failure) return { status: "failed", cause: failure };
   if (round.hurriedBy) return { status: "partial", cause: `asked to report near its ${round.hurriedBy}` };
   return isCut ? { status: "partial", cause: "the report hit the model's output limit" } : { status: "done" };
 }
 
+/** The worker's own model with more effort, and then those that it would fall back on. */
+function modelsForRetry(shared: Shared, round: Round): ModelChoice[] {
+  const { choice } = round;
+  if (!choice) return [];
+  const raised = { ...choice, thinkingLevel: raiseEffort(choice.model, thinkingLevelOf(shared, round, choice)) };
+  return [raised, ...putFailedLast(shared, chooseModels(round)).filter((one) => modelName(one) !== modelName(choice))];
+}
+
+/** Applies an isolated worker's work. The check, and any retry, then run in the user's folder, which has the ignored files. */
+async function leaveIsolation(round: Round, isolation: Isolation, verdict: Verdict): Promise<Verdict> {
+  const { witness, tracker } = round;
+  await witness.sumUp();
+  witness.evidence.leaveFiles();
+  const result = await isolation.finish(verdict);
+  // Work that was not applied is not there to be checked.
+  if (result.status !== "done") round.check = undefined;
+  round.isolation = undefined;
+  round.sight = undefined;
+  tracker.home.authors.add(round);
+  witness.follow(tracker.home);
+  return result;
+}
+
 /** Never throws: whatever happens becomes the outcome. */
 export async function runRound(shared: Shared, round: Round): Promise<SpawnDetails> {
   round.startedAt = Date.now();
-  const messages: AgentMessage[] = [];
-  const failure = await work(shared, round, messages).catch((error) => String(error?.message ?? error));
-  const { text: report, end: last } = findReport(messages);
-  const { worker, kind, task, final } = round.start;
+  const { worker, kind, task, final, worktree } = round.start;
+  const allMessages: AgentMessage[] = [];
+  async function awaitReport(retry?: Retry): Promise<Reply> {
+    const messages: AgentMessage[] = [];
+    const failure = await work(shared, round, messages, retry).catch((error) => String(error?.message ?? error));
+    allMessages.push(...messages);
+    const { text: report, end } = findReport(messages);
+    return { ...judge(round, failure, end?.stopReason === "length"), report };
+  }
+
+  const { report, ...judged } = await awaitReport();
+  const verdict = worktree && round.isolation ? await leaveIsolation(round, round.isolation, judged) : judged;
+  const reply = await climb(shared, round, { ...verdict, report }, (message) => {
+    const text = worktree ? `${ISOLATION_TEXT.movedOut(round.cwd)}\n${message}` : message;
+    return awaitReport({ prompt: { text, images: [] }, models: modelsForRetry(shared, round) });
+  });
+  const proof = await round.witness.sumUp();
   round.activity.notes.push(...round.inbox.notes);
-  const judged = judge(round, failure, last?.stopReason === "length");
-  const untested = isUntested(round) || undefined;
-  const verdict = round.start.worktree && round.isolation ? await round.isolation.finish(judged) : judged;
   const outcome: Outcome = {
     version: FORMAT_VERSION,
     worker,
@@ -162,15 +205,17 @@ export async function runRound(shared: Shared, round: Round): Promise<SpawnDetai
     task,
     round: round.start.round,
     final,
-    step: round.start.step && endStep(shared.state, round.start.step, verdict.status === "done"),
-    ...verdict,
+    step:
+      round.start.step &&
+      endStep(shared.state, round.start.step, reply.status === "done" && reply.check?.status !== "failed"),
+    ...reply,
+    ...proof,
+    isUntested: reply.check?.status === "passed" ? undefined : proof.isUntested,
     seconds: secondsOf(round),
-    report,
-    isUntested: untested,
     lines: round.activity.files.length > 0 ? await (await patcher()).countLines(round.cwd, round.activity) : undefined,
     ...round.activity,
   };
   round.tracker.release(round);
   round.branch.end(outcome);
-  return { ...outcome, changes: changesIn(messages) };
+  return { ...outcome, changes: changesIn(allMessages) };
 }

@@ -1,6 +1,6 @@
 // A round's pi session on one model: its history, the user's extensions and ours, its run and its end.
 
-import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { AgentMessage, ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { Message } from "@mariozechner/pi-ai";
 import {
   type AgentSession,
@@ -27,17 +27,18 @@ import { copyPiSettings, lendResources } from "../host/resources.ts";
 import { copyEntry, type Prompt, promptToEnd, stopExtensions, untilAborted, watchEntries } from "../host/session.ts";
 import { isMcpTool } from "../host/tools.ts";
 import { writableTree } from "../host/tree.ts";
+import { type Runs, replaceBash } from "../proof/shell.ts";
 import { enforceReadOnly } from "../readonly/enforce.ts";
 import { blocksOf } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
-import { watchChecks } from "./checks.ts";
 import { createWorkerUi } from "./dialogs.ts";
 import { chooseExtensions, reusableExtensions } from "./extensions.ts";
 import { findReport } from "./report.ts";
 import type { Round } from "./round.ts";
 import type { Shared } from "./shared.ts";
 import { findRefusal, updateTools } from "./toolset.ts";
-import { countEntry, noteDenial, supervise, watchCalls } from "./watch.ts";
+import { countEntry, supervise, watchCalls } from "./watch.ts";
+import { watchCommands } from "./witness.ts";
 import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "./wording.ts";
 
 interface Seed {
@@ -117,10 +118,17 @@ function equip(pi: ExtensionAPI, shared: Shared, round: Round): void {
   const isShellReadOnly =
     (round.start.kind === "read" || round.start.role?.isReadOnly === true) &&
     settings.readOnly.value.some((mode) => mode !== "prompt");
-  if (isShellReadOnly)
-    enforceReadOnly(pi, settings, (command, reason) => noteDenial(round, "bash", { command }, reason));
+  const runs: Runs = new Map();
+  if (isShellReadOnly) enforceReadOnly(pi, settings, (open) => replaceBash(pi, runs, open));
+  else replaceBash(pi, runs);
   watchFiles(pi, round.tracker, round, isShellReadOnly);
+  watchCommands(pi, round, round.tracker.timelineOf(round.cwd), runs);
   obeyWarmingSetting(pi, shared, round);
+}
+
+export function thinkingLevelOf(shared: Shared, { start }: Round, choice: ModelChoice): ThinkingLevel {
+  const ofRole = start.role?.thinking ? host.thinkingLevel(start.role.thinking) : undefined;
+  return choice.thinkingLevel ?? ofRole ?? shared.pi.getThinkingLevel();
 }
 
 async function openSession(
@@ -143,8 +151,6 @@ async function openSession(
     onNewTools: (names) => shared.broughtTools[start.kind].push(...names.filter((name) => !isMcpTool(name))),
     first: (pi) => guard(pi, shared, round, copyState),
     last: [
-      // It quotes a result in the footer, so it reads what the user's hooks have left of it, before that is cut.
-      (pi) => watchChecks(pi, round),
       ...(round.isolation ? [round.isolation.redirect] : []),
       ...reusableExtensions(shared.pi).flatMap(({ factory }) => factory ?? []),
       (pi) => equip(pi, shared, round),
@@ -155,7 +161,6 @@ async function openSession(
       ...(round.isolation?.instructions ?? []),
     ],
   });
-  const thinking = round.start.role?.thinking;
   const { agentsFiles } = resourceLoader.getAgentsFiles();
   const preface = prefaceWithSections(
     agentsFiles,
@@ -168,8 +173,7 @@ async function openSession(
     resourceLoader,
     sessionManager: seedSession(round, { ...history, preface }, copyState),
     model: choice.model,
-    thinkingLevel:
-      choice.thinkingLevel ?? (thinking ? host.thinkingLevel(thinking) : undefined) ?? shared.pi.getThinkingLevel(),
+    thinkingLevel: thinkingLevelOf(shared, round, choice),
   });
 }
 

@@ -28,6 +28,8 @@ export interface Shared {
   /** Holds the workers beyond `limits.parallel`. */
   queue?: LimitFunction;
   tracker?: Tracker;
+  /** The checks that wait for the last of the workers that run side by side. */
+  dueChecks: Set<string>;
   /** The tools that an extension registered while it served a worker, by that worker's kind. */
   broughtTools: Record<Kind, string[]>;
   /** What the orchestrator says of the session, if it is installed. */

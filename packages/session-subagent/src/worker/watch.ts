@@ -1,11 +1,14 @@
 // Watches a running round: its steps and dollars, its limits, and the calls that its footer must name.
 
+import { resolve } from "node:path";
 import type { AgentEvent } from "@mariozechner/pi-agent-core";
 import type { AgentSession, ExtensionAPI, SessionEntry, ToolCallEvent } from "@mariozechner/pi-coding-agent";
+import { BY_THE_USER } from "../branch/format.ts";
 import { OUT_OF_DATE } from "../changes/hooks.ts";
 import { lineage } from "../changes/tracking.ts";
 import { addToBill, chargeOf } from "../cost/ledger.ts";
-import { EDITORS, parentCallOf, SHELLS } from "../host/tools.ts";
+import { realPath } from "../host/paths.ts";
+import { EDITORS, parentCallOf } from "../host/tools.ts";
 import { oneLine, textOf } from "../text/content.ts";
 import { introduceCompany } from "./company.ts";
 import { findNear, findReached } from "./limits.ts";
@@ -41,13 +44,11 @@ export function noteDenial(round: Round, tool: string, input: Record<string, unk
   for (const { activity } of lineage(round)) activity.denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
 }
 
-/** Notes the latest call, those that were denied, and how the last command and the last edit ended. Register it first. */
+/** Notes the latest call, those that were denied, and the edits that failed. Register it first. */
 export function watchCalls(pi: ExtensionAPI, round: Round): void {
-  const { activity } = round;
   /** No event names a refusal. It is a call that reached the gates, and ended with no result. */
   const atGates = new Map<string, ToolCallEvent>();
-  const commands = new Map<string, string>();
-  const edits = new Map<string, string>();
+  const edits = new Map<string, { path: string; call: string }>();
 
   pi.on("tool_execution_start", (event) => {
     if (parentCallOf(event)) return;
@@ -57,27 +58,24 @@ export function watchCalls(pi: ExtensionAPI, round: Round): void {
     const reached = toolName === "execute_tool" && typeof args?.id === "string" ? args.id : toolName;
     if (!active.includes(toolName)) noteDenial(round, toolName, args ?? {}, LIMIT_TEXT.notItsTool);
     else if (!active.includes(reached)) noteDenial(round, reached, Object(args.params), LIMIT_TEXT.notItsTool);
-    else if (SHELLS.includes(toolName)) commands.set(toolCallId, oneLine(String(args?.command), CALL_LENGTH));
-    else if (EDITORS.includes(toolName)) edits.set(toolCallId, round.step);
+    else if (EDITORS.includes(toolName)) edits.set(toolCallId, { path: String(args?.path ?? ""), call: round.step });
   });
   pi.on("tool_call", (call) => void atGates.set(call.toolCallId, call));
   pi.on("tool_result", ({ toolCallId }) => void atGates.delete(toolCallId));
 
   pi.on("tool_execution_end", ({ toolCallId: id, isError, result }) => {
-    const text = textOf(result?.content ?? []);
+    const [text, edit] = [textOf(result?.content ?? []), edits.get(id)];
+    edits.delete(id);
     // On the old host, a call through the gateway has no end of its own.
     const refused = [...atGates.values()].find((call) => call.toolCallId === id || parentCallOf(call) === id);
     if (refused) atGates.delete(refused.toolCallId);
     // Our own request to read a file again denies nothing.
     if (refused && text !== OUT_OF_DATE) {
       if (text !== "Operation aborted") noteDenial(round, refused.toolName, refused.input, text);
-    } else if (edits.has(id)) activity.failedEdit = isError ? edits.get(id) : undefined;
-    else if (commands.has(id)) {
-      const exit = /Command (exited with code \d+|timed out|aborted)[^\n]*\s*$/.exec(text)?.[1] ?? "failed";
-      activity.failedCommand = isError ? { command: commands.get(id) ?? "", exit } : undefined;
+    } else if (edit && text !== "Operation aborted") {
+      const file = realPath(resolve(round.cwd, edit.path));
+      for (const { witness } of lineage(round)) witness.evidence.noteEdit(file, isError ? edit.call : undefined);
     }
-    edits.delete(id);
-    commands.delete(id);
   });
 }
 
@@ -98,6 +96,9 @@ export function findLimit(round: Round, find: typeof findNear): string | undefin
   const own = steps ? find({ ...spent, steps: round.stepsBegun }, { ...limits, steps }) : undefined;
   return own ?? (round.parent ? findLimit(round.parent, find) : find(spent, limits));
 }
+
+/** pi's own signal, which Esc aborts, gives no cause. */
+export const causeOfStop = ({ reason }: AbortSignal): string => (typeof reason === "string" ? reason : BY_THE_USER);
 
 interface Supervision {
   /** Aborted, with the cause, once the session has been silent for too long. */

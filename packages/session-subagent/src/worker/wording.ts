@@ -1,5 +1,4 @@
 // What a worker is told, and what the trunk is told of it. Each request pays for it, so it is short.
-import type { Check } from "../branch/format.ts";
 
 export const SUB_AGENT_OUTPUT_GUIDELINES = `# You are a worker
 Do only your task. Steps and tokens cost money: read just the lines you need, keep changes and tests small, and batch calls, which run in their order (an edit, then its test). Your last message is your report, and all that is passed on: a few plain lines, with paths. Never claim a check that you did not run. If you need a decision, stop and ask.
@@ -51,9 +50,6 @@ export const REPORT_TEXT = {
   cutToFit: "Its window could not hold all of the latest messages. It got the path of their full text.",
   noTools: (names: string): string => `Its role names tools that it did not get: ${names}`,
   afterFollowUp: "Then an extension asked for more, and it said:",
-  failedCheck: ({ kind, command, summary }: Check): string =>
-    `Last ${kind === "test" ? "test run" : "build"} failed: ${summary} (${command})`,
-  untested: "Code was changed after the last test run.",
   blind: "None of its models can see images.",
   shortened: (path: string): string =>
     `[Shortened. The user can read it whole; point to it, do not retype it: ${path}]`,

@@ -1,0 +1,55 @@
+// The two lists of names. A program that is missing from either costs a needless notice or a tick, and hides no failure.
+
+const anyOf = (...names: string[]): string => `(?:${names.join("|")})`;
+
+/** A non-zero status of these is an answer, such as "no match", and no failure. */
+const LOOKERS = anyOf(
+  ..."grep egrep fgrep rg ag ls find fd tree diff cmp cat head tail less wc nl sort uniq cut tr awk jq tee".split(" "),
+  ..."stat file du pwd echo printf read true : test \\[ which type pgrep ps lsof".split(" "),
+  "command -v",
+  "sed -n",
+  "git(?: --no-pager| -C \\S+)* (?:diff|grep|log|show|status|blame|ls-files|rev-parse|check-ignore)",
+);
+
+const TEST_RUNNERS = anyOf(
+  ..."pytest py\\.test unittest tox nox jest vitest mocha ava tap rspec phpunit pest ctest bats prove busted".split(
+    " ",
+  ),
+  "(?:node|tsx)(?: -\\S+)* --test",
+  "(?:npm|pnpm|yarn|bun)(?: -\\S+)*(?: run)? (?:t|test(?::\\S+)?)",
+  "(?:go|cargo|deno|dotnet|swift|mix|dart|flutter|playwright|rake|rails|composer|bazel|sbt|stack|cabal|zig build) test",
+  "(?:make|mvnw?|gradlew?)(?: \\S+)* (?:test|check|verify)",
+  "cargo nextest run",
+  "python[\\d.]* (?:\\S*/)?manage\\.py test",
+);
+
+/** What only starts the program that follows it. */
+const LAUNCHER = anyOf(
+  "(?:env|time|nice|xargs|npx|bunx|uvx|pnpm|yarn)(?: -\\S+| \\w+=\\S*)*",
+  "timeout(?: -\\S+)* \\S+",
+  "(?:uv|poetry|pdm|pipenv|hatch|coverage) run(?: -\\S+)*",
+  "(?:npm|pnpm|bundle) exec(?: --)?",
+  "python[\\d.]*(?: -[A-Za-ln-z]\\S*)* -m",
+);
+
+/** A name this far into a command is an argument. */
+const LEADING_WORDS = 12;
+
+function isOneOf(names: string): (words: string[]) => boolean {
+  const pattern = new RegExp(`^(?:(?:\\S*/)?${LAUNCHER} )*(?:\\S*/)?${names}(?: |$)`);
+  return (words) =>
+    pattern.test(
+      words
+        .slice(0, LEADING_WORDS)
+        .map((word) => word.replace(/\s/g, "_"))
+        .join(" "),
+    );
+}
+
+const [startsLooker, startsRunner] = [isOneOf(LOOKERS), isOneOf(TEST_RUNNERS)];
+
+export const onlyLooks = (words: string[]): boolean => startsLooker(words) && !startsRunner(words);
+
+export const isTestRunner = (words: string[]): boolean =>
+  startsRunner(words) &&
+  !words.some((word) => /^(-h|--help|--version|--collect-only|--co|--list|--no-run)$/.test(word));
