@@ -46,10 +46,13 @@ export function createModel({ actions }: Project) {
   function* playPrompt(prompt: Job, request: Request): Play<Turn> {
     if (!request.text.includes(prompt.message)) throw new Error(`The prompt is missing: ${request.text.slice(-300)}`);
     const calls = prompt.steps.flatMap((step) => step.calls);
-    const [handOff, spawn] = [findHandOff(request.body), findSpawn(request.tools)];
+    const [handOff, spawn] = [findHandOff(request.body, prompt.tier), findSpawn(request.tools)];
     if (handOff && calls.length > 0) {
       const first = yield { session: "trunk", kind: "spawn", reply: { calls: [handOff] } };
-      return yield* workAsWorker(prompt, first, `# Task for ${first.worker?.id}\n${prompt.message}`);
+      let closing = yield* workAsWorker(prompt, first, `# Task for ${first.worker?.id}\n${prompt.message}`);
+      for (const job of prompt.furtherTries ?? [])
+        closing = yield* workAsWorker(job, yield closing, "The check failed.");
+      return closing;
     }
     if (!spawn || calls.every(({ tool }) => tool === "read")) return yield* work(prompt, request, "trunk");
 

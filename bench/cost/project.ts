@@ -21,6 +21,10 @@ export interface Job extends Prompt<Action> {
   bearings?: Source;
   /** What the trunk reads to check a worker's changes, if there are any. */
   changes?: Source;
+  /** The tier that the hand-off asks for. Without one, the routing picks. */
+  tier?: string;
+  /** The work that follows each failure of the project's check. */
+  furtherTries?: Job[];
 }
 
 export interface Project {

@@ -37,7 +37,8 @@ export async function replay(
   host: Host,
   onEstimate?: (dollars: number) => void,
 ): Promise<Charge[]> {
-  const project = buildProject(workload);
+  const built = buildProject(workload);
+  const project = row.prepare?.(built) ?? built;
   const { family = "claude" } = row;
   const provider: Family = FAMILIES[family];
   const [startPrompt, meter, writer] = [createModel(project), createMeter(provider), createWriter(3)];

@@ -176,7 +176,7 @@ export function formatProfile(row: string, results: Result[]): string {
   return table([`${row}: dollars (requests)`, ...own.map(({ workload }) => workload)], lines);
 }
 
-function table(head: string[], lines: string[][]): string {
+export function table(head: string[], lines: string[][]): string {
   const widths = head.map((_, column) => Math.max(...[head, ...lines].map((cells) => cells[column].length)));
   const pad = (cell: string, column: number) => cell[column === 0 ? "padEnd" : "padStart"](widths[column]);
   const rule = widths.map((width) => "-".repeat(width));

@@ -4,6 +4,7 @@ import { ROOT } from "../../test/support/hosts.ts";
 import type { Files } from "../../test/support/scratch.ts";
 import type { FamilyName } from "./families.ts";
 import { PEERS, peerFolder } from "./peers.ts";
+import type { Project } from "./project.ts";
 
 /** Named so that the default routing finds them. Their prices stand to each other as the real models' do. */
 const TIERS = { "claude-opus-5-5": 5, "claude-sonnet-5-5": 2.5, "claude-haiku-5-5": 0.125 };
@@ -27,6 +28,8 @@ export interface Row {
   warms?: boolean;
   /** An npm package to install first. Such a row runs only on request. */
   peer?: string;
+  /** Changes the generated project before it is replayed. */
+  prepare?: (project: Project) => Project;
   /** Printed under the tables. */
   note?: string;
 }

@@ -5,6 +5,7 @@ import pLimit from "p-limit";
 import { HOSTS } from "../../test/support/hosts.ts";
 import { drawChart } from "./chart.ts";
 import { replayOrRecall } from "./kept.ts";
+import { LADDER, replayLadder } from "./ladder.ts";
 import { installPeers } from "./peers.ts";
 import {
   compare,
@@ -63,7 +64,11 @@ async function main(): Promise<void> {
   const context = JSON.parse(options.context);
   const known = listRows(context);
   const usual = known.filter(({ peer, warms }) => !peer && (!warms || host.name === "new"));
-  const asked = options.rows ? choose(known, options.rows) : usual;
+  const hasLadderTask = workloads.some(({ name }) => name === LADDER.task);
+  const chosen = options.rows
+    ? choose([...known, LADDER], options.rows)
+    : [...usual, ...(hasLadderTask ? [LADDER] : [])];
+  const asked = known.filter((row) => chosen.includes(row));
   const rows = known.filter((row) => asked.some((other) => other === row || baselineOf(other) === row.name));
 
   await installPeers(rows.flatMap(({ peer }) => peer ?? []));
@@ -98,12 +103,13 @@ async function main(): Promise<void> {
   ];
   const notes = rows.flatMap(({ name, note }) => (note ? `${name}: ${note}` : []));
   const routed = rows.flatMap(({ name, models }) => (models && isWhole(name) ? formatModels(name, results) : []));
-  console.log([...tables, ...routed, ...notes, CAVEAT].join("\n\n"));
+  if (rows.length > 0) console.log([...tables, ...routed, ...notes, CAVEAT].join("\n\n"));
   if (options.chart) writeFileSync(options.chart, drawChart(results));
   if (options.json) {
     const lines = compare(results).map((line, index) => ({ ...line, charges: results[index].charges }));
     writeFileSync(options.json, JSON.stringify({ host: host.name, context, results: lines }));
   }
+  if (chosen.includes(LADDER)) console.log(`\n${await replayLadder(host, context)}`);
   const failed = rows.filter(({ name }) => !isWhole(name)).map(({ name }) => name);
   if (failed.length > 0) throw new Error(`FAILED, and left out: ${failed.join(", ")}`);
 }

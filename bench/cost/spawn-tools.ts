@@ -17,8 +17,10 @@ export function findSpawn(offered: string[]): ((task: string) => { name: string;
 }
 
 /** The call that gives a worker the user's prompt and lets its answer end the run, where the tool can do that. */
-export function findHandOff({ tools = [] }: Body): { name: string; args: Arguments } | undefined {
+export function findHandOff({ tools = [] }: Body, tier?: string): { name: string; args: Arguments } | undefined {
   const tool = tools.find(({ name }) => Object.hasOwn(SPAWN_TOOLS, name));
   const { properties = {} } = (tool?.input_schema ?? {}) as { properties?: object };
-  return "final" in properties ? { name: tool.name, args: { final: true, resume: "auto" } } : undefined;
+  return "final" in properties
+    ? { name: tool.name, args: { final: true, resume: "auto", ...(tier && { tier }) } }
+    : undefined;
 }
