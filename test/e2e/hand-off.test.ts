@@ -93,7 +93,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
       }),
     });
     expect((await pi.run("Go.")).stdout).toBe("Left done.\n\nRight done.");
-    const troubles = ["w1 failed", "Denied: bash rm x", "Last change failed", "Last command exited", "w5 done"];
+    const troubles = ["w1 failed", "Denied: bash rm x", "Change failed", "Last command exited", "w5 done"];
     expect(pi.results().map(({ text }) => text)).toEqual([
       ...troubles.map((trouble) => expect.stringMatching(new RegExp(`${trouble}.*has not seen this report`, "s"))),
       expect.not.stringContaining("has not seen"),

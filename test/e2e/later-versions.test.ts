@@ -29,7 +29,7 @@ test.each([
   await rpc.prompt("Go.");
   await rpc.command("/cost json");
 
-  const [warning, cost, ...others] = rpc.notices();
+  const [warning, cost, ...others] = rpc.notices().filter((notice) => notice !== "w2: Changed: a.txt");
   expect(warning).toMatch(new RegExp(`^pi .* lacks .*\\n- Without [^\\n]*${member}[^\\n]*${loss}[^\\n]*$`));
   expect(others).toEqual([]);
   expect(pi.results()[0].text).toContain("limit of $0.05");

@@ -27,7 +27,7 @@ test.each(ANY_HOST)("a small model's mistakes are forgiven or shown on the $name
 
   expect(pi.results().map(({ text }) => text)).toEqual([
     'There is no worker "w1". For a new worker, leave resume out.',
-    expect.stringMatching(/\[w1 done.*\nLast change failed: edit gone.json$/),
+    expect.stringMatching(/\[w1 done.*\nChange failed: edit gone.json$/),
     expect.stringMatching(/\[w2 done.*\nChanged: a.json$/),
     expect.stringContaining("w3 runs in the background"),
     expect.stringContaining("w3 is already on this task"),

@@ -199,7 +199,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     const pi = await setUp(host, {
       agent: extension(`
         const say = (content, options) => pi.sendMessage({ customType: "note", content, display: false }, options);
-        pi.on("before_agent_start", ({ prompt }) => { const [job] = /Job \\w+/.exec(prompt) ?? []; if (job) say("Rules for " + job); });
+        pi.on("before_agent_start", ({ prompt }) => { const job = prompt.match(/Job \\w+/g)?.at(-1); if (job) say("Rules for " + job); });
         pi.on("tool_result", async ({ toolName, input }) => {
           if (toolName !== "write") return;
           await new Promise((done) => setTimeout(done, 50));

@@ -151,7 +151,8 @@ describe.each(HOSTS)("a worker on the $name host", (host) => {
       await pi.run("Go.");
 
       expect(pi.results("w1")[0].text).toMatch(/^token=HIDDEN\n/);
-      expect(pi.results()[0].text).toContain("login with HIDDEN");
+      expect(pi.results("w1")[1].text).toContain("login with HIDDEN");
+      expect(pi.results()[0].text).toContain("Test run exited with code 1: npm test");
       expect(JSON.stringify(pi.provider.requests.map(({ body }) => body))).not.toMatch(/tok_|7q7q/);
     },
   );

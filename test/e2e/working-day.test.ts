@@ -13,9 +13,10 @@ const change = (oldText, newText) => call("edit", { path: "a.js", edits: [{ oldT
 const files = {
   "a.js": "one\ntwo\nthree\n",
   "src/b.js": "",
-  "check.sh": "seq 100 130; grep -q TWO a.js && echo '1 passed in 0.1s' || echo '1 failed in 0.1s'",
+  "package.json": { scripts: { test: "sh check.sh" } },
+  "check.sh": "seq 100 130; grep -q TWO a.js && echo '1 passed in 0.1s' || { echo '1 failed in 0.1s'; exit 1; }",
 };
-const check = bash("sh check.sh | tail -15");
+const check = bash("npm test | tail -15");
 const TAKES_UNDO = `export default (pi) => pi.registerCommand("undo", { handler: async (_args, ctx) => ctx.ui.notify("Theirs") });`;
 
 describe.each(ANY_HOST)("a working day on the $name host", (host) => {
@@ -23,6 +24,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     const pi = await setUp(host, {
       git: true,
       files,
+      env: { npm_config_update_notifier: "false" },
       script: play({
         trunk: [
           call("task", { action: "plan", steps: ["Left behind"] }),
@@ -33,9 +35,9 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
         w1: [
           { text: "First I look.", ...check },
           change("two", "TWO"),
-          bash("sh check.sh; until [ -e ../go ]; do sleep 0.1; done"),
+          bash("npm test; until [ -e ../go ]; do sleep 0.1; done"),
           "Changed it.",
-          together(change("TWO", "2"), check, change("one", "1")),
+          together(change("TWO", "2"), change("one", "1"), check),
           "## Conclusion\nAll tests pass.\n## Open Questions\nKeep the old name?",
         ],
       }),
@@ -45,19 +47,17 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     const enter = (text) => [terminal.type(text), terminal.press("Enter")];
     const live = await terminal.shows(/1 passed in 0.1s\s+● w1 running/);
     expect(live).toMatch(
-      /\/workers shows them.*First I look\..*\$ sh check.sh.*1 failed.*-2 two\s+\+2 TWO.*Plan: 0 of 1/s,
+      /\/workers shows them.*First I look\..*\$ npm test.*1 failed.*-2 two\s+\+2 TWO.*Plan: 0 of 1/s,
     );
     expect(live).not.toContain("120");
     writeFiles(pi.root, { go: "" });
-    await terminal.shows(/✓ w1 done.*\s+a\.js \+1 −1\s+Tests passed: 1 passed in 0.1s\s+.*\s+Changed it\./);
+    await terminal.shows(/✓ w1 done.*\s+a\.js \+1 −1\s+Passed: npm test\s+.*\s+Changed it\./);
 
     enter("More.");
     const second = await terminal.shows(/Told\./);
-    expect(second).toMatch(
-      /! w1 resumed, done.*Last test run failed: 1 failed.*Code was changed after.*Open Questions: Keep/s,
-    );
+    expect(second).toMatch(/! w1 resumed, done.*Test run exited with code 1: npm test.*Open Questions: Keep/s);
     expect(second).not.toContain("Plan:");
-    expect(pi.results().at(-1).text).toMatch(/Last test run failed: 1 failed in 0.1s \(sh check.*\nCode was changed/);
+    expect(pi.results().at(-1).text).toContain("\nTest run exited with code 1: npm test");
 
     enter("/workers w1");
     await terminal.shows(/Resumed: More\s+Briefing: .*\+2 2.*1 failed.*esc back/s);
@@ -85,21 +85,6 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     await terminal.shows(/^(?!.*→ week)/s);
     terminal.press("Enter");
     await terminal.shows(/The last 7 days/);
-  });
-
-  test("a log that is read gives its run's verdict, unless a newer run outdates it", async () => {
-    const [red, look] = [bash("sh pytest.sh failed > out.log"), call("read", { path: "out.log" })];
-    const pi = await setUp(host, {
-      files: { "pytest.sh": 'echo "1 $1 in 0.1s"' },
-      script: play({
-        trunk: [spawn("write", "One"), spawn("write", "Two")],
-        w1: [red, look],
-        w2: [red, bash("sh pytest.sh passed"), look],
-      }),
-    });
-    await pi.run("Go.");
-
-    expect(pi.results().map(({ text }) => text.includes("Last test run failed"))).toEqual([true, false]);
   });
 
   test("/undo and /redo take one prompt at a time, across restarts, and the next worker is told", async () => {

@@ -62,6 +62,12 @@ test.each([
   ["f() { pytest 9; }; f | cat; f", ["f", "f"], []],
   ["echo $(pytest 1) `pytest 2`; exec pytest 3", ["exec pytest 3"], []],
   ["true; env | grep -c 'BASH_ENV\\|PI_TRACE'; bash -c 'pytest 1 | cat'", [], []],
+  ["pytest 1 && pytest 2; pytest 0", ["pytest 1"], ["pytest 0"]],
+  ["for n in 1 2; do echo x; done; pytest 1 | cat; echo x", ["pytest 1"], []],
+  ["for n in $(seq 1500); do :; done; pytest 3", ["pytest 3"], []],
+  ["pytest 2 $'a\\tb' $(echo   c) | cat", ["pytest 2 $'a\\tb' $(echo   c)"], []],
+  ["echo x > nowhere/file; ls web 2>/dev/null", ["echo x > nowhere/file"], []],
+  ["echo x | tee nowhere/file", ["tee nowhere/file"], []],
   ["if true; then ls", ["if true; then ls"], []],
 ])("%s", async (command, failed, passed) => {
   const { printed } = await run(command, false);
@@ -102,6 +108,8 @@ test.each([
   ["node test.js", "other"],
   ["sed -i s/a/b/ f", "other"],
   ["git commit -m diff", "other"],
+  ["find . -name x -delete", "other"],
+  ["sed -n -i 1p f", "other"],
   ["echo pytest", "looks"],
   ["xargs -0 grep x", "looks"],
   ["git --no-pager diff --exit-code", "looks"],

@@ -1,15 +1,26 @@
 // The two lists of names. A program that is missing from either costs a needless notice or a tick, and hides no failure.
 
+import { basename } from "node:path";
+
 const anyOf = (...names: string[]): string => `(?:${names.join("|")})`;
 
 /** A non-zero status of these is an answer, such as "no match", and no failure. */
 const LOOKERS = anyOf(
-  ..."grep egrep fgrep rg ag ls find fd tree diff cmp cat head tail less wc nl sort uniq cut tr awk jq tee".split(" "),
+  ..."grep egrep fgrep rg ag ls find fd tree diff cmp cat head tail less wc nl sort uniq cut tr awk jq".split(" "),
   ..."stat file du pwd echo printf read true : test \\[ which type pgrep ps lsof".split(" "),
   "command -v",
   "sed -n",
   "git(?: --no-pager| -C \\S+)* (?:diff|grep|log|show|status|blame|ls-files|rev-parse|check-ignore)",
 );
+
+/** With these options, a program of that list changes files or runs another program. */
+const ACTING_OPTIONS: Record<string, RegExp> = {
+  find: /^-(delete|exec|execdir|ok|okdir|fprint.*|fls)$/,
+  fd: /^(-[xX]|--exec.*)$/,
+  sed: /^(-[a-zA-Z]*i|--in-place)/,
+  sort: /^(-[a-zA-Z]*o|--output)/,
+  awk: /^-i/,
+};
 
 const TEST_RUNNERS = anyOf(
   ..."pytest py\\.test unittest tox nox jest vitest mocha ava tap rspec phpunit pest ctest bats prove busted".split(
@@ -48,7 +59,13 @@ function isOneOf(names: string): (words: string[]) => boolean {
 
 const [startsLooker, startsRunner] = [isOneOf(LOOKERS), isOneOf(TEST_RUNNERS)];
 
-export const onlyLooks = (words: string[]): boolean => startsLooker(words) && !startsRunner(words);
+const hasActingOption = (words: string[]): boolean =>
+  Object.entries(ACTING_OPTIONS).some(
+    ([program, option]) => words.some((word) => basename(word) === program) && words.some((word) => option.test(word)),
+  );
+
+export const onlyLooks = (words: string[]): boolean =>
+  startsLooker(words) && !startsRunner(words) && !hasActingOption(words);
 
 export const isTestRunner = (words: string[]): boolean =>
   startsRunner(words) &&

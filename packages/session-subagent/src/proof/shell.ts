@@ -42,7 +42,8 @@ export function createBash(
         let notes: Note[] = [];
         const isTraced = basename(getShellConfig(shellPath).shell) === "bash" && needsTracing(input.command);
         const shell = isTraced ? traced(operations, scratch, (found) => (notes = found)) : operations;
-        const note = (status: Status): unknown => runs.set(id, findStages(input.command, realPath(cwd), status, notes));
+        const note = (status: Status): unknown =>
+          runs.set(id, findStages(input.command, realPath(cwd), status, notes, commandPrefix));
         try {
           const result = await shell.exec(script, cwd, options);
           // The old host gives no number for a shell that a signal ended.
@@ -90,7 +91,7 @@ export function takeStages(
   if (isError && other === "aborted") return [];
   const status = !isError ? 0 : code ? Number(code) : other ? "timed out" : "failed";
   const command = String(input.command);
-  return toolName === "bash"
-    ? findStages(command, cwd, status)
-    : [{ command, folder: cwd, status, role: "other", mayWrite: true }];
+  // PowerShell's grammar is not bash's, so its command counts as one stage.
+  if (toolName !== "bash") return [{ command, folder: cwd, status, role: "other", mayWrite: true }];
+  return findStages(command, cwd, status).map((stage) => ({ ...stage, isElsewhere: true }));
 }

@@ -3,23 +3,26 @@
 import { resolve } from "node:path";
 import { type Command, type CommandNode, parse, type SyntaxNode } from "unbash";
 import { isTestRunner, onlyLooks } from "./programs.ts";
-import type { Note } from "./trace.ts";
+import { MAX_NOTES, type Note } from "./trace.ts";
 
 /** Words stand in where there is no number. */
 export type Status = number | "timed out" | "killed" | "failed";
 
 export interface Stage {
-  /** Without its redirections. */
+  /** Its text. Redirections are left out, so that `pytest > log` and `pytest` are the same command. */
   command: string;
   /** Where it ran. */
   folder: string;
   /** Missing if the shell did not tell. */
   status?: Status;
+  /** By the program's name. One that only looks is `other` if its output goes to a file, since that write can fail. */
   role: "looks" | "test" | "other";
-  /** It may have changed files: it does more than look, or its output goes to a file. */
+  /** It may have changed files. */
   mayWrite: boolean;
   /** By the clock that dates files, if the shell told. */
   startedAt?: number;
+  /** It ran in a shell that an extension supplies, perhaps on files that we cannot see. */
+  isElsewhere?: boolean;
 }
 
 interface Pipeline {
@@ -29,10 +32,19 @@ interface Pipeline {
   /** Its status is not that of the command: it is negated, a condition, or in a branch or loop that may not run. */
   isIndirect: boolean;
   isBackground: boolean;
+  /** It is inside a group or loop whose output goes to a file. */
+  isRedirected: boolean;
 }
 
 /** Real commands are far shorter, unless they carry a file. Past this, only the last status is used. */
 const MAX_PARSED = 1_000_000;
+
+type Redirect = Command["redirects"][number];
+
+const writesFile = (redirect: Redirect): boolean =>
+  /^(>>?|>\||&>>?)$/.test(redirect.operator) &&
+  "target" in redirect &&
+  !/^\/dev\/(null|stdout|stderr)$/.test(redirect.target?.value ?? "");
 
 /** The pipelines that the shell runs itself, in the order of the text. A subshell is one stage. */
 function pipelinesIn(node: SyntaxNode | undefined, outer: Omit<Pipeline, "nodes">): Pipeline[] {
@@ -62,7 +74,7 @@ function pipelinesIn(node: SyntaxNode | undefined, outer: Omit<Pipeline, "nodes"
         : [{ ...outer, isIndirect, nodes: [...node.commands] }];
     }
     case "Redirected":
-      return inTurn([node.command]);
+      return inTurn([node.command], { isRedirected: outer.isRedirected || node.redirects.some(writesFile) });
     case "BraceGroup":
       return inTurn([node.body]);
     case "If":
@@ -84,7 +96,7 @@ function pipelinesIn(node: SyntaxNode | undefined, outer: Omit<Pipeline, "nodes"
   }
 }
 
-const TOP = { needsPrevious: false, isIndirect: false, isBackground: false };
+const TOP = { needsPrevious: false, isIndirect: false, isBackground: false, isRedirected: false };
 
 const pipelinesOf = (command: string): Pipeline[] =>
   command.length > MAX_PARSED ? [] : pipelinesIn(parse(command), TOP);
@@ -101,19 +113,14 @@ function textOf({ prefix, name, args, redirects }: Command): string {
   return [...words.map(({ text }) => text), ...scripts].join(" ");
 }
 
-function stageOf(node: Command, folder: string, status?: Status): Stage {
-  const words = wordsOf(node);
-  const role = isTestRunner(words) ? "test" : onlyLooks(words) ? "looks" : "other";
-  const isRedirected = node.redirects.some(
-    (one) => /^(>>?|>\||&>>?)$/.test(one.operator) && "target" in one && one.target?.value !== "/dev/null",
-  );
-  return {
-    command: textOf(node),
-    folder,
-    status,
-    role,
-    mayWrite: words[0] !== "cd" && (role !== "looks" || isRedirected || words[0] === "tee"),
-  };
+function stageOf(node: Command, folder: string, isInRedirectedGroup: boolean): Stage {
+  const [words, command] = [wordsOf(node), textOf(node)];
+  if (isTestRunner(words)) return { command, folder, role: "test", mayWrite: true };
+  if (!onlyLooks(words)) return { command, folder, role: "other", mayWrite: words[0] !== "cd" };
+  // In `echo a > b`, the redirection is the point of the command.
+  const targets = node.redirects.filter(writesFile).map((one) => ("target" in one ? one.target?.text : ""));
+  if (targets.length > 0) return { command: [command, ...targets].join(" > "), folder, role: "other", mayWrite: true };
+  return { command, folder, role: "looks", mayWrite: isInRedirectedGroup || /\$\(|`/.test(command) };
 }
 
 /** With each subshell that ends a pipeline opened up, since its last status is that of its own last pipeline. */
@@ -136,91 +143,162 @@ function commandsIn(node: CommandNode): Command[] {
  * What one status tells of the pipelines that end in it. After `a && b`, 0 says that both passed, and any other status
  * that one of them failed, so the two then count as one command. Of any other stage it tells nothing.
  */
-function byLastStatus(given: Pipeline[], start: string, status?: Status): Stage[] {
+function byLastStatus(given: Pipeline[], startFolder: string, status?: Status): Stage[] {
   const pipelines = openSubshells(given);
-  const from = pipelines.findLastIndex(({ needsPrevious }) => !needsPrevious);
-  const isPlain = pipelines
-    .slice(Math.max(0, from))
-    .every(({ isIndirect, isBackground }) => !isIndirect && !isBackground);
-  const [stages, deciding]: [Stage[], Stage[]] = [[], []];
-  let folder = start;
-  for (const [at, { nodes }] of pipelines.entries()) {
+  // The status belongs to the last chain of pipelines that `&&` joins.
+  const chainStart = Math.max(
+    0,
+    pipelines.findLastIndex(({ needsPrevious }) => !needsPrevious),
+  );
+  const hasChainPassed =
+    status === 0 && pipelines.slice(chainStart).every(({ isIndirect, isBackground }) => !isIndirect && !isBackground);
+
+  const stages: Stage[] = [];
+  /** The stages from which the status may have come. */
+  const sources: Stage[] = [];
+  let folder = startFolder;
+  for (const [at, { nodes, isRedirected }] of pipelines.entries()) {
     for (const node of nodes) {
-      const own = commandsIn(node).map((command) => stageOf(command, folder));
+      const own = commandsIn(node).map((command) => stageOf(command, folder, isRedirected));
+      const [isInChain, endsPipeline] = [at >= chainStart, node === nodes.at(-1)];
       stages.push(...own);
-      if (at >= from && (node === nodes.at(-1) || status === "timed out")) deciding.push(...own);
-      if (at >= from && node === nodes.at(-1) && isSimple(node) && isPlain && status === 0)
-        for (const stage of own) stage.status = 0;
+      if (isInChain && (endsPipeline || status === "timed out")) sources.push(...own);
+      if (isInChain && endsPipeline && isSimple(node) && hasChainPassed) for (const stage of own) stage.status = 0;
       const [program, target] = isSimple(node) ? wordsOf(node) : [];
       if (program === "cd" && target) folder = resolve(folder, target);
     }
   }
-  const acting = deciding.filter(({ role }) => role !== "looks");
+
+  // In `cd web && pytest && ls`, the status is put down to pytest.
+  const acting = sources.filter(({ role }) => role !== "looks");
   const suspects = acting.some(({ mayWrite }) => mayWrite) ? acting.filter(({ mayWrite }) => mayWrite) : acting;
-  const last = suspects.at(-1) ?? deciding.at(-1);
-  if (!last || status === undefined || (status === 0 && !(isPlain && suspects.length > 1))) return stages;
-  const role =
-    suspects.some((one) => one.role === "test") && status !== 0 ? "test" : suspects.length > 1 ? "other" : last.role;
-  const whole = { ...last, command: suspects.map(({ command }) => command).join(" && ") || last.command, status, role };
-  return suspects.length > 1
-    ? [...stages, { ...whole, mayWrite: false }]
-    : stages.map((one) => (one === last ? whole : one));
+  const last = suspects.at(-1) ?? sources.at(-1);
+  if (!last || status === undefined) return stages;
+  if (suspects.length <= 1)
+    return status === 0 ? stages : stages.map((one) => (one === last ? { ...one, status } : one));
+  if (status === 0 && !hasChainPassed) return stages;
+  // The chain is noted when it passes too, so that its pass ends its earlier failure.
+  const role = status !== 0 && suspects.some((one) => one.role === "test") ? "test" : "other";
+  const command = suspects.map((one) => one.command).join(" && ");
+  return [...stages, { ...last, command, status, role, mayWrite: false }];
 }
 
-/** bash prints a command in its own way, so a note is matched by the program and the number of its arguments. */
-const shapeOf = (node?: CommandNode): string =>
-  node && isSimple(node) ? `${node.name?.text} ${node.args.length}` : "";
+/** What a note and a command of the script are compared by. */
+interface Signature {
+  text: string;
+  /** The program and the number of its arguments. These stay the same where bash prints a word in its own way. */
+  shape: string;
+}
+
+const signatureOf = (node?: CommandNode): Signature =>
+  node && isSimple(node)
+    ? {
+        text: [node.name, ...node.args].map((word) => word?.text).join(" "),
+        shape: `${node.name?.text} ${node.args.length}`,
+      }
+    : { text: "", shape: "" };
 
 /** bash notes no subshell, and no loop or group that is a stage of a pipeline. `eval` hides what it runs. */
 const isNoted = (node: CommandNode): boolean => isSimple(node) && node.name?.value !== "eval";
+
+/** bash runs it without taking any note, so its statuses overwrite those of the pipeline before it. */
 const isSilent = ({ nodes }: Pipeline): boolean =>
   nodes.every((node) => !isNoted(node) && (nodes.length > 1 || isSimple(node) || node.type === "Subshell"));
 
-function byNotes(pipelines: Pipeline[], notes: Note[], cwd: string, status: Status): Stage[] {
-  const known = new Map<string, string>();
-  const shapes = notes.map(
-    ({ command }) => known.get(command) ?? known.set(command, shapeOf(pipelinesOf(command)[0]?.nodes[0])).get(command),
-  );
-  const wanted = pipelines.map(({ nodes }) => nodes.filter(isNoted).map(shapeOf));
-  const stages: Stage[] = [];
+/** The time between two notes. */
+interface Stretch {
+  /** The pipeline that bash noted at its start. Missing before the command's first one. */
+  noted?: { pipeline: Pipeline; note: Note };
+  /** The pipelines that may have run after that one, with no note. */
+  silent: Pipeline[];
+  /** The note that has the statuses. Missing if bash did not live to take it. */
+  next?: Note;
+}
 
-  /** `ran` is a pipeline and the silent ones after it, any of which may have set the statuses of `next`. */
-  function add(ran: Pipeline[], first: Note | undefined, next: Note | undefined): void {
-    const [folder, [only, ...more]] = [first?.folder ?? cwd, ran];
-    const isExit = only?.nodes.some((node) => isSimple(node) && node.name?.value === "exit");
-    const isWhole = next && !isExit && more.length === 0 && next.statuses.length === only?.nodes.length;
-    const last = next && !isExit ? next.statuses.at(-1) : status;
-    const direct = ran.map((one, at) => (at === 0 && next ? { ...one, isIndirect: false, needsPrevious: false } : one));
-    const found = isWhole
-      ? only.nodes.flatMap((node, at) =>
-          byLastStatus(pipelinesIn(node, TOP), folder, only.isBackground ? undefined : next.statuses[at]),
-        )
-      : byLastStatus(direct, folder, ran.some(({ isBackground }) => isBackground) ? undefined : last);
-    // In `a || exit 1`, what failed is `a`.
-    if (!(isExit && stages.some(isFailure))) stages.push(...found.map((stage) => ({ ...stage, startedAt: first?.at })));
+/** Finds the pipeline that each note announces. `setUp` is the user's prefix: it leaves notes too, but is no stage. */
+function findStretches(setUp: Pipeline[], own: Pipeline[], notes: Note[]): Stretch[] {
+  const pipelines = [...setUp, ...own];
+  const expected = pipelines.map(({ nodes }) => nodes.filter(isNoted).map(signatureOf));
+  const texts = [...new Set(notes.map(({ command }) => command))];
+  const signatures = new Map(texts.map((text) => [text, signatureOf(pipelinesOf(text)[0]?.nodes[0])]));
+
+  /** The index of the pipeline whose notes begin at `at`, or -1. One from `position` on is likeliest, but a loop goes back. */
+  function findPipeline(at: number, position: number): number {
+    for (const key of ["text", "shape"] as const) {
+      const fits = (wanted: Signature[]): boolean =>
+        wanted.length > 0 &&
+        wanted.every((one, offset) => signatures.get(notes[at + offset]?.command ?? "")?.[key] === one[key]);
+      const ahead = expected.findIndex((wanted, index) => index >= position && fits(wanted));
+      if (ahead >= 0) return ahead;
+      const behind = expected.findLastIndex(
+        (wanted, index) => (key === "text" || pipelines[index]?.isIndirect) && fits(wanted),
+      );
+      if (behind >= 0) return behind;
+    }
+    return -1;
   }
-  const silentFrom = (start: number): Pipeline[] => {
+
+  function silentFrom(start: number): Pipeline[] {
     const end = pipelines.findIndex((one, at) => at >= start && !isSilent(one));
     return pipelines.slice(start, end < 0 ? undefined : end);
-  };
-
-  let [at, position] = [0, 0];
-  while (at < notes.length) {
-    const fits = (own: string[]): boolean =>
-      own.length > 0 && own.every((shape, offset) => shapes[at + offset] === shape);
-    // A loop goes back in the text.
-    const ahead = wanted.findIndex((own, index) => index >= position && fits(own));
-    const index = ahead >= 0 ? ahead : wanted.findLastIndex((own, index) => pipelines[index]?.isIndirect && fits(own));
-    const isLeading = position === 0 && (index >= 0 || notes[at]?.command === "");
-    if (isLeading && silentFrom(0).length > 0) add(silentFrom(0), undefined, notes[at]);
-    const size = wanted[index]?.length ?? 1;
-    if (index >= 0) {
-      add([...pipelines.slice(index, index + 1), ...silentFrom(index + 1)], notes[at], notes[at + size]);
-      position = index + 1;
-    }
-    at += size;
   }
-  return stages;
+
+  const stretches: Stretch[] = [];
+  let [nextAt, position] = [0, 0];
+  for (const [at, note] of notes.entries()) {
+    if (at < nextAt) continue;
+    const index = findPipeline(at, position);
+    const pipeline = index >= setUp.length ? pipelines[index] : undefined;
+    if (stretches.length === 0 && (pipeline || note.command === ""))
+      stretches.push({ silent: silentFrom(setUp.length), next: note });
+    // Each stage of a pipeline has a note of its own.
+    nextAt = at + (expected[index]?.length ?? 1);
+    if (index >= 0) position = index + 1;
+    if (pipeline) stretches.push({ noted: { pipeline, note }, silent: silentFrom(position), next: notes[nextAt] });
+  }
+  return stretches.length > 0 ? stretches : [{ silent: silentFrom(setUp.length) }];
+}
+
+const exits = (pipeline?: Pipeline): boolean =>
+  pipeline?.nodes.some((node) => isSimple(node) && node.name?.value === "exit") ?? false;
+
+/** `status` is that of the whole command. */
+function stagesIn({ noted, silent, next }: Stretch, cwd: string, status?: Status): Stage[] {
+  const [pipeline, folder] = [noted?.pipeline, noted?.note.folder ?? cwd];
+  const statuses = exits(pipeline) ? undefined : next?.statuses;
+  const [first, ...rest] = pipeline ? [pipeline, ...silent] : silent;
+  if (!first) return [];
+  if (rest.length === 0 && statuses?.length === first.nodes.length) {
+    return first.nodes.flatMap((node, at) => {
+      const alone = pipelinesIn(node, { ...TOP, isRedirected: first.isRedirected });
+      const stages = byLastStatus(alone, folder, first.isBackground ? undefined : statuses[at]);
+      // When each command inside a subshell began is not known.
+      return stages.map((stage) => ({ ...stage, startedAt: isSimple(node) ? noted?.note.at : undefined }));
+    });
+  }
+  // The notes around it show that the first one ran, and its status is read before any `!` or `if` acts on it.
+  const ran = [statuses ? { ...first, isIndirect: false, needsPrevious: false } : first, ...rest];
+  const last = ran.some(({ isBackground }) => isBackground) ? undefined : (statuses?.at(-1) ?? status);
+  const isTimed = rest.length === 0 && first.nodes.every(isSimple);
+  return byLastStatus(ran, folder, last).map((stage) => ({
+    ...stage,
+    startedAt: isTimed ? noted?.note.at : undefined,
+  }));
+}
+
+function byNotes(setUp: Pipeline[], pipelines: Pipeline[], notes: Note[], cwd: string, status: Status): Stage[] {
+  const isCutShort = notes.length >= MAX_NOTES - 1;
+  const stages: Stage[] = [];
+  const stretches = findStretches(setUp, pipelines, notes);
+  for (const stretch of stretches) {
+    // In `a || exit 1`, what failed is `a`.
+    if (exits(stretch.noted?.pipeline) && stages.some(isFailure)) continue;
+    stages.push(...stagesIn(stretch, cwd, isCutShort ? undefined : status));
+  }
+  if (!isCutShort) return stages;
+  const lastNoted = stretches.at(-1)?.noted;
+  const unseen = pipelines.slice(lastNoted ? pipelines.indexOf(lastNoted.pipeline) : 0);
+  return [...stages, ...byLastStatus(unseen, lastNoted?.note.folder ?? cwd, status)];
 }
 
 /** A stage that `| head` cuts off dies of SIGPIPE. */
@@ -235,17 +313,25 @@ export function needsTracing(command: string): boolean {
   return nodes.length > 1 || nodes.some((node) => !node || !isSimple(node));
 }
 
-/** The stages that ran, in their order. Without `notes`, only `status`, that of the whole command, is known. */
-export function findStages(command: string, cwd: string, status: Status, notes: Note[] = []): Stage[] {
+/**
+ * The stages that ran, in their order. Without `notes`, only `status`, that of the whole command, is known.
+ * `prefix` is what the user has bash run before every command.
+ */
+export function findStages(command: string, cwd: string, status: Status, notes: Note[] = [], prefix = ""): Stage[] {
   const pipelines = pipelinesOf(command);
-  const stages = notes.length > 0 ? byNotes(pipelines, notes, cwd, status) : byLastStatus(pipelines, cwd, status);
+  const stages =
+    notes.length > 0
+      ? byNotes(pipelinesOf(prefix), pipelines, notes, cwd, status)
+      : byLastStatus(pipelines, cwd, status);
+  if (status === 0 || status === CUT_OFF || stages.some(isFailure)) return stages;
+
+  // No stage failed, yet the status is not 0. It may be the "no" of `grep` or of `[[ … ]]`.
   const compares = pipelines.some(({ nodes }) =>
     nodes.some(({ type }) => type === "TestCommand" || type === "ArithmeticCommand"),
   );
   const isAnswer =
     stages.some((stage) => stage.status === status) || (status === 1 && (compares || stages.at(-1)?.role === "looks"));
-  const isExplained =
-    status === 0 || status === CUT_OFF || stages.some(isFailure) || (isAnswer && !parse(command).errors?.length);
-  // Such as a syntax error.
-  return isExplained ? stages : [...stages, { command, folder: cwd, status, role: "other", mayWrite: false }];
+  if (isAnswer && !parse(command).errors?.length) return stages;
+  // Otherwise the command failed as a whole, as with a syntax error.
+  return [...stages, { command, folder: cwd, status, role: "other", mayWrite: false }];
 }

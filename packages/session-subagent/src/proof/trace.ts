@@ -6,22 +6,23 @@ import type { BashOperations } from "@mariozechner/pi-coding-agent";
 
 /** What bash knew just before it ran a simple command, or as it ended. */
 export interface Note {
-  /** Those of the pipeline that last ended. */
+  /** The exit status of each stage of the pipeline that ended before this note. */
   statuses: number[];
-  /** Empty as it ends. */
+  /** The command that bash was about to run, as bash prints it. Empty in the note that it takes as it exits. */
   command: string;
   folder: string;
-  /** By the clock that dates files. */
+  /** When the note was taken, by the clock that dates files. */
   at: number;
 }
 
-/** A long loop is followed this far. After that, only its last status is known. */
-const MAX_NOTES = 2000;
+/** A long loop is followed for this many commands. After that, only the last status is known. */
+export const MAX_NOTES = 2000;
 
 /**
  * bash reads the file that BASH_ENV names before its command, so the command's text and line numbers stay as they are.
  * Each note is a file of its own, whose time tells which stage changed a file. `"$_"` comes last so that `$_` is kept,
- * and stderr is shut so that `set -x` shows none of this. A trap spoils PIPESTATUS for the command itself in bash 3.
+ * and stderr is shut so that `set -x` shows none of this.
+ * In bash 3 a trap overwrites PIPESTATUS, so a command that reads that variable is not traced there.
  */
 const HOOK = `__pi_folder=$PI_TRACE_FOLDER __pi_count=0
 if [ -n "$PI_TRACE_BASH_ENV" ]; then BASH_ENV=$PI_TRACE_BASH_ENV; else unset BASH_ENV; fi
