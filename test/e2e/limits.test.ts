@@ -46,7 +46,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(results.slice(1)).toEqual([
       failure(/^\[w2 failed: 400 .*Bad request.* 1 step .*\nChanged: a.txt$/),
       failure(/\[w3 failed: \w/),
-      failure(/^\[w4 failed: the model gave an empty answer .*\]$/),
+      failure(/^\[w4 failed: the model gave an empty answer .*\]\nCommand exited with code 1: exit 1$/),
       success(/^## Conclusion\nShort.\n## Findings\na finding.*## Risks\nThe last risk.\n\[Shortened/s),
       success(
         /^Done.\n\n\[w6 done \| scripted\/main \| 1 step \| \$[\d.]+\]\nIt called no tool, so it changed nothing.$/,
@@ -131,7 +131,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
       failure(/\[w1 failed: no answer for 0.06 minutes/),
       success(/^Now hang\n\n\[w2 done/),
       failure(/\[w3 stopped: at its limit of 0.15 minutes/),
-      failure(/\[w4 stopped: at its limit of 0.15 minutes.*\nLast command aborted: sleep 100/),
+      failure(/\[w4 stopped: at its limit of 0.15 minutes.*\]$/),
       success(/\[w5 done/),
     ]);
   });
