@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
 import { ANY_HOST } from "../support/hosts.ts";
-import { startRpc } from "../support/rpc.ts";
+import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
 import { setUp } from "../support/setup.ts";
@@ -18,6 +18,8 @@ const success = (pattern) => ({ isError: false, text: expect.stringMatching(patt
 describe.each(ANY_HOST)("on the $name host", (host) => {
   test("a report tells what happened, whatever the model says", async () => {
     const long = `## Conclusion\nShort.\n## Findings\n${"a finding\n".repeat(3000)}## Risks\nThe last risk.`;
+    // A change after a failure would make it "not run again".
+    const afterW2 = (reply) => () => until(() => pi.requests("w2")[1]).then(() => reply);
     const pi = await setUp(host, {
       files: { "big.js": "function a() {}\n".repeat(2000) },
       agent: {
@@ -27,10 +29,16 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
       },
       script: play({
         trunk: [together(...Array(6).fill(spawn("write", "Work")), spawn("read", "Look"))],
-        w1: [bash("exit 3"), bash("deploy"), bash("crash"), call("read", { path: "big.js" }), "All tests pass."],
+        w1: [
+          afterW2(bash("exit 3")),
+          bash("deploy"),
+          bash("crash"),
+          call("read", { path: "big.js" }),
+          "All tests pass.",
+        ],
         w2: [call("write", { path: "a.txt", content: "x" }), refuse(400, "Bad request")],
         w3: [{ text: "It wor", fault: "cut" }],
-        w4: [bash("exit 1"), bash("true"), {}],
+        w4: [afterW2(bash("exit 1")), bash("true"), {}],
         w5: [long],
         w7: [call("write", { path: "b.txt", content: "x" })],
       }),
