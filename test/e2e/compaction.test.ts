@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { FORMAT_VERSION } from "../../packages/session-subagent/src/branch/format.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
 import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
@@ -68,7 +69,7 @@ describe.each(ANY_HOST)("compaction on the $name host", (host) => {
     expect(readFileSync(/in full: (.*)\]/.exec(after[0].text)[1], "utf8")).toContain(pi.read("big.txt").trim());
 
     const [entry] = compactions(readSession(pi.agentDir).trunk);
-    expect(entry.details.subagent).toMatchObject({ version: 1, provider: "scripted", model: "main" });
+    expect(entry.details.subagent).toMatchObject({ version: FORMAT_VERSION, provider: "scripted", model: "main" });
     expect(entry.details.subagent.usage.input).toBe(Math.ceil(sizeOf(summaries[0])));
     expect(entry.usage).toEqual(host.name === "new" ? entry.details.subagent.usage : undefined);
   });
