@@ -27,6 +27,7 @@ import { gatewayToolsOf, hideUnusableTools, offerToolsOnDemand } from "./tools/g
 import { diffTool, gitReadTool } from "./tools/git.ts";
 import { gateGitTools } from "./tools/git-gates.ts";
 import { createScratchpadTool, createTaskTool } from "./tools/notes.ts";
+import { createCheckCommand } from "./ui/check-command.ts";
 import { reportCost } from "./ui/cost-command.ts";
 import { greetOnce } from "./ui/greeting.ts";
 import { createSpawnLook, renderMessages } from "./ui/spawn-row.ts";
@@ -112,7 +113,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   supportVisits(pi);
   recoverFromCutWrite(pi);
   const tell = createTell(pi);
-  registerWorkersCommand(pi, shared, tell);
+  registerWorkersCommand(pi, shared, tell, [createCheckCommand(pi, shared)]);
   offerUndo(pi, shared, tell);
   greetOnce(pi);
   meterSession(pi, meter);

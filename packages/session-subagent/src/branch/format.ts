@@ -90,6 +90,8 @@ export interface Start {
   step?: StepChange;
   /** What it was told, with its task, of the workers beside it. */
   company?: string;
+  /** The round, as `w1#1`, whose task it was given because the check kept failing. */
+  takesOver?: string;
 }
 
 /** A digest of a round's last request, up to its `messages`-th message. */
@@ -114,6 +116,8 @@ export interface Notice {
   launched?: Start[];
   /** The steps of the plan that an undo reopened, or a redo finished again. */
   changes?: object[];
+  /** The run of /check that it tells of. */
+  check?: CheckRun;
 }
 
 /** A `partial` worker reported, but because a limit was near or its answer ran out of room. */

@@ -48,8 +48,8 @@ export function mergeSafety(layers: Layer<Static<typeof SUBAGENT_SCHEMA>>[]): { 
   return { safety, problems: refused.map(explain) };
 }
 
-/** The orchestrator has no use for `context`, so the contract leaves it out. */
-export type AllSettings = Settings & { context: ContextSettings };
+/** The orchestrator has no use for these, so the contract leaves them out. */
+export type AllSettings = Settings & { context: ContextSettings; checkFile?: string };
 
 function mergeRouting(layers: Layer<Static<typeof ROUTING_SCHEMA>>[]): Settings["routing"] {
   function pick(tier: Tier): Sourced<string[]> {
@@ -77,13 +77,15 @@ export function loadSettings(places: Places): { settings: AllSettings; problems:
   const layers = subagent.layers.map(keepRestrictions);
   const { safety, problems } = mergeSafety(layers);
   const context = mergeContext(layers.map(({ value }) => value.context));
+  const withCheck = layers.findLast(({ value }) => value.check);
   const orchestrator = layers.findLast(({ value }) => value.orchestrator)?.value.orchestrator;
   return {
     settings: {
       tools: mergeTools(tools.layers),
       routing: mergeRouting(routing.layers.filter(({ isUntrusted }) => !isUntrusted)),
       ...safety,
-      check: layers.findLast(({ value }) => value.check)?.value.check?.trim(),
+      check: withCheck?.value.check?.trim(),
+      checkFile: withCheck?.file,
       orchestrator: orchestrator === "on" ? "strict" : orchestrator,
       context,
     },

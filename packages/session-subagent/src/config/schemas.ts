@@ -141,6 +141,7 @@ export const ROUTING_SCHEMA = settingsFile("The models that workers run on, by t
 });
 
 /** Ten days. A timer cannot wait much longer. */
+export const CHECK_LENGTH = 2000;
 const MAX_MINUTES = 14_400;
 
 function count(limit: keyof Limits, what: string) {
@@ -170,7 +171,7 @@ export const SUBAGENT_SCHEMA = settingsFile("What workers may spend and do.", {
   check: Type.Optional(
     Type.String({
       pattern: "\\S",
-      maxLength: 2000,
+      maxLength: CHECK_LENGTH,
       description: 'The shell command that judges a worker\'s changes, such as "npm test".',
     }),
   ),

@@ -79,9 +79,12 @@ function changedKeys(now: object, trusted: object): [key: string, value: string]
 
 /** One line for each kind of change, safe for a terminal. None if the project's files only restrict. */
 export function describeWaiting(now: Configuration, trusted: Configuration, registered: string[]): string[] {
-  const { tools, routing, context, orchestrator = "strict", ...others } = trusted.settings;
+  const { tools, routing, context, check, checkFile: _, orchestrator = "strict", ...others } = trusted.settings;
   const models = TIERS.filter((tier) => !isDeepStrictEqual(routing[tier].value, now.settings.routing[tier].value));
+  // It is run, so none of it may be cut, and no line of it may pass for another item.
+  const command = check && check !== now.settings.check && plain(check).replaceAll("\n", "␊");
   return [
+    ...(command ? [`Run this command after each change, as the check: ${command}`] : []),
     ...changedKeys(now.settings, others).flatMap(([key, value]) => line(`Set ${key} to`, [value])),
     ...describeTools(now.settings.tools, tools, registered),
     ...describeRoles(now.roles, trusted.roles, registered),

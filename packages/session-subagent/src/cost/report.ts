@@ -7,6 +7,7 @@ import { type Change, changesIn } from "../branch/shared-state.ts";
 import { listMisses } from "../cache/misses.ts";
 import { textOf } from "../text/content.ts";
 import { plainLine } from "../text/terminal.ts";
+import { type CheckFigures, sumChecks } from "./checks.ts";
 import { Ledger, type LiveWorker, NOTHING, plus, tokensOf } from "./ledger.ts";
 import type { PlainEstimate } from "./plain.ts";
 
@@ -107,7 +108,7 @@ function namePeriod({ plan, paidBy }: PlanPeriod): { key: string; id: string; la
   return { key: `${plan.seq} ${id} ${label}`, id, label };
 }
 
-export interface CostReport {
+export interface CostReport extends CheckFigures {
   version: 1;
   total: Figures & { notional: boolean };
   /** Compactions and branch summaries whose cost the session does not hold. */
@@ -177,7 +178,11 @@ export function buildReport(
     // A resumed round hangs from the one before, but is for what the trunk, which has the line before, does now.
     const place = placeAt(start?.round ? (entries[index - 1]?.id ?? null) : entry.parentId);
     place.period = periodOf(place.period, start?.step);
-    if (start) place.worker = { id: start.worker, label: start.task };
+    if (start)
+      place.worker = {
+        id: start.worker,
+        label: start.takesOver ? `(took over from ${start.takesOver.split("#")[0]})` : start.task,
+      };
     else if (startsVisit(entry) || endsBranch(entry)) delete place.worker;
     if (entry.type === "message" && entry.message.role === "user") {
       place.prompt = { id: String(++prompts), label: textOf(entry.message.content) };
@@ -200,7 +205,13 @@ export function buildReport(
   const now = placeAt(entries.at(-1)?.id ?? null);
   for (const worker of live) items.push(...itemize(ledger.unstored(worker), now, worker.start));
   const misses = listMisses(entries, live);
-  return { version: 1, unrecordedSummaries, ...sortItems(items, ledger.total(live), isNotional), misses };
+  return {
+    version: 1,
+    unrecordedSummaries,
+    ...sortItems(items, ledger.total(live), isNotional),
+    misses,
+    ...sumChecks(entries),
+  };
 }
 
 function sortItems(items: Item[], total: Spend, isNotional: (model: string) => boolean) {

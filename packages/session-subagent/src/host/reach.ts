@@ -65,3 +65,17 @@ export function onSignal(
   });
   pi.on("session_shutdown", () => void process.off(signal, listener));
 }
+
+/** Calls `listener` when the session is told to abort. Outside a run, no event or signal says so. Returns the undoing. */
+export function onAbort(ctx: ExtensionContext, listener: () => void): () => void {
+  const session = sessionOf(ctx);
+  if (!session) return () => {};
+  const { abort } = session;
+  session.abort = (...args) => {
+    listener();
+    return abort.apply(session, args);
+  };
+  return () => {
+    session.abort = abort;
+  };
+}

@@ -7,6 +7,7 @@ import type { ImageContent } from "@mariozechner/pi-ai";
 import pLimit, { type LimitFunction } from "p-limit";
 import { FORMAT_VERSION, type Launched, type Start } from "../branch/format.ts";
 import { pathTo } from "../branch/history.ts";
+import { roundOf } from "../branch/reader.ts";
 import { beginStep, findStep } from "../branch/shared-state.ts";
 import { BranchWriter } from "../branch/writer.ts";
 import { foldName } from "../config/role-files.ts";
@@ -123,6 +124,7 @@ function openRound(shared: Shared, call: SpawnCall): Round {
     isShared,
     // Only the trunk has a user to answer, and only while it waits.
     final: call.stronger ? parent?.start.final : (args.final === true && !parent && !isBackground) || undefined,
+    takesOver: call.stronger && parent && roundOf(parent.start),
     ...isolationOf(worker, kind, call),
   };
 

@@ -19,6 +19,8 @@ export function plain(text: string): string {
 export const plainLine = (text: string): string =>
   plain(sliceText(text.trimStart(), 0, LINE_LENGTH).replace(/\s+/g, " ").trimEnd());
 
+export const shortModelName = (model: string): string => plainLine(model.slice(model.lastIndexOf("/") + 1));
+
 export const dollars = (cost: number): string => `$${cost.toFixed(cost < 100 ? 3 : 2)}`;
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 

@@ -1,12 +1,12 @@
 // Draws the report of /cost as plain text.
 
 import { stripVTControlCharacters } from "node:util";
-import { truncateToWidth, visibleWidth } from "@mariozechner/pi-tui";
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import type { Miss } from "../branch/format.ts";
 import type { PeriodReport, PeriodRow } from "../cost/history.ts";
 import { type CostReport, type CostRow, DEAR_FACTOR, type Figures } from "../cost/report.ts";
 import { listFiles } from "../text/content.ts";
-import { count, dollars, plainLine } from "../text/terminal.ts";
+import { count, dollars, plainLine, shortModelName } from "../text/terminal.ts";
 
 const MAX_ROWS = 12;
 const MAX_WIDTH = 120;
@@ -84,6 +84,29 @@ function drawMisses(misses: Miss[], width: number): string[] {
   ];
 }
 
+/** Each tier's share of first-time passes, and the latest tasks that took more than one try. */
+function drawChecks({ tiers, checks }: CostReport, width: number): string[] {
+  const shares = tiers.map(
+    ({ id, tasks, firstTimePasses, share }) =>
+      ` ${plainLine(id)}: ${firstTimePasses} of ${count(tasks, "task")} (${Math.round(100 * share)}%)`,
+  );
+  const retried = checks.filter(({ tries }) => tries.length > 1);
+  const ladders = retried.slice(-MAX_ROWS).map(({ tries }) => {
+    const marks = tries.map(({ worker, model, hasPassed }, at) => {
+      const isSame = tries[at - 1]?.worker === worker && tries[at - 1]?.model === model;
+      const name = `${at > 0 ? "→ " : ""}${worker} ${shortModelName(model)} `;
+      return `${isSame ? "" : name}${hasPassed ? "✓" : "✗"}`;
+    });
+    return ` ${marks.join(" ")}`;
+  });
+  return [
+    ...(shares.length > 0 ? ["", "Passed the check the first time", ...shares] : []),
+    ...(ladders.length > 0 ? ["", "Tried again after a failed check"] : []),
+    ...(retried.length > MAX_ROWS ? [` ${retried.length - MAX_ROWS} earlier`] : []),
+    ...ladders.flatMap((ladder) => wrapTextWithAnsi(ladder, width)),
+  ];
+}
+
 function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostReport): string[] {
   const notional = models.flatMap(({ id, notional }) => (notional ? id : [])).join(", ");
   const isDear = [...prompts, ...steps, ...workers].some(({ dear }) => dear);
@@ -135,6 +158,7 @@ export function drawReport(report: CostReport, columns: number): string {
     `Cache read ${compact(total.cacheRead)}, written ${compact(total.cacheWrite)}, hit rate ${percent(total)}`,
     ...drawPlain(report),
     ...sections.flatMap(([title, rows, isWorthShowing]) => (isWorthShowing ? drawSection(title, rows, width) : [])),
+    ...drawChecks(report, width),
     ...drawMisses(report.misses, width),
     ...(notes.length > 0 ? ["", ...notes] : []),
   ].join("\n");

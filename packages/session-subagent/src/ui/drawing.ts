@@ -3,7 +3,7 @@ import { keyText, type Theme } from "@mariozechner/pi-coding-agent";
 import { type Component, truncateToWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import type { PlanStep } from "../branch/shared-state.ts";
 import type { Progress } from "../contract.ts";
-import { count, dollars, duration, plain, plainLine } from "../text/terminal.ts";
+import { count, dollars, duration, plain, shortModelName } from "../text/terminal.ts";
 
 export type Color = Parameters<Theme["fg"]>[0];
 
@@ -69,7 +69,7 @@ export function factsOf({
   seconds,
   cost,
 }: Pick<Progress, "model" | "steps" | "cost"> & { seconds?: number }) {
-  const name = plainLine(model.slice(model.lastIndexOf("/") + 1));
+  const name = shortModelName(model);
   const time = seconds === undefined ? "" : duration(seconds);
   return [count(steps, "step"), time, dollars(cost), name].filter(Boolean).join(" · ");
 }

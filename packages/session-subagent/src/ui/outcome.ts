@@ -7,7 +7,7 @@ import type { Outcome } from "../branch/format.ts";
 import type { Kind, Progress } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
 import { oneLine } from "../text/content.ts";
-import { count, plain, plainLine } from "../text/terminal.ts";
+import { count, plain, plainLine, shortModelName } from "../text/terminal.ts";
 import { asksQuestion, conclusionOf, findingsOf, footnotesOf, isAnswer, proofOf, sectionOf } from "../worker/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
@@ -90,7 +90,10 @@ const drawDoubts = ({ report }: Outcome, theme: Theme): string[] =>
 
 export function drawStatus(state: Progress | Outcome, theme: Theme): string {
   const head = `${"report" in state ? markOutcome(state, theme) : mark(state.status, theme)} ${theme.bold(state.worker)} ${state.round ? "resumed, " : ""}${state.status}`;
-  return state.status === "queued" ? head : head + theme.fg("muted", ` · ${factsOf(state)}`);
+  // The steps and the cost include those of the stronger workers that took over.
+  const last = "report" in state ? state.check?.tries.at(-1) : undefined;
+  const stronger = last && last.worker !== state.worker ? ` → ${shortModelName(last.model)}` : "";
+  return state.status === "queued" ? head : head + theme.fg("muted", ` · ${factsOf(state)}${stronger}`);
 }
 
 function drawDiff(patch: string, theme: Theme): string[] {

@@ -13,16 +13,8 @@ import { textOf } from "../text/content.ts";
 import type { Shared } from "../worker/shared.ts";
 import { fold, paint, rows } from "./drawing.ts";
 import { drawOutcome, drawStatus, drawTitle } from "./outcome.ts";
+import { drawRungs, FOLDED_LINES, findRungs, inset } from "./rungs.ts";
 import { Steps } from "./steps.ts";
-
-const FOLDED_LINES = 4;
-
-/** The row has no box of its own, since each step has one. */
-function inset(component: Component): Component {
-  const box = new Box(1, 0);
-  box.addChild(component);
-  return box;
-}
 
 function drawEnd({ content, details }: AgentToolResult<unknown>, theme: Theme, row: RowContext): Component {
   const { expanded, isError, cwd, invalidate } = row;
@@ -73,28 +65,13 @@ export function createSpawnLook(pi: ExtensionAPI, shared: Shared): SpawnLook {
     if (!state.isAlone && !row.expanded) return [];
 
     const running = outcome ? undefined : shared.running.get(subject.worker);
+    const readSession = (): SessionEntry[] => [...(tree?.getEntries() ?? []), ...shared.ownTree.getEntries()];
     state.entries ??=
       running?.branch.entries ??
-      roundsIn([...tree.getEntries(), ...shared.ownTree.getEntries()], subject.worker).find(
-        ({ start }) => roundOf(start) === roundOf(subject),
-      )?.entries;
-    // The report is drawn below, or as the answer.
-    const report =
-      outcome?.report &&
-      state.entries?.findLast(
-        (entry) =>
-          entry.type === "message" && entry.message.role === "assistant" && entry.message.stopReason === "stop",
-      );
-    const drawOther = (entry: SessionEntry): Component | undefined =>
-      entry.type === "custom_message" && entry.customType === ENTRY.message
-        ? inset(fold(["", ...paint(textOf(entry.content), "muted", theme)], FOLDED_LINES, row.expanded, theme))
-        : undefined;
+      roundsIn(readSession(), subject.worker).find(({ start }) => roundOf(start) === roundOf(subject))?.entries;
+    const rungs = findRungs({ entries: state.entries ?? [], running }, shared.running, readSession);
     state.steps ??= new Steps();
-    return state.steps.draw(
-      (state.entries ?? []).filter((entry) => entry !== report),
-      running?.live,
-      { theme, cwd: row.cwd, isExpanded: row.expanded, drawOther },
-    );
+    return drawRungs(state.steps, rungs, Boolean(outcome?.report), { theme, cwd: row.cwd, isExpanded: row.expanded });
   }
 
   return (kind) => ({

@@ -4,25 +4,30 @@ import { stripVTControlCharacters } from "node:util";
 import type { AssistantMessage, ToolCall } from "@mariozechner/pi-ai";
 import { AssistantMessageComponent, type SessionEntry, type Theme } from "@mariozechner/pi-coding-agent";
 import type { Component } from "@mariozechner/pi-tui";
+import type { CheckRun } from "../branch/format.ts";
 import { messagesOn } from "../branch/history.ts";
 import { checkRunIn } from "../branch/reader.ts";
 import { createCallView, mapTexts } from "../host/components.ts";
-import { plain } from "../text/terminal.ts";
+import { plain, plainLine } from "../text/terminal.ts";
 import type { Round, StepResult } from "../worker/round.ts";
 import { rows } from "./drawing.ts";
 import { lookOfTool } from "./tool-rows.ts";
 
-interface StepsLook {
+export interface StepsLook {
   theme: Theme;
   cwd: string;
   isExpanded: boolean;
   /** Draws what is no step, such as a task. */
   drawOther(entry: SessionEntry): Component | undefined;
+  /** Whether a response is for `drawOther` too. */
+  isOther?(entry: SessionEntry): boolean;
 }
+
+type CallLook = Pick<StepsLook, "cwd" | "isExpanded">;
 
 const shown = (text: string): string => plain(stripVTControlCharacters(text));
 
-function drawCall(call: ToolCall, result: StepResult | undefined, { cwd, isExpanded }: StepsLook): Component {
+function drawCall(call: ToolCall, result: StepResult | undefined, { cwd, isExpanded }: CallLook): Component {
   const view = createCallView(mapTexts(call, plain), lookOfTool(call.name), cwd);
   if (isExpanded) view.setExpanded(true);
   if (result) {
@@ -33,14 +38,28 @@ function drawCall(call: ToolCall, result: StepResult | undefined, { cwd, isExpan
   return view;
 }
 
-const drawCheck = (command: string, result: StepResult, look: StepsLook): Component =>
+export const drawCheck = (command: string, result: StepResult, look: CallLook): Component =>
   drawCall({ type: "toolCall", id: "check", name: "bash", arguments: { command } }, result, look);
+
+export function drawCheckRun({ command, status, output }: CheckRun, look: CallLook): Component {
+  const isError = status !== "passed" && status !== "unproven";
+  return drawCheck(command, { content: [{ type: "text", text: output }], isError }, look);
+}
 
 function drawStoredCheck(entry: SessionEntry, look: StepsLook): Component | undefined {
   const run = checkRunIn(entry);
-  const isError = run?.status !== "passed" && run?.status !== "unproven";
-  return run && drawCheck(run.command, { content: [{ type: "text", text: run.output }], isError }, look);
+  return run && drawCheckRun(run, look);
 }
+
+const VERDICTS: Record<CheckRun["status"], string> = {
+  passed: "It passed",
+  failed: "It failed",
+  unproven: "It proves nothing, as a stage's status is unknown or files changed while it ran",
+  blocked: "It was blocked",
+  stopped: "It was stopped",
+};
+
+export const describeRun = ({ status, command }: CheckRun): string => `${VERDICTS[status]}: ${plainLine(command)}`;
 
 function drawWords(response: AssistantMessage, { isExpanded }: StepsLook): Component {
   const content = response.content.filter(({ type }) => type === "text" || (isExpanded && type === "thinking"));
@@ -80,7 +99,7 @@ export class Steps {
     const isStored = messages.findLast(({ role }) => role === "assistant")?.timestamp === streaming?.timestamp;
     return [
       ...entries.flatMap((entry) =>
-        entry.type === "message" && entry.message.role === "assistant"
+        entry.type === "message" && entry.message.role === "assistant" && !look.isOther?.(entry)
           ? drawResponse(entry.message)
           : keep(entry, undefined, () => drawStoredCheck(entry, look) ?? look.drawOther(entry)),
       ),

@@ -7,6 +7,7 @@ import { closeStore } from "../changes/store.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
 import { type Shared, trackerOf } from "../worker/shared.ts";
+import { type Command, registerUnlessTaken } from "./commands.ts";
 import type { Tell } from "./workers-list.ts";
 
 const reverter = lazy(() => import("./revert.ts"));
@@ -20,21 +21,19 @@ export function offerUndo(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
     shared.tracker?.close();
     if (reason !== "reload") closeStore();
   });
-  pi.on("session_start", () => {
-    // With two of one name, pi would rename the other extension's too. `/workers undo` is always there.
-    if (pi.getCommands().some(({ name }) => /^(undo|redo)(:\d+)?$/.test(name))) return;
-    for (const direction of ["undo", "redo"] as const) {
-      pi.registerCommand(direction, {
-        description: DESCRIPTIONS[direction],
-        async handler(args, ctx) {
-          const isSkip = direction === "undo" && args.trim().toLowerCase() === "skip";
-          if (args.trim() && !isSkip)
-            return notify(ctx, "Usage: /undo, /undo skip or /redo. For one worker, use /workers undo w2.", "error");
-          await (await reverter()).revertPrompt({ shared, ctx, tell }, isSkip ? "skip" : direction);
-        },
-      });
-    }
-  });
+  const commands = (["undo", "redo"] as const).map(
+    (name): Command => ({
+      name,
+      description: DESCRIPTIONS[name],
+      async run(scope, args) {
+        const isSkip = name === "undo" && args.toLowerCase() === "skip";
+        if (args && !isSkip)
+          return notify(scope.ctx, "Usage: /undo, /undo skip or /redo. For one worker, use /workers undo w2.", "error");
+        await (await reverter()).revertPrompt(scope, isSkip ? "skip" : name);
+      },
+    }),
+  );
+  registerUnlessTaken(pi, { shared, tell }, commands);
 
   /** A look at a worker's branch is no move. */
   let leftAt: string | undefined;

@@ -4,11 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
 import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../branch/format.ts";
-import { outcomesIn } from "../branch/reader.ts";
+import { outcomesIn, readStored } from "../branch/reader.ts";
 import { canReceive, isLookingAtBranch } from "../branch/visit.ts";
 import { textOf } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
 import type { Shared } from "../worker/shared.ts";
+import { type Command, registerUnlessTaken } from "./commands.ts";
+import { mark, rows } from "./drawing.ts";
+import { drawCheckRun } from "./steps.ts";
 import type { Tell } from "./workers-list.ts";
 
 const VERBS = ["stop", "send", "undo", "jump"];
@@ -19,9 +22,16 @@ export function createTell(pi: ExtensionAPI): Tell {
   const due: string[] = [];
   const launched: Start[] = [];
   const changes: object[] = [];
+  let check: Notice["check"];
   function flush(): void {
     const content = due.splice(0).join("\n");
-    const details: Notice = { version: FORMAT_VERSION, launched: launched.splice(0), changes: changes.splice(0) };
+    const details: Notice = {
+      version: FORMAT_VERSION,
+      launched: launched.splice(0),
+      changes: changes.splice(0),
+      check,
+    };
+    check = undefined;
     const message = { customType: ENTRY.notice, content, display: true, details };
     if (content) pi.sendMessage(message, { triggerTurn: false });
   }
@@ -31,6 +41,7 @@ export function createTell(pi: ExtensionAPI): Tell {
   pi.on("session_shutdown", flush);
   return async (ctx, text, stored) => {
     due.push(text);
+    check = stored?.check ?? check;
     launched.push(...(stored?.launched ?? []));
     changes.push(...(stored?.changes ?? []));
     while (due.length > 0 && !canReceive(ctx)) await sleep(POLL_MS);
@@ -38,34 +49,55 @@ export function createTell(pi: ExtensionAPI): Tell {
   };
 }
 
-export function completeWorkers(prefix: string, workers: string[], running: string[]): string[] {
+export function completeWorkers(
+  prefix: string,
+  workers: string[],
+  running: string[],
+  commands: string[] = [],
+): string[] {
   const typed = prefix.trimStart().toLowerCase();
   const verb = VERBS.find((name) => typed.startsWith(`${name} `));
   const ended = workers.filter((worker) => !running.includes(worker));
   const targets = verb === "send" ? workers.map((worker) => `${worker} `) : verb === "stop" ? running : ended;
   const forms = verb
     ? targets.map((worker) => `${verb} ${worker}`)
-    : [...VERBS.map((name) => `${name} `), "redo", ...workers];
+    : [...VERBS.map((name) => `${name} `), "redo", ...commands, ...workers];
   // With a whole form typed, Enter must run it, not pick `w12` for `w1`.
   return forms.includes(typed) || typed === "undo" ? [] : forms.filter((form) => form.startsWith(typed));
 }
 
-export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
+/** Each of `commands` answers under /workers, and by its own name if that is free. */
+export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared, tell: Tell, commands: Command[]): void {
+  for (const command of commands) registerUnlessTaken(pi, { shared, tell }, [command]);
   let tree: ExtensionContext["sessionManager"] | undefined;
   pi.on("session_start", (_event, ctx) => {
     tree = ctx.sessionManager;
   });
-  pi.registerMessageRenderer(ENTRY.notice, ({ content }, _options, theme) => {
-    return new Text(theme.fg("muted", plain(textOf(content).replace(/^The user /gm, "You "))), 1, 0);
+  pi.registerMessageRenderer(ENTRY.notice, ({ content, details }, { expanded }, theme) => {
+    const text = plain(textOf(content).replace(/^The user /gm, "You "));
+    const run = readStored<Notice>(details)?.check;
+    if (!run) return new Text(theme.fg("muted", text), 1, 0);
+    const view = drawCheckRun(run, { cwd: "", isExpanded: expanded });
+    const sign = run.status === "passed" ? mark("done", theme) : theme.fg("error", "!");
+    const verdict = new Text(`${sign} ${theme.fg("muted", text)}`, 1, 0);
+    return rows((width) => [...view.render(width).slice(1), ...verdict.render(width)]);
   });
   pi.registerCommand("workers", {
     description: "List the workers; read, message, stop or undo one",
     getArgumentCompletions(prefix) {
       const workers = outcomesIn([...(tree?.getEntries() ?? []), ...shared.ownTree.getEntries()]).keys();
-      const forms = completeWorkers(prefix, [...workers].reverse(), [...shared.running.keys()]);
+      const forms = completeWorkers(
+        prefix,
+        [...workers].reverse(),
+        [...shared.running.keys()],
+        commands.map(({ name }) => name),
+      );
       return forms.length > 0 ? forms.map((value) => ({ value, label: value.trim() })) : null;
     },
     async handler(args, ctx) {
+      const [, word = "", rest = ""] = /^(\S+)\s*(.*)$/s.exec(args.trim()) ?? [];
+      const command = commands.find(({ name }) => name === word.toLowerCase());
+      if (command) return command.run({ shared, ctx, tell }, rest);
       const { runCommand } = await import("./workers-screen.ts");
       await runCommand({ shared, ctx, tell }, args.trim());
     },

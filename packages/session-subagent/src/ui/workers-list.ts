@@ -16,7 +16,11 @@ import type { Shared } from "../worker/shared.ts";
 import { BRIEF_TEXT } from "../worker/wording.ts";
 
 /** Tells the trunk what the user did. `stored` goes into the session with the text. */
-export type Tell = (ctx: ExtensionContext, text: string, stored?: Pick<Notice, "launched" | "changes">) => void;
+export type Tell = (
+  ctx: ExtensionContext,
+  text: string,
+  stored?: Pick<Notice, "launched" | "changes" | "check">,
+) => void;
 
 export interface CommandScope {
   shared: Shared;

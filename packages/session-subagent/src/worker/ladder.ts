@@ -145,6 +145,7 @@ export async function climb(
 
   const models = findStronger(round);
   if (models.length === 0) return end(true);
+  round.step = "waiting for a stronger model";
   const stronger = await round.handOver(askForTakeOver(round.check?.task ?? start.task, activity.files, run), models);
   activity.notes.push(
     `${stronger.worker} took over on ${stronger.model}, as the check kept failing.`,

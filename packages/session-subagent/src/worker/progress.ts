@@ -16,7 +16,7 @@ export function progressOf(round: Round): Progress {
   return {
     worker: start.worker,
     kind: start.kind,
-    task: start.task,
+    task: (start.takesOver && round.check?.task) || start.task,
     round: start.round,
     parent: round.parent?.start.worker,
     status: round.startedAt ? "running" : "queued",
@@ -64,6 +64,8 @@ export function announce(
     // Only a screen has a clock to move, and steps to draw.
     if (!isNews && (mode !== "terminal" || now.frame === last.frame)) return;
     last = now;
+    // The row of its parent may be drawing its steps.
+    if (round.parent) round.parent.live.updates++;
     shared.events.emit("progress", progress);
     if (!status && !round.isBackground && !round.parent) {
       onUpdate?.({ content: [{ type: "text", text: describe(progress) }], details: { progress } });

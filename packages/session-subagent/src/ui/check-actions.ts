@@ -1,0 +1,85 @@
+// What /check does: it sets the session's check, switches it off, or runs it.
+
+import { stripVTControlCharacters } from "node:util";
+import { matchesKey } from "@mariozechner/pi-tui";
+import { CHECK_ENTRY, CHECK_SETTING_ENTRY, type CheckSetting, FORMAT_VERSION } from "../branch/format.ts";
+import { CHECK_LENGTH } from "../config/schemas.ts";
+import { answer, host, notify } from "../host/current.ts";
+import { onAbort } from "../host/reach.ts";
+import { findCheck, runCheck } from "../proof/check.ts";
+import { plain } from "../text/terminal.ts";
+import type { StepResult } from "../worker/round.ts";
+import { rows } from "./drawing.ts";
+import { describeRun, drawCheck } from "./steps.ts";
+import type { CommandScope } from "./workers-list.ts";
+
+interface Scope extends CommandScope {
+  runs: Set<AbortController>;
+  /** As the user types it. */
+  name: string;
+}
+
+const WIDGET_KEY = "subagent-check";
+
+async function setCheck({ shared, ctx, name }: Scope, command: string | null): Promise<void> {
+  if (command && command.length > CHECK_LENGTH)
+    return notify(ctx, `A check has at most ${CHECK_LENGTH} characters. Put it in a script, and name that.`, "error");
+  const setting: CheckSetting = { version: FORMAT_VERSION, command };
+  shared.pi.appendEntry(CHECK_SETTING_ENTRY, setting);
+  const said = command ? `The check for this session is: ${plain(command)}\n${name} runs it now.` : undefined;
+  await answer(ctx, said ?? "The check is off for this session.");
+}
+
+/** Calls `stop` on Esc, on an RPC client's `abort`, and on Ctrl+C where pi is headless. Returns the undoing. */
+function listenForStop({ ctx }: Scope, stop: () => void): () => void {
+  if (host.outputMode(ctx) === "terminal")
+    return ctx.ui.onTerminalInput((data) => void (matchesKey(data, "escape") && stop()));
+  if (ctx.hasUI) return onAbort(ctx, stop);
+  process.once("SIGINT", stop);
+  return () => process.off("SIGINT", stop);
+}
+
+async function runAndShow(scope: Scope, command: string): Promise<void> {
+  const { shared, ctx, tell, runs } = scope;
+  const { ui, cwd } = ctx;
+  const isTerminal = host.outputMode(ctx) === "terminal";
+  const stopper = new AbortController();
+  function showLive(result: StepResult): void {
+    if (!isTerminal || stopper.signal.aborted) return;
+    ui.setWidget(WIDGET_KEY, (_tui, theme) => {
+      const view = drawCheck(command, result, { cwd, isExpanded: false });
+      return rows((width) => [...view.render(width), theme.fg("dim", " Esc stops the check.")]);
+    });
+  }
+
+  runs.add(stopper);
+  const stopListening = listenForStop(scope, () => stopper.abort());
+  showLive({ content: [], isError: false, isPartial: true });
+  const { run } = await runCheck(shared.pi, ctx, command, {
+    signal: stopper.signal,
+    onUpdate: (result) => showLive({ ...result, isError: false, isPartial: true }),
+  });
+  stopListening();
+  // The session has ended, and there is nowhere left to store or show it.
+  if (!runs.delete(stopper)) return;
+  shared.pi.appendEntry(CHECK_ENTRY, run);
+  tell(ctx, `The user ran the check. ${describeRun(run)}`, { check: run });
+  if (isTerminal) return ui.setWidget(WIDGET_KEY, undefined);
+  await answer(ctx, plain(`${stripVTControlCharacters(run.output).trimEnd()}\n${describeRun(run)}`.trimStart()));
+}
+
+export async function runCheckCommand(scope: Scope, args: string): Promise<void> {
+  if (args) return setCheck(scope, args.toLowerCase() === "off" ? null : args);
+  const { shared, ctx, runs, name } = scope;
+  const { check, checkFile } = shared.settings(ctx);
+  const own = findCheck(ctx.sessionManager.getEntries());
+  const command = own === undefined ? check : own;
+  if (!command)
+    return answer(ctx, `${own === null ? "The check is off" : "No check is set"}. Set one like this: ${name} npm test`);
+  if (runs.size > 0) return notify(ctx, "The check is already running.", "error");
+
+  const shown = answer(ctx, plain(`The check, ${own ? "set for this session" : `from ${checkFile}`}: ${command}`));
+  const running = runAndShow(scope, command);
+  // The terminal takes no prompt until a command has returned.
+  if (host.outputMode(ctx) !== "terminal") await Promise.all([shown, running]);
+}
