@@ -47,14 +47,14 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
     writeFiles(pi.root, { go: "" });
     const ended = await terminal.shows(/w7 done.*\s+From the background\./);
     expect(ended).toMatch(
-      /✓ w1 done · 3 steps · \d+s .*\s+问候语已修改␛\[2J。\s+greet\.js \+1 −1\s+Risks: Nobody reads it/,
+      /• w1 done · 3 steps · \d+s .*\s+问候语已修改␛\[2J。\s+greet\.js \+1 −1\s+Risks: Nobody reads it/,
     );
     expect(ended).toMatch(/greet\.js:1-1 export const greeting = "你好␛\[2J"/);
     expect(ended).not.toContain("$ until");
 
     terminal.press("C-o");
     const expanded = await terminal.shows(
-      /\$ until [^✓]*✓[^✓]*Nobody reads it\.\s+greet\.js \+1 −1\s+greet\.js\s+@@.*\s+-.*hello.*\s+\+.*你好␛/,
+      /\$ until [^•]*•[^•]*Nobody reads it\.\s+greet\.js \+1 −1\s+greet\.js\s+@@.*\s+-.*hello.*\s+\+.*你好␛/,
     );
     expect(expanded).not.toContain("Workers:");
 
@@ -74,7 +74,7 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
     const terminal = openTerminal(await setUp(host, { git: true, script }), 80, 40, ["Make a.txt."]);
     onTestFinished(terminal.close);
     const screen = await terminal.shows(/It is made\./);
-    expect(screen).toMatch(/✓ w1 done.*\s+a\.txt \+1 −0\s+.*for the diff\s+It is made\..*orchestrator: strict/s);
+    expect(screen).toMatch(/• w1 done.*\s+a\.txt \+1 −0\s+.*for the diff\s+It is made\..*orchestrator: strict/s);
     expect(screen.split("It is")).toHaveLength(2);
   });
 

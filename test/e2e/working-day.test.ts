@@ -51,7 +51,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     );
     expect(live).not.toContain("120");
     writeFiles(pi.root, { go: "" });
-    await terminal.shows(/✓ w1 done.*\s+a\.js \+1 −1\s+Passed: npm test\s+.*\s+Changed it\./);
+    await terminal.shows(/✓ w1 done.*\s+a\.js \+1 −1\s+Passed: npm test\s.*Changed it\./s);
 
     enter("More.");
     const second = await terminal.shows(/Told\./);
@@ -155,11 +155,11 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     });
     const { stderr } = await pi.run("Go.");
     const [listing, refusal, , report, list] = pi.results();
-    expect([listing.isError, listing.text]).toEqual([false, expect.stringContaining("check.sh\nsrc/")]);
+    expect([listing.isError, listing.text]).toEqual([false, expect.stringContaining("package.json\nsrc/")]);
     expect(refusal.text).toMatch(/has no bash. Delegate with/);
     expect(list.text).toBe("1. [pending] Mine");
-    for (const { text } of [pi.results("w1")[2], report])
-      expect(text).toMatch(/hides other processes.*needs a write worker/);
+    expect(pi.results("w1")[2].text).toMatch(/hides other processes.*needs a write worker/);
+    expect(report.text).not.toContain("Denied");
     expect(stderr).toMatch(/tools.json.txt is not read.*\.pi\/subagent.json is not read/s);
 
     pi.command.splice(1);

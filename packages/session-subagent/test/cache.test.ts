@@ -158,7 +158,7 @@ test("a miss that is stored twice is listed once, and the cheapest of many are s
   const misses = Array.from({ length: 15 }, (_, at) => ({ at, session: "w1", cause: "tools", tokens: 2000, cost: at }));
   tree.appendMessage(WRITTEN);
   for (const miss of misses) tree.appendCustomEntry("subagent-cache", { version: 1, miss });
-  tree.appendCustomEntry("subagent-cache", { version: 2, miss: { at: 99 } });
+  tree.appendCustomEntry("subagent-cache", { version: 99, miss: { at: 99 } });
   tree.appendCustomEntry("subagent-end", { version: 1, worker: "w1", task: "Work", misses });
   const report = buildReport(tree.getEntries(), [], () => false);
   expect(report.misses).toEqual(misses);
