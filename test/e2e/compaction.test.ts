@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { FORMAT_VERSION } from "../../packages/session-subagent/src/branch/format.ts";
+import { FORMAT_VERSION } from "../../packages/session-subagent/src/store/format.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
 import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";

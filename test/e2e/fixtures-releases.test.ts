@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { EDITS_ENTRY, ENTRY, FORMAT_VERSION, REVERT_ENTRY } from "../../packages/session-subagent/src/branch/format.ts";
+import { EDITS_ENTRY, ENTRY, FORMAT_VERSION, REVERT_ENTRY } from "../../packages/session-subagent/src/store/format.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
 import { fixture, listReleases, RELEASE_MODELS, readTree, restoreRelease, settingsOf } from "../support/fixtures.ts";
 import { HOSTS, ROOT } from "../support/hosts.ts";

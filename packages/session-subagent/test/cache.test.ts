@@ -1,13 +1,13 @@
 import { SessionManager } from "@mariozechner/pi-coding-agent";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { highestWorkerNumber } from "../src/branch/reader.ts";
-import { addBreakpoints } from "../src/cache/marks.ts";
-import { digestHead, findMiss, noteEntry, nothingCached } from "../src/cache/misses.ts";
+import { orderTools } from "../src/context/prompt.ts";
+import { addBreakpoints } from "../src/cost/cache/marks.ts";
+import { digestHead, findMiss, noteEntry, nothingCached } from "../src/cost/cache/misses.ts";
 import { buildReport } from "../src/cost/report.ts";
-import { orderTools } from "../src/economy/prompt.ts";
+import { highestWorkerNumber } from "../src/store/reader.ts";
 import { drawReport } from "../src/ui/cost-bars.ts";
-import { BRIEF_TEXT } from "../src/worker/wording.ts";
+import { BRIEF_TEXT } from "../src/workers/wording.ts";
 
 const SEED = { seed: 6, numRuns: 300 };
 const MODEL = { provider: "p", id: "m", api: "anthropic-messages", cost: { input: 10, cacheRead: 1, cacheWrite: 0 } };

@@ -3,11 +3,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { netChanges } from "../src/changes/log.ts";
-import { Sight } from "../src/changes/sight.ts";
-import { readKept, versionOf } from "../src/changes/store.ts";
+import { netChanges } from "../src/files/log.ts";
+import { Sight } from "../src/files/sight.ts";
+import { readKept, versionOf } from "../src/files/store.ts";
 import { lockKey, targetOf } from "../src/host/paths.ts";
-import { fileCaveats } from "../src/worker/report.ts";
+import { fileCaveats } from "../src/workers/report.ts";
 import { COMMIT, project } from "./project.ts";
 
 const START = `git init -q; mkdir d; for f in a b d/c; do echo $f > $f; done; echo '*.log' > .gitignore; ${COMMIT}`;

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CONVERSATION } from "../src/branch/history.ts";
-import { findCut, findPins } from "../src/economy/compaction.ts";
-import { boundedTranscript, fullTranscript } from "../src/economy/summary.ts";
+import { findCut, findPins } from "../src/context/compaction.ts";
+import { boundedTranscript, fullTranscript } from "../src/context/summary.ts";
+import { CONVERSATION } from "../src/store/history.ts";
 import { loadTokenizer, sizeOfAll } from "../src/text/tokens.ts";
 
 let clock = 0;

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mergeContext } from "../src/config/schemas.ts";
-import { cutText, describeOutput } from "../src/economy/cut.ts";
-import { ruleFor } from "../src/economy/truncation.ts";
+import { cutText, describeOutput } from "../src/context/cut.ts";
+import { ruleFor } from "../src/context/truncation.ts";
 
 const cut = (text, options = {}) => cutText([text], { keep: "failures", chars: 8000, path: "/full.txt", ...options });
 const run = (line, at, failure) =>

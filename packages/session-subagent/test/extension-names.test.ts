@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { expect, test } from "vitest";
-import { isMeantBy, nameExtension } from "../src/worker/extensions.ts";
+import { isMeantBy, nameExtension } from "../src/workers/extensions.ts";
 
 const agent = `${homedir()}/.pi/agent`;
 const found = (path) => ({

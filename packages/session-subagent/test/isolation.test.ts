@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { execaSync } from "execa";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { writeFiles } from "../../../test/support/scratch.ts";
-import { isolate } from "../src/changes/isolation.ts";
-import { Snapshots } from "../src/changes/snapshots.ts";
-import { Tracker } from "../src/changes/tracking.ts";
+import { isolate } from "../src/files/isolation/isolate.ts";
+import { Snapshots } from "../src/files/snapshots.ts";
+import { Tracker } from "../src/files/tracking.ts";
 
 let top: string;
 let root: string;

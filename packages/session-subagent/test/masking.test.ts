@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { profileOf } from "../src/cache/profile.ts";
 import { mergeContext } from "../src/config/schemas.ts";
-import { applyMasks } from "../src/economy/masking.ts";
-import { estimateStepsToCome, paysToMask, planBatch } from "../src/economy/masking-plan.ts";
+import { applyMasks } from "../src/context/masking.ts";
+import { estimateStepsToCome, paysToMask, planBatch } from "../src/context/masking-plan.ts";
+import { profileOf } from "../src/cost/cache/profile.ts";
 
 const LONG = "some long output\n".repeat(100);
 const prices = (input, cacheRead, cacheWrite) => ({ input, cacheRead, cacheWrite, output: 0 });

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isolate } from "../src/changes/isolation.ts";
-import { mergeLines } from "../src/changes/merge.ts";
+import { isolate } from "../src/files/isolation/isolate.ts";
+import { mergeLines } from "../src/files/merge.ts";
 import { COMMIT, project } from "./project.ts";
 
 const PATHS = ["a", "b.book", "c.env", "d", "d/e", "d/f.env", "out/g", "'日本 語'", "./-x", "'l\nm'"];

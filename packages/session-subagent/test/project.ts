@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
 import { onTestFinished, vi } from "vitest";
-import { Tracker } from "../src/changes/tracking.ts";
-import { carryOutUndo, planReversal, reversed } from "../src/changes/undo.ts";
+import { Tracker } from "../src/files/tracking.ts";
+import { carryOutUndo, planReversal, reversed } from "../src/files/undo/reversal.ts";
 
 export const COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm x";
 const LIST = "find . -name .git -prune -o";

@@ -1,11 +1,11 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { keyOf } from "../src/branch/history.ts";
-import { addBreakpoints } from "../src/cache/marks.ts";
-import { profileOf } from "../src/cache/profile.ts";
 import { mergeContext } from "../src/config/schemas.ts";
-import { findCandidates, planBatch } from "../src/economy/masking-plan.ts";
-import { compactionThreshold } from "../src/economy/stage.ts";
-import { bindsThinking } from "../src/economy/thinking.ts";
+import { findCandidates, planBatch } from "../src/context/masking-plan.ts";
+import { compactionThreshold } from "../src/context/stage.ts";
+import { bindsThinking } from "../src/context/thinking.ts";
+import { addBreakpoints } from "../src/cost/cache/marks.ts";
+import { profileOf } from "../src/cost/cache/profile.ts";
+import { keyOf } from "../src/store/history.ts";
 import { thinkingTokens } from "../src/text/tokens.ts";
 
 afterEach(() => vi.unstubAllEnvs());

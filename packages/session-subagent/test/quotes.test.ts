@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { textOf } from "../src/text/content.ts";
 import { estimateTokens } from "../src/text/tokens.ts";
-import { fitQuotes } from "../src/worker/quotes.ts";
+import { fitQuotes } from "../src/workers/briefing/quotes.ts";
 
 const prose = (tokens) => "abc ".repeat(tokens).trim();
 const asked = (text, images = []) => ({ isUsers: true, label: "User: ", text, images });

@@ -3,7 +3,7 @@ import { SessionManager } from "@mariozechner/pi-coding-agent";
 import { visibleWidth } from "@mariozechner/pi-tui";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ENTRY } from "../src/branch/format.ts";
+import { ENTRY } from "../src/store/format.ts";
 import { duration, plain } from "../src/text/terminal.ts";
 import { paintPatch, rows } from "../src/ui/drawing.ts";
 import { arrangeTree } from "../src/ui/tree.ts";

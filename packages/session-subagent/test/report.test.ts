@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findReport } from "../src/worker/report.ts";
+import { findReport } from "../src/workers/report.ts";
 
 const response = (text, stopReason) => ({ role: "assistant", content: [{ type: "text", text }], stopReason });
 const reportOf = (besideCall, last) => findReport([response(besideCall, "toolUse"), response(last, "stop")]).text;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findRequest } from "../src/branch/history.ts";
+import { findRequest } from "../src/store/history.ts";
 
 const user = (content) => ({ role: "user", content });
 const reply = (stopReason) => ({ role: "assistant", stopReason });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { changesIn, createSharedState } from "../src/branch/shared-state.ts";
+import { changesIn, createSharedState } from "../src/store/notebook.ts";
 import { createScratchpadTool, createTaskTool } from "../src/tools/notes.ts";
 
 const stored = (toolName, details) => ({ role: "toolResult", toolName, details });

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { invocationIn } from "../src/branch/history.ts";
-import { digestOf, handOverSkills, readSkill, shortenSkills } from "../src/economy/skills.ts";
-import { SKILL_TEXT } from "../src/economy/wording.ts";
+import { digestOf, handOverSkills, readSkill, shortenSkills } from "../src/context/skills.ts";
+import { SKILL_TEXT } from "../src/context/wording.ts";
+import { invocationIn } from "../src/store/history.ts";
 import { estimateTokens } from "../src/text/tokens.ts";
 
 const LONG = "Take one more step. ".repeat(200).trim();

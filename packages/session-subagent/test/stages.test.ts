@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { createLocalBashOperations } from "@mariozechner/pi-coding-agent";
 import { afterAll, expect, test } from "vitest";
-import { isTestRunner, onlyLooks } from "../src/proof/programs.ts";
-import { findStages, isFailure, needsTracing } from "../src/proof/stages.ts";
-import { traced } from "../src/proof/trace.ts";
+import { isTestRunner, onlyLooks } from "../src/workers/check/programs.ts";
+import { findStages, isFailure, needsTracing } from "../src/workers/check/stages.ts";
+import { traced } from "../src/workers/check/trace.ts";
 
 const cwd = realpathSync(mkdtempSync(join(tmpdir(), "pi-stages $HOME-")));
 afterAll(() => rmSync(cwd, { recursive: true }));

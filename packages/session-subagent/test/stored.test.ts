@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readStored } from "../src/branch/reader.ts";
+import { readStored } from "../src/store/reader.ts";
 
 const migrations = [(old) => ({ ...old, b: old.a + 1 }), (old) => ({ ...old, c: old.b * 2 })];
 

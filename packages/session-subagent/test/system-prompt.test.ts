@@ -2,8 +2,8 @@ import { formatSkillsForPrompt } from "@mariozechner/pi-coding-agent";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { mergeContext } from "../src/config/schemas.ts";
-import { fitContextFiles, prefaceWithSections, relevantSections } from "../src/economy/context-files.ts";
-import { listSkillsInMarkdown, planEdits, shortenPiDocs } from "../src/economy/prompt.ts";
+import { fitContextFiles, prefaceWithSections, relevantSections } from "../src/context/context-files.ts";
+import { listSkillsInMarkdown, planEdits, shortenPiDocs } from "../src/context/prompt.ts";
 import { editText } from "../src/host/prompt.ts";
 import { outline } from "../src/text/outline.ts";
 

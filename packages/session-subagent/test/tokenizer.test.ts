@@ -22,7 +22,7 @@ test("Russian is not underestimated", () => {
 
 test.each([
   ["prose", read("../../../README.md")],
-  ["code", read("../src/economy/compaction.ts")],
+  ["code", read("../src/context/compaction.ts")],
   ["JSON", JSON.stringify(Array.from({ length: 500 }, (_, id) => ({ id, hash: (id * 2654435761).toString(16) })))],
   ["Chinese", "每次调用模型都会重新发送全部历史，所以会话越长，费用就越高。压缩之后任务必须继续进行。".repeat(200)],
 ])("near a threshold, new %s is counted within 10%% of its o200k size", async (_name, text) => {

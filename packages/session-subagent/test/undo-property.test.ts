@@ -3,12 +3,12 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, utime
 import { dirname, join } from "node:path";
 import { SessionManager } from "@mariozechner/pi-coding-agent";
 import { expect, test } from "vitest";
-import { EDITS_ENTRY, FORMAT_VERSION } from "../src/branch/format.ts";
-import { roundOf } from "../src/branch/reader.ts";
-import { recoverChanges } from "../src/changes/hooks.ts";
-import { concernsUndo } from "../src/changes/log.ts";
-import { RevertError, redoPrompt, undoPrompt } from "../src/changes/revert.ts";
-import { Tracker } from "../src/changes/tracking.ts";
+import { recoverChanges } from "../src/files/hooks.ts";
+import { concernsUndo } from "../src/files/log.ts";
+import { Tracker } from "../src/files/tracking.ts";
+import { RevertError, redoPrompt, undoPrompt } from "../src/files/undo/undo.ts";
+import { EDITS_ENTRY, FORMAT_VERSION } from "../src/store/format.ts";
+import { roundOf } from "../src/store/reader.ts";
 import { COMMIT, project } from "./project.ts";
 
 const SEEDS = Array.from({ length: Number(process.env.UNDO_SEEDS ?? 16) }, (_, at) => at + 1);

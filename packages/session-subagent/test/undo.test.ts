@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { patchOf } from "../src/changes/patch.ts";
+import { patchOf } from "../src/files/patch.ts";
 import { completeWorkers } from "../src/ui/workers-command.ts";
 import { COMMIT, project } from "./project.ts";
 

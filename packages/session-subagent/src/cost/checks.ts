@@ -1,9 +1,9 @@
 // What the check made of each task, and so how often each tier is right the first time.
 
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import type { CheckResult } from "../branch/format.ts";
-import { outcomeIn, roundOf, startIn } from "../branch/reader.ts";
 import { TIERS } from "../contract.ts";
+import type { CheckResult } from "../store/format.ts";
+import { outcomeIn, roundOf, startIn } from "../store/reader.ts";
 
 export interface CheckFigures {
   /** Each task that the check judged, with its tries in order. */

@@ -1,9 +1,9 @@
 // What each entry cost, counted once. A worker's requests are on its branch and, summed, in its result.
 
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import type { Activity, Charge, Spend, Start } from "../branch/format.ts";
-import { billOf, outcomeIn, roundOf, startIn } from "../branch/reader.ts";
 import { type Receipt, receiptOf } from "../host/tree.ts";
+import type { Activity, Charge, Spend, Start } from "../store/format.ts";
+import { billOf, outcomeIn, roundOf, startIn } from "../store/reader.ts";
 
 const UNKNOWN_MODEL = "unknown";
 export const NOTHING: Spend = { requests: 0, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };

@@ -1,12 +1,12 @@
 // The running total, and the checkpoints that announce it. Each look reads only the entries that are new.
 
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { ENTRY, FORMAT_VERSION, type Spend } from "../branch/format.ts";
-import { outcomeOfResult } from "../branch/reader.ts";
-import { hourWritePrice } from "../cache/profile.ts";
 import { CHECKPOINT_CHANNEL, CHECKPOINT_REQUEST_CHANNEL, type CostCheckpoint } from "../contract.ts";
 import { host } from "../host/current.ts";
 import { receiptOf } from "../host/tree.ts";
+import { ENTRY, FORMAT_VERSION, type Spend } from "../store/format.ts";
+import { outcomeOfResult } from "../store/reader.ts";
+import { hourWritePrice } from "./cache/profile.ts";
 import { Ledger, type LiveWorker, tokensOf } from "./ledger.ts";
 
 const MAX_LABEL_LENGTH = 1000;

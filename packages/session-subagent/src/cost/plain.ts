@@ -1,11 +1,11 @@
 // What a session's steps would have cost as one session of plain pi.
 import type { Api, AssistantMessage, Model, ToolCall } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { endsBranch, isSpawnTool, launchedIn, maskIn, outcomeIn, startIn, startsVisit } from "../branch/reader.ts";
-import { isWarming, profileOf } from "../cache/profile.ts";
 import { EDITORS, SHELLS } from "../host/tools.ts";
+import { endsBranch, isSpawnTool, launchedIn, maskIn, outcomeIn, startIn, startsVisit } from "../store/reader.ts";
 import { runningParts } from "../text/shell.ts";
 import { sizeOfAll } from "../text/tokens.ts";
+import { isWarming, profileOf } from "./cache/profile.ts";
 import { Ledger, READ_AGAIN_TOKENS } from "./ledger.ts";
 import {
   CachedSession,

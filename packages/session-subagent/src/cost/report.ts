@@ -1,12 +1,12 @@
 // Sorts a session's charges by prompt, plan step, worker, model and kind. This is also the JSON of /cost.
 
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { type Charge, ENTRY, type Miss, type Spend, type StepChange } from "../branch/format.ts";
-import { endsBranch, isSpawnTool, outcomeIn, startIn, startsVisit } from "../branch/reader.ts";
-import { type Change, changesIn } from "../branch/shared-state.ts";
-import { listMisses } from "../cache/misses.ts";
+import { type Charge, ENTRY, type Miss, type Spend, type StepChange } from "../store/format.ts";
+import { type Change, changesIn } from "../store/notebook.ts";
+import { endsBranch, isSpawnTool, outcomeIn, startIn, startsVisit } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { plainLine } from "../text/terminal.ts";
+import { listMisses } from "./cache/misses.ts";
 import { type CheckFigures, sumChecks } from "./checks.ts";
 import { Ledger, type LiveWorker, NOTHING, plus, tokensOf } from "./ledger.ts";
 import type { PlainEstimate } from "./plain.ts";

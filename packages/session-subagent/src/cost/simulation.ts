@@ -3,8 +3,8 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, AssistantMessage, Model } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { messagesOn } from "../branch/history.ts";
-import { profileOf } from "../cache/profile.ts";
+import { messagesOn } from "../store/history.ts";
+import { profileOf } from "./cache/profile.ts";
 
 export type FindModel = (provider: string, id: string) => Model<Api> | undefined;
 

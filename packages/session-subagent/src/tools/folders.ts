@@ -2,7 +2,7 @@
 
 import { readdir } from "node:fs/promises";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import type { Scope } from "../economy/stage.ts";
+import type { Scope } from "../context/stage.ts";
 import { aroundResultHooks, withText } from "../host/hooks.ts";
 import { targetOf } from "../host/paths.ts";
 import { textOf } from "../text/content.ts";

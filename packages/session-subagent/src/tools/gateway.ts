@@ -8,8 +8,8 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
 import { isExtraTool } from "../config/tools.ts";
+import type { Scope } from "../context/stage.ts";
 import { GATEWAY_TOOLS } from "../contract.ts";
-import type { Scope } from "../economy/stage.ts";
 import { host } from "../host/current.ts";
 import { DISCOVERY_TOOLS, type Tool, type View, viewHook } from "../host/tools.ts";
 import { estimateTokens } from "../text/tokens.ts";

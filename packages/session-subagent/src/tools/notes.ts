@@ -4,6 +4,7 @@ import type { AgentMessage, AgentToolResult } from "@mariozechner/pi-agent-core"
 import { StringEnum } from "@mariozechner/pi-ai";
 import type { ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
+import { dropBlanks } from "../host/tools.ts";
 import {
   type Change,
   changesIn,
@@ -12,8 +13,7 @@ import {
   type PlanStep,
   type SharedState,
   STATUS,
-} from "../branch/shared-state.ts";
-import { dropBlanks } from "../host/tools.ts";
+} from "../store/notebook.ts";
 import { TOOL_TEXT } from "./wording.ts";
 
 type StateDetails = { changes: Change[] } | undefined;

@@ -2,13 +2,13 @@
 
 import { stripVTControlCharacters } from "node:util";
 import { matchesKey } from "@mariozechner/pi-tui";
-import { CHECK_ENTRY, CHECK_SETTING_ENTRY, type CheckSetting, FORMAT_VERSION } from "../branch/format.ts";
 import { CHECK_LENGTH } from "../config/schemas.ts";
 import { answer, host, notify } from "../host/current.ts";
 import { onAbort } from "../host/reach.ts";
-import { findCheck, runCheck } from "../proof/check.ts";
+import { CHECK_ENTRY, CHECK_SETTING_ENTRY, type CheckSetting, FORMAT_VERSION } from "../store/format.ts";
 import { plain } from "../text/terminal.ts";
-import type { StepResult } from "../worker/round.ts";
+import { findCheck, runCheck } from "../workers/check/check.ts";
+import type { StepResult } from "../workers/state.ts";
 import { rows } from "./drawing.ts";
 import { describeRun, drawCheck } from "./steps.ts";
 import type { CommandScope } from "./workers-list.ts";

@@ -1,12 +1,12 @@
 // Offers /check, and says once how to set a check. The rest loads on first use.
 
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import { outcomeIn, roundOf } from "../branch/reader.ts";
 import { notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
-import { findCheck } from "../proof/check.ts";
+import { outcomeIn, roundOf } from "../store/reader.ts";
 import { plain } from "../text/terminal.ts";
-import { allEntries, type Shared } from "../worker/shared.ts";
+import { findCheck } from "../workers/check/check.ts";
+import { allEntries, type Shared } from "../workers/mode.ts";
 import { type Command, spell } from "./commands.ts";
 
 const actions = lazy(() => import("./check-actions.ts"));

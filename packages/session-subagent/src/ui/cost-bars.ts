@@ -2,9 +2,9 @@
 
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
-import type { Miss } from "../branch/format.ts";
 import type { PeriodReport, PeriodRow } from "../cost/history.ts";
 import { type CostReport, type CostRow, DEAR_FACTOR, type Figures } from "../cost/report.ts";
+import type { Miss } from "../store/format.ts";
 import { listFiles } from "../text/content.ts";
 import { count, dollars, plainLine, shortModelName } from "../text/terminal.ts";
 

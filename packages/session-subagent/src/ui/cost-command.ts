@@ -4,7 +4,7 @@ import type { Meter } from "../cost/meter.ts";
 import type { FindModel } from "../cost/simulation.ts";
 import { answer, host, notify } from "../host/current.ts";
 import { FLAT_RATE_PROVIDERS } from "../host/models.ts";
-import { allEntries, type Shared } from "../worker/shared.ts";
+import { allEntries, type Shared } from "../workers/mode.ts";
 
 const STATUS_KEY = "subagent-cost";
 /** No event follows a worker's entries, or pi's cache warming. */

@@ -1,8 +1,8 @@
 // What our parts of the screen are made of. A line wider than the terminal crashes pi, so each ends up in `rows`.
 import { keyText, type Theme } from "@mariozechner/pi-coding-agent";
 import { type Component, truncateToWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
-import type { PlanStep } from "../branch/shared-state.ts";
 import type { Progress } from "../contract.ts";
+import type { PlanStep } from "../store/notebook.ts";
 import { count, dollars, duration, plain, shortModelName } from "../text/terminal.ts";
 
 export type Color = Parameters<Theme["fg"]>[0];

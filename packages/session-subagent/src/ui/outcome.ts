@@ -3,15 +3,23 @@
 import { getMarkdownTheme, type Theme } from "@mariozechner/pi-coding-agent";
 import { type Component, Markdown } from "@mariozechner/pi-tui";
 import pLimit from "p-limit";
-import type { Outcome } from "../branch/format.ts";
 import type { Kind, Progress } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
+import type { Outcome } from "../store/format.ts";
 import { oneLine } from "../text/content.ts";
 import { count, plain, plainLine, shortModelName } from "../text/terminal.ts";
-import { asksQuestion, conclusionOf, findingsOf, footnotesOf, isAnswer, proofOf, sectionOf } from "../worker/report.ts";
+import {
+  asksQuestion,
+  conclusionOf,
+  findingsOf,
+  footnotesOf,
+  isAnswer,
+  proofOf,
+  sectionOf,
+} from "../workers/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
-const patcher = lazy(() => import("../changes/patch.ts"));
+const patcher = lazy(() => import("../files/patch.ts"));
 
 const CONCLUSION_LINES = 3;
 const FOOTER_LINES = 4;

@@ -1,15 +1,15 @@
 // What the user is asked and told by /undo and /redo, and what the trunk is told of them.
 
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { messagesOfPrompt } from "../branch/history.ts";
-import { roundOf } from "../branch/reader.ts";
-import { changesIn, moveFinishedSteps } from "../branch/shared-state.ts";
-import { canReceive } from "../branch/visit.ts";
-import { type Ask, moveFiles, RevertError, type RevertScope, redoPrompt, undoPrompt } from "../changes/revert.ts";
+import { type Ask, moveFiles, RevertError, type RevertScope, redoPrompt, undoPrompt } from "../files/undo/undo.ts";
 import { answer, host, notify } from "../host/current.ts";
+import { messagesOfPrompt } from "../store/history.ts";
+import { changesIn, moveFinishedSteps } from "../store/notebook.ts";
+import { roundOf } from "../store/reader.ts";
+import { canReceive } from "../store/visit.ts";
 import { listFiles, oneLine } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
-import { allEntries, trackerOf } from "../worker/shared.ts";
+import { allEntries, trackerOf } from "../workers/mode.ts";
 import type { CommandScope } from "./workers-list.ts";
 
 type Scope = Omit<CommandScope, "ctx"> & { ctx: ExtensionContext };

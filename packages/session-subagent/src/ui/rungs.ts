@@ -2,11 +2,11 @@
 
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { Box, type Component } from "@mariozechner/pi-tui";
-import { ENTRY } from "../branch/format.ts";
-import { checkRunIn, outcomeIn, roundOf, roundsIn, startIn } from "../branch/reader.ts";
+import { ENTRY } from "../store/format.ts";
+import { checkRunIn, outcomeIn, roundOf, roundsIn, startIn } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { plainLine, shortModelName } from "../text/terminal.ts";
-import type { Round } from "../worker/round.ts";
+import type { Round } from "../workers/state.ts";
 import { fold, paint, rows } from "./drawing.ts";
 import type { Steps, StepsLook } from "./steps.ts";
 

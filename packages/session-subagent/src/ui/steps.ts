@@ -4,12 +4,12 @@ import { stripVTControlCharacters } from "node:util";
 import type { AssistantMessage, ToolCall } from "@mariozechner/pi-ai";
 import { AssistantMessageComponent, type SessionEntry, type Theme } from "@mariozechner/pi-coding-agent";
 import type { Component } from "@mariozechner/pi-tui";
-import type { CheckRun } from "../branch/format.ts";
-import { messagesOn } from "../branch/history.ts";
-import { checkRunIn } from "../branch/reader.ts";
 import { createCallView, mapTexts } from "../host/components.ts";
+import type { CheckRun } from "../store/format.ts";
+import { messagesOn } from "../store/history.ts";
+import { checkRunIn } from "../store/reader.ts";
 import { plain, plainLine } from "../text/terminal.ts";
-import type { Round, StepResult } from "../worker/round.ts";
+import type { Round, StepResult } from "../workers/state.ts";
 import { rows } from "./drawing.ts";
 import { lookOfTool } from "./tool-rows.ts";
 

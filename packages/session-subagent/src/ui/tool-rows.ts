@@ -1,11 +1,11 @@
 // How the calls and results of `task`, `scratchpad`, `git_read`, `diff` and tools that we do not know look.
 import type { Theme, ToolDefinition } from "@mariozechner/pi-coding-agent";
 import type { TSchema } from "@sinclair/typebox";
-import type { PlanStep } from "../branch/shared-state.ts";
 import type { ToolLook } from "../host/components.ts";
+import type { PlanStep } from "../store/notebook.ts";
 import { textOf } from "../text/content.ts";
 import { plain, plainLine } from "../text/terminal.ts";
-import { describeCall } from "../worker/watch.ts";
+import { describeCall } from "../workers/supervise.ts";
 import { type Color, drawStep, fold, paint, paintPatch, rows } from "./drawing.ts";
 
 const FOLDED_LINES = 10;

@@ -1,8 +1,8 @@
 // Arranges a session's tree for /tree. What is stored does not change.
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { ENTRY } from "../branch/format.ts";
-import { checkRunIn, startIn } from "../branch/reader.ts";
 import type { TreeNode } from "../host/tree.ts";
+import { ENTRY } from "../store/format.ts";
+import { checkRunIn, startIn } from "../store/reader.ts";
 import { blocksOf, textOf } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
 import { describeRun } from "./steps.ts";

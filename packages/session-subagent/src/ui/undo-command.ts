@@ -1,12 +1,12 @@
 // Registers /undo and /redo, and the offer that follows a move in the tree. The rest loads on first use.
 
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import { isLookingAtBranch } from "../branch/visit.ts";
-import { recoverChanges, watchTrunkFiles } from "../changes/hooks.ts";
-import { closeStore } from "../changes/store.ts";
+import { recoverChanges, watchTrunkFiles } from "../files/hooks.ts";
+import { closeStore } from "../files/store.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
-import { type Shared, trackerOf } from "../worker/shared.ts";
+import { isLookingAtBranch } from "../store/visit.ts";
+import { type Shared, trackerOf } from "../workers/mode.ts";
 import { type Command, registerUnlessTaken } from "./commands.ts";
 import type { Tell } from "./workers-list.ts";
 

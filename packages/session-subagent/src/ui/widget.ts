@@ -3,14 +3,14 @@
 import { stripVTControlCharacters } from "node:util";
 import type { ExtensionAPI, ExtensionContext, ExtensionUIContext, Theme } from "@mariozechner/pi-coding-agent";
 import { visibleWidth } from "@mariozechner/pi-tui";
-import { messagesOn } from "../branch/history.ts";
-import { type Change, changesIn, type PlanStep } from "../branch/shared-state.ts";
 import type { Progress } from "../contract.ts";
 import { emitEvent, host } from "../host/current.ts";
 import type { OutputMode } from "../host/host.ts";
 import { presentTree } from "../host/tree.ts";
+import { messagesOn } from "../store/history.ts";
+import { type Change, changesIn, type PlanStep } from "../store/notebook.ts";
 import { dollars, duration, plainLine } from "../text/terminal.ts";
-import type { Shared } from "../worker/shared.ts";
+import type { Shared } from "../workers/mode.ts";
 import { clip, drawStep, mark, rows } from "./drawing.ts";
 
 const KEY = "subagent-workers";

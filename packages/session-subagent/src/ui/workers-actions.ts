@@ -1,15 +1,15 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
-import { BY_THE_USER } from "../branch/format.ts";
-import { roundOf, roundsIn, undoneIn } from "../branch/reader.ts";
-import { moveFinishedSteps } from "../branch/shared-state.ts";
-import { forkWorkspace } from "../branch/writer.ts";
-import { fileLogsIn } from "../changes/prompts.ts";
-import { undoWorker } from "../changes/revert.ts";
 import { PLACEMENT, type Placement } from "../contract.ts";
-import { spawner } from "../spawn/tools.ts";
+import { fileLogsIn } from "../files/undo/prompts.ts";
+import { undoWorker } from "../files/undo/undo.ts";
+import { BY_THE_USER } from "../store/format.ts";
+import { moveFinishedSteps } from "../store/notebook.ts";
+import { roundOf, roundsIn, undoneIn } from "../store/reader.ts";
+import { forkWorkspace } from "../store/writer.ts";
 import { listFiles, textOf } from "../text/content.ts";
-import { allEntries } from "../worker/shared.ts";
+import { allEntries } from "../workers/mode.ts";
+import { spawner } from "../workers/spawn-tools.ts";
 import { revertScopeOf } from "./revert.ts";
 import type { CommandScope, WorkerRow } from "./workers-list.ts";
 

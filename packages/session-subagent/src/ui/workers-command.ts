@@ -3,12 +3,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
-import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../branch/format.ts";
-import { outcomesIn, readStored } from "../branch/reader.ts";
-import { canReceive, isLookingAtBranch } from "../branch/visit.ts";
+import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../store/format.ts";
+import { outcomesIn, readStored } from "../store/reader.ts";
+import { canReceive, isLookingAtBranch } from "../store/visit.ts";
 import { textOf } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
-import type { Shared } from "../worker/shared.ts";
+import type { Shared } from "../workers/mode.ts";
 import { type Command, registerUnlessTaken } from "./commands.ts";
 import { mark, rows } from "./drawing.ts";
 import { drawCheckRun } from "./steps.ts";

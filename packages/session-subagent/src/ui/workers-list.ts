@@ -5,15 +5,15 @@ import type {
   SessionEntry,
   ThemeColor,
 } from "@mariozechner/pi-coding-agent";
-import type { Notice, Outcome, Start } from "../branch/format.ts";
-import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../branch/reader.ts";
 import type { Progress } from "../contract.ts";
-import { BACKGROUND_TEXT } from "../spawn/wording.ts";
+import type { Notice, Outcome, Start } from "../store/format.ts";
+import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { count, dollars, plain, plainLine } from "../text/terminal.ts";
-import { progressOf } from "../worker/progress.ts";
-import type { Shared } from "../worker/shared.ts";
-import { BRIEF_TEXT } from "../worker/wording.ts";
+import type { Shared } from "../workers/mode.ts";
+import { BACKGROUND_TEXT } from "../workers/pool/wording.ts";
+import { progressOf } from "../workers/progress.ts";
+import { BRIEF_TEXT } from "../workers/wording.ts";
 
 /** Tells the trunk what the user did. `stored` goes into the session with the text. */
 export type Tell = (

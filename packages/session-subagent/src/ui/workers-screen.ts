@@ -5,7 +5,7 @@ import { type Component, Input, type KeyId, matchesKey, truncateToWidth, wrapTex
 import { answer, host, notify } from "../host/current.ts";
 import { shareScreen } from "../host/screen.ts";
 import { count, plain } from "../text/terminal.ts";
-import type { Round } from "../worker/round.ts";
+import type { Round } from "../workers/state.ts";
 import { rows } from "./drawing.ts";
 import { revertPrompt } from "./revert.ts";
 import { Steps } from "./steps.ts";

@@ -1,0 +1,105 @@
+// What happens to a request, in order.
+
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { addBreakpoints, addOpenAiBreakpoints, shareKey, takesMarks } from "../cost/cache/marks.ts";
+import { host } from "../host/current.ts";
+import { agentHeadersFor, answeringModel, modelOfRequest } from "../host/models.ts";
+import { asAnthropicPayload, asOpenAiPayload } from "../host/payload.ts";
+import { ENTRY } from "../store/format.ts";
+import { masksOn } from "../store/history.ts";
+import { adoptWorkersSteps } from "../store/visit.ts";
+import { compactEarly } from "./compaction.ts";
+import { checkContinuity, maskHistory } from "./masking.ts";
+import { shrinkSystemPrompt } from "./prompt.ts";
+import { serveSkills } from "./skills.ts";
+import type { Scope, Stage } from "./stage.ts";
+import { dropForeignThinking } from "./thinking.ts";
+import { truncateResults } from "./truncation.ts";
+
+/** The stages that `spawn/` brings. */
+interface SpawnStages {
+  roles: Stage;
+  handOff?: Stage;
+}
+
+function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: SpawnStages): Stage[] {
+  return [
+    // The system prompt.
+    roles,
+    shrinkSystemPrompt(pi, scope),
+
+    // The history. Whatever changes its size comes before masking, which weighs what is sent.
+    handOff,
+    { history: dropForeignThinking },
+    // Before skills are shortened: a summary needs their whole text.
+    compactEarly(pi, scope),
+    serveSkills(pi, scope),
+    checkContinuity(pi, scope),
+    maskHistory(pi, scope),
+    { history: adoptWorkersSteps, runsInPlain: true },
+
+    // The body. Truncation cuts results as they are stored, and here only says so in the tools' descriptions.
+    truncateResults(pi, scope),
+    markCache(scope),
+    nameInitiator(pi, scope),
+  ];
+}
+
+/** Given other objects, the new host moves each later change of its tools or prompt to the front, which loses the cache. */
+function inPlace(originals: AgentMessage[], edited: AgentMessage[]): AgentMessage[] {
+  if (edited.length !== originals.length || edited.some(({ role }, index) => role !== originals[index]?.role))
+    return edited;
+  return originals.map((original, index) => Object.assign(original, edited[index]));
+}
+
+/** pi calls an extension's handlers in their order, and goes on past one that throws. */
+export function runPipeline(pi: ExtensionAPI, scope: Scope, spawnStages: SpawnStages): void {
+  for (const { prompt, history, payload, runsInPlain } of listStages(pi, scope, spawnStages)) {
+    const isOn = (ctx: ExtensionContext): boolean => runsInPlain || !scope.isPlain(ctx);
+    if (prompt) pi.on("before_agent_start", (event, ctx) => (isOn(ctx) ? prompt(event, ctx) : undefined));
+    if (history) {
+      pi.on("context", async (event, ctx) => {
+        const messages = isOn(ctx) ? await history(event.messages, ctx) : undefined;
+        return messages && { messages: inPlace(event.messages, messages) };
+      });
+    }
+    if (payload) pi.on("before_provider_request", (event, ctx) => void (isOn(ctx) && payload(event.payload, ctx)));
+  }
+}
+
+function markCache({ settings, round }: Scope): Stage {
+  let sent: string | undefined;
+  return {
+    payload(payload, ctx) {
+      const { breakpoints, openAiCache } = settings(ctx);
+      const model = modelOfRequest(ctx, payload);
+      const newest = masksOn(ctx.sessionManager).latest?.lastCall;
+      // A batch's first request reads up to the boundary before it, and writes up to its own.
+      const boundaries = [newest ?? [], sent ?? []].flat();
+      sent = newest;
+      const [anthropic, openAi] = [asAnthropicPayload(payload, model), asOpenAiPayload(payload, model)];
+      if (anthropic && breakpoints) addBreakpoints(anthropic, boundaries);
+      if (!openAi || !openAiCache) return;
+      if (round) shareKey(openAi, ctx, `${round.start.lane ?? 0}-${round.trunk.sessionManager.getSessionId()}`);
+      if (model && takesMarks(ctx, model, settings(ctx))) addOpenAiBreakpoints(openAi, boundaries);
+    },
+  };
+}
+
+/** pi tells Copilot that the user began any request that ends in a user's message, as a task and a report do. */
+function nameInitiator(pi: ExtensionAPI, { round }: Scope): Stage {
+  let isAgents = false;
+  host.addHeaders(pi, (ctx) => {
+    const model = answeringModel(ctx);
+    return isAgents ? agentHeadersFor(round && model ? answeringModel(round.trunk, model) : model) : undefined;
+  });
+  return {
+    history(messages) {
+      const last = messages.at(-1);
+      isAgents = round ? !round.isFromUser : last?.role === "custom" && last.customType === ENTRY.report;
+      return undefined;
+    },
+    runsInPlain: true,
+  };
+}

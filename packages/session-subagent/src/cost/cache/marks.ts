@@ -1,0 +1,107 @@
+// Marks the ends of stable history in a request, for the caches that find a prefix only at a mark.
+
+import type { Api, Model } from "@mariozechner/pi-ai";
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ContextSettings } from "../../config/schemas.ts";
+import { host } from "../../host/current.ts";
+import type { AnthropicPayload, OpenAiItem, OpenAiPart, OpenAiPayload, PayloadBlock } from "../../host/payload.ts";
+import { CONVERSATION } from "../../store/history.ts";
+import { profileOf } from "./profile.ts";
+
+const MAX_MARKS = 4;
+const LOOKBACK_BLOCKS = 20;
+const MAX_ID_LENGTH = 64;
+
+type Messages = AnthropicPayload["messages"];
+
+const blocksIn = (message?: Messages[number]): PayloadBlock[] =>
+  Array.isArray(message?.content) ? message.content : [];
+
+/** The messages before the first response, which masking never touches. */
+function openingOf(messages: Messages): PayloadBlock[][] {
+  const firstResponse = messages.findIndex(({ role }) => role === "assistant");
+  return (firstResponse < 0 ? messages : messages.slice(0, firstResponse)).map(blocksIn);
+}
+
+/** The end of what a worker inherited, which the next worker's history starts with too. */
+function findInherited(messages: Messages): PayloadBlock | undefined {
+  return openingOf(messages)
+    .find((blocks) => blocks[0]?.text?.startsWith(CONVERSATION))
+    ?.at(-1);
+}
+
+function findResult(messages: Messages, callId: string | undefined): PayloadBlock | undefined {
+  // pi rewrites the id of a call that another provider's model made.
+  const ids = [callId, callId?.replace(/[^\w-]/g, "_").slice(0, MAX_ID_LENGTH)];
+  const isIt = (block: PayloadBlock): boolean => ids.includes(block.tool_use_id);
+  return callId ? blocksIn(messages.findLast((message) => blocksIn(message).some(isIt))).find(isIt) : undefined;
+}
+
+/** The end of the previous request, if a response with many calls has pushed it out of reach. */
+function findOutOfReach(messages: Messages): PayloadBlock | undefined {
+  const response = messages.findLastIndex(({ role }) => role === "assistant");
+  const added = messages.slice(response).flatMap(blocksIn).length;
+  // The message just before a response may be empty, and only set its effort.
+  return response > 0 && added >= LOOKBACK_BLOCKS ? messages.slice(0, response).flatMap(blocksIn).at(-1) : undefined;
+}
+
+/** `boundaries` holds the ids of the last calls before the masking boundaries, the newest first. */
+export function addBreakpoints({ tools = [], system, messages }: AnthropicPayload, boundaries: string[]): void {
+  const head = [...tools, ...(Array.isArray(system) ? system : [])].filter((block) => block.cache_control);
+  const marked = messages.flatMap(blocksIn).filter((block) => block.cache_control);
+  // Without a mark of pi's, caching is off. Its lifetime is copied, since a longer one may not follow a shorter.
+  const mark = marked.at(-1)?.cache_control;
+  if (!mark) return;
+  const stable = [
+    findOutOfReach(messages),
+    ...boundaries.map((id) => findResult(messages, id)),
+    // The first batch reads up to here.
+    boundaries.length < 2 ? openingOf(messages).flat().at(-1) : undefined,
+    findInherited(messages),
+  ];
+  const room = MAX_MARKS - marked.length - Math.min(head.length, 1);
+  const added = [...new Set(stable)]
+    .flatMap((block) => (block && !block.cache_control ? block : []))
+    .slice(0, Math.max(room, 0));
+  for (const block of added) block.cache_control = mark;
+  // The last mark of the head covers all of it.
+  const excess = head.length + marked.length + added.length - MAX_MARKS;
+  for (const block of head.slice(0, -1).slice(0, Math.max(excess, 0))) delete block.cache_control;
+}
+
+const MAX_KEY_LENGTH = 64;
+
+/** Whether this session's requests to `model` get our marks. A ChatGPT login refuses them. */
+export function takesMarks(ctx: ExtensionContext, model: Model<Api>, settings: ContextSettings): boolean {
+  const { marks } = profileOf(model);
+  return marks === "openai"
+    ? settings.openAiCache && !host.isSubscription(ctx, model.provider)
+    : marks !== undefined && settings.breakpoints;
+}
+
+function markEnd(item: OpenAiItem | undefined): void {
+  if (!item) return;
+  const key = item.output === undefined ? "content" : "output";
+  const parts = item[key];
+  const blocks: OpenAiPart[] = typeof parts === "string" ? [{ type: "input_text", text: parts }] : (parts ?? []);
+  const last = blocks.at(-1);
+  if (!last) return;
+  last.prompt_cache_breakpoint = { mode: "explicit" };
+  item[key] = blocks;
+}
+
+/** By itself, GPT-5.6 and later keeps only a whole request. It writes at the last three marks, and reads at any. */
+export function addOpenAiBreakpoints({ input = [] }: OpenAiPayload, boundaries: string[]): void {
+  const firstTurn = input.findIndex(({ role }) => role !== "developer" && role !== "system");
+  markEnd(input.slice(0, firstTurn).findLast(({ content }) => content));
+  markEnd(input.find(({ content }) => Array.isArray(content) && content[0]?.text?.startsWith(CONVERSATION)));
+  // pi joins a call's id to that of its item.
+  for (const id of boundaries)
+    markEnd(input.findLast(({ call_id, output }) => output !== undefined && call_id === id.split("|")[0]));
+}
+
+/** OpenAI keeps the caches of different keys apart, and pi's key is the session's id. Workers share `key` instead. */
+export function shareKey(payload: OpenAiPayload, ctx: ExtensionContext, key: string): void {
+  if (payload.prompt_cache_key === ctx.sessionManager.getSessionId())
+    payload.prompt_cache_key = key.slice(0, MAX_KEY_LENGTH);
+}

@@ -1,0 +1,219 @@
+// /undo, /redo and their like: chooses what to take back, does it, stores that it did, and says what came of it.
+
+import { relative } from "node:path";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import { realPath } from "../../host/paths.ts";
+import { type FileChange, FORMAT_VERSION, REVERT_ENTRY, type Revert } from "../../store/format.ts";
+import { pathTo } from "../../store/history.ts";
+import { undoneIn } from "../../store/reader.ts";
+import { listFiles } from "../../text/content.ts";
+import { MAIN_SESSION, netChanges, pathsOf } from "../log.ts";
+import type { Timeline } from "../tracking.ts";
+import { FILE_TEXT } from "../wording.ts";
+import { findRedoable, findUndoable, inOrder, type Piece, piecesOn } from "./prompts.ts";
+import { carryOutRedo, carryOutUndo, planReversal, type Reversal, type Reversed, reversed } from "./reversal.ts";
+
+export interface RevertScope {
+  pi: ExtensionAPI;
+  ctx: ExtensionContext;
+  /** All that may hold a worker. */
+  entries: SessionEntry[];
+  timeline: Timeline;
+  /** The keys of the rounds that are running. */
+  running: string[];
+}
+
+export interface Result {
+  pieces: Piece[];
+  /** The files that changed. */
+  files: string[];
+  /** What else the user should know. */
+  notes: string[];
+}
+
+/** It names the prompt that could not be undone. No file has changed. */
+export class RevertError extends Error {
+  readonly prompt: string;
+
+  constructor(reason: string, pieces: Pick<Piece, "prompt">[]) {
+    super(reason);
+    this.prompt = pieces[0]?.prompt ?? "";
+  }
+}
+
+/** Asks about the files that changed during commands. Undefined means cancel. */
+export type Ask = (prompt: string, observed: string[]) => Promise<"all" | "edits" | undefined>;
+
+type Part = Pick<Piece, "key" | "worker" | "fileLog">;
+
+const changesOf = (pieces: Part[]): FileChange[] => inOrder(pieces.map(({ fileLog }) => fileLog));
+const startOf = (pieces: Part[]): number => Math.min(...pieces.map(({ fileLog }) => fileLog?.since ?? 0));
+
+function store({ pi }: RevertScope, direction: Revert["direction"], pieces: Part[], more: Partial<Revert> = {}): void {
+  const keys = pieces.map(({ key }) => key);
+  if (keys.length > 0) pi.appendEntry<Revert>(REVERT_ENTRY, { version: FORMAT_VERSION, direction, keys, ...more });
+}
+
+function checkIdle({ ctx, running }: RevertScope, pieces: Piece[]): void {
+  if (!ctx.isIdle()) throw new RevertError("pi is still working. Press Esc first", pieces);
+  const worker = pieces.find(({ key }) => running.includes(key))?.worker;
+  if (worker) throw new RevertError(`${worker} is still running`, pieces);
+}
+
+function describeLeft({ left }: Reversal): string[] {
+  const byReason = new Map<string, string[]>();
+  for (const [path, reason] of left) if (!byReason.get(reason)?.push(path)) byReason.set(reason, [path]);
+  return [...byReason].map(
+    ([reason, paths]) => `Left, as ${reason}: ${listFiles(paths.sort(), Number.POSITIVE_INFINITY)}`,
+  );
+}
+
+function describeUnknown(pieces: Part[]): string[] {
+  const lines = pieces.flatMap(({ worker, fileLog }) => [
+    !fileLog && `There is no record of what ${worker} changed.`,
+    fileLog?.gap && FILE_TEXT.gap(fileLog.gap),
+    fileLog?.hasUnfollowed && "What commands changed was not followed, as this is not a git repository.",
+    fileLog?.hasArrivals && "What only a pull or a checkout changed stays.",
+  ]);
+  return [...new Set(lines.flatMap((line) => line || []))];
+}
+
+function describeDone({ commits, unstaged, gitError, keptIn }: Reversed): string[] {
+  return [
+    commits.length > 0 &&
+      `The change was committed. It is reverted in the files, and the commit stays: ${commits.join(", ")}`,
+    Object.keys(unstaged).length > 0 && "What was staged of it is unstaged.",
+    gitError && `git's index was left as it is: ${gitError}`,
+    keptIn && FILE_TEXT.keptIn(keptIn),
+  ].flatMap((line) => line || []);
+}
+
+/** Plans and acts between two steps of any running worker. With nothing to change that may yet be changed, it refuses. */
+function change(
+  { ctx, timeline }: RevertScope,
+  wanted: FileChange[],
+  mayShare: (other: string) => boolean,
+  act: (reversal: Reversal) => Promise<Reversed>,
+  advice = "",
+): Promise<Reversed & { reversal: Reversal; files: string[]; notes: string[] }> {
+  return timeline.record(undefined, async () => {
+    const reversal = await planReversal(ctx.cwd, wanted, mayShare);
+    const left = describeLeft(reversal);
+    if (reversal.files.length === 0 && reversal.mayGoLater)
+      throw new Error(["no file can be changed.", ...left, advice].join("\n").trim());
+    const done = await act(reversal);
+    return { ...done, reversal, files: reversal.files, notes: [...left, ...describeDone(done)] };
+  });
+}
+
+async function undo(
+  scope: RevertScope,
+  pieces: Part[],
+  changes: FileChange[],
+  mayShare: (other: string) => boolean,
+  worker?: string,
+): Promise<Omit<Result, "pieces">> {
+  const act = (reversal: Reversal): Promise<Reversed> => {
+    if (worker && reversal.files.length === 0)
+      throw new Error(["no change is known to be its own.", ...describeLeft(reversal)].join("\n"));
+    return carryOutUndo(reversal, worker ? `undo-${worker}` : "undo", startOf(pieces));
+  };
+  const advice = worker ? "" : "To leave them so, and go on to earlier prompts: /undo skip";
+  const done = await change(scope, reversed(changes), mayShare, act, advice);
+  const cwd = realPath(scope.ctx.cwd);
+  store(scope, "undo", pieces, {
+    changes: done.changes.map((one) => ({ ...one, path: relative(cwd, one.path) })),
+    left: [...done.reversal.left.keys()],
+    unstaged: done.unstaged,
+    isOfWorker: worker ? true : undefined,
+  });
+  return { files: done.files, notes: [...describeUnknown(pieces), ...done.notes] };
+}
+
+/** A change under two workers' commands is the prompt's, unless one of them worked only for other prompts. */
+function findPartners(pieces: Piece[], all: Piece[]): (other: string) => boolean {
+  const has = (among: Piece[], name: string): boolean => among.some(({ worker }) => worker === name);
+  return (other) => (/^w\d+$/.test(other) ? has(pieces, other) || !has(all, other) : other === MAIN_SESSION);
+}
+
+const blame =
+  (pieces: Piece[]) =>
+  (error: Error): never => {
+    throw new RevertError(error.message, pieces);
+  };
+
+/** Undoes the latest prompt that changed files or, with `isSkip`, only marks it undone. Undefined if there is none. */
+export async function undoPrompt(
+  scope: RevertScope,
+  ask?: Ask,
+  isSkip = false,
+): Promise<Result | "cancelled" | undefined> {
+  const { ctx, entries } = scope;
+  const all = piecesOn(ctx.sessionManager.getBranch(), entries);
+  for (const { pieces, isRetry } of findUndoable(all, entries)) {
+    const [changes, mayShare] = [changesOf(pieces), findPartners(pieces, all)];
+    if (isRetry && (isSkip || (await planReversal(ctx.cwd, reversed(changes), mayShare)).files.length === 0)) continue;
+    checkIdle(scope, pieces);
+    const changed = new Set(pathsOf(netChanges(changes)));
+    const observed = pathsOf(changes.filter(({ isObserved, path }) => isObserved && changed.has(path)));
+    const choice = ask && !isSkip && observed.length > 0 ? await ask(pieces[0]?.prompt ?? "", observed.sort()) : "all";
+    if (!choice) return "cancelled";
+    checkIdle(scope, pieces);
+    const chosen = isSkip ? [] : changes.filter(({ isObserved }) => choice === "all" || !isObserved);
+    const { files, notes } = await undo(scope, pieces, chosen, mayShare).catch(blame(pieces));
+    const spared = isSkip ? [...changed] : choice === "edits" ? observed : [];
+    return {
+      pieces,
+      files,
+      notes: [...(spared.length > 0 ? [`Left, as you chose: ${listFiles(spared)}`] : []), ...notes],
+    };
+  }
+  return undefined;
+}
+
+/** `rounds` are all of the worker's that are not undone. */
+export function undoWorker(scope: RevertScope, worker: string, rounds: Part[]): Promise<Omit<Result, "pieces">> {
+  return undo(scope, rounds, changesOf(rounds), () => false, worker);
+}
+
+/** Reverses what the latest undo did. Undefined if there is none. */
+export async function redoPrompt(scope: RevertScope): Promise<Result | undefined> {
+  const { ctx, entries } = scope;
+  const found = findRedoable(piecesOn(ctx.sessionManager.getBranch(), entries), entries);
+  if (!found) return undefined;
+  const { undo: last, pieces, isOver } = found;
+  if (isOver) throw new RevertError("a later prompt has changed files. Undo that one first", pieces);
+  checkIdle(scope, pieces);
+  const wanted = last.changes ? reversed(last.changes) : changesOf(pieces);
+  const { files, notes } = await change(
+    scope,
+    wanted,
+    () => false,
+    (reversal) => carryOutRedo(reversal, last.unstaged),
+  ).catch(blame(pieces));
+  store(scope, "redo", pieces, { reverses: last.id });
+  return { pieces, files, notes };
+}
+
+/** After a move in the tree from the entry `from`, brings the files along if `confirm` agrees. */
+export async function moveFiles(
+  scope: RevertScope,
+  from: string,
+  confirm: (files: string[]) => Promise<boolean>,
+): Promise<Omit<Result, "pieces"> | undefined> {
+  const { ctx, entries } = scope;
+  const undone = undoneIn(entries);
+  const [there, here] = [piecesOn(pathTo(entries, from), entries), piecesOn(ctx.sessionManager.getBranch(), entries)];
+  const back = there.filter(({ key }) => !undone.has(key) && !here.some((piece) => piece.key === key));
+  const again = here.filter(({ key }) => undone.get(key)?.isMove);
+  const wanted = [...reversed(changesOf(back)), ...changesOf(again)];
+  if (wanted.length === 0 || !(await confirm(pathsOf(wanted)))) return undefined;
+  const pieces = [...back, ...again];
+  checkIdle(scope, pieces);
+  const done = await change(scope, wanted, findPartners(pieces, [...there, ...here]), (reversal) =>
+    carryOutUndo(reversal, "move", startOf(pieces)),
+  );
+  store(scope, "undo", back, { isMove: true });
+  store(scope, "redo", again, { isMove: true });
+  return done;
+}

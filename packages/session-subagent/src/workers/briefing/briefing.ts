@@ -1,0 +1,155 @@
+// The message that opens a round: what other workers did, what this one has missed, and its task.
+
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { SessionEntry } from "@mariozechner/pi-coding-agent";
+import { handOverSkills } from "../../context/skills.ts";
+import { ISOLATION_TEXT } from "../../files/wording.ts";
+import type { Prompt } from "../../host/session.ts";
+import type { Outcome, Start } from "../../store/format.ts";
+import { findRequest, messagesOn, STANDING, skillsIn } from "../../store/history.ts";
+import { handedOffBy, outcomeIn, outcomesIn, roundOf, roundsIn, undoneIn } from "../../store/reader.ts";
+import { listFiles, oneLine, textOf } from "../../text/content.ts";
+import { estimateTokens } from "../../text/tokens.ts";
+import { conclusionOf, footerOf } from "../report.ts";
+import { BRIEF_TEXT, ROUND_TEXT } from "../wording.ts";
+import type { LastRound, Worker } from "../worker.ts";
+import { retell } from "./inherit.ts";
+import type { Origin } from "./origin.ts";
+import { type Bounds, cutText } from "./quotes.ts";
+
+const RECENT_WORKERS = 3;
+const TASK_LENGTH = 80;
+
+/** `rounds` are all that ended on this path, of any worker. */
+function lineOn(last: Outcome, isQuoted: boolean, rounds: Outcome[], undone: Map<string, unknown>): string {
+  const { worker, kind, status } = last;
+  function changed(isUndone: boolean): string {
+    const own = rounds.filter((round) => round.worker === worker && undone.has(roundOf(round)) === isUndone);
+    const files = [...new Set(own.flatMap((round) => round.files))];
+    return files.length > 0 ? ` Changed: ${listFiles(files)}${isUndone ? BRIEF_TEXT.wasUndone : ""}` : "";
+  }
+  const changes = [changed(false), changed(true)].filter(Boolean).join(".");
+  return `- ${worker} (${kind}, ${status})${isQuoted ? "." : `: ${conclusionOf(last)}`}${changes}`;
+}
+
+function reportOn(worker: string, outcome: Outcome | undefined): string {
+  return `${BRIEF_TEXT.reportOf(worker)}\n${outcome ? `${outcome.report}\n\n${footerOf(outcome)}` : BRIEF_TEXT.noReport}`;
+}
+
+/** The workers that reported to the trunk alone, for the user's latest request or the one before. It may act on what they said. */
+function findSources(task: string, path: SessionEntry[]): string[] {
+  if (findRequest(messagesOn(path))?.text !== task) return [];
+  const prompts = path.flatMap((entry, at) => (entry.type === "message" && entry.message.role === "user" ? at : []));
+  return path.slice(prompts.at(-2)).flatMap((entry) => {
+    const outcome = outcomeIn(entry);
+    return outcome?.kind === "read" && !outcome.final ? outcome.worker : [];
+  });
+}
+
+/** A line on the last few workers of `path`, then the whole report of each in `entries` that the task names or acts on. */
+export function writeBriefing(task: string, path: SessionEntry[], entries: SessionEntry[], reader?: string): string {
+  const known = outcomesIn(entries);
+  known.delete(reader ?? "");
+  const earlier = [...outcomesIn(path).values()].flatMap((outcome) =>
+    outcome && outcome.worker !== reader ? outcome : [],
+  );
+  // An answer is quoted with the conversation.
+  const answered = path.flatMap((entry) => (entry.type === "message" && handedOffBy(entry.message)) || []);
+  const undone = undoneIn(entries);
+  const wanted = [...(task.toLowerCase().match(/\bw\d+\b/g) ?? []), ...findSources(task, path).slice(-RECENT_WORKERS)];
+  const named = [...new Set(wanted)].filter((worker) => known.has(worker));
+  const recent = earlier.slice(-RECENT_WORKERS).filter(({ worker }) => !named.includes(worker));
+  const rounds = path.flatMap((entry) => outcomeIn(entry) ?? []);
+  const lines = recent.map((one) => lineOn(one, one.final === true && answered.includes(one.worker), rounds, undone));
+  return [
+    ...(lines.length > 0 ? [[BRIEF_TEXT.recentWorkers, ...lines].join("\n")] : []),
+    ...named.map((worker) => reportOn(worker, known.get(worker))),
+  ].join("\n\n");
+}
+
+function messagesIn(entry: SessionEntry): AgentMessage[] {
+  if (entry.type === "custom_message") return [{ ...entry, role: "custom", timestamp: 0 }];
+  if (entry.type === "branch_summary") return [{ ...entry, role: "branchSummary", timestamp: 0 }];
+  return entry.type === "message" ? [entry.message] : [];
+}
+
+/** Said once, in the first round after the undo. */
+function describeUndone(last: Start, entries: SessionEntry[]): string {
+  const undone = undoneIn(entries);
+  if (!undone.has(roundOf(last))) return "";
+  const rounds = roundsIn(entries, last.worker).filter((round) =>
+    round.entries.some((entry) => outcomeIn(entry)?.files.length),
+  );
+  const taken = rounds.filter(({ start }) => undone.has(roundOf(start)));
+  return taken.length === rounds.length
+    ? BRIEF_TEXT.undone
+    : BRIEF_TEXT.undoneFor(taken.map(({ start }) => oneLine(start.task, TASK_LENGTH)));
+}
+
+/** What the user, the trunk and other workers have said and done since the worker's last task. */
+function catchUp({ start, timestamp, known }: LastRound, { origin, entries, bounds }: Opening): Prompt {
+  const { task, path, above } = origin;
+  // An entry has the time at which it was stored. A follow-up's message has the earlier one at which it was typed.
+  // After a move with /tree, the path may also hold older messages of the user's that the worker never got.
+  const isNew = (entry: SessionEntry): boolean =>
+    entry.timestamp > timestamp || (entry.type === "message" && entry.message.role === "user" && !known.has(entry.id));
+  const since = start.mode === "fresh" ? [] : [...path, ...above].filter(isNew);
+  const isOwn = (message: AgentMessage): boolean => handedOffBy(message)?.join() === start.worker;
+  // Its own answer still ends an exchange.
+  const history = since.flatMap(messagesIn).map((message) => (isOwn(message) ? { ...message, content: [] } : message));
+  const { skills, rest, room } = handOverSkills(history, skillsIn(history), task, bounds.room);
+  const blocks = retell(rest, task, { ...bounds, room });
+  const parts = [
+    describeUndone(start, entries),
+    ...skills.map(({ content }) => textOf(content)),
+    blocks.length > 0 && `# The user's standing instructions since your last task\n${STANDING}\n${textOf(blocks)}`,
+    writeBriefing(task, since, entries, start.worker),
+  ];
+  return { text: parts.filter(Boolean).join("\n\n"), images: blocks.filter((block) => block.type === "image") };
+}
+
+/** `before` is the worker's last round. */
+function termsOf(start: Start, before: Start | undefined, cwd: string): string {
+  const terms = [
+    before?.isGuest && !start.isGuest && !start.worktree && ISOLATION_TEXT.movedOut(cwd),
+    start.kind === "read" && start.isShared && ROUND_TEXT.readOnly,
+    start.kind !== "read" && before?.kind === "read" && ROUND_TEXT.mayWrite,
+    start.final ? ROUND_TEXT.forUser : before?.final && ROUND_TEXT.forTrunk,
+  ];
+  return terms.filter(Boolean).join(" ");
+}
+
+/** Only the worker's window cuts a task. */
+function fitTask(text: string, { room, save, onCut }: Bounds): string {
+  const fitted = cutText(text, room, save);
+  if (fitted !== text) onCut?.();
+  return fitted;
+}
+
+interface Opening {
+  /** The command that will judge its changes. */
+  check?: string;
+  origin: Origin;
+  cwd: string;
+  /** All that the session has stored, on any path. */
+  entries: SessionEntry[];
+  bounds: Bounds;
+}
+
+export function writePrompt({ last }: Worker, start: Start, opening: Opening): Prompt {
+  const { origin, cwd, bounds } = opening;
+  const request = findRequest(origin.history);
+  const task = fitTask(start.task, bounds);
+  const room = bounds.room - estimateTokens(task);
+  const news = last && catchUp(last, { ...opening, bounds: { ...bounds, room } });
+  const parts = [
+    news?.text,
+    termsOf(start, last?.start, cwd),
+    opening.check && `When you report, this check is run for you, so you need not run it: ${opening.check}`,
+    BRIEF_TEXT.role(BRIEF_TEXT.task(start.worker, task), last ? undefined : start.role),
+  ];
+  return {
+    text: parts.filter(Boolean).join("\n\n"),
+    images: [...(news?.images ?? []), ...(request?.text === start.task ? request.images : [])],
+  };
+}

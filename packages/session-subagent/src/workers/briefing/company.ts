@@ -1,0 +1,36 @@
+// Tells workers that run side by side of each other, so that the trunk need not say it in every task.
+
+import { lineage } from "../../files/tracking.ts";
+import { oneLine } from "../../text/content.ts";
+import type { Round } from "../state.ts";
+import { COMPANY_TEXT } from "../wording.ts";
+
+const LISTED_WORKERS = 10;
+const TASK_LENGTH = 160;
+
+/** The worktree that a round works in. Undefined for the user's own folder. */
+const worktreeOf = ({ start, parent }: Round): string | undefined =>
+  start.worktree ?? (start.isGuest && parent ? worktreeOf(parent) : undefined);
+
+/** A worker waits for those that it spawns, so they do not run beside it. */
+const isBeside = (one: Round, other: Round): boolean =>
+  ![...lineage(one)].includes(other) && ![...lineage(other)].includes(one);
+
+/** Describes the workers that `round` has not been told of yet, and notes that it now has. Empty if there are none. */
+export function introduceCompany(round: Round, running: Iterable<Round>): string {
+  const newcomers = [...running].filter(
+    (other) => isBeside(round, other) && !other.signal.aborted && !round.company.has(other),
+  );
+  if (newcomers.length === 0) return "";
+  for (const other of newcomers) round.company.add(other);
+
+  const sharesFiles = (other: Round): boolean => worktreeOf(other) === worktreeOf(round);
+  const lines = newcomers.slice(0, LISTED_WORKERS).map((other) => {
+    const { worker, kind, task } = other.start;
+    return `- ${worker} (${sharesFiles(other) ? kind : COMPANY_TEXT.elsewhere}): ${oneLine(task, TASK_LENGTH)}`;
+  });
+  if (newcomers.length > lines.length) lines.push(COMPANY_TEXT.more(newcomers.length - lines.length));
+  const hasWriter = newcomers.some((other) => other.start.kind !== "read" && sharesFiles(other));
+  const terms = round.start.kind === "read" ? COMPANY_TEXT.forReader : COMPANY_TEXT.forWriter;
+  return [COMPANY_TEXT.heading, ...lines, ...(hasWriter ? [terms] : [])].join("\n");
+}

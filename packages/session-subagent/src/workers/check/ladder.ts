@@ -1,0 +1,158 @@
+// What follows a worker's report: the check, retries on the same model, and then a fresh worker on a stronger one.
+
+import { type ModelChoice, TIERS } from "../../contract.ts";
+import { identityOf, netChanges } from "../../files/log.ts";
+import { lineage } from "../../files/tracking.ts";
+import { type CheckResult, type CheckRun, FORMAT_VERSION, type Outcome } from "../../store/format.ts";
+import { listFiles, oneLine, sliceText } from "../../text/content.ts";
+import { findNear } from "../limits.ts";
+import { allEntries, type Shared } from "../mode.ts";
+import type { Round } from "../state.ts";
+import { causeOfStop, findLimit, noteDenial } from "../supervise.ts";
+import { isGivenUp, runCheck } from "./check.ts";
+
+/** What a round has to say so far. */
+export type Reply = Pick<Outcome, "status" | "cause" | "report">;
+
+const RETRIES = { first: 2, stronger: 1 };
+/** So much of a failure's output is kept with the outcome, for the trunk and the user. */
+const OUTPUT_LENGTH = 1500;
+const STEP_LENGTH = 100;
+
+const quoteFailure = ({ command, output }: CheckRun): string => `The check failed.\n$ ${command}\n${output}`;
+
+const WAY_OUT = "If the failure is meant, or not from this work, change nothing and say so.";
+
+const askForRetry = (run: CheckRun): string =>
+  `${quoteFailure(run)}\n\nMend it. ${WAY_OUT} Then report on the whole task: no one has seen your last report.`;
+
+const askForTakeOver = (task: string, files: string[], run: CheckRun): string =>
+  `${task}\n\n# State of the work\nAnother worker has tried this. Its changes are still in: ${listFiles(files)}\n${quoteFailure(run)}\n\nFinish the task, keeping or replacing its work. ${WAY_OUT}`;
+
+function shorten({ command, status, output }: CheckRun): Pick<CheckResult, "command" | "status" | "output"> {
+  const end =
+    output.length > OUTPUT_LENGTH ? `…${sliceText(output, output.length - OUTPUT_LENGTH, output.length)}` : output;
+  return { command, status, output: status === "passed" ? "" : end };
+}
+
+/** Runs the check as one of the round's own commands, unless it has passed on these very files. */
+async function check(shared: Shared, round: Round, command: string): Promise<CheckRun> {
+  const { witness, trunk, signal, live, tracker } = round;
+  if (await witness.hasPassed(command)) return { version: FORMAT_VERSION, command, status: "passed", output: "" };
+
+  const call = { author: round };
+  let start = tracker.home.history.length;
+  round.step = `check ${oneLine(command, STEP_LENGTH)}`;
+  const { run, stages } = await runCheck(shared.pi, trunk, command, {
+    signal,
+    whileAsking: (answer) => round.budget.pause(answer),
+    async onStart() {
+      await tracker.home.begin(call);
+      start = tracker.home.history.length;
+    },
+    onUpdate(result) {
+      live.check = { command, result: { ...result, isError: false, isPartial: true } };
+      live.updates++;
+    },
+  });
+  await tracker.home.end(call);
+  live.check = undefined;
+  for (const one of lineage(round)) one.witness.noteCommand(command, trunk.cwd, stages, start, true);
+  // Someone else may have changed the files while it ran.
+  const isOvertaken = run.status === "passed" && !witness.evidence.hasPassed(command);
+  const result = isOvertaken ? { ...run, status: "unproven" as const } : run;
+  round.branch.recordCheck(result);
+  if (run.status === "blocked") noteDenial(round, "check", { command }, run.output);
+  return result;
+}
+
+/** The models from the next tier up. The user's pin is a ceiling too. */
+function findStronger({ placement, choice }: Round): ModelChoice[] {
+  const rank = ({ tier }: ModelChoice): number => (tier ? TIERS.indexOf(tier) : -1);
+  return placement.isPinned || !choice?.tier ? [] : placement.models.filter((one) => rank(one) > rank(choice));
+}
+
+const stateOfFiles = ({ activity }: Round): string =>
+  JSON.stringify(
+    netChanges(activity.fileLog?.changes ?? []).flatMap(({ path, after, isIgnored }) =>
+      isIgnored ? [] : [path, identityOf(after), after?.mode],
+    ),
+  );
+
+/** One check for all the workers that ran side by side, after the last of them. Nobody is retried, since nobody is known to be at fault. */
+async function checkTogether(shared: Shared, round: Round, own: string | undefined): Promise<CheckResult | undefined> {
+  const { dueChecks, running } = shared;
+  if (own) dueChecks.add(own);
+  const isLast = [...running.values()].every((other) => !other.hasCompany || other.hasReported);
+  if (!isLast) return own ? { command: own, status: "deferred", output: "", tries: [] } : undefined;
+  const commands = round.signal.aborted ? [] : [...dueChecks];
+  dueChecks.clear();
+  let result: CheckResult | undefined;
+  for (const command of commands) {
+    const wasGivenUp = isGivenUp(allEntries(shared, round.trunk), command) || undefined;
+    result = { ...shorten(await check(shared, round, command)), tries: [], wasGivenUp };
+    if (result.status !== "passed") break;
+  }
+  return result;
+}
+
+/** Checks the work behind `first`, and has it mended while that may pay. `retry` gives the worker a message, and awaits its report. */
+export async function climb(
+  shared: Shared,
+  round: Round,
+  first: Reply,
+  retry: (message: string) => Promise<Reply>,
+): Promise<Reply & { check?: CheckResult }> {
+  const { start, activity, signal } = round;
+  const hasReported = ({ status }: Reply): boolean => status === "done" || status === "partial";
+  // Otherwise a model could use the check to run commands that the user's settings keep from this worker.
+  const mayRun = !round.check?.isModels || (round.tools.includes("bash") && !start.role?.isReadOnly);
+  if (!mayRun) activity.notes.push("The check was not run, as this worker may not run commands.");
+  const command = mayRun && hasReported(first) && activity.files.length > 0 ? round.check?.command : undefined;
+  round.hasReported = true;
+  if (round.hasCompany) return { ...first, check: await checkTogether(shared, round, command) };
+  if (!command) return first;
+
+  // A check that the call itself names is what the user asks for now.
+  const wasGivenUp = (!round.check?.isAsked && isGivenUp(allEntries(shared, round.trunk), command)) || undefined;
+  const mayGoOn = (): boolean => !wasGivenUp && !signal.aborted && !findLimit(round, findNear);
+  const tries: CheckResult["tries"] = [];
+  let reply = first;
+  let run: CheckRun;
+  const end = (isGivenUp?: true): Reply & { check: CheckResult } => ({
+    ...reply,
+    check: { ...shorten(run), tries, wasGivenUp, isGivenUp },
+  });
+
+  for (let retries = round.parent ? RETRIES.stronger : RETRIES.first; ; retries--) {
+    run = await check(shared, round, command);
+    if (run.status === "stopped") reply = { ...reply, status: "stopped", cause: causeOfStop(signal) };
+    if (run.status !== "passed" && run.status !== "failed") return end();
+    tries.push({
+      worker: start.worker,
+      model: activity.model,
+      tier: round.choice?.tier,
+      hasPassed: run.status === "passed",
+    });
+    if (run.status === "passed" || !mayGoOn()) return end();
+    if (retries === 0) break;
+    const before = stateOfFiles(round);
+    const next = await retry(askForRetry(run));
+    reply = { ...next, report: next.report || reply.report };
+    if (!hasReported(next)) return end();
+    if (stateOfFiles(round) === before) return end(true);
+  }
+
+  const models = findStronger(round);
+  if (models.length === 0) return end(true);
+  round.step = "waiting for a stronger model";
+  const stronger = await round.handOver(askForTakeOver(round.check?.task ?? start.task, activity.files, run), models);
+  activity.notes.push(
+    `${stronger.worker} took over on ${stronger.model}, as the check kept failing.`,
+    ...stronger.notes,
+  );
+  reply = { status: stronger.status, cause: stronger.cause, report: stronger.report || reply.report };
+  // With no check of its own, it changed nothing or never reported.
+  if (!stronger.check) return end(hasReported(stronger) || undefined);
+  return { ...reply, check: { ...stronger.check, tries: [...tries, ...stronger.check.tries] } };
+}

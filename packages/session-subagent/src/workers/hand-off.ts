@@ -1,0 +1,87 @@
+// The hand-off: a worker's report is the trunk's answer, so that nothing is said twice.
+import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { ToolResultMessage } from "@mariozechner/pi-ai";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { Stage } from "../context/stage.ts";
+import { answerInPlace } from "../host/answer.ts";
+import { host, notify } from "../host/current.ts";
+import { isSystemMessage } from "../host/tree.ts";
+import { ENTRY, type HandedOff, type Outcome } from "../store/format.ts";
+import { handedOffBy, outcomeOfResult } from "../store/reader.ts";
+import { HAND_OFF_TEXT } from "./pool/wording.ts";
+import { findingsOf, footnotesOf, IGNORED_FILES, isAnswer } from "./report.ts";
+
+/** The trunk need not read these before it answers. */
+function isAside(message: AgentMessage): boolean {
+  if (message.role === "toolResult") return !message.isError && ["task", "scratchpad"].includes(message.toolName);
+  return isSystemMessage(message) || (message.role === "custom" && message.customType === ENTRY.notice);
+}
+
+/** The reports that answer a history. None if anything since the last response is for the trunk to deal with. */
+export function findAnswers(history: AgentMessage[]): Outcome[] {
+  const news = history
+    .slice(history.findLastIndex(({ role }) => role === "assistant") + 1)
+    .filter((one) => !isAside(one));
+  const outcomes = news.flatMap((one) => (one.role === "toolResult" && !one.isError && outcomeOfResult(one)) || []);
+  return outcomes.length === news.length && outcomes.every(isAnswer) ? outcomes : [];
+}
+
+/** Says in a spawn's result whether the user has seen its report. */
+function present(result: ToolResultMessage, nextResponse: AgentMessage | undefined): void {
+  const outcome = outcomeOfResult(result);
+  if (!outcome?.final) return;
+  // The answer that follows has the report.
+  const stub = [HAND_OFF_TEXT.answered(outcome.worker), ...footnotesOf(outcome)].join("\n");
+  result.content = handedOffBy(nextResponse)
+    ? [{ type: "text", text: stub }]
+    : [...result.content, { type: "text", text: HAND_OFF_TEXT.unseen }];
+}
+
+/** The terminal has the footer in the spawn's row. Elsewhere, a pass is no news. */
+function show(outcome: Outcome, lines: string[], ctx: ExtensionContext): void {
+  const passes = findingsOf(outcome).flatMap(({ text, level }) => (level === "pass" ? text : []));
+  const news = lines.filter((line) => !passes.includes(line)).map((line) => `${outcome.worker}: ${line}`);
+  if (news.length > 0 && host.outputMode(ctx) !== "terminal")
+    notify(ctx, news.join("\n").replace(/(?!\n)\p{Cc}/gu, "?"));
+}
+
+/** Tells the user of failures that the trunk might pass over. The rest of the footer is shown only with an answer. */
+export function showAlarms(outcome: Outcome, ctx: ExtensionContext): void {
+  const findings = findingsOf(outcome);
+  const isClean = findings.every(({ level }) => level === "pass" || level === "info");
+  if (!isClean)
+    show(
+      outcome,
+      findings.map(({ text }) => text),
+      ctx,
+    );
+}
+
+/** For the trunk. */
+export function handOff(pi: ExtensionAPI): Stage {
+  answerInPlace(pi, (history, ctx) => {
+    const outcomes = findAnswers(history);
+    if (outcomes.length === 0) return undefined;
+    for (const outcome of outcomes) {
+      // Findings were shown as the worker ended, and most test runs change some ignored file.
+      const findings = findingsOf(outcome).map(({ text }) => text);
+      show(
+        outcome,
+        footnotesOf(outcome).filter((line) => !findings.includes(line) && !line.startsWith(IGNORED_FILES)),
+        ctx,
+      );
+    }
+    const marks: HandedOff = { handedOffBy: outcomes.map(({ worker }) => worker) };
+    return { text: outcomes.map(({ report }) => report).join("\n\n"), marks };
+  });
+  return {
+    history(messages) {
+      let nextResponse: AgentMessage | undefined;
+      for (const message of messages.toReversed()) {
+        if (message.role === "assistant") nextResponse = message;
+        else if (message.role === "toolResult" && message.details?.final) present(message, nextResponse);
+      }
+      return undefined;
+    },
+  };
+}

@@ -1,0 +1,89 @@
+// The user's messages to a running worker. Each waits here until the worker is about to read it, so it can be taken back.
+
+import type { Agent } from "@mariozechner/pi-agent-core";
+import type { AssistantMessage, ImageContent, UserMessage } from "@mariozechner/pi-ai";
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { prepareImages } from "../host/steering.ts";
+import { STEERING } from "../store/history.ts";
+import { oneLine } from "../text/content.ts";
+
+const QUOTED_LENGTH = 120;
+
+interface Letter {
+  /** Its start, to name it by. */
+  opening: string;
+  /** The trunk gets it too, and must not have it done twice. */
+  isSteering: boolean;
+  hasImages: boolean;
+  /** `given` is in the worker's history, but no model has answered it yet. */
+  state: "waiting" | "given" | "read" | "readBlind";
+}
+
+export class Inbox {
+  private readonly letters = new Map<UserMessage, Letter>();
+  private readonly trunk: ExtensionContext;
+  private readonly warn: (warning: string) => void;
+
+  constructor(trunk: ExtensionContext, warn: (warning: string) => void) {
+    this.trunk = trunk;
+    this.warn = warn;
+  }
+
+  get hasImages(): boolean {
+    return [...this.letters.values()].some(({ hasImages }) => hasImages);
+  }
+
+  /** The footer's lines on what the worker read, and on what came too late. */
+  get notes(): string[] {
+    return [...this.letters.values()].flatMap(({ opening, isSteering, state }) => {
+      if (state === "read") return isSteering ? `As it worked, it read the user's "${opening}".` : [];
+      return state === "readBlind" ? [] : `It ended before it could read the user's "${opening}".`;
+    });
+  }
+
+  /** The worker reads it before its next step, or its first if it is still queued. */
+  send(text: string, images: ImageContent[] = [], isSteering = false): void {
+    const content = [{ type: "text" as const, text: STEERING + text }, ...images];
+    this.letters.set(
+      { role: "user", content, timestamp: Date.now() },
+      { opening: oneLine(text, QUOTED_LENGTH), isSteering, hasImages: images.length > 0, state: "waiting" },
+    );
+  }
+
+  withdrawSteering(): void {
+    for (const [message, { isSteering, state }] of this.letters) {
+      if (isSteering && state === "waiting") this.letters.delete(message);
+    }
+  }
+
+  /** Only a response names the model that read a message: it may be a fallback, or a router's choice. */
+  private markRead({ provider, model, stopReason, content }: AssistantMessage): void {
+    if (stopReason === "error" || (stopReason === "aborted" && content.length === 0)) return;
+    const isBlind = this.trunk.modelRegistry.find(provider, model)?.input.includes("image") === false;
+    for (const letter of this.letters.values()) {
+      if (letter.state !== "given") continue;
+      letter.state = isBlind && letter.hasImages ? "readBlind" : "read";
+      if (letter.state === "readBlind")
+        this.warn(`It got only the text of the user's "${letter.opening}": ${provider}/${model} cannot see images.`);
+    }
+  }
+
+  /** Delivers to `agent` until the function that it returns is called. */
+  connect(agent: Agent): () => void {
+    const queued = new Set<UserMessage>();
+    agent.steeringMode = "all";
+    return agent.subscribe(async (event) => {
+      if (event.type === "message_end" && event.message.role === "assistant") this.markRead(event.message);
+      const given = event.type === "message_start" && event.message.role === "user" && this.letters.get(event.message);
+      if (given) given.state = "given";
+      // pi looks for steering after each of these.
+      if (event.type !== "agent_start" && event.type !== "turn_end") return;
+      for (const [message, { state, hasImages }] of this.letters) {
+        if (state !== "waiting" || queued.has(message)) continue;
+        queued.add(message);
+        if (hasImages) await prepareImages(this.trunk, message);
+        agent.steer(message);
+      }
+    });
+  }
+}

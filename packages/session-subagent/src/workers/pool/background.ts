@@ -1,0 +1,93 @@
+// Brings each background worker's report to the trunk, once.
+
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { saverFor } from "../../context/outputs.ts";
+import { ISOLATION_TEXT } from "../../files/wording.ts";
+import { host } from "../../host/current.ts";
+import { worktreeFolder } from "../../host/paths.ts";
+import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../../store/format.ts";
+import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../../store/reader.ts";
+import { canReceive } from "../../store/visit.ts";
+import type { Shared } from "../mode.ts";
+import { resultText } from "../report.ts";
+import type { Round } from "../state.ts";
+import { BACKGROUND_TEXT } from "./wording.ts";
+
+function interrupted({ version, worker, kind, task, round, worktree, step }: Start): Outcome {
+  const folder = worktree && worktreeFolder(worktree);
+  const notes = [BACKGROUND_TEXT.unknown, ...(folder && existsSync(folder) ? [ISOLATION_TEXT.inFolder(folder)] : [])];
+  const nothing = { report: "", model: "", steps: 0, cost: 0, files: [], denied: [] };
+  const cause = BACKGROUND_TEXT.interrupted;
+  // The plan is not loaded yet, so this takes the place right after the change that began the step.
+  const failed: Outcome["step"] = step && { ...step, seq: step.seq + 1, status: "failed" };
+  return { version, worker, kind, task, round, step: failed, status: "stopped", cause, notes, ...nothing };
+}
+
+/** After `/fork`, its branch ends in the parent's file. After a kill, it has no end. */
+function recoverOutcome(start: Start, tree: ExtensionContext["sessionManager"]): Outcome {
+  const { rounds } = findTranscript(start.worker, [tree]);
+  const end = rounds.find((round) => roundOf(round.start) === roundOf(start))?.entries.at(-1);
+  return (end && outcomeIn(end)) ?? interrupted(start);
+}
+
+const POLL_MS = 50;
+
+/** The outcomes that the trunk was still waiting for when pi was killed, or the session was forked. */
+function findUndelivered({ sessionManager: tree }: ExtensionContext): Outcome[] {
+  const starts = tree.getBranch().flatMap((entry) => launchedIn(entry) ?? noticeIn(entry)?.launched ?? []);
+  const awaited = new Map(starts.map((start) => [roundOf(start), start]));
+  for (const entry of awaited.size > 0 ? tree.getEntries() : []) {
+    const report = entry.type === "custom_message" && outcomeIn(entry);
+    if (report) awaited.delete(roundOf(report));
+  }
+  return [...awaited.values()].map((start) => recoverOutcome(start, tree));
+}
+
+export function deliverReports(pi: ExtensionAPI, shared: Shared): void {
+  /** Held here, not in pi's queue, which Esc empties. */
+  const due: Outcome[] = [];
+  let isClosed = false;
+  const inBackground = (): Round[] => [...shared.running.values()].filter(({ isBackground }) => isBackground);
+  const wantsAnswer = (): boolean => due.some(({ cause }) => cause !== BY_THE_USER);
+
+  function send(ctx: ExtensionContext, options: (isLast: boolean) => Parameters<ExtensionAPI["sendMessage"]>[1]): void {
+    for (let outcome = due.shift(); outcome; outcome = due.shift()) {
+      const content = `${BACKGROUND_TEXT.heading(outcome.worker)}\n${resultText(outcome, saverFor(ctx))}`;
+      pi.sendMessage({ customType: ENTRY.report, content, display: true, details: outcome }, options(due.length === 0));
+    }
+  }
+
+  async function sendWhenAtRest(ctx: ExtensionContext): Promise<void> {
+    const isWaiting = (): boolean => !isClosed && due.length > 0;
+    while (isWaiting() && !canReceive(ctx)) await sleep(POLL_MS);
+    if (isWaiting() && wantsAnswer()) await host.preparePrompt(ctx, BACKGROUND_TEXT.heading(due[0]?.worker ?? ""));
+    if (!isWaiting()) return;
+    if (!canReceive(ctx)) return sendWhenAtRest(ctx);
+    const wakes = wantsAnswer();
+    send(ctx, (isLast) => ({ triggerTurn: wakes && isLast }));
+  }
+
+  shared.events.on("end", (round, outcome) => {
+    if (!round.isBackground) return;
+    due.push(outcome);
+    void sendWhenAtRest(round.trunk);
+  });
+  host.beforeRunEnds(pi, async (ctx) => {
+    // `pi -p` ends with the run.
+    while (!ctx.hasUI && !wantsAnswer() && inBackground().length > 0) {
+      await Promise.race(inBackground().map(({ ended }) => ended));
+    }
+    if (wantsAnswer()) send(ctx, () => ({ deliverAs: "followUp" }));
+  });
+  pi.on("session_start", (_event, ctx) => {
+    due.push(...findUndelivered(ctx));
+    send(ctx, () => ({ triggerTurn: false }));
+  });
+  pi.on("session_shutdown", (_event, ctx) => {
+    // What cannot be stored now is found when the session is next opened.
+    if (canReceive(ctx)) send(ctx, () => ({ triggerTurn: false }));
+    isClosed = true;
+  });
+}

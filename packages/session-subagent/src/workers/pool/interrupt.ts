@@ -1,0 +1,84 @@
+// The user interrupts: steering reaches the running workers, and the end of the session stops them.
+
+import type { UserMessage } from "@mariozechner/pi-ai";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { host } from "../../host/current.ts";
+import { onSignal } from "../../host/reach.ts";
+import { abortRun } from "../../host/session.ts";
+import { watchSteering } from "../../host/steering.ts";
+import { BY_THE_USER } from "../../store/format.ts";
+import { blocksOf, textOf } from "../../text/content.ts";
+import type { Shared } from "../mode.ts";
+import type { Round } from "../state.ts";
+
+/** While one runs in the background, the user is talking to the trunk about something else. */
+const isAwaited = ({ isBackground, parent }: Round): boolean => !isBackground && (!parent || isAwaited(parent));
+
+function forward({ content }: UserMessage, { inbox }: Round): void {
+  const images = blocksOf(content).filter((block) => block.type === "image");
+  inbox.send(textOf(content), images, true);
+}
+
+export function forwardSteering(pi: ExtensionAPI, shared: Shared): void {
+  /** The trunk has not read these yet, so a worker that it spawns now does not inherit them. */
+  const unread = new Set<UserMessage>();
+  watchSteering(pi, {
+    queued(message) {
+      unread.add(message);
+      for (const round of shared.running.values()) if (isAwaited(round)) forward(message, round);
+    },
+    delivered: (message) => unread.delete(message),
+    // pi delivers nothing to the trunk while a worker is awaited, so any steering that still waits was taken back.
+    emptied() {
+      unread.clear();
+      for (const { inbox } of shared.running.values()) inbox.withdrawSteering();
+    },
+  });
+  shared.events.on("spawn", (round) => {
+    if (!round.parent || isAwaited(round)) for (const message of unread) forward(message, round);
+  });
+}
+
+/** Another extension's tool may ignore the abort, and must not keep pi from quitting. */
+const PATIENCE_MS = 15_000;
+
+async function stopWorkers(shared: Shared, ctx: ExtensionContext): Promise<void> {
+  const rounds = [...shared.running.values()];
+  if (rounds.length === 0) return;
+  // The run goes first, or the trunk would answer the results with new spawns.
+  const stored = abortRun(ctx);
+  for (const round of rounds) round.stop(BY_THE_USER);
+  let timer: NodeJS.Timeout | undefined;
+  const impatience = new Promise((resolve) => {
+    timer = setTimeout(resolve, PATIENCE_MS);
+  });
+  await Promise.race([Promise.allSettled([stored, ...rounds.map(({ ended }) => ended)]), impatience]);
+  clearTimeout(timer);
+}
+
+export function stopWorkersWithSession(pi: ExtensionAPI, shared: Shared): void {
+  let stopping: Promise<unknown> | undefined;
+  /** A second call waits for the first too: its workers may be gone while their results are not yet stored. */
+  async function stop(ctx: ExtensionContext): Promise<void> {
+    stopping = Promise.all([stopping, stopWorkers(shared, ctx)]);
+    await stopping;
+  }
+
+  pi.on("session_shutdown", async (_event, ctx) => {
+    await stop(ctx);
+    shared.stopWarming?.();
+  });
+  pi.on("session_tree", () => shared.stopWarming?.());
+  // pi reads the file to resume before it closes this session.
+  pi.on("session_before_switch", ({ targetSessionFile: file }, ctx) =>
+    file && file === ctx.sessionManager.getSessionFile() ? stop(ctx) : undefined,
+  );
+  // Headless, pi dies of Ctrl+C with no shutdown, while commands, in their own process groups, run on.
+  onSignal(
+    pi,
+    "SIGINT",
+    ({ hasUI }) => !hasUI,
+    (ctx) => stop(ctx).finally(() => process.kill(process.pid, "SIGINT")),
+  );
+  host.beforeSessionIsLost(pi, stop);
+}

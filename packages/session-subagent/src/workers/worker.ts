@@ -1,0 +1,77 @@
+// A worker has a name, a branch and a history, and outlives each of its rounds.
+import type { AssistantMessage } from "@mariozechner/pi-ai";
+import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { Kind } from "../contract.ts";
+import { findWarming } from "../cost/cache/profile.ts";
+import type { Start } from "../store/format.ts";
+import { messagesOn, pathTo } from "../store/history.ts";
+import { higherKind, outcomeIn, type StoredRound } from "../store/reader.ts";
+import { type Origin, readOrigin } from "./briefing/origin.ts";
+
+/** What all of a worker's rounds have in common. */
+export type Traits = Pick<Start, "mode" | "briefing" | "role" | "lane" | "session" | "worktree">;
+
+export interface Worker {
+  /** `w1`, `w2` and so on. */
+  name: string;
+  /** The highest of its rounds'. */
+  kind: Kind;
+  traits: Traits;
+  /** What its first round started from. Each later round derives the same opening from it, byte for byte. */
+  origin: Origin;
+  /** The entries of its earlier rounds, and then the latest refresh of its cache, if one came after them. */
+  past: SessionEntry[];
+  /** Missing in a new worker. */
+  last?: LastRound;
+}
+
+export interface LastRound {
+  start: Start;
+  /** When it began. */
+  timestamp: string;
+  /** The ids of the trunk's path at that time. */
+  known: Set<string>;
+  /** The worker's latest response, in whichever round. */
+  response?: AssistantMessage;
+  /** `provider/id`, of the model that it was last given. That may be a router. */
+  model?: string;
+  /** The end of the worker's branch. */
+  tip: SessionEntry;
+}
+
+/** The trunk's path as a round began, and the path to the round's task. */
+function pathsOf({ start, session, entries }: StoredRound, trunk: SessionEntry[]): [SessionEntry[], SessionEntry[]] {
+  const toTask = pathTo(session, entries[0]?.parentId ?? "");
+  // Without the orchestrator, a branch is not in the trunk's tree. After /fork, it may be in an earlier session's.
+  const path = pathTo([...session, ...trunk], start.from ?? "");
+  // Older releases stored no usable `from` for some workers.
+  return [path.length > 0 ? path : toTask, toTask];
+}
+
+/** The worker that `rounds` belong to, if they start with its first. `here` stands in for an origin that is gone. */
+export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here: Origin): Worker | undefined {
+  const entries = rounds.flatMap((round) => round.entries);
+  const [first, last, tip] = [rounds[0], rounds.at(-1), entries.at(-1)];
+  if (!first || !last || !tip || first.start.round) return undefined;
+
+  const stored = trunk.sessionManager.getEntries();
+  const [path, toTask] = pathsOf(first, stored);
+  const warming = findWarming(stored, first.start.worker);
+  const response = messagesOn(entries).findLast((message) => message.role === "assistant");
+  const { worker: name, mode, briefing, role, lane, session, worktree } = last.start;
+  return {
+    name,
+    kind: rounds.map(({ start }) => start.kind).reduce(higherKind),
+    traits: { mode, briefing, role, lane, session, worktree },
+    origin: path.length > 0 ? readOrigin(first.start.task, path, toTask) : here,
+    past: warming && warming.timestamp > tip.timestamp ? [...entries, warming] : entries,
+    last: {
+      start: last.start,
+      timestamp: last.entries[0]?.timestamp ?? "",
+      known: new Set(pathsOf(last, stored)[0].map(({ id }) => id)),
+      response,
+      model: outcomeIn(tip)?.model || (response && `${response.provider}/${response.model}`),
+      tip,
+    },
+  };
+}
