@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { mergeSafety } from "../src/config/merge.ts";
 import { DEFAULT_LIMITS } from "../src/config/schemas.ts";
 import { estimateTokens } from "../src/text/tokens.ts";
+import { involvesImage, isProvidersFault } from "../src/workers/models.ts";
 import { shortenReport } from "../src/workers/report.ts";
-import { involvesImage, isProvidersFault } from "../src/workers/round.ts";
 
 const SEED = { seed: 4, numRuns: 200 };
 const save = () => "/full.txt";

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { changesIn, createSharedState } from "../src/store/notebook.ts";
+import { changesIn, createNotebook } from "../src/store/notebook.ts";
 import { createScratchpadTool, createTaskTool } from "../src/tools/notes.ts";
 
 const stored = (toolName, details) => ({ role: "toolResult", toolName, details });
 const snapshot = (state) => ({ notes: [...state.notes()], plan: state.plan() });
 
 function session() {
-  const state = createSharedState();
+  const state = createNotebook();
   const messages = [];
   const caller = (tool) => async (args) => {
     const { content, details } = await tool.execute("id", args);
@@ -73,7 +73,7 @@ it("rebuilds the same state from messages in any order, with repeats", async () 
     const { state, messages, note, task } = session();
     for (const args of list) await (args.key ? note : task)(args).catch(() => {});
     const all = [...messages, stored("spawn_read_sub_agent", { changes: changesIn(messages.slice(3)) })];
-    const rebuilt = createSharedState();
+    const rebuilt = createNotebook();
     rebuilt.rebuild(draw(fc.shuffledSubarray, all, { minLength: all.length }));
     expect(snapshot(rebuilt)).toEqual(snapshot(state));
   });

@@ -109,13 +109,16 @@ async function findBatch(
   }
 }
 
-export function maskHistory(pi: ExtensionAPI, scope: Scope): Stage {
-  // A model can take its own masked calls for the way to write one.
+/** A model can take its own masked calls for the way to write one. */
+export function refuseMaskedCopies(pi: ExtensionAPI, scope: Scope): void {
   pi.on("tool_call", ({ input }, ctx) =>
     !scope.isPlain(ctx) && MASK_TEXT.isArgument.test(JSON.stringify(input))
       ? { block: true, reason: MASK_TEXT.copied }
       : undefined,
   );
+}
+
+export function maskHistory(pi: ExtensionAPI, scope: Scope): Stage {
   return {
     runsInPlain: true,
     async history(stored, ctx) {

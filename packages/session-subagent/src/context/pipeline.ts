@@ -15,9 +15,9 @@ import { shrinkSystemPrompt } from "./prompt.ts";
 import { serveSkills } from "./skills.ts";
 import type { Scope, Stage } from "./stage.ts";
 import { dropForeignThinking } from "./thinking.ts";
-import { truncateResults } from "./truncation.ts";
+import { describeTruncation } from "./truncation.ts";
 
-/** The stages that `spawn/` brings. */
+/** The stages that `workers/` brings. */
 interface SpawnStages {
   roles: Stage;
   handOff?: Stage;
@@ -39,8 +39,8 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: Spa
     maskHistory(pi, scope),
     { history: adoptWorkersSteps, runsInPlain: true },
 
-    // The body. Truncation cuts results as they are stored, and here only says so in the tools' descriptions.
-    truncateResults(pi, scope),
+    // The body. Results were cut as they were stored, which workers/calls.ts lists.
+    describeTruncation(scope),
     markCache(scope),
     nameInitiator(pi, scope),
   ];

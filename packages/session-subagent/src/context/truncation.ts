@@ -128,7 +128,7 @@ function reached(tool: string, input: Input): { tool: string; input: Input } {
   return tool === "execute_tool" ? { tool: String(input.id), input: Object(input.params) } : { tool, input };
 }
 
-export function truncateResults(pi: ExtensionAPI, scope: Scope): Stage {
+export function truncateResults(pi: ExtensionAPI, scope: Scope): void {
   aroundResultHooks(pi, async (raw, runHooks, ctx) => {
     const { truncation, truncate } = scope.settings(ctx);
     const { tool, input } = reached(raw.toolName, raw.input);
@@ -159,7 +159,10 @@ export function truncateResults(pi: ExtensionAPI, scope: Scope): Stage {
     const text = await shorten().catch(() => (log ? keepEnd(whole) : whole));
     return text === whole ? result : withText(result, text);
   });
+}
 
+/** Says in each tool's description how its results are cut. */
+export function describeTruncation(scope: Scope): Stage {
   return {
     payload(payload, ctx) {
       const { truncation, truncate } = scope.settings(ctx);

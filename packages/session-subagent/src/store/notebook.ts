@@ -39,7 +39,7 @@ export interface PlanStep {
   readonly status: Static<typeof STATUS>;
 }
 
-export interface SharedState {
+export interface Notebook {
   notes(): ReadonlyMap<string, string>;
   /** A new array after each change to the plan. */
   plan(): readonly PlanStep[];
@@ -70,7 +70,7 @@ export function changesIn(messages: AgentMessage[]): Change[] {
 }
 
 /** The step of today's plan that has this number. Throws, with the reason, if there is none. */
-export function findStep(state: SharedState, step: number): PlanStep {
+export function findStep(state: Notebook, step: number): PlanStep {
   const plan = state.plan();
   if (plan.length === 0) throw new Error("There is no plan yet.");
   const found = plan[step - 1];
@@ -78,14 +78,14 @@ export function findStep(state: SharedState, step: number): PlanStep {
   return found;
 }
 
-export const beginStep = (state: SharedState, step: number, worker: string): StepChange =>
+export const beginStep = (state: Notebook, step: number, worker: string): StepChange =>
   state.commit({ op: "update", plan: state.planSeq(), step, status: "in_progress", worker });
 
-export const endStep = (state: SharedState, { plan, step, worker }: StepChange, isDone: boolean): StepChange =>
+export const endStep = (state: Notebook, { plan, step, worker }: StepChange, isDone: boolean): StepChange =>
   state.commit({ op: "update", plan, step, status: isDone ? "done" : "failed", worker });
 
 /** Gives `status` to the steps of today's plan that `changes` finished. The caller stores the changes. */
-export function moveFinishedSteps(state: SharedState, changes: Change[], status: PlanStep["status"]): Change[] {
+export function moveFinishedSteps(state: Notebook, changes: Change[], status: PlanStep["status"]): Change[] {
   const plan = state.planSeq();
   const steps = changes.flatMap((one) =>
     one.op === "update" && one.plan === plan && one.status === "done" ? one.step : [],
@@ -96,7 +96,7 @@ export function moveFinishedSteps(state: SharedState, changes: Change[], status:
 }
 
 /** One for a session: the trunk and its workers hold the same object. */
-export function createSharedState(): SharedState {
+export function createNotebook(): Notebook {
   const notes = new Map<string, string>();
   const listeners = new Set<(change?: Change) => void>();
   let plan: PlanStep[] = [];

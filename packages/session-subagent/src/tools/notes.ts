@@ -8,10 +8,10 @@ import { dropBlanks } from "../host/tools.ts";
 import {
   type Change,
   changesIn,
-  createSharedState,
+  createNotebook,
   findStep,
+  type Notebook,
   type PlanStep,
-  type SharedState,
   STATUS,
 } from "../store/notebook.ts";
 import { TOOL_TEXT } from "./wording.ts";
@@ -34,14 +34,14 @@ const noteParameters = Type.Object({
   value: Type.Optional(Type.String()),
 });
 
-function listNotes(state: SharedState): string {
+function listNotes(state: Notebook): string {
   const lines = [...state.notes()].map(([key, value]) =>
     value.length > MAX_LISTED || value.includes("\n") ? `${key} (${value.length} characters)` : `${key}: ${value}`,
   );
   return lines.join("\n") || "No notes.";
 }
 
-function setNote(state: SharedState, key: string, value: string | undefined) {
+function setNote(state: Notebook, key: string, value: string | undefined) {
   if (!value?.trim()) throw new Error("set needs a value. To remove a note, use delete.");
   if (value.length > MAX_VALUE) throw new Error(`The value has ${value.length} characters; the limit is ${MAX_VALUE}.`);
   const exists = state.notes().has(key);
@@ -49,7 +49,7 @@ function setNote(state: SharedState, key: string, value: string | undefined) {
   return resultOf(exists ? "Replaced." : "Saved.", state.commit({ op: "set", key, value }));
 }
 
-export function createScratchpadTool(state: SharedState): ToolDefinition<typeof noteParameters, StateDetails> {
+export function createScratchpadTool(state: Notebook): ToolDefinition<typeof noteParameters, StateDetails> {
   return {
     name: "scratchpad",
     label: "Scratchpad",
@@ -84,7 +84,7 @@ type Args = Static<typeof planParameters>;
 
 const formatStep = ({ status, text }: PlanStep, index: number): string => `${index + 1}. [${status}] ${text}`;
 
-function setPlan(state: SharedState, { steps }: Args) {
+function setPlan(state: Notebook, { steps }: Args) {
   if (!steps?.length) throw new Error("plan needs steps.");
   if (steps.length > MAX_STEPS) throw new Error(`The plan has ${steps.length} steps; the limit is ${MAX_STEPS}.`);
   const bad = steps.findIndex((text) => !text.trim() || text.length > MAX_STEP_LENGTH);
@@ -93,7 +93,7 @@ function setPlan(state: SharedState, { steps }: Args) {
   return resultOf(`Saved a ${steps.length}-step plan.${replaces}`, state.commit({ op: "plan", steps }));
 }
 
-function updateStep(state: SharedState, { step, status }: Args) {
+function updateStep(state: Notebook, { step, status }: Args) {
   if (step === undefined || !status) throw new Error("update needs step and status.");
   const current = findStep(state, step);
   const change = state.commit({ op: "update", plan: state.planSeq(), step, status });
@@ -106,10 +106,10 @@ function updateStep(state: SharedState, { step, status }: Args) {
  * own, and is stored as `own`, where the shared state does not look.
  */
 export function createTaskTool(
-  shared: SharedState,
+  shared: Notebook,
   past?: AgentMessage[],
 ): ToolDefinition<typeof planParameters, StateDetails | { own: StateDetails }> {
-  const own = createSharedState();
+  const own = createNotebook();
   own.rebuild(
     (past ?? []).flatMap((message) =>
       message.role === "toolResult" ? { ...message, details: message.details?.own } : [],

@@ -21,11 +21,11 @@ interface Scope extends CommandScope {
 
 const WIDGET_KEY = "subagent-check";
 
-async function setCheck({ shared, ctx, name }: Scope, command: string | null): Promise<void> {
+async function setCheck({ pool, ctx, name }: Scope, command: string | null): Promise<void> {
   if (command && command.length > CHECK_LENGTH)
     return notify(ctx, `A check has at most ${CHECK_LENGTH} characters. Put it in a script, and name that.`, "error");
   const setting: CheckSetting = { version: FORMAT_VERSION, command };
-  shared.pi.appendEntry(CHECK_SETTING_ENTRY, setting);
+  pool.trunkPi.appendEntry(CHECK_SETTING_ENTRY, setting);
   const said = command ? `The check for this session is: ${plain(command)}\n${name} runs it now.` : undefined;
   await answer(ctx, said ?? "The check is off for this session.");
 }
@@ -40,7 +40,7 @@ function listenForStop({ ctx }: Scope, stop: () => void): () => void {
 }
 
 async function runAndShow(scope: Scope, command: string): Promise<void> {
-  const { shared, ctx, tell, runs } = scope;
+  const { pool, ctx, tell, runs } = scope;
   const { ui, cwd } = ctx;
   const isTerminal = host.outputMode(ctx) === "terminal";
   const stopper = new AbortController();
@@ -55,14 +55,14 @@ async function runAndShow(scope: Scope, command: string): Promise<void> {
   runs.add(stopper);
   const stopListening = listenForStop(scope, () => stopper.abort());
   showLive({ content: [], isError: false, isPartial: true });
-  const { run } = await runCheck(shared.pi, ctx, command, {
+  const { run } = await runCheck(pool.trunkPi, ctx, command, {
     signal: stopper.signal,
     onUpdate: (result) => showLive({ ...result, isError: false, isPartial: true }),
   });
   stopListening();
   // The session has ended, and there is nowhere left to store or show it.
   if (!runs.delete(stopper)) return;
-  shared.pi.appendEntry(CHECK_ENTRY, run);
+  pool.trunkPi.appendEntry(CHECK_ENTRY, run);
   tell(ctx, `The user ran the check. ${describeRun(run)}`, { check: run });
   if (isTerminal) return ui.setWidget(WIDGET_KEY, undefined);
   await answer(ctx, plain(`${stripVTControlCharacters(run.output).trimEnd()}\n${describeRun(run)}`.trimStart()));
@@ -70,8 +70,8 @@ async function runAndShow(scope: Scope, command: string): Promise<void> {
 
 export async function runCheckCommand(scope: Scope, args: string): Promise<void> {
   if (args) return setCheck(scope, args.toLowerCase() === "off" ? null : args);
-  const { shared, ctx, runs, name } = scope;
-  const { check, checkFile } = shared.settings(ctx);
+  const { pool, ctx, runs, name } = scope;
+  const { check, checkFile } = pool.settings(ctx);
   const own = findCheck(ctx.sessionManager.getEntries());
   const command = own === undefined ? check : own;
   if (!command)

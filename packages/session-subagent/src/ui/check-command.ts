@@ -6,12 +6,12 @@ import { lazy } from "../host/lazy.ts";
 import { outcomeIn, roundOf } from "../store/reader.ts";
 import { plain } from "../text/terminal.ts";
 import { findCheck } from "../workers/check/check.ts";
-import { allEntries, type Shared } from "../workers/mode.ts";
+import type { Pool } from "../workers/pool/pool.ts";
 import { type Command, spell } from "./commands.ts";
 
 const actions = lazy(() => import("./check-actions.ts"));
 
-export function createCheckCommand(pi: ExtensionAPI, shared: Shared): Command {
+export function createCheckCommand(pi: ExtensionAPI, pool: Pool): Command {
   /** Holds the run of /check that has not ended. */
   const runs = new Set<AbortController>();
   const command: Command = {
@@ -27,12 +27,12 @@ export function createCheckCommand(pi: ExtensionAPI, shared: Shared): Command {
   let hasHinted = false;
   /** The rounds that pi has run since it started. */
   const seen = new Set<string>();
-  shared.events.on("spawn", ({ start }) => seen.add(roundOf(start)));
-  shared.events.on("end", ({ trunk, parent, check, signal }, outcome) => {
+  pool.events.on("spawn", ({ start }) => seen.add(roundOf(start)));
+  pool.events.on("end", ({ trunk, parent, check, signal }, outcome) => {
     if (hasHinted || !outcome.passed || parent || check || signal.aborted || !trunk.hasUI) return;
-    if (findCheck(trunk.sessionManager.getEntries(), shared.settings(trunk).check) !== undefined) return;
+    if (findCheck(trunk.sessionManager.getEntries(), pool.settings(trunk).check) !== undefined) return;
     hasHinted = true;
-    const earlier = allEntries(shared, trunk).flatMap((entry) => outcomeIn(entry) ?? []);
+    const earlier = pool.entries(trunk).flatMap((entry) => outcomeIn(entry) ?? []);
     // A pass from before pi was restarted has had its hint.
     if (earlier.some((one) => one.passed && !seen.has(roundOf(one)))) return;
     const example = outcome.passed.endsWith("…") ? "COMMAND" : plain(outcome.passed);

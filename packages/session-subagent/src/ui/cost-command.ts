@@ -4,7 +4,7 @@ import type { Meter } from "../cost/meter.ts";
 import type { FindModel } from "../cost/simulation.ts";
 import { answer, host, notify } from "../host/current.ts";
 import { FLAT_RATE_PROVIDERS } from "../host/models.ts";
-import { allEntries, type Shared } from "../workers/mode.ts";
+import type { Pool } from "../workers/pool/pool.ts";
 
 const STATUS_KEY = "subagent-cost";
 /** No event follows a worker's entries, or pi's cache warming. */
@@ -18,7 +18,7 @@ const PERIODS = ["today", "week", "month", "all"] as const;
 const isCovered = (ctx: ExtensionContext, provider: string): boolean =>
   FLAT_RATE_PROVIDERS.test(provider) && host.isSubscription(ctx, provider);
 
-async function showCost(meter: Meter, shared: Shared, args: string, ctx: ExtensionContext): Promise<void> {
+async function showCost(meter: Meter, pool: Pool, args: string, ctx: ExtensionContext): Promise<void> {
   const words = args.toLowerCase().split(/\s+/).filter(Boolean);
   const [period, isJson] = [PERIODS.find((one) => words.includes(one)), words.includes("json")];
   if (words.length > Number(isJson) + Number(period !== undefined)) {
@@ -40,7 +40,7 @@ async function showCost(meter: Meter, shared: Shared, args: string, ctx: Extensi
   const { buildReport } = await import("../cost/report.ts");
   const { estimatePlain } = await import("../cost/plain.ts");
   const isNotional = (model: string): boolean => isCovered(ctx, model.split("/")[0] ?? "");
-  const inOrder = allEntries(shared, ctx).sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
+  const inOrder = pool.entries(ctx).sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
   const report = {
     ...buildReport(ctx.sessionManager.getEntries(), [...meter.live.values()], isNotional),
     plain: estimatePlain(inOrder, findModel),
@@ -72,8 +72,8 @@ function keepStatus(pi: ExtensionAPI, meter: Meter): void {
   });
 }
 
-export function reportCost(pi: ExtensionAPI, meter: Meter, shared: Shared): void {
-  const { state } = shared;
+export function reportCost(pi: ExtensionAPI, meter: Meter, pool: Pool): void {
+  const state = pool.notebook;
   pi.registerCommand("cost", {
     description: "Show where the money went, and what plain pi would have cost",
     getArgumentCompletions: (prefix) => {
@@ -82,7 +82,7 @@ export function reportCost(pi: ExtensionAPI, meter: Meter, shared: Shared): void
       const forms = ["json", ...PERIODS].filter((form) => form !== typed && form.startsWith(typed));
       return forms.length > 0 ? forms.map((value) => ({ value, label: value })) : null;
     },
-    handler: (args, ctx) => showCost(meter, shared, args.trim(), ctx),
+    handler: (args, ctx) => showCost(meter, pool, args.trim(), ctx),
   });
   keepStatus(pi, meter);
   state.subscribe((change) => {

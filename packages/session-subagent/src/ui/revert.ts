@@ -9,7 +9,6 @@ import { roundOf } from "../store/reader.ts";
 import { canReceive } from "../store/visit.ts";
 import { listFiles, oneLine } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
-import { allEntries, trackerOf } from "../workers/mode.ts";
 import type { CommandScope } from "./workers-list.ts";
 
 type Scope = Omit<CommandScope, "ctx"> & { ctx: ExtensionContext };
@@ -19,12 +18,12 @@ const CHOICES = { "Undo all": "all", "Undo only the edits": "edits", Cancel: und
 
 const quote = (prompt = ""): string => `"${plain(oneLine(prompt, PROMPT_LENGTH))}"`;
 
-export const revertScopeOf = ({ shared, ctx }: Scope): RevertScope => ({
-  pi: shared.pi,
+export const revertScopeOf = ({ pool, ctx }: Scope): RevertScope => ({
+  pi: pool.trunkPi,
   ctx,
-  entries: allEntries(shared, ctx),
-  timeline: trackerOf(shared, ctx).home,
-  running: [...shared.running.values()].map(({ start }) => roundOf(start)),
+  entries: pool.entries(ctx),
+  timeline: pool.trackerFor(ctx).home,
+  running: [...pool.running.values()].map(({ start }) => roundOf(start)),
 });
 
 const askWith =
@@ -36,7 +35,7 @@ const askWith =
   };
 
 export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo"): Promise<void> {
-  const { shared, ctx, tell } = scope;
+  const { pool, ctx, tell } = scope;
   const verb = action === "redo" ? "redo" : "undo";
   try {
     const ask = ctx.hasUI ? askWith(ctx) : undefined;
@@ -55,7 +54,7 @@ export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo
 
     const keys = pieces.map(({ key }) => key);
     const messages = messagesOfPrompt(ctx.sessionManager.getBranch(), pieces[0]?.promptId ?? "", keys);
-    const changes = moveFinishedSteps(shared.state, changesIn(messages), verb === "undo" ? "pending" : "done");
+    const changes = moveFinishedSteps(pool.notebook, changesIn(messages), verb === "undo" ? "pending" : "done");
     // The terminal draws what the trunk is told.
     const isDrawn = host.outputMode(ctx) === "terminal" && canReceive(ctx);
     const news = `The user ${verb === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${listFiles(files)}`;

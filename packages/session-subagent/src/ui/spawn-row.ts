@@ -9,7 +9,7 @@ import { ENTRY, type Outcome, type Start } from "../store/format.ts";
 import { messagesOn } from "../store/history.ts";
 import { isSpawnTool, readStored, roundOf, roundsIn } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
-import type { Shared } from "../workers/mode.ts";
+import type { Pool } from "../workers/pool/pool.ts";
 import type { SpawnLook } from "../workers/spawn-tools.ts";
 import { fold, paint, rows } from "./drawing.ts";
 import { drawOutcome, drawStatus, drawTitle } from "./outcome.ts";
@@ -48,7 +48,7 @@ function isOnlySpawn(entries: SessionEntry[], id: string): boolean | undefined {
   return undefined;
 }
 
-export function createSpawnLook(pi: ExtensionAPI, shared: Shared): SpawnLook {
+export function createSpawnLook(pi: ExtensionAPI, pool: Pool): SpawnLook {
   let tree: ExtensionContext["sessionManager"] | undefined;
   pi.on("session_start", (_event, ctx) => {
     tree = ctx.sessionManager;
@@ -64,12 +64,12 @@ export function createSpawnLook(pi: ExtensionAPI, shared: Shared): SpawnLook {
     state.isAlone ??= isOnlySpawn(tree.getBranch(), row.toolCallId);
     if (!state.isAlone && !row.expanded) return [];
 
-    const running = outcome ? undefined : shared.running.get(subject.worker);
-    const readSession = (): SessionEntry[] => [...(tree?.getEntries() ?? []), ...shared.ownTree.getEntries()];
+    const running = outcome ? undefined : pool.running.get(subject.worker);
+    const readSession = (): SessionEntry[] => [...(tree?.getEntries() ?? []), ...pool.ownTree.getEntries()];
     state.entries ??=
       running?.branch.entries ??
       roundsIn(readSession(), subject.worker).find(({ start }) => roundOf(start) === roundOf(subject))?.entries;
-    const rungs = findRungs({ entries: state.entries ?? [], running }, shared.running, readSession);
+    const rungs = findRungs({ entries: state.entries ?? [], running }, pool.running, readSession);
     state.steps ??= new Steps();
     return drawRungs(state.steps, rungs, Boolean(outcome?.report), { theme, cwd: row.cwd, isExpanded: row.expanded });
   }

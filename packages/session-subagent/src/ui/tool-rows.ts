@@ -5,7 +5,7 @@ import type { ToolLook } from "../host/components.ts";
 import type { PlanStep } from "../store/notebook.ts";
 import { textOf } from "../text/content.ts";
 import { plain, plainLine } from "../text/terminal.ts";
-import { describeCall } from "../workers/supervise.ts";
+import { describeCall } from "../workers/denials.ts";
 import { type Color, drawStep, fold, paint, paintPatch, rows } from "./drawing.ts";
 
 const FOLDED_LINES = 10;

@@ -1,12 +1,11 @@
 // Registers /undo and /redo, and the offer that follows a move in the tree. The rest loads on first use.
 
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import { recoverChanges, watchTrunkFiles } from "../files/hooks.ts";
-import { closeStore } from "../files/store.ts";
 import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
 import { isLookingAtBranch } from "../store/visit.ts";
-import { type Shared, trackerOf } from "../workers/mode.ts";
+import { isPlain } from "../workers/mode.ts";
+import type { Pool } from "../workers/pool/pool.ts";
 import { type Command, registerUnlessTaken } from "./commands.ts";
 import type { Tell } from "./workers-list.ts";
 
@@ -14,13 +13,7 @@ const reverter = lazy(() => import("./revert.ts"));
 
 const DESCRIPTIONS = { undo: "Take back the file changes of the last prompt", redo: "Restore what /undo took back" };
 
-export function offerUndo(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
-  watchTrunkFiles(pi, (ctx) => (shared.isPlain(ctx) ? undefined : trackerOf(shared, ctx)));
-  pi.on("session_start", (_event, ctx) => recoverChanges(pi, ctx));
-  pi.on("session_shutdown", ({ reason }) => {
-    shared.tracker?.close();
-    if (reason !== "reload") closeStore();
-  });
+export function offerUndo(pi: ExtensionAPI, pool: Pool, tell: Tell): void {
   const commands = (["undo", "redo"] as const).map(
     (name): Command => ({
       name,
@@ -33,7 +26,7 @@ export function offerUndo(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
       },
     }),
   );
-  registerUnlessTaken(pi, { shared, tell }, commands);
+  registerUnlessTaken(pi, { pool, tell }, commands);
 
   /** A look at a worker's branch is no move. */
   let leftAt: string | undefined;
@@ -42,7 +35,7 @@ export function offerUndo(pi: ExtensionAPI, shared: Shared, tell: Tell): void {
     if (isLookingAtBranch(ctx)) return;
     const from = leftAt;
     leftAt = undefined;
-    if (host.outputMode(ctx) === "terminal" && !shared.isPlain(ctx))
-      await (await reverter()).offerToMoveFiles({ shared, ctx, tell }, from);
+    if (host.outputMode(ctx) === "terminal" && !isPlain(pool.trunkPi, ctx))
+      await (await reverter()).offerToMoveFiles({ pool, ctx, tell }, from);
   });
 }

@@ -10,7 +10,7 @@ import { presentTree } from "../host/tree.ts";
 import { messagesOn } from "../store/history.ts";
 import { type Change, changesIn, type PlanStep } from "../store/notebook.ts";
 import { dollars, duration, plainLine } from "../text/terminal.ts";
-import type { Shared } from "../workers/mode.ts";
+import type { Pool } from "../workers/pool/pool.ts";
 import { clip, drawStep, mark, rows } from "./drawing.ts";
 
 const KEY = "subagent-workers";
@@ -68,7 +68,7 @@ export function drawWidget(plan: readonly PlanStep[], workers: Progress[], width
 }
 
 /** Returns a function that asks pi for a new frame. */
-export function showWidget(pi: ExtensionAPI, shared: Shared): () => void {
+export function showWidget(pi: ExtensionAPI, pool: Pool): () => void {
   const workers = new Map<string, Progress>();
   let ui: ExtensionUIContext | undefined;
   let mode: OutputMode | undefined;
@@ -78,20 +78,20 @@ export function showWidget(pi: ExtensionAPI, shared: Shared): () => void {
   let isPlanLeft = false;
 
   function redraw(): void {
-    const plan = isPlanLeft ? [] : shared.state.plan();
+    const plan = isPlanLeft ? [] : pool.notebook.plan();
     if (workers.size === 0 && !plan.some(isOpen)) ui?.setWidget(KEY, undefined);
     else ui?.setWidget(KEY, (_tui, theme) => rows((width) => drawWidget(plan, [...workers.values()], width, theme)));
   }
 
-  shared.events.on("progress", (progress) => {
+  pool.events.on("progress", (progress) => {
     if (progress.status === "queued" || progress.status === "running") workers.set(progress.worker, progress);
     else workers.delete(progress.worker);
     redraw();
   });
-  shared.state.subscribe((change) => {
+  pool.notebook.subscribe((change) => {
     if (change && isOfPlan(change)) {
       isPlanLeft = false;
-      emitEvent(mode, { type: "subagent_plan", steps: shared.state.plan() });
+      emitEvent(mode, { type: "subagent_plan", steps: pool.notebook.plan() });
     }
     redraw();
   });

@@ -8,8 +8,7 @@ import { moveFinishedSteps } from "../store/notebook.ts";
 import { roundOf, roundsIn, undoneIn } from "../store/reader.ts";
 import { forkWorkspace } from "../store/writer.ts";
 import { listFiles, textOf } from "../text/content.ts";
-import { allEntries } from "../workers/mode.ts";
-import { spawner } from "../workers/spawn-tools.ts";
+import { askOrchestrator } from "../workers/mode.ts";
 import { revertScopeOf } from "./revert.ts";
 import type { CommandScope, WorkerRow } from "./workers-list.ts";
 
@@ -19,28 +18,28 @@ const WORKERS_TEXT = {
   reopened: "The steps that it had finished are open again.",
 };
 
-async function stop({ shared }: CommandScope, { worker }: WorkerRow): Promise<string> {
-  const running = shared.running.get(worker);
+async function stop({ pool }: CommandScope, { worker }: WorkerRow): Promise<string> {
+  const running = pool.running.get(worker);
   if (!running) throw new Error("it is not running");
   running.stop(BY_THE_USER);
   return `Stopped ${worker}.`;
 }
 
 /** No tool call brings a placement here. The worker stays in the tree that it was in, on the models that a spawn would get. */
-function placeAsBefore({ shared, ctx }: CommandScope, { worker }: WorkerRow, task: string): Placement {
+function placeAsBefore({ pool, ctx }: CommandScope, { worker }: WorkerRow, task: string): Placement {
   const models = ctx.model ? [{ model: ctx.model }] : [];
-  const isApart = roundsIn(shared.ownTree.getEntries(), worker).length > 0;
+  const isApart = roundsIn(pool.ownTree.getEntries(), worker).length > 0;
   return {
-    ...(shared.askOrchestrator(ctx).place?.(task) ?? { models, route: () => models }),
-    workspace: isApart ? { tree: shared.ownTree, forkId: null } : forkWorkspace(ctx),
+    ...(askOrchestrator(pool.trunkPi, ctx).place?.(task) ?? { models, route: () => models }),
+    workspace: isApart ? { tree: pool.ownTree, forkId: null } : forkWorkspace(ctx),
   };
 }
 
 async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<string> {
-  const { shared, ctx, tell } = scope;
+  const { pool, ctx, tell } = scope;
   const { worker, kind } = row;
   if (!text.trim()) throw new Error("the message is empty");
-  const running = shared.running.get(worker);
+  const running = pool.running.get(worker);
   if (running) {
     running.inbox.send(text);
     tell(ctx, WORKERS_TEXT.messaged(worker, text));
@@ -48,7 +47,7 @@ async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<
   }
   // `pi -p` would end before a report came from the background.
   const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(scope, row, text) };
-  const { content, details } = await (await spawner()).spawnWorker(shared, { kind, args, ctx, isFromUser: true });
+  const { content, details } = await pool.spawn({ kind, args, ctx, isFromUser: true });
   const result = textOf(content);
   tell(ctx, `${WORKERS_TEXT.messaged(worker, text)}\n${result}`, {
     launched: "background" in details ? [details.background] : [],
@@ -57,9 +56,9 @@ async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<
 }
 
 async function undo(scope: CommandScope, { worker, kind, outcomes }: WorkerRow): Promise<string> {
-  const { shared, ctx, tell } = scope;
-  if (shared.running.has(worker)) throw new Error("it is still running");
-  const entries = allEntries(shared, ctx);
+  const { pool, ctx, tell } = scope;
+  if (pool.running.has(worker)) throw new Error("it is still running");
+  const entries = pool.entries(ctx);
   const [undone, logs] = [undoneIn(entries), fileLogsIn(entries)];
   const keys = outcomes.map((_, at) => roundOf({ worker, round: at + 1 }));
   const isUnknown = (key: string, at: number): boolean => !undone.has(key) && !outcomes[at] && !logs.get(key);
@@ -71,17 +70,17 @@ async function undo(scope: CommandScope, { worker, kind, outcomes }: WorkerRow):
 
   const { files, notes } = await undoWorker(revertScopeOf(scope), worker, rounds);
   const ends = outcomes.flatMap((outcome) => (outcome?.step && !undone.has(roundOf(outcome)) ? outcome.step : []));
-  const changes = moveFinishedSteps(shared.state, ends, "pending");
+  const changes = moveFinishedSteps(pool.notebook, ends, "pending");
   const news = [WORKERS_TEXT.undone(worker, listFiles(files)), ...(changes.length > 0 ? [WORKERS_TEXT.reopened] : [])];
   tell(ctx, news.join("\n"), { changes });
   return [`Undid ${worker}: ${listFiles(files, Number.POSITIVE_INFINITY)}`, ...notes].join("\n");
 }
 
-async function jump({ shared, ctx }: CommandScope, { worker }: WorkerRow): Promise<string> {
+async function jump({ pool, ctx }: CommandScope, { worker }: WorkerRow): Promise<string> {
   const tip = roundsIn(ctx.sessionManager.getEntries(), worker).at(-1)?.entries.at(-1);
   if (!tip) throw new Error("its branch is not in this session's tree");
   // Moving would stop them, or bring their reports to the wrong branch.
-  if (!ctx.isIdle() || shared.running.size > 0) throw new Error("the trunk or a worker is still running");
+  if (!ctx.isIdle() || pool.running.size > 0) throw new Error("the trunk or a worker is still running");
   const { cancelled } = await ctx.navigateTree(tip.id, { summarize: false });
   if (cancelled) throw new Error("another extension cancelled the move");
   return `You are on ${worker}'s branch. /tree leads back.`;

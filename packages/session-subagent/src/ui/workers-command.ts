@@ -8,7 +8,7 @@ import { outcomesIn, readStored } from "../store/reader.ts";
 import { canReceive, isLookingAtBranch } from "../store/visit.ts";
 import { textOf } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
-import type { Shared } from "../workers/mode.ts";
+import type { Pool } from "../workers/pool/pool.ts";
 import { type Command, registerUnlessTaken } from "./commands.ts";
 import { mark, rows } from "./drawing.ts";
 import { drawCheckRun } from "./steps.ts";
@@ -67,8 +67,8 @@ export function completeWorkers(
 }
 
 /** Each of `commands` answers under /workers, and by its own name if that is free. */
-export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared, tell: Tell, commands: Command[]): void {
-  for (const command of commands) registerUnlessTaken(pi, { shared, tell }, [command]);
+export function registerWorkersCommand(pi: ExtensionAPI, pool: Pool, tell: Tell, commands: Command[]): void {
+  for (const command of commands) registerUnlessTaken(pi, { pool, tell }, [command]);
   let tree: ExtensionContext["sessionManager"] | undefined;
   pi.on("session_start", (_event, ctx) => {
     tree = ctx.sessionManager;
@@ -85,11 +85,11 @@ export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared, tell: T
   pi.registerCommand("workers", {
     description: "List the workers; read, message, stop or undo one",
     getArgumentCompletions(prefix) {
-      const workers = outcomesIn([...(tree?.getEntries() ?? []), ...shared.ownTree.getEntries()]).keys();
+      const workers = outcomesIn([...(tree?.getEntries() ?? []), ...pool.ownTree.getEntries()]).keys();
       const forms = completeWorkers(
         prefix,
         [...workers].reverse(),
-        [...shared.running.keys()],
+        [...pool.running.keys()],
         commands.map(({ name }) => name),
       );
       return forms.length > 0 ? forms.map((value) => ({ value, label: value.trim() })) : null;
@@ -97,9 +97,9 @@ export function registerWorkersCommand(pi: ExtensionAPI, shared: Shared, tell: T
     async handler(args, ctx) {
       const [, word = "", rest = ""] = /^(\S+)\s*(.*)$/s.exec(args.trim()) ?? [];
       const command = commands.find(({ name }) => name === word.toLowerCase());
-      if (command) return command.run({ shared, ctx, tell }, rest);
+      if (command) return command.run({ pool, ctx, tell }, rest);
       const { runCommand } = await import("./workers-screen.ts");
-      await runCommand({ shared, ctx, tell }, args.trim());
+      await runCommand({ pool, ctx, tell }, args.trim());
     },
   });
 }

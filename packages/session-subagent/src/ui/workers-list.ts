@@ -10,7 +10,7 @@ import type { Notice, Outcome, Start } from "../store/format.ts";
 import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { count, dollars, plain, plainLine } from "../text/terminal.ts";
-import type { Shared } from "../workers/mode.ts";
+import type { Pool } from "../workers/pool/pool.ts";
 import { BACKGROUND_TEXT } from "../workers/pool/wording.ts";
 import { progressOf } from "../workers/progress.ts";
 import { BRIEF_TEXT } from "../workers/wording.ts";
@@ -23,7 +23,7 @@ export type Tell = (
 ) => void;
 
 export interface CommandScope {
-  shared: Shared;
+  pool: Pool;
   ctx: ExtensionCommandContext;
   tell: Tell;
 }
@@ -56,11 +56,11 @@ function gather(entries: SessionEntry[]): Map<string, WorkerRow> {
   return rows;
 }
 
-export function listWorkers({ shared, ctx }: CommandScope): WorkerRow[] {
-  const entries = [...shared.ownTree.getEntries(), ...ctx.sessionManager.getEntries()];
+export function listWorkers({ pool, ctx }: CommandScope): WorkerRow[] {
+  const entries = [...pool.ownTree.getEntries(), ...ctx.sessionManager.getEntries()];
   const undone = undoneIn(entries);
   const rows = [...gather(entries).values()].map((row): WorkerRow => {
-    const running = shared.running.get(row.worker);
+    const running = pool.running.get(row.worker);
     const live = running && progressOf(running);
     const rounds = [...row.outcomes, live].flatMap((round) => round ?? []);
     const changing = row.outcomes.flatMap((outcome) => (outcome?.files.length ? roundOf(outcome) : []));
@@ -140,10 +140,10 @@ export function passagesOf(entry: SessionEntry): Passage[] {
 
 /** With none stored, a note and the reports stand in for the steps. */
 export function transcriptOf(
-  { shared, ctx }: CommandScope,
+  { pool, ctx }: CommandScope,
   { worker, outcomes }: WorkerRow,
 ): { entries: SessionEntry[]; standIn: Passage[] } {
-  const entries = findTranscript(worker, [ctx.sessionManager, shared.ownTree]).rounds.flatMap((round) => round.entries);
+  const entries = findTranscript(worker, [ctx.sessionManager, pool.ownTree]).rounds.flatMap((round) => round.entries);
   const note = passage("Its steps are not stored: it ran without the orchestrator, or elsewhere.", "muted");
   return {
     entries,

@@ -128,8 +128,8 @@ function refresh(scope: CommandScope, view: ScreenState): void {
   const { worker, status } = view.row;
   view.rows = listWorkers(scope);
   view.row = view.rows.find((row) => row.worker === worker) ?? view.row;
-  view.live = scope.shared.running.get(worker)?.live;
-  const isLive = status !== view.row.status || scope.shared.running.has(worker);
+  view.live = scope.pool.running.get(worker)?.live;
+  const isLive = status !== view.row.status || scope.pool.running.has(worker);
   if (view.transcript && isLive) view.transcript = transcriptOf(scope, view.row);
 }
 

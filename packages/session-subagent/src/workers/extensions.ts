@@ -11,10 +11,10 @@ import {
   type SourceInfo,
 } from "@mariozechner/pi-coding-agent";
 import picomatch from "picomatch";
+import type { SettingsStore } from "../config/settings.ts";
 import { REUSABLE_CHANNEL, type ReusableExtension } from "../contract.ts";
 import { isPisOwn, loadedExtensions } from "../host/resources.ts";
 import { BUILT_IN_TOOLS } from "../host/tools.ts";
-import type { Shared } from "./mode.ts";
 
 interface NamedExtension {
   path: string;
@@ -89,17 +89,21 @@ export function reusableExtensions(pi: ExtensionAPI): ReusableExtension[] {
 }
 
 /** The trunk's extensions that a worker borrows, and the tools that it loses with those that are kept out. */
-export function chooseExtensions(shared: Shared, trunk: ExtensionContext): { lent: Extension[]; lostTools: string[] } {
+export function chooseExtensions(
+  pi: ExtensionAPI,
+  settings: SettingsStore,
+  trunk: ExtensionContext,
+): { lent: Extension[]; lostTools: string[] } {
   const fileOf = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
-  const ours = reusableExtensions(shared.pi).map(({ url }) => fileOf(fileURLToPath(url)));
+  const ours = reusableExtensions(pi).map(({ url }) => fileOf(fileURLToPath(url)));
   const all = loadedExtensions(trunk).filter(({ resolvedPath }) => !ours.includes(fileOf(resolvedPath)));
-  const entries = shared.settings(trunk).excludeExtensions;
+  const entries = settings(trunk).excludeExtensions;
   const named = entries.length > 0 ? all.filter((one) => !isPisOwn(one)).map(nameExtension) : [];
 
   const setting = `"excludeExtensions" in ${join(getAgentDir(), "subagent.json")}`;
   const names = named.map(({ name }) => name).join(", ") || "none";
   const unmatched = entries.filter((entry) => !named.some((one) => isMeantBy(entry, one)));
-  shared.settings.tell(
+  settings.tell(
     trunk,
     unmatched.map((entry) => `${setting}: ${JSON.stringify(entry)} matches none of your extensions (${names}).`),
   );

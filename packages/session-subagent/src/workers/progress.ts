@@ -1,14 +1,14 @@
 // Says where a round stands: to its call's row, the widget, other extensions, and pi's headless modes.
 
 import type { AgentToolUpdateCallback } from "@mariozechner/pi-agent-core";
+import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { PROGRESS_CHANNEL, type Progress } from "../contract.ts";
 import { emitEvent, host } from "../host/current.ts";
 import type { Outcome } from "../store/format.ts";
-import type { Shared } from "./mode.ts";
 import type { Round } from "./state.ts";
 
 /** Its time in the queue does not count. */
-export const secondsOf = ({ startedAt }: Round): number =>
+export const secondsOf = ({ live: { startedAt } }: Round): number =>
   startedAt ? Math.round((Date.now() - startedAt) / 100) / 10 : 0;
 
 export function progressOf(round: Round): Progress {
@@ -19,9 +19,9 @@ export function progressOf(round: Round): Progress {
     task: (start.takesOver && round.check?.task) || start.task,
     round: start.round,
     parent: round.parent?.start.worker,
-    status: round.startedAt ? "running" : "queued",
+    status: round.live.startedAt ? "running" : "queued",
     model: activity.model,
-    step: round.step ?? "",
+    step: round.live.step ?? "",
     steps: activity.steps,
     seconds: secondsOf(round),
     cost: activity.cost,
@@ -46,8 +46,9 @@ function describe({ worker, kind, task, status, model, step, steps, seconds, cos
 
 /** Returns the function to call when the worker has ended. */
 export function announce(
-  shared: Shared,
   round: Round,
+  pi: ExtensionAPI,
+  onProgress: (progress: Progress) => void,
   onUpdate: AgentToolUpdateCallback<{ progress: Progress }> | undefined,
 ): (outcome?: Outcome) => void {
   const mode = host.outputMode(round.trunk);
@@ -66,17 +67,17 @@ export function announce(
     last = now;
     // The row of its parent may be drawing its steps.
     if (round.parent) round.parent.live.updates++;
-    shared.events.emit("progress", progress);
+    onProgress(progress);
     if (!status && !round.isBackground && !round.parent) {
       onUpdate?.({ content: [{ type: "text", text: describe(progress) }], details: { progress } });
     }
     if (!isNews) return;
     emitEvent(mode, { type: "subagent_progress", ...progress });
     if (isLogged) process.stderr.write(`${describe(progress)}\n`);
-    shared.pi.events.emit(PROGRESS_CHANNEL, progress);
+    pi.events.emit(PROGRESS_CHANNEL, progress);
   }
 
-  // A stopped worker can outlive its session, and `shared.pi` throws from then on.
+  // A stopped worker can outlive its session, and `pi` throws from then on.
   const look = (): unknown => round.signal.aborted || tell();
   const timer = setInterval(look, INTERVAL_MS).unref();
   // Most workers leave the queue at once.

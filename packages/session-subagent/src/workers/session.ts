@@ -1,159 +1,106 @@
 // A round's pi session on one model: its history, the user's extensions and ours, its run and its end.
 
 import type { AgentMessage, ThinkingLevel } from "@mariozechner/pi-agent-core";
-import type { Message } from "@mariozechner/pi-ai";
-import {
-  type AgentSession,
-  type CustomEntry,
-  type ExtensionAPI,
-  type ExtensionContext,
-  type SessionEntry,
-  SessionManager,
-} from "@mariozechner/pi-coding-agent";
+import type { AgentSession, ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { findRoleRefusal } from "../config/role-grants.ts";
 import { prefaceWithSections } from "../context/context-files.ts";
 import { fittingFor } from "../context/prompt.ts";
-import { isOnlyThinking, withoutThinking } from "../context/thinking.ts";
+import type { Scope } from "../context/stage.ts";
 import type { ModelChoice } from "../contract.ts";
+import { type FirstWrites, shareFirstWrite } from "../cost/cache/first-write.ts";
 import { isWarming } from "../cost/cache/profile.ts";
-import { watchFiles } from "../files/hooks.ts";
+import { type Meter, meterSession } from "../cost/meter.ts";
+import type { Tracker } from "../files/tracking.ts";
 import { host, notify } from "../host/current.ts";
 import { answeringModel } from "../host/models.ts";
 import { copyPiSettings, lendResources } from "../host/resources.ts";
-import { copyEntry, type Prompt, promptToEnd, stopExtensions, untilAborted, watchEntries } from "../host/session.ts";
+import { type Prompt, promptToEnd, stopExtensions, untilAborted, watchEntries } from "../host/session.ts";
 import { isMcpTool } from "../host/tools.ts";
-import { writableTree } from "../host/tree.ts";
-import { enforceReadOnly } from "../readonly/enforce.ts";
-import { ENTRY, OUR_PREFIX } from "../store/format.ts";
-import { foldPath } from "../store/history.ts";
-import { endsBranch, isSpawnTool, startIn } from "../store/reader.ts";
+import { outcomesIn, roundOf } from "../store/reader.ts";
 import { recordWarming } from "../store/writer.ts";
-import { blocksOf } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
-import { type Runs, replaceBash } from "./check/shell.ts";
-import { watchCommands } from "./check/witness.ts";
+import { inheritFor, recall } from "./briefing/recall.ts";
+import { afterUsersHooks, beforeUsersHooks, keepCallsInOrder } from "./calls.ts";
 import { createWorkerUi } from "./dialogs.ts";
+import { type Equipment, equipSession, scopeOf } from "./equip.ts";
 import { chooseExtensions, reusableExtensions } from "./extensions.ts";
-import type { Shared } from "./mode.ts";
+import { isPlain } from "./mode.ts";
 import { findReport } from "./report.ts";
+import { createStateCopier, seedSession } from "./seed.ts";
 import type { Round } from "./state.ts";
-import { countEntry, supervise, watchCalls } from "./supervise.ts";
-import { findRefusal, updateTools } from "./toolset.ts";
+import { countEntry, supervise } from "./supervise.ts";
+import type { Toolset } from "./toolset.ts";
 import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "./wording.ts";
 
-interface Seed {
-  inherited: Message[];
-  /** From its branch: its earlier rounds, and this one so far if another model began it. */
-  past: SessionEntry[];
-  /** What precedes a task, unless it came with an earlier one. */
-  preface(task: string): Message[];
+/** What a worker's session needs from outside. */
+export interface SessionNeeds extends Equipment {
+  toolset: Toolset;
+  tracker: Tracker;
+  meter: Meter;
+  firstWrites: FirstWrites;
+  /** The rounds of the pool, by their worker. */
+  running: ReadonlyMap<string, Round>;
+  /** Takes over a session that pi keeps warm, and calls `close` when it is no longer worth it. */
+  keepWarm(close: () => void): void;
 }
 
-/** An entry of the branch, as the worker's own session had it. */
-function restore(entry: SessionEntry): SessionEntry {
-  if (entry.type === "custom_message" && [ENTRY.task, ENTRY.message].some((type) => type === entry.customType)) {
-    const message: Message = { role: "user", content: blocksOf(entry.content), timestamp: Date.parse(entry.timestamp) };
-    return { ...entry, type: "message", message };
-  }
-  const isBare = entry.type === "message" && entry.message.role === "assistant" && isOnlyThinking(entry.message);
-  return isBare && entry.message.role === "assistant" ? { ...entry, message: withoutThinking(entry.message) } : entry;
+function equipWorker(pi: ExtensionAPI, round: Round, scope: Scope, needs: SessionNeeds): void {
+  const { trunkPi, meter } = needs;
+  equipSession(pi, scope, needs, { round });
+  if (!round.worker.last) shareFirstWrite(pi, needs.firstWrites);
+  meterSession(pi, meter);
+  if (!round.parent) meter.live.set(roundOf(round.start), { start: round.start, activity: round.activity });
+  // A worker has a copy of pi's settings, which misses a later change to the one for warming.
+  host.warmer?.onDecision(pi, (ctx) =>
+    ctx.isIdle() && (!host.warmer?.mayRunIdle(trunkPi) || isPlain(trunkPi, round.trunk)) ? "stop" : undefined,
+  );
 }
 
-type StateCopier = (worker: SessionManager) => void;
-
-/** A gate may read its state from the session's entries. Each call copies those that the trunk has gained since the last. */
-function createStateCopier(trunk: ExtensionContext): StateCopier {
-  const copied = new Set<SessionEntry>();
-  return (worker) => {
-    for (const entry of foreignEntries(trunk.sessionManager).filter((one) => !copied.has(one))) {
-      copied.add(entry);
-      worker.appendCustomEntry(entry.customType, entry.data);
-    }
-  };
-}
-
-const foreignEntries = foldPath<CustomEntry[]>(
-  () => [],
-  (entries, entry) => entry.type === "custom" && !entry.customType.startsWith(OUR_PREFIX) && entries.push(entry),
-);
-
-/** Masks and compactions are replayed as entries, not applied, so that the session sends what it sent before. */
-function seedSession(round: Round, { inherited, past, preface }: Seed, copyState: StateCopier): SessionManager {
-  const { cwd, start, branch } = round;
-  const manager = SessionManager.inMemory(cwd);
-  manager.newSession({ id: start.session });
-  copyState(manager);
-  for (const message of inherited) manager.appendMessage(message);
-
-  const ids = new Map<string, string>();
-  for (const entry of past.filter((one) => !endsBranch(one))) {
-    const task = startIn(entry)?.task;
-    for (const message of task === undefined ? [] : preface(task)) manager.appendMessage(message);
-    const before = manager.getLeafEntry();
-    copyEntry(manager, restore(entry), (id) => ids.get(id) ?? id);
-    const copy = manager.getLeafEntry();
-    if (!copy || copy === before) continue;
-    // The cache's age is read from these.
-    copy.timestamp = entry.timestamp;
-    ids.set(entry.id, copy.id);
-    branch.copies.set(copy.id, entry.id);
-  }
-  for (const message of preface(start.task)) manager.appendMessage(message);
-  return manager;
-}
-
-/** It comes before the user's gates, so that they ask about no call that is refused anyway. */
-function guard(pi: ExtensionAPI, shared: Shared, round: Round, copyState: StateCopier): void {
-  watchCalls(pi, round);
-  pi.on("tool_call", ({ toolName }, ctx) => {
-    copyState(writableTree(ctx));
-    const reason = findRefusal(shared, round, toolName);
-    return reason ? { block: true, reason } : undefined;
-  });
-}
-
-function equip(pi: ExtensionAPI, shared: Shared, round: Round): void {
-  shared.equip(pi, round);
-  const settings = shared.settings(round.trunk);
-  const isShellReadOnly =
-    (round.start.kind === "read" || round.start.role?.isReadOnly === true) &&
-    settings.readOnly.value.some((mode) => mode !== "prompt");
-  const runs: Runs = new Map();
-  if (isShellReadOnly) enforceReadOnly(pi, settings, (open) => replaceBash(pi, runs, open));
-  else replaceBash(pi, runs);
-  watchFiles(pi, round.tracker, round, isShellReadOnly);
-  watchCommands(pi, round, round.tracker.timelineOf(round.cwd), runs);
-  obeyWarmingSetting(pi, shared, round);
-}
-
-export function thinkingLevelOf(shared: Shared, { start }: Round, choice: ModelChoice): ThinkingLevel {
+export function thinkingLevelOf(trunkPi: ExtensionAPI, { start }: Round, choice: ModelChoice): ThinkingLevel {
   const ofRole = start.role?.thinking ? host.thinkingLevel(start.role.thinking) : undefined;
-  return choice.thinkingLevel ?? ofRole ?? shared.pi.getThinkingLevel();
+  return choice.thinkingLevel ?? ofRole ?? trunkPi.getThinkingLevel();
 }
 
 async function openSession(
-  shared: Shared,
   round: Round,
-  history: Omit<Seed, "preface">,
+  needs: SessionNeeds,
   choice: ModelChoice,
+  goesOn: boolean,
 ): Promise<AgentSession> {
-  const { trunk, cwd, tools, start } = round;
-  const { lent, lostTools } = chooseExtensions(shared, trunk);
-  updateTools(shared, round, lostTools, tools.length === 0 ? round.activity.notes : []);
-  const ownTools = tools.filter((tool) => !round.barred.includes(tool));
-  const refusal = findRoleRefusal(start.role, ownTools);
+  const { trunk, cwd, start, worker, activity } = round;
+  const { trunkPi, settings, toolset, tracker } = needs;
+  const { shown: tools, barred } = round.tools;
+  const history = {
+    inherited: inheritFor(round, choice, settings(trunk).context),
+    past: [...worker.past, ...(goesOn ? round.branch.entries : [])],
+  };
+  const { lent, lostTools } = chooseExtensions(trunkPi, settings, trunk);
+  toolset.update(round, lostTools, tools.length === 0 ? activity.notes : []);
+  const refusal = findRoleRefusal(
+    start.role,
+    tools.filter((tool) => !barred.includes(tool)),
+  );
   if (refusal) throw new Error(refusal);
+
   const copyState = createStateCopier(trunk);
+  const scope = scopeOf(needs, {
+    start,
+    trunk,
+    activity,
+    isFromUser: round.isFromUser,
+    recall: (ctx, time) => recall(round, settings(trunk).context, ctx, time),
+    lastSent: outcomesIn(worker.past).get(worker.name)?.sent,
+  });
+  const search = reusableExtensions(trunkPi).flatMap(({ factory }) => factory ?? []);
   const resourceLoader = await lendResources(trunk, {
     cwd,
     extensions: lent,
     tools,
-    onNewTools: (names) => shared.broughtTools[start.kind].push(...names.filter((name) => !isMcpTool(name))),
-    first: (pi) => guard(pi, shared, round, copyState),
+    onNewTools: (names) => toolset.noteBrought(start.kind, names),
+    first: (pi) => beforeUsersHooks(pi, round, toolset, copyState),
     last: [
-      ...(round.isolation ? [round.isolation.redirect] : []),
-      ...reusableExtensions(shared.pi).flatMap(({ factory }) => factory ?? []),
-      (pi) => equip(pi, shared, round),
+      ...afterUsersHooks(round, { scope, settings: settings(trunk), tracker, search }),
+      (pi) => equipWorker(pi, round, scope, needs),
     ],
     instructions: [
       SUB_AGENT_OUTPUT_GUIDELINES,
@@ -164,81 +111,58 @@ async function openSession(
   const { agentsFiles } = resourceLoader.getAgentsFiles();
   const preface = prefaceWithSections(
     agentsFiles,
-    fittingFor(shared.settings(trunk).context, answeringModel(trunk, choice.model), false),
+    fittingFor(settings(trunk).context, answeringModel(trunk, choice.model), false),
   );
   return host.createSession(trunk, {
     settingsManager: copyPiSettings(trunk),
     cwd,
-    tools: [...tools, ...gatewayToolsOf(shared.pi)],
+    tools: [...tools, ...gatewayToolsOf(trunkPi)],
     resourceLoader,
     sessionManager: seedSession(round, { ...history, preface }, copyState),
     model: choice.model,
-    thinkingLevel: thinkingLevelOf(shared, round, choice),
+    thinkingLevel: thinkingLevelOf(trunkPi, round, choice),
   });
 }
 
-function closeOrKeepWarm(shared: Shared, round: Round, session: AgentSession): void {
+function closeOrKeepWarm(round: Round, needs: SessionNeeds, session: AgentSession): void {
   const { start, trunk, branch } = round;
   if (!round.isAuto || start.worktree || round.signal.aborted || !host.warmer?.isScheduled(session)) {
     session.dispose();
     return;
   }
-  shared.stopWarming?.();
   watchEntries(session, (entry) => {
     if (isWarming(entry)) recordWarming(trunk, start.worker, branch.entries, entry);
   });
-  shared.stopWarming = () => {
-    shared.stopWarming = undefined;
-    session.dispose();
-  };
+  needs.keepWarm(() => session.dispose());
 }
 
-/** A worker has a copy of pi's settings, which misses a later change. */
-function obeyWarmingSetting(pi: ExtensionAPI, shared: Shared, { trunk }: Round): void {
-  host.warmer?.onDecision(pi, (ctx) =>
-    ctx.isIdle() && (!host.warmer?.mayRunIdle(shared.pi) || shared.isPlain(trunk)) ? "stop" : undefined,
-  );
-}
-
-/** Calls of these may overlap. */
-const LOOKING = /^(?:read|grep|find|ls|git_read|diff|semble_\w+|get_skill_detail|search_tools|describe_tools)$/;
-
-interface Attempt {
+export interface Attempt {
   /** What this session added. */
   messages: AgentMessage[];
   failure?: string;
 }
 
 /** A tool can register, or be switched on, in the middle of a round. */
-function keepToolsUpToDate(shared: Shared, round: Round, session: AgentSession): void {
+function keepToolsUpToDate(round: Round, needs: SessionNeeds, session: AgentSession): void {
   const addTools = host.openToolList(session);
   // pi leaves a server's tools undeclared unless the user said otherwise.
-  if (round.tools.some(isMcpTool)) addTools(round.tools.filter(isMcpTool));
+  if (round.tools.shown.some(isMcpTool)) addTools(round.tools.shown.filter(isMcpTool));
   session.agent.subscribe((event) => {
     if (event.type !== "turn_end" || event.toolResults.length === 0 || round.signal.aborted) return;
-    const added = updateTools(shared, round, chooseExtensions(shared, round.trunk).lostTools);
+    const added = needs.toolset.update(round, chooseExtensions(needs.trunkPi, needs.settings, round.trunk).lostTools);
     if (added.length > 0) addTools(added);
   });
 }
 
-async function converse(shared: Shared, round: Round, session: AgentSession, prompt: Prompt, signal: AbortSignal) {
+async function converse(round: Round, needs: SessionNeeds, session: AgentSession, prompt: Prompt, signal: AbortSignal) {
   const { start, trunk } = round;
   const ended = new AbortController();
   await host.startExtensions(session, trunk, {
     uiContext: createWorkerUi(round, ended.signal),
     onError: ({ extensionPath, error }) => notify(trunk, `${start.worker}: ${extensionPath}: ${error}`, "warning"),
   });
-  keepToolsUpToDate(shared, round, session);
+  keepToolsUpToDate(round, needs, session);
   await promptToEnd(session, prompt, signal).finally(() => ended.abort());
-}
-
-/** pi runs the calls of a response at once, unless one of their tools is marked. It may make its tools anew at any turn. */
-function keepCallsInOrder({ agent }: AgentSession): void {
-  agent.subscribe(({ type }) => {
-    for (const tool of type === "turn_start" ? agent.state.tools : []) {
-      if (!LOOKING.test(tool.name) && !isSpawnTool(tool.name)) tool.executionMode = "sequential";
-    }
-  });
 }
 
 function findFailure(messages: AgentMessage[], crash: string | undefined): string | undefined {
@@ -251,14 +175,15 @@ function findFailure(messages: AgentMessage[], crash: string | undefined): strin
   return hasEnded ? "the model gave an empty answer" : "an extension ended it before its report";
 }
 
+/** Runs one pi session, from `prompt` until it stops. `goesOn` says that the round's own entries so far belong in it. */
 export async function attempt(
-  shared: Shared,
   round: Round,
+  needs: SessionNeeds,
   choice: ModelChoice,
-  history: Omit<Seed, "preface">,
   prompt: Prompt,
+  goesOn: boolean,
 ): Promise<Attempt> {
-  const opening = openSession(shared, round, history, choice);
+  const opening = openSession(round, needs, choice, goesOn);
   const session = await untilAborted(opening, round.signal);
   const messages: AgentMessage[] = [];
   const lookForEntries = watchEntries(session, (entry) => {
@@ -267,11 +192,11 @@ export async function attempt(
     if (entry.type === "message") messages.push(entry.message);
   });
   keepCallsInOrder(session);
-  const supervision = supervise(session, round, shared.running);
+  const supervision = supervise(session, round, needs.running);
   const signal = AbortSignal.any([round.signal, supervision.silence]);
   const disconnect = round.inbox.connect(session.agent);
 
-  const crash = await untilAborted(converse(shared, round, session, prompt, signal), signal).then(
+  const crash = await untilAborted(converse(round, needs, session, prompt, signal), signal).then(
     () => undefined,
     (error: Error) => error.message,
   );
@@ -281,6 +206,6 @@ export async function attempt(
   lookForEntries();
   const failure = findFailure(messages, supervision.silence.reason ?? crash);
   if (failure) session.dispose();
-  else closeOrKeepWarm(shared, round, session);
+  else closeOrKeepWarm(round, needs, session);
   return { messages, failure };
 }

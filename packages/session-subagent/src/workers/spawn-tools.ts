@@ -1,21 +1,21 @@
 // The three spawn tools, as the model sees them. What a call does loads on first use.
 
+import type { AgentToolResult } from "@mariozechner/pi-agent-core";
 import { StringEnum } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Static, Type } from "@sinclair/typebox";
+import type { SettingsStore } from "../config/settings.ts";
 import type { Stage } from "../context/stage.ts";
 import { KINDS, type Kind, SPAWN_TOOLS, TIERS } from "../contract.ts";
 import type { ToolLook } from "../host/components.ts";
 import { host } from "../host/current.ts";
-import { lazy } from "../host/lazy.ts";
 import { sessionOf } from "../host/reach.ts";
 import { dropBlanks } from "../host/tools.ts";
 import { MODES } from "../store/format.ts";
 import { findRequest, messagesOn } from "../store/history.ts";
 import { isSpawnTool, outcomeOfResult } from "../store/reader.ts";
-import type { Shared } from "./mode.ts";
 import { ROLE_TEXT, SPAWN_TEXT } from "./pool/wording.ts";
-import type { Round } from "./state.ts";
+import type { Round, SpawnCall } from "./state.ts";
 
 const parameters = Type.Object({
   task: Type.Optional(Type.String()),
@@ -36,8 +36,7 @@ const writerParameters = Type.Object({
 
 export type SpawnLook = (kind: Kind) => ToolLook;
 
-/** Loaded once, so that calls made together go on in their order. */
-export const spawner = lazy(() => import("./pool/open.ts"));
+export type Spawn = (call: SpawnCall) => Promise<AgentToolResult<unknown>>;
 
 /** The old host may not have stored the request yet, and a compaction may have taken it from the agent. */
 function latestRequest(ctx: ExtensionContext): string | undefined {
@@ -45,12 +44,11 @@ function latestRequest(ctx: ExtensionContext): string | undefined {
   return (request ?? findRequest(messagesOn(ctx.sessionManager.getBranch())))?.text;
 }
 
-/** `hooks` go into each definition. `parent` is the worker whose session `pi` is, if it is not the trunk's. */
+/** `extrasOf` gives what else goes into a definition, such as its look. `parent` is the worker whose session `pi` is, if it is not the trunk's. */
 export function registerSpawnTools(
   pi: ExtensionAPI,
-  shared: Shared,
-  look: SpawnLook,
-  hooks: object,
+  spawn: Spawn,
+  extrasOf: (kind: Kind) => object,
   parent?: Round,
 ): void {
   let session: ExtensionContext | undefined;
@@ -69,11 +67,9 @@ export function registerSpawnTools(
       ...SPAWN_TEXT[kind],
       parameters: kind === "read" ? parameters : writerParameters,
       prepareArguments: withTask,
-      ...look(kind),
-      ...hooks,
-      async execute(_id, args, signal, onUpdate, ctx) {
-        const { spawnWorker } = await spawner();
-        return spawnWorker(shared, {
+      ...extrasOf(kind),
+      execute(_id, args, signal, onUpdate, ctx) {
+        return spawn({
           kind,
           args: Object.assign(args, { task: args.task ?? "" }),
           ctx,
@@ -84,7 +80,10 @@ export function registerSpawnTools(
       },
     });
   }
-  // Throwing would mark it too, but would lose the details.
+}
+
+/** Marks the result of a worker that failed or was stopped as an error. Throwing would too, but would lose the details. */
+export function markFailedSpawns(pi: ExtensionAPI): void {
   pi.on("tool_result", (result) => {
     const outcome = outcomeOfResult(result);
     return outcome?.status === "failed" || outcome?.status === "stopped" ? { isError: true } : undefined;
@@ -92,10 +91,10 @@ export function registerSpawnTools(
 }
 
 /** Lists the roles in the system prompt of a session that can spawn. */
-export function offerRoles(pi: ExtensionAPI, shared: Shared, parent?: Round): Stage {
+export function offerRoles(pi: ExtensionAPI, settings: SettingsStore, parent?: Round): Stage {
   return {
     prompt(event, ctx) {
-      const roles = pi.getActiveTools().some(isSpawnTool) ? shared.settings.roles(parent?.trunk ?? ctx) : [];
+      const roles = pi.getActiveTools().some(isSpawnTool) ? settings.roles(parent?.trunk ?? ctx) : [];
       return roles.length > 0 ? host.addSection(event, "roles", ROLE_TEXT.list(roles)) : undefined;
     },
   };

@@ -1,15 +1,14 @@
-// A round is one task of a worker, with its own limits and report. This is its state while it runs.
+// A spawn call, and the state of the round that it starts. A round is one task of a worker, with its own limits and report.
 
+import type { AgentToolUpdateCallback } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage, ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
-import type { LimitFunction } from "p-limit";
-import type { Recalled } from "../context/stage.ts";
-import type { ModelChoice, Placement } from "../contract.ts";
+import type { Kind, ModelChoice, PLACEMENT, Placement, Progress, Tier } from "../contract.ts";
 import type { Isolation } from "../files/isolation/isolate.ts";
-import type { Sight } from "../files/sight.ts";
-import type { Tracker } from "../files/tracking.ts";
+import type { Author } from "../files/tracking.ts";
 import type { Prompt } from "../host/session.ts";
-import type { Activity, Outcome, Start } from "../store/format.ts";
+import type { MODES, Outcome, Start } from "../store/format.ts";
+import type { Change } from "../store/notebook.ts";
 import type { BranchWriter } from "../store/writer.ts";
 import type { Origin } from "./briefing/origin.ts";
 import type { Witness } from "./check/witness.ts";
@@ -17,81 +16,101 @@ import type { Inbox } from "./inbox.ts";
 import type { Budget } from "./limits.ts";
 import type { Worker } from "./worker.ts";
 
+interface SpawnArgs {
+  /** Empty only if there is no request to stand in for it. */
+  task: string;
+  final?: boolean;
+  mode?: (typeof MODES)[number];
+  tier?: Tier;
+  role?: string;
+  resume?: string;
+  background?: boolean;
+  isolate?: boolean;
+  step?: number;
+  check?: string;
+  [PLACEMENT]?: Placement;
+}
+
+export interface SpawnCall {
+  kind: Kind;
+  args: SpawnArgs;
+  /** Of the session that made the call: the trunk's, or `parent`'s. */
+  ctx: ExtensionContext;
+  parent?: Round;
+  /** The models of a worker that takes over from `parent`, whose work kept failing the check. */
+  stronger?: ModelChoice[];
+  /** No model made the call. */
+  isFromUser?: boolean;
+  signal?: AbortSignal;
+  onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
+}
+
+export interface SpawnDetails extends Outcome {
+  /** What the worker did to the notes and the plan. Without the orchestrator, nothing else stores it. */
+  changes: Change[];
+}
+
 export type StepResult = Pick<ToolResultMessage, "content" | "details" | "isError"> & { isPartial?: boolean };
 
-export interface Round {
-  worker: Worker;
-  /** What is stored of it as it begins. */
-  start: Start;
-  /** The conversation as this round begins. The worker's own origin is that of its first round. */
-  origin: Origin;
-  /** The worker that spawned it, if the trunk did not. */
-  parent?: Round;
-  trunk: ExtensionContext;
-  cwd: string;
-  /** Its own once it has left the queue, or that of a worker above it. */
-  isolation?: Isolation;
-  placement: Placement;
-  /** What outlasts a compaction of its session `ctx`. */
-  recall(ctx: ExtensionContext, time?: string): Recalled;
-  /** The message that gives it its task. */
-  prompt: Prompt;
-  /** It was spawned with `resume: "auto"`, so the next such spawn may well go on with it. */
-  isAuto: boolean;
-  isBackground: boolean;
-  /** The user began it, with /workers. */
-  isFromUser: boolean;
-  inbox: Inbox;
-  /** The rounds beside it that it has been told of. */
-  company: WeakSet<Round>;
-  /** Chosen when it leaves the queue. */
-  tools: string[];
-  /** Those of `tools` that it is only shown, for the sake of its cache. */
-  barred: string[];
-  branch: BranchWriter;
-  activity: Activity;
-  tracker: Tracker;
-  /** Made when its folder is ready. */
-  sight?: Sight;
+/** What the screen shows of a round that is not on its branch yet. */
+export interface Live {
   /** When it left the queue. */
   startedAt?: number;
   /** Its latest tool call, in a few words. */
   step?: string;
-  /** What is not on its branch yet, for the screen. `updates` counts its changes. */
-  live: {
-    response?: AssistantMessage;
-    results: Map<string, StepResult>;
-    check?: { command: string; result: StepResult };
-    updates: number;
-  };
+  response?: AssistantMessage;
+  results: Map<string, StepResult>;
+  check?: { command: string; result: StepResult };
+  /** Counts the changes to all of this, so that the screen knows when to draw again. */
+  updates: number;
+}
+
+export interface RoundCheck {
+  command: string;
+  /** The spawn call named it. */
+  isAsked: boolean;
+  /** A model chose it, and the user has not set it anywhere. */
+  isModels: boolean;
+  /** The task as it was before any worker handed it over. */
+  task: string;
+}
+
+/** `Author` brings its folder, its `activity`, and what is needed to follow its files. */
+export interface Round extends Author {
+  worker: Worker;
+  /** What is stored of it as it begins. */
+  start: Start;
+  /** The worker that spawned it, if the trunk did not. */
+  parent?: Round;
+  trunk: ExtensionContext;
+  /** The conversation as this round begins. The worker's own origin is that of its first round. */
+  origin: Origin;
+  /** The message that gives it its task. */
+  prompt: Prompt;
+  placement: Placement;
+  check?: RoundCheck;
+  /** It was spawned with `resume: "auto"`, so the next such spawn may well go on with it. */
+  isAuto: boolean;
+  isBackground: boolean;
+  /** The user began it with a command. */
+  isFromUser: boolean;
+
+  /** Its own once it has left the queue, or that of a worker above it. */
+  isolation?: Isolation;
+  /** `barred` are those of `shown` that it may not call. It sees them so that its read and write rounds share a cache. */
+  tools: { shown: string[]; barred: string[] };
+  inbox: Inbox;
+  branch: BranchWriter;
   witness: Witness;
-  /** The model that it is on. */
-  choice?: ModelChoice;
-  check?: {
-    command: string;
-    /** The spawn call named it. */
-    isAsked: boolean;
-    /** The user has not set it anywhere. */
-    isModels: boolean;
-    /** As it was before any worker handed it over. */
-    task: string;
-  };
-  /** Another of the trunk's workers that can write has run beside it. */
-  hasCompany?: boolean;
-  hasReported?: boolean;
-  /** Gives its work to a fresh worker on `models`, which draws on its limits. */
-  handOver(task: string, models: ModelChoice[]): Promise<Outcome>;
+  live: Live;
+
   /** Shared with the workers that it spawns. */
   budget: Budget;
   /** Its own and its workers', for its role's limit. */
   stepsBegun: number;
   /** The limit for whose sake it was asked to report. */
   hurriedBy?: string;
-  /** Its own place in the queue, which it lends to a worker that it waits for. */
-  ownSlot: LimitFunction;
   /** Aborted when it is stopped, for any cause. */
   signal: AbortSignal;
   stop(cause: string): void;
-  /** Settles once its outcome is on its branch. */
-  ended: Promise<unknown>;
 }

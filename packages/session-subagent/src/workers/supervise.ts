@@ -1,24 +1,14 @@
-// Watches a running round: its steps and dollars, its limits, and the calls that its footer must name.
+// Watches a running round: it counts its steps and dollars, holds it to its limits, and notices when its model falls silent.
 
-import { resolve } from "node:path";
 import type { AgentEvent } from "@mariozechner/pi-agent-core";
-import type { AgentSession, ExtensionAPI, SessionEntry, ToolCallEvent } from "@mariozechner/pi-coding-agent";
+import type { AgentSession, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { addToBill, chargeOf } from "../cost/ledger.ts";
-import { OUT_OF_DATE } from "../files/hooks.ts";
 import { lineage } from "../files/tracking.ts";
-import { realPath } from "../host/paths.ts";
-import { EDITORS, parentCallOf } from "../host/tools.ts";
 import { BY_THE_USER } from "../store/format.ts";
-import { oneLine, textOf } from "../text/content.ts";
 import { introduceCompany } from "./briefing/company.ts";
 import { findNear, findReached } from "./limits.ts";
 import type { Round } from "./state.ts";
 import { LIMIT_TEXT } from "./wording.ts";
-
-/** The arguments that say most about a call, best first. */
-const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
-const CALL_LENGTH = 120;
-const REASON_LENGTH = 200;
 
 export function countEntry(round: Round, entry: SessionEntry): void {
   const charge = chargeOf(entry, round.activity.model);
@@ -32,51 +22,6 @@ export function countEntry(round: Round, entry: SessionEntry): void {
     if (charge) activity.bill = addToBill(activity.bill ?? [], { ...charge, worker: round.start.worker });
     if (isStep) activity.steps++;
   }
-}
-
-export function describeCall(tool: string, args: Record<string, unknown>): string {
-  const subject = SUBJECTS.map((key) => args[key]).find((value) => typeof value === "string") ?? "";
-  return oneLine(`${tool} ${subject}`, CALL_LENGTH);
-}
-
-export function noteDenial(round: Round, tool: string, input: Record<string, unknown>, reason: string): void {
-  const call = oneLine(`${tool} ${input.command ?? input.path ?? ""}`, CALL_LENGTH);
-  for (const { activity } of lineage(round)) activity.denied.push({ call, reason: oneLine(reason, REASON_LENGTH) });
-}
-
-/** Notes the latest call, those that were denied, and the edits that failed. Register it first. */
-export function watchCalls(pi: ExtensionAPI, round: Round): void {
-  /** No event names a refusal. It is a call that reached the gates, and ended with no result. */
-  const atGates = new Map<string, ToolCallEvent>();
-  const edits = new Map<string, { path: string; call: string }>();
-
-  pi.on("tool_execution_start", (event) => {
-    if (parentCallOf(event)) return;
-    const { toolName, toolCallId, args } = event;
-    round.step = describeCall(toolName, Object(args));
-    const active = pi.getActiveTools();
-    const reached = toolName === "execute_tool" && typeof args?.id === "string" ? args.id : toolName;
-    if (!active.includes(toolName)) noteDenial(round, toolName, args ?? {}, LIMIT_TEXT.notItsTool);
-    else if (!active.includes(reached)) noteDenial(round, reached, Object(args.params), LIMIT_TEXT.notItsTool);
-    else if (EDITORS.includes(toolName)) edits.set(toolCallId, { path: String(args?.path ?? ""), call: round.step });
-  });
-  pi.on("tool_call", (call) => void atGates.set(call.toolCallId, call));
-  pi.on("tool_result", ({ toolCallId }) => void atGates.delete(toolCallId));
-
-  pi.on("tool_execution_end", ({ toolCallId: id, isError, result }) => {
-    const [text, edit] = [textOf(result?.content ?? []), edits.get(id)];
-    edits.delete(id);
-    // On the old host, a call through the gateway has no end of its own.
-    const refused = [...atGates.values()].find((call) => call.toolCallId === id || parentCallOf(call) === id);
-    if (refused) atGates.delete(refused.toolCallId);
-    // Our own request to read a file again denies nothing.
-    if (refused && text !== OUT_OF_DATE) {
-      if (text !== "Operation aborted") noteDenial(round, refused.toolName, refused.input, text);
-    } else if (edit && text !== "Operation aborted") {
-      const file = realPath(resolve(round.cwd, edit.path));
-      for (const { witness } of lineage(round)) witness.evidence.noteEdit(file, isError ? edit.call : undefined);
-    }
-  });
 }
 
 function follow(live: Round["live"], event: AgentEvent): void {
@@ -107,7 +52,7 @@ interface Supervision {
 }
 
 /** Listens to the agent itself, since the old host tells extensions of a step only after it has begun. */
-export function supervise({ agent }: AgentSession, round: Round, running: Map<string, Round>): Supervision {
+export function supervise({ agent }: AgentSession, round: Round, running: ReadonlyMap<string, Round>): Supervision {
   const { budget } = round;
   const { limits } = budget;
   const silence = new AbortController();

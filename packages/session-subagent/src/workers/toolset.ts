@@ -1,84 +1,24 @@
 // Which tools a round has: what tools.json grants its kind, less what its role takes away.
 
-import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/role-grants.ts";
+import type { SettingsStore } from "../config/settings.ts";
 import { isTakenAway, mayGetTool, OUR_TOOLS, toolsOf } from "../config/tools.ts";
 import { withSkillTool } from "../context/skills.ts";
 import { type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { lineage } from "../files/tracking.ts";
 import { awaitServers } from "../host/session.ts";
-import { availableTools, EDITORS, SHELLS } from "../host/tools.ts";
+import { availableTools, EDITORS, isMcpTool, SHELLS } from "../host/tools.ts";
 import type { Start } from "../store/format.ts";
 import { isSpawnTool } from "../store/reader.ts";
 import { oneLine } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
-import type { Shared } from "./mode.ts";
+import { isPlain } from "./mode.ts";
 import type { Round } from "./state.ts";
 import { REPORT_TEXT, ROUND_TEXT } from "./wording.ts";
 
 /** The length of a name from a role file, in a message. */
 export const QUOTED_LENGTH = 200;
-
-/** The orchestrator asks at every step, and globs are slow to compile. */
-const granted: Record<string, { key: string; tools: object; names: string[] }> = {};
-
-/** An extension has set a list of tools that knows nothing of ours, and that lets pi write. */
-function isWritingWithoutUs({ pi }: Shared): boolean {
-  const active = pi.getActiveTools();
-  return !active.some((name) => OUR_TOOLS.includes(name)) && active.some((name) => EDITORS.includes(name));
-}
-
-/** What the user's pi may use now. Plain mode, or such a list, switches our tools off in the trunk but not in workers. */
-function availableIn(shared: Shared, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
-  const keepsOurs = shared.isPlain(trunk) || (holder !== "trunk" && isWritingWithoutUs(shared));
-  const ours = keepsOurs ? registeredIn(shared).filter((name) => OUR_TOOLS.includes(name)) : [];
-  // The gateway is no grant: it comes with every session, and reaches only what is granted.
-  const gateway = gatewayToolsOf(shared.pi);
-  return [...new Set([...availableTools(shared.pi, trunk), ...ours])].filter((name) => !gateway.includes(name));
-}
-
-const registeredIn = ({ pi }: Shared): string[] => pi.getAllTools().map(({ name }) => name);
-
-/** What `tools.json` gives `holder`, and what extensions have brought to its kind, of the tools that are available. */
-export function grantedTools(shared: Shared, holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
-  const available = availableIn(shared, holder, trunk);
-  const { tools } = shared.settings(trunk);
-  const key = available.join();
-  if (granted[holder]?.key !== key || granted[holder].tools !== tools) {
-    granted[holder] = { key, tools, names: toolsOf(holder, withSkillTool(tools), available) };
-  }
-  const brought = holder === "trunk" ? [] : shared.broughtTools[holder];
-  const kept = brought.filter((name) => available.includes(name) && !isTakenAway(name, tools));
-  return [...new Set([...granted[holder].names, ...kept])];
-}
-
-/** Why the worker may not make this call now, though it has the tool. An extension can narrow pi's tools at any time. */
-export function findRefusal(shared: Shared, { start, trunk, barred }: Round, tool: string): string | undefined {
-  if (barred.includes(tool)) return ROUND_TEXT.notNow(tool);
-  if (gatewayToolsOf(shared.pi).includes(tool)) return undefined;
-  const available = availableIn(shared, start.kind, trunk);
-  const isWritingOff = !available.includes(SPAWN_TOOLS.write) && registeredIn(shared).includes(SPAWN_TOOLS.write);
-  const mayWrite = (): boolean =>
-    start.kind !== "read" && (SHELLS.includes(tool) || !grantedTools(shared, "read", trunk).includes(tool));
-  const isOff = !available.includes(tool) || (isWritingOff && mayWrite());
-  return isOff
-    ? `One of the user's extensions has switched ${tool} off. Say in your report what is needed.`
-    : undefined;
-}
-
-/** Workers nest two deep, so one that a worker spawned cannot spawn. */
-function workerTools(shared: Shared, kind: Kind, trunk: ExtensionContext, parent?: Round): string[] {
-  return grantedTools(shared, kind, trunk).filter((name) => !(parent && isSpawnTool(name)));
-}
-
-/** A worker that may read and has a shell can already search, unless the user has taken these tools away by name. */
-function findStandIns(shared: Shared, kind: Kind, trunk: ExtensionContext, granted: string[]): string[] {
-  if (!granted.includes("bash") || !granted.includes("read")) return [];
-  const { tools } = shared.settings(trunk);
-  const common = { ...tools.common, value: [...LOOKING_TOOLS, ...tools.common.value] };
-  const available = grantedTools(shared, "full", trunk).filter((name) => LOOKING_TOOLS.includes(name));
-  return toolsOf(kind, { ...tools, common }, available);
-}
 
 /** A role's bans hold for the workers below it too. */
 const isBanned = (name: string, round: Round): boolean =>
@@ -86,48 +26,117 @@ const isBanned = (name: string, round: Round): boolean =>
     ({ start: { role } }) => role && narrowTools({ ...role, tools: undefined }, [name], []).tools.length === 0,
   );
 
-/** What the role leaves of `granted`. Adds to `notes` what it asks for in vain. */
-function toolsForRole(
-  shared: Shared,
-  { kind, role }: Start,
-  trunk: ExtensionContext,
-  granted: string[],
-  notes: string[],
-): string[] {
-  if (!role) return granted;
-  const list = (entries: string[]): string => oneLine(entries.join(", ").replace(/\p{Cc}/gu, "?"), QUOTED_LENGTH);
-  const { tools, missing } = narrowTools(role, granted, findStandIns(shared, kind, trunk, granted));
-  if (missing.length > 0) notes.push(REPORT_TEXT.noTools(list(missing)));
-  const unknown = findUnknownTools(role, registeredIn(shared));
-  if (unknown.length > 0)
-    shared.settings.tell(trunk, [`The role "${role.name}" names tools that pi does not have: ${list(unknown)}.`]);
-  return tools;
-}
-
 const kindsOf = ({ isShared, kind }: Start): Kind[] => (isShared ? ["read", "write"] : [kind]);
 
-/** Waits for the MCP servers whose tools the round may get. */
-export async function awaitTools(shared: Shared, { start, trunk, signal, activity }: Round): Promise<void> {
-  const isWanted = (prefix: string): boolean =>
-    kindsOf(start).some((kind) => mayGetTool(kind, shared.settings(trunk).tools, prefix));
-  const late = await awaitServers(shared.pi, isWanted, signal);
-  if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
-}
+/** One for a session. */
+export class Toolset {
+  /** The trunk's. */
+  private readonly pi: ExtensionAPI;
+  private readonly settings: SettingsStore;
+  /** The tools that an extension registered while it served a worker, by that worker's kind. */
+  private readonly brought: Record<Kind, string[]> = { read: [], write: [], full: [] };
+  /** The last answer for each holder, since the orchestrator asks at every step and globs are slow to compile. */
+  private readonly remembered = new Map<string, { key: string; tools: object; names: string[] }>();
 
-/**
- * Brings the round's tools up to date, and returns the new ones. None is ever taken off the list, which would cost the
- * cache: `findRefusal` stops its calls. `lost` are those of extensions that are kept out.
- */
-export function updateTools(shared: Shared, round: Round, lost: string[], notes: string[] = []): string[] {
-  const { start, trunk, parent } = round;
-  const toolsOf = (kind: Kind, remarks: string[]): string[] =>
-    toolsForRole(shared, { ...start, kind }, trunk, workerTools(shared, kind, trunk, parent), remarks).filter(
-      (name) => !isBanned(name, round) && !lost.includes(name),
-    );
-  const own = toolsOf(start.kind, notes);
-  const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsOf(kind, [])) : own;
-  const added = [...new Set(shown)].filter((name) => !round.tools.includes(name));
-  round.tools.push(...added);
-  round.barred.push(...added.filter((name) => !own.includes(name)));
-  return added;
+  constructor(pi: ExtensionAPI, settings: SettingsStore) {
+    this.pi = pi;
+    this.settings = settings;
+  }
+
+  /** What `tools.json` gives `holder`, and what extensions have brought to its kind, of the tools that are available. */
+  granted(holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
+    const available = this.available(holder, trunk);
+    const [key, { tools }] = [available.join(), this.settings(trunk)];
+    let listed = this.remembered.get(holder);
+    if (listed?.key !== key || listed.tools !== tools)
+      listed = { key, tools, names: toolsOf(holder, withSkillTool(tools), available) };
+    this.remembered.set(holder, listed);
+    const brought = holder === "trunk" ? [] : this.brought[holder];
+    const kept = brought.filter((name) => available.includes(name) && !isTakenAway(name, tools));
+    return [...new Set([...listed.names, ...kept])];
+  }
+
+  /** An MCP server's tools go only where `tools.json` sends them, whenever they arrive. */
+  noteBrought(kind: Kind, names: string[]): void {
+    this.brought[kind].push(...names.filter((name) => !isMcpTool(name)));
+  }
+
+  /** Waits for the MCP servers whose tools the round may get. */
+  async awaitServers({ start, trunk, signal, activity }: Round): Promise<void> {
+    const isWanted = (prefix: string): boolean =>
+      kindsOf(start).some((kind) => mayGetTool(kind, this.settings(trunk).tools, prefix));
+    const late = await awaitServers(this.pi, isWanted, signal);
+    if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
+  }
+
+  /**
+   * Brings the round's tools up to date, and returns the new ones. None is ever taken off the list, which would cost the
+   * cache: `findRefusal` stops its calls. `lost` are those of extensions that are kept out.
+   */
+  update(round: Round, lost: string[], notes: string[] = []): string[] {
+    const { start, tools } = round;
+    const toolsAs = (kind: Kind, remarks: string[]): string[] =>
+      this.leftByRole(round, kind, remarks).filter((name) => !isBanned(name, round) && !lost.includes(name));
+    const own = toolsAs(start.kind, notes);
+    const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsAs(kind, [])) : own;
+    const added = [...new Set(shown)].filter((name) => !tools.shown.includes(name));
+    tools.shown.push(...added);
+    tools.barred.push(...added.filter((name) => !own.includes(name)));
+    return added;
+  }
+
+  /** Why the worker may not make this call now, though it has the tool. An extension can narrow pi's tools at any time. */
+  findRefusal({ start, trunk, tools }: Round, tool: string): string | undefined {
+    if (tools.barred.includes(tool)) return ROUND_TEXT.notNow(tool);
+    if (gatewayToolsOf(this.pi).includes(tool)) return undefined;
+    const available = this.available(start.kind, trunk);
+    const isWritingOff = !available.includes(SPAWN_TOOLS.write) && this.registered().includes(SPAWN_TOOLS.write);
+    const mayWrite = (): boolean =>
+      start.kind !== "read" && (SHELLS.includes(tool) || !this.granted("read", trunk).includes(tool));
+    const isOff = !available.includes(tool) || (isWritingOff && mayWrite());
+    return isOff
+      ? `One of the user's extensions has switched ${tool} off. Say in your report what is needed.`
+      : undefined;
+  }
+
+  private registered(): string[] {
+    return this.pi.getAllTools().map(({ name }) => name);
+  }
+
+  /** What the user's pi may use now. */
+  private available(holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
+    const active = this.pi.getActiveTools();
+    // An extension has set a list of tools that knows nothing of ours, and that lets pi write.
+    const isWritingWithoutUs =
+      !active.some((name) => OUR_TOOLS.includes(name)) && active.some((name) => EDITORS.includes(name));
+    // Such a list, or plain mode, switches our tools off in the trunk but not in workers.
+    const keepsOurs = isPlain(this.pi, trunk) || (holder !== "trunk" && isWritingWithoutUs);
+    const ours = keepsOurs ? this.registered().filter((name) => OUR_TOOLS.includes(name)) : [];
+    // The gateway is no grant: it comes with every session, and reaches only what is granted.
+    const gateway = gatewayToolsOf(this.pi);
+    return [...new Set([...availableTools(this.pi, trunk), ...ours])].filter((name) => !gateway.includes(name));
+  }
+
+  /** What the round's role leaves of the tools of `kind`. Adds to `notes` what the role asks for in vain. */
+  private leftByRole({ start: { role }, trunk, parent }: Round, kind: Kind, notes: string[]): string[] {
+    // Workers nest two deep, so one that a worker spawned cannot spawn.
+    const granted = this.granted(kind, trunk).filter((name) => !(parent && isSpawnTool(name)));
+    if (!role) return granted;
+    const list = (entries: string[]): string => oneLine(entries.join(", ").replace(/\p{Cc}/gu, "?"), QUOTED_LENGTH);
+    const { tools, missing } = narrowTools(role, granted, this.findStandIns(kind, trunk, granted));
+    if (missing.length > 0) notes.push(REPORT_TEXT.noTools(list(missing)));
+    const unknown = findUnknownTools(role, this.registered());
+    if (unknown.length > 0)
+      this.settings.tell(trunk, [`The role "${role.name}" names tools that pi does not have: ${list(unknown)}.`]);
+    return tools;
+  }
+
+  /** A worker that may read and has a shell can already search, so a role may name `grep` and its like, unless the user bans them. */
+  private findStandIns(kind: Kind, trunk: ExtensionContext, granted: string[]): string[] {
+    if (!granted.includes("bash") || !granted.includes("read")) return [];
+    const { tools } = this.settings(trunk);
+    const common = { ...tools.common, value: [...LOOKING_TOOLS, ...tools.common.value] };
+    const available = this.granted("full", trunk).filter((name) => LOOKING_TOOLS.includes(name));
+    return toolsOf(kind, { ...tools, common }, available);
+  }
 }

@@ -34,7 +34,6 @@ export const BRIEF_TEXT = {
   wasUndone: " (since undone by the user)",
   role: (task: string, role?: { name: string; instructions: string }): string =>
     role?.instructions ? `# Your role: ${role.name}\n${role.instructions}\n\n${task}` : task,
-  goOn: "Go on with your task.",
   task: (worker: string, task: string): string => `# Task for ${worker}\n${task}`,
 };
 
@@ -45,12 +44,10 @@ export const LIMIT_TEXT = {
 };
 
 export const REPORT_TEXT = {
-  fellBack: (model: string, cause: string): string => `Fell back from ${model}: ${cause}`,
   unconnected: (names: string): string => `It ran without these, as MCP did not connect: ${names}`,
   cutToFit: "Its window could not hold all of the latest messages. It got the path of their full text.",
   noTools: (names: string): string => `Its role names tools that it did not get: ${names}`,
   afterFollowUp: "Then an extension asked for more, and it said:",
-  blind: "None of its models can see images.",
   shortened: (path: string): string =>
     `[Shortened. The user can read it whole; point to it, do not retype it: ${path}]`,
 };

@@ -16,13 +16,18 @@ const worktreeOf = ({ start, parent }: Round): string | undefined =>
 const isBeside = (one: Round, other: Round): boolean =>
   ![...lineage(one)].includes(other) && ![...lineage(other)].includes(one);
 
+/** For each round, those beside it that it has been told of. */
+const introduced = new WeakMap<Round, WeakSet<Round>>();
+
 /** Describes the workers that `round` has not been told of yet, and notes that it now has. Empty if there are none. */
 export function introduceCompany(round: Round, running: Iterable<Round>): string {
+  const known = introduced.get(round) ?? new WeakSet();
+  introduced.set(round, known);
   const newcomers = [...running].filter(
-    (other) => isBeside(round, other) && !other.signal.aborted && !round.company.has(other),
+    (other) => isBeside(round, other) && !other.signal.aborted && !known.has(other),
   );
   if (newcomers.length === 0) return "";
-  for (const other of newcomers) round.company.add(other);
+  for (const other of newcomers) known.add(other);
 
   const sharesFiles = (other: Round): boolean => worktreeOf(other) === worktreeOf(round);
   const lines = newcomers.slice(0, LISTED_WORKERS).map((other) => {

@@ -3,6 +3,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, Message, Model } from "@mariozechner/pi-ai";
 import { convertToLlm, type ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ContextSettings } from "../../config/schemas.ts";
 import { saverFor } from "../../context/outputs.ts";
 import { disown } from "../../context/thinking.ts";
 import { SPAWN_TOOLS } from "../../contract.ts";
@@ -16,9 +17,8 @@ import { CONVERSATION, findRequest, STEERING } from "../../store/history.ts";
 import { outcomeOfResult, readStored } from "../../store/reader.ts";
 import { blocksOf, textOf } from "../../text/content.ts";
 import { sizeOfAll } from "../../text/tokens.ts";
-import type { Shared } from "../mode.ts";
+import { describeCall } from "../denials.ts";
 import { asksQuestion } from "../report.ts";
-import { describeCall } from "../supervise.ts";
 import { type Block, type Bounds, fitQuotes, type Quote, sizeOfQuotes } from "./quotes.ts";
 
 /** The rest of a model's window is for the worker's prompt and its own work. */
@@ -33,8 +33,11 @@ export function roomIn(ctx: ExtensionContext, model: Model<Api> | undefined): nu
 }
 
 /** The user's words get half of `room`, which is a quarter of the window. */
-export function boundsFor(shared: Shared, trunk: ExtensionContext, room: number): Bounds {
-  const { inheritance, inheritTokens } = shared.settings(trunk).context;
+export function boundsFor(
+  { inheritance, inheritTokens }: ContextSettings,
+  trunk: ExtensionContext,
+  room: number,
+): Bounds {
   return { room, words: room / 2, budget: inheritance ? inheritTokens : room, save: saverFor(trunk) };
 }
 

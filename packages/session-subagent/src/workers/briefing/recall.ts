@@ -1,29 +1,47 @@
-// What a worker is told again after its own history has been compacted.
+// The conversation that a worker gets before its task, and what it is told again after its own history is compacted.
 
+import type { Message } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { ContextSettings } from "../../config/schemas.ts";
 import { handOverSkills } from "../../context/skills.ts";
 import type { Recalled } from "../../context/stage.ts";
+import type { ModelChoice } from "../../contract.ts";
 import { CONVERSATION } from "../../store/history.ts";
 import { startIn } from "../../store/reader.ts";
 import { textOf } from "../../text/content.ts";
-import type { Shared } from "../mode.ts";
+import { estimateTokens } from "../../text/tokens.ts";
 import type { Round } from "../state.ts";
-import { BRIEF_TEXT } from "../wording.ts";
-import { boundsFor, retell, roomIn, withOrWithoutSaving } from "./inherit.ts";
+import { BRIEF_TEXT, REPORT_TEXT } from "../wording.ts";
+import { boundsFor, inherit, retell, roomIn, warnOnce, withOrWithoutSaving } from "./inherit.ts";
 import { readOrigin } from "./origin.ts";
+
+/** What a worker's session holds before its own entries. It is derived afresh for each model, whose window sets its size. */
+export function inheritFor(
+  { start, trunk, worker, activity }: Round,
+  { model }: ModelChoice,
+  settings: ContextSettings,
+): Message[] {
+  const { history, invoked, task, sentFrom } = worker.origin;
+  const bounds = boundsFor(settings, trunk, roomIn(trunk, model));
+  const { skills, rest, room } = handOverSkills(history, start.mode === "fresh" ? [] : invoked, task, bounds.room);
+  const onCut = start.round ? undefined : () => warnOnce(trunk, start.worker, activity.notes, REPORT_TEXT.cutToFit);
+  const within = { ...bounds, room: Math.max(0, room - estimateTokens(task)), onCut };
+  const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
+  return [...skills, ...inherit(rest, start.mode, task, within, sentFrom), ...briefing];
+}
 
 /**
  * The task and the conversation of the round that was running at `time`, or of this one. A summary by pi gets them
  * added at every request, and a later round must add the same text, or it would lose the cache.
  */
-export function recall(shared: Shared, round: Round, ctx: ExtensionContext, time?: string): Recalled {
+export function recall(round: Round, settings: ContextSettings, ctx: ExtensionContext, time?: string): Recalled {
   const tasks = [...round.worker.past, ...round.branch.entries].filter(startIn);
   const opening = tasks.findLast(({ timestamp }) => !time || timestamp <= time);
   const { worker, task, role, mode, company } = (opening && startIn(opening)) ?? round.start;
   const asOpened = (entries: SessionEntry[]): SessionEntry[] =>
     mode === "fresh" ? [] : entries.filter(({ timestamp }) => !opening || timestamp <= opening.timestamp);
   const { history, invoked } = readOrigin(task, asOpened(round.origin.path), asOpened(round.origin.above));
-  const bounds = boundsFor(shared, round.trunk, roomIn(round.trunk, ctx.model));
+  const bounds = boundsFor(settings, round.trunk, roomIn(round.trunk, ctx.model));
   const { rest } = handOverSkills(history, invoked, task, Number.POSITIVE_INFINITY);
   return {
     task: [company, BRIEF_TEXT.role(BRIEF_TEXT.task(worker, task), role)].filter(Boolean).join("\n\n"),

@@ -1,18 +1,36 @@
 // What follows a worker's report: the check, retries on the same model, and then a fresh worker on a stronger one.
 
+import type { ExtensionAPI, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { type ModelChoice, TIERS } from "../../contract.ts";
 import { identityOf, netChanges } from "../../files/log.ts";
-import { lineage } from "../../files/tracking.ts";
+import { lineage, type Timeline } from "../../files/tracking.ts";
 import { type CheckResult, type CheckRun, FORMAT_VERSION, type Outcome } from "../../store/format.ts";
 import { listFiles, oneLine, sliceText } from "../../text/content.ts";
+import { noteDenial } from "../denials.ts";
 import { findNear } from "../limits.ts";
-import { allEntries, type Shared } from "../mode.ts";
 import type { Round } from "../state.ts";
-import { causeOfStop, findLimit, noteDenial } from "../supervise.ts";
+import { causeOfStop, findLimit } from "../supervise.ts";
 import { isGivenUp, runCheck } from "./check.ts";
+import type { SideBySide } from "./side-by-side.ts";
 
 /** What a round has to say so far. */
 export type Reply = Pick<Outcome, "status" | "cause" | "report">;
+
+/** What the ladder needs from outside. */
+export interface Ladder {
+  trunkPi: ExtensionAPI;
+  /** That of the user's own folder. */
+  timeline: Timeline;
+  sideBySide: SideBySide;
+  /** All that the session has stored. */
+  entries(): SessionEntry[];
+  /** The model that the worker is on. */
+  model(): ModelChoice | undefined;
+  /** Gives the worker a message, and awaits its next report. */
+  retry(message: string): Promise<Reply>;
+  /** Gives the work to a fresh worker on `models`, which draws on the same limits. */
+  handOver(task: string, models: ModelChoice[]): Promise<Outcome>;
+}
 
 const RETRIES = { first: 2, stronger: 1 };
 /** So much of a failure's output is kept with the outcome, for the trunk and the user. */
@@ -36,26 +54,26 @@ function shorten({ command, status, output }: CheckRun): Pick<CheckResult, "comm
 }
 
 /** Runs the check as one of the round's own commands, unless it has passed on these very files. */
-async function check(shared: Shared, round: Round, command: string): Promise<CheckRun> {
-  const { witness, trunk, signal, live, tracker } = round;
+async function check(round: Round, ladder: Ladder, command: string): Promise<CheckRun> {
+  const { witness, trunk, signal, live } = round;
   if (await witness.hasPassed(command)) return { version: FORMAT_VERSION, command, status: "passed", output: "" };
 
   const call = { author: round };
-  let start = tracker.home.history.length;
-  round.step = `check ${oneLine(command, STEP_LENGTH)}`;
-  const { run, stages } = await runCheck(shared.pi, trunk, command, {
+  let start = ladder.timeline.history.length;
+  round.live.step = `check ${oneLine(command, STEP_LENGTH)}`;
+  const { run, stages } = await runCheck(ladder.trunkPi, trunk, command, {
     signal,
     whileAsking: (answer) => round.budget.pause(answer),
     async onStart() {
-      await tracker.home.begin(call);
-      start = tracker.home.history.length;
+      await ladder.timeline.begin(call);
+      start = ladder.timeline.history.length;
     },
     onUpdate(result) {
       live.check = { command, result: { ...result, isError: false, isPartial: true } };
       live.updates++;
     },
   });
-  await tracker.home.end(call);
+  await ladder.timeline.end(call);
   live.check = undefined;
   for (const one of lineage(round)) one.witness.noteCommand(command, trunk.cwd, stages, start, true);
   // Someone else may have changed the files while it ran.
@@ -67,7 +85,7 @@ async function check(shared: Shared, round: Round, command: string): Promise<Che
 }
 
 /** The models from the next tier up. The user's pin is a ceiling too. */
-function findStronger({ placement, choice }: Round): ModelChoice[] {
+function findStronger({ placement }: Round, choice: ModelChoice | undefined): ModelChoice[] {
   const rank = ({ tier }: ModelChoice): number => (tier ? TIERS.indexOf(tier) : -1);
   return placement.isPinned || !choice?.tier ? [] : placement.models.filter((one) => rank(one) > rank(choice));
 }
@@ -80,41 +98,32 @@ const stateOfFiles = ({ activity }: Round): string =>
   );
 
 /** One check for all the workers that ran side by side, after the last of them. Nobody is retried, since nobody is known to be at fault. */
-async function checkTogether(shared: Shared, round: Round, own: string | undefined): Promise<CheckResult | undefined> {
-  const { dueChecks, running } = shared;
-  if (own) dueChecks.add(own);
-  const isLast = [...running.values()].every((other) => !other.hasCompany || other.hasReported);
-  if (!isLast) return own ? { command: own, status: "deferred", output: "", tries: [] } : undefined;
-  const commands = round.signal.aborted ? [] : [...dueChecks];
-  dueChecks.clear();
+async function checkTogether(round: Round, ladder: Ladder, own: string | undefined): Promise<CheckResult | undefined> {
+  const due = ladder.sideBySide.takeDue(own);
+  if (!due) return own ? { command: own, status: "deferred", output: "", tries: [] } : undefined;
+  const commands = round.signal.aborted ? [] : due;
   let result: CheckResult | undefined;
   for (const command of commands) {
-    const wasGivenUp = isGivenUp(allEntries(shared, round.trunk), command) || undefined;
-    result = { ...shorten(await check(shared, round, command)), tries: [], wasGivenUp };
+    const wasGivenUp = isGivenUp(ladder.entries(), command) || undefined;
+    result = { ...shorten(await check(round, ladder, command)), tries: [], wasGivenUp };
     if (result.status !== "passed") break;
   }
   return result;
 }
 
-/** Checks the work behind `first`, and has it mended while that may pay. `retry` gives the worker a message, and awaits its report. */
-export async function climb(
-  shared: Shared,
-  round: Round,
-  first: Reply,
-  retry: (message: string) => Promise<Reply>,
-): Promise<Reply & { check?: CheckResult }> {
+/** Checks the work behind `first`, and has it mended while that may pay. */
+export async function climb(round: Round, first: Reply, ladder: Ladder): Promise<Reply & { check?: CheckResult }> {
   const { start, activity, signal } = round;
   const hasReported = ({ status }: Reply): boolean => status === "done" || status === "partial";
   // Otherwise a model could use the check to run commands that the user's settings keep from this worker.
-  const mayRun = !round.check?.isModels || (round.tools.includes("bash") && !start.role?.isReadOnly);
+  const mayRun = !round.check?.isModels || (round.tools.shown.includes("bash") && !start.role?.isReadOnly);
   if (!mayRun) activity.notes.push("The check was not run, as this worker may not run commands.");
   const command = mayRun && hasReported(first) && activity.files.length > 0 ? round.check?.command : undefined;
-  round.hasReported = true;
-  if (round.hasCompany) return { ...first, check: await checkTogether(shared, round, command) };
+  if (ladder.sideBySide.leave(round)) return { ...first, check: await checkTogether(round, ladder, command) };
   if (!command) return first;
 
   // A check that the call itself names is what the user asks for now.
-  const wasGivenUp = (!round.check?.isAsked && isGivenUp(allEntries(shared, round.trunk), command)) || undefined;
+  const wasGivenUp = (!round.check?.isAsked && isGivenUp(ladder.entries(), command)) || undefined;
   const mayGoOn = (): boolean => !wasGivenUp && !signal.aborted && !findLimit(round, findNear);
   const tries: CheckResult["tries"] = [];
   let reply = first;
@@ -125,28 +134,28 @@ export async function climb(
   });
 
   for (let retries = round.parent ? RETRIES.stronger : RETRIES.first; ; retries--) {
-    run = await check(shared, round, command);
+    run = await check(round, ladder, command);
     if (run.status === "stopped") reply = { ...reply, status: "stopped", cause: causeOfStop(signal) };
     if (run.status !== "passed" && run.status !== "failed") return end();
     tries.push({
       worker: start.worker,
       model: activity.model,
-      tier: round.choice?.tier,
+      tier: ladder.model()?.tier,
       hasPassed: run.status === "passed",
     });
     if (run.status === "passed" || !mayGoOn()) return end();
     if (retries === 0) break;
     const before = stateOfFiles(round);
-    const next = await retry(askForRetry(run));
+    const next = await ladder.retry(askForRetry(run));
     reply = { ...next, report: next.report || reply.report };
     if (!hasReported(next)) return end();
     if (stateOfFiles(round) === before) return end(true);
   }
 
-  const models = findStronger(round);
+  const models = findStronger(round, ladder.model());
   if (models.length === 0) return end(true);
-  round.step = "waiting for a stronger model";
-  const stronger = await round.handOver(askForTakeOver(round.check?.task ?? start.task, activity.files, run), models);
+  round.live.step = "waiting for a stronger model";
+  const stronger = await ladder.handOver(askForTakeOver(round.check?.task ?? start.task, activity.files, run), models);
   activity.notes.push(
     `${stronger.worker} took over on ${stronger.model}, as the check kept failing.`,
     ...stronger.notes,

@@ -10,9 +10,9 @@ import { worktreeFolder } from "../../host/paths.ts";
 import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../../store/format.ts";
 import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../../store/reader.ts";
 import { canReceive } from "../../store/visit.ts";
-import type { Shared } from "../mode.ts";
 import { resultText } from "../report.ts";
 import type { Round } from "../state.ts";
+import type { Pool } from "./pool.ts";
 import { BACKGROUND_TEXT } from "./wording.ts";
 
 function interrupted({ version, worker, kind, task, round, worktree, step }: Start): Outcome {
@@ -45,11 +45,11 @@ function findUndelivered({ sessionManager: tree }: ExtensionContext): Outcome[] 
   return [...awaited.values()].map((start) => recoverOutcome(start, tree));
 }
 
-export function deliverReports(pi: ExtensionAPI, shared: Shared): void {
+export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
   /** Held here, not in pi's queue, which Esc empties. */
   const due: Outcome[] = [];
   let isClosed = false;
-  const inBackground = (): Round[] => [...shared.running.values()].filter(({ isBackground }) => isBackground);
+  const inBackground = (): Round[] => [...pool.running.values()].filter(({ isBackground }) => isBackground);
   const wantsAnswer = (): boolean => due.some(({ cause }) => cause !== BY_THE_USER);
 
   function send(ctx: ExtensionContext, options: (isLast: boolean) => Parameters<ExtensionAPI["sendMessage"]>[1]): void {
@@ -69,7 +69,7 @@ export function deliverReports(pi: ExtensionAPI, shared: Shared): void {
     send(ctx, (isLast) => ({ triggerTurn: wakes && isLast }));
   }
 
-  shared.events.on("end", (round, outcome) => {
+  pool.events.on("end", (round, outcome) => {
     if (!round.isBackground) return;
     due.push(outcome);
     void sendWhenAtRest(round.trunk);
@@ -77,7 +77,7 @@ export function deliverReports(pi: ExtensionAPI, shared: Shared): void {
   host.beforeRunEnds(pi, async (ctx) => {
     // `pi -p` ends with the run.
     while (!ctx.hasUI && !wantsAnswer() && inBackground().length > 0) {
-      await Promise.race(inBackground().map(({ ended }) => ended));
+      await Promise.race(inBackground().map((round) => pool.ended(round)));
     }
     if (wantsAnswer()) send(ctx, () => ({ deliverAs: "followUp" }));
   });

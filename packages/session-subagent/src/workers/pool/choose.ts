@@ -1,27 +1,19 @@
 // Who takes a call: a new worker, the one that it names or, under `auto`, whichever should cost less. And on which model.
 
 import { randomUUID } from "node:crypto";
-import type { AgentToolUpdateCallback } from "@mariozechner/pi-agent-core";
-import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
 import { foldName } from "../../config/role-files.ts";
 import { resolveRoleModel } from "../../config/role-grants.ts";
+import type { SettingsStore } from "../../config/settings.ts";
 import { listSkills, loadSkill } from "../../context/skills.ts";
-import {
-  type Kind,
-  type ModelChoice,
-  PLACEMENT,
-  type Placement,
-  type Progress,
-  type Role,
-  SPAWN_TOOLS,
-  type Tier,
-} from "../../contract.ts";
+import { type Kind, type ModelChoice, PLACEMENT, type Placement, type Role, SPAWN_TOOLS } from "../../contract.ts";
 import { cacheEventsIn, findLoss, profileOf, type Rates } from "../../cost/cache/profile.ts";
 import { READ_AGAIN_TOKENS } from "../../cost/ledger.ts";
 import { isVirtual } from "../../host/models.ts";
-import type { MODES, Outcome, Start } from "../../store/format.ts";
+import type { Outcome, Start } from "../../store/format.ts";
 import { messagesOn } from "../../store/history.ts";
-import { findTranscript, higherKind, highestWorkerNumber, outcomeIn, outcomesIn, roundOf } from "../../store/reader.ts";
+import type { Notebook } from "../../store/notebook.ts";
+import { findTranscript, higherKind, outcomeIn, outcomesIn, roundOf } from "../../store/reader.ts";
 import { oneLine } from "../../text/content.ts";
 import { plainLine } from "../../text/terminal.ts";
 import { estimateTokens, providerCount, sizeOfAll } from "../../text/tokens.ts";
@@ -29,40 +21,22 @@ import { nearest } from "../../text/words.ts";
 import { writeBriefing } from "../briefing/briefing.ts";
 import { boundsFor, INHERITED_SHARE, inherit } from "../briefing/inherit.ts";
 import type { Origin } from "../briefing/origin.ts";
-import { allEntries, type Shared } from "../mode.ts";
-import { hasFailed, modelName } from "../round.ts";
-import type { Round } from "../state.ts";
+import { type FailedModels, modelName } from "../models.ts";
+import type { Round, SpawnCall } from "../state.ts";
 import { QUOTED_LENGTH } from "../toolset.ts";
 import { type LastRound, readWorker, type Traits, type Worker } from "../worker.ts";
 import { RESUME_TEXT, ROLE_TEXT } from "./wording.ts";
 
-interface SpawnArgs {
-  /** Empty only if there is no request to stand in for it. */
-  task: string;
-  final?: boolean;
-  mode?: (typeof MODES)[number];
-  tier?: Tier;
-  role?: string;
-  resume?: string;
-  background?: boolean;
-  isolate?: boolean;
-  step?: number;
-  check?: string;
-  [PLACEMENT]?: Placement;
-}
-
-export interface SpawnCall {
-  kind: Kind;
-  args: SpawnArgs;
-  /** Of the session that made the call: the trunk's, or `parent`'s. */
-  ctx: ExtensionContext;
-  parent?: Round;
-  /** The models of a worker that takes over from `parent`, whose work kept failing the check. */
-  stronger?: ModelChoice[];
-  /** No model made the call. */
-  isFromUser?: boolean;
-  signal?: AbortSignal;
-  onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
+/** What is needed of the pool to choose a worker and to open its round. */
+export interface Roster {
+  trunkPi: ExtensionAPI;
+  settings: SettingsStore;
+  notebook: Notebook;
+  running: ReadonlyMap<string, Round>;
+  ownTree: SessionManager;
+  failedModels: FailedModels;
+  entries(trunk: ExtensionContext): SessionEntry[];
+  takeName(trunk: ExtensionContext): string;
 }
 
 /** Small models fill in every optional argument. */
@@ -72,13 +46,13 @@ export const workerToResume = ({ resume }: SpawnCall["args"]): string | undefine
 /** The workers that a worker spawns are new, unless it names one. */
 export const isAuto = ({ args, parent }: SpawnCall): boolean => !parent && /^\s*auto\s*$/i.test(args.resume ?? "");
 
-function place(shared: Shared, { args, ctx, parent, stronger }: SpawnCall): Placement {
+function place(pool: Roster, { args, ctx, parent, stronger }: SpawnCall): Placement {
   if (parent) {
     const { route } = parent.placement;
     return { route, models: stronger ?? route(args.task, args.tier), workspace: parent.branch.fork() };
   }
   const models = ctx.model ? [{ model: ctx.model }] : [];
-  return args[PLACEMENT] ?? { models, route: () => models, workspace: { tree: shared.ownTree, forkId: null } };
+  return args[PLACEMENT] ?? { models, route: () => models, workspace: { tree: pool.ownTree, forkId: null } };
 }
 
 /** On its own branch, if this tree has it. It keeps its model, whose cache may be warm, if a new worker could get that too. */
@@ -96,24 +70,24 @@ function placeAgain(placement: Placement, { tip, model }: LastRound, call: Spawn
 }
 
 /** A worker keeps a copy of its role, so its skills are put into the instructions. */
-function withSkills(shared: Shared, trunk: ExtensionContext, role: Role): Role {
+function withSkills(pool: Roster, trunk: ExtensionContext, role: Role): Role {
   const blocks = (role.skills ?? []).flatMap((name) => {
-    const skill = listSkills(shared.pi).find((one) => foldName(one.name) === foldName(name));
+    const skill = listSkills(pool.trunkPi).find((one) => foldName(one.name) === foldName(name));
     if (!skill)
-      shared.settings.tell(trunk, [`The role "${role.name}" names a skill that pi does not have: ${plainLine(name)}.`]);
+      pool.settings.tell(trunk, [`The role "${role.name}" names a skill that pi does not have: ${plainLine(name)}.`]);
     return skill ? loadSkill(skill).block : [];
   });
   return { ...role, instructions: [role.instructions, ...blocks].filter(Boolean).join("\n\n") };
 }
 
 /** Throws if there is no such role, or if `named` started with another. */
-function findRole(shared: Shared, { args, ctx, parent }: SpawnCall, named?: Worker): Role | undefined {
+function findRole(pool: Roster, { args, ctx, parent }: SpawnCall, named?: Worker): Role | undefined {
   const name = foldName(oneLine(args.role ?? "", QUOTED_LENGTH));
   if (named && name && name !== named.traits.role?.name) throw new Error(ROLE_TEXT.kept(named.name));
   if (named || !name) return named?.traits.role;
-  const roles = shared.settings.roles(parent?.trunk ?? ctx);
+  const roles = pool.settings.roles(parent?.trunk ?? ctx);
   const role = roles.find((one) => one.name === name);
-  if (role) return withSkills(shared, parent?.trunk ?? ctx, role);
+  if (role) return withSkills(pool, parent?.trunk ?? ctx, role);
   const names = roles.map((one) => one.name);
   throw new Error(ROLE_TEXT.unknown(name, nearest(name, names)));
 }
@@ -141,12 +115,12 @@ function placeRole(
 }
 
 /** Throws, with the reason, if `name` cannot be resumed through the spawn tool of `kind`. */
-function findNamed(shared: Shared, trunk: ExtensionContext, name: string, kind: Kind, here: Origin): Worker {
-  if (shared.running.has(name)) throw new Error(RESUME_TEXT.running(name));
-  const { rounds, missingFile } = findTranscript(name, [trunk.sessionManager, shared.ownTree]);
+function findNamed(pool: Roster, trunk: ExtensionContext, name: string, kind: Kind, here: Origin): Worker {
+  if (pool.running.has(name)) throw new Error(RESUME_TEXT.running(name));
+  const { rounds, missingFile } = findTranscript(name, [trunk.sessionManager, pool.ownTree]);
   const worker = readWorker(rounds, trunk, here);
   if (!worker) {
-    const known = [...outcomesIn(allEntries(shared, trunk)).keys()];
+    const known = [...outcomesIn(pool.entries(trunk)).keys()];
     if (!known.includes(name)) throw new Error(RESUME_TEXT.unknown(name, known.slice(-10)));
     throw new Error(missingFile ? RESUME_TEXT.fileGone(name, missingFile) : RESUME_TEXT.notStored(name));
   }
@@ -156,7 +130,7 @@ function findNamed(shared: Shared, trunk: ExtensionContext, name: string, kind: 
 }
 
 /** Past about 15 requests a minute, OpenAI spreads one key over machines that do not hold its cache. */
-function findFreeLane({ running }: Shared): number {
+function findFreeLane({ running }: Roster): number {
   const taken = new Set([...running.values()].map(({ start }) => start.lane));
   let lane = 0;
   while (taken.has(lane)) lane++;
@@ -164,13 +138,12 @@ function findFreeLane({ running }: Shared): number {
 }
 
 /** Takes the next number. */
-function newWorker(shared: Shared, { kind, args, ctx, parent }: SpawnCall, origin: Origin, role?: Role): Worker {
-  const entries = allEntries(shared, parent?.trunk ?? ctx);
-  shared.lastNumber = Math.max(shared.lastNumber, highestWorkerNumber(entries)) + 1;
+function newWorker(pool: Roster, { kind, args, ctx, parent }: SpawnCall, origin: Origin, role?: Role): Worker {
+  const entries = pool.entries(parent?.trunk ?? ctx);
   const mode = !args.mode || args.mode === "auto" ? "fork" : args.mode;
   const briefing = writeBriefing(args.task, mode === "fork" ? ctx.sessionManager.getBranch() : [], entries);
-  const traits: Traits = { mode, briefing, role, lane: findFreeLane(shared), session: randomUUID() };
-  return { name: `w${shared.lastNumber}`, kind, traits, origin, past: [] };
+  const traits: Traits = { mode, briefing, role, lane: findFreeLane(pool), session: randomUUID() };
+  return { name: pool.takeName(parent?.trunk ?? ctx), kind, traits, origin, past: [] };
 }
 
 /** What one step adds. */
@@ -205,17 +178,17 @@ function suits(start: Start, { kind, args }: SpawnCall, role: Role | undefined):
 }
 
 /** The worker whose report is the last on this path, unless it has done anything since. */
-function findLast(shared: Shared, { ctx }: SpawnCall, outcome: Outcome | undefined, here: Origin): Worker | undefined {
+function findLast(pool: Roster, { ctx }: SpawnCall, outcome: Outcome | undefined, here: Origin): Worker | undefined {
   // A worker knows nothing of what another did in its place.
   const wasReplaced = outcome?.check?.tries.some(({ worker }) => worker !== outcome.worker);
-  if (!outcome || wasReplaced || outcome.status === "failed" || shared.running.has(outcome.worker)) return undefined;
-  const worker = readWorker(findTranscript(outcome.worker, [ctx.sessionManager, shared.ownTree]).rounds, ctx, here);
+  if (!outcome || wasReplaced || outcome.status === "failed" || pool.running.has(outcome.worker)) return undefined;
+  const worker = readWorker(findTranscript(outcome.worker, [ctx.sessionManager, pool.ownTree]).rounds, ctx, here);
   return worker?.last && roundOf(worker.last.start) === roundOf(outcome) ? worker : undefined;
 }
 
 /** The worker to go on with, if that should cost less. `models` are those that a new one would get. */
 function findCheaper(
-  shared: Shared,
+  pool: Roster,
   call: SpawnCall,
   here: Origin,
   models: ModelChoice[],
@@ -223,10 +196,10 @@ function findCheaper(
 ): Worker | undefined {
   const { ctx, args } = call;
   const outcomes = ctx.sessionManager.getBranch().flatMap((entry) => outcomeIn(entry) ?? []);
-  const worker = findLast(shared, call, outcomes.at(-1), here);
+  const worker = findLast(pool, call, outcomes.at(-1), here);
   if (!worker?.last || !suits(worker.last.start, call, role)) return undefined;
 
-  const usable = models.filter((one) => ctx.modelRegistry.hasConfiguredAuth(one.model) && !hasFailed(shared, one));
+  const usable = models.filter((one) => ctx.modelRegistry.hasConfiguredAuth(one.model) && !pool.failedModels.has(one));
   const { response } = worker.last;
   const answered = response && ctx.modelRegistry.find(response.provider, response.model);
   const [wanted, own] = [usable[0], usable.find((one) => modelName(one) === outcomes.at(-1)?.model)].map((choice) =>
@@ -243,7 +216,10 @@ function findCheaper(
   const isWarm = response !== undefined && !findLoss(response, cacheEventsIn(worker.past), own);
   const steps =
     (ROUNDS_AHEAD * outcomes.reduce((sum, outcome) => sum + outcome.steps, USUAL_STEPS)) / (outcomes.length + 1);
-  const bounds = { ...boundsFor(shared, ctx, wanted.contextWindow * INHERITED_SHARE), save: () => "" };
+  const bounds = {
+    ...boundsFor(pool.settings(ctx).context, ctx, wanted.contextWindow * INHERITED_SHARE),
+    save: () => "",
+  };
   const briefing = sizeOfAll(inherit(here.history, "fork", args.task, bounds)) + READ_AGAIN_TOKENS;
   const sharedHead = isWarm && own === wanted && head >= profileOf(own).minPrefix ? head : 0;
   const goingOn = {
@@ -263,19 +239,19 @@ function findCheaper(
 
 /** Who takes the call, and where it runs. `here` is what a new worker would start from. May add to the footer's `notes`. */
 export function chooseWorker(
-  shared: Shared,
+  pool: Roster,
   call: SpawnCall,
   here: Origin,
   notes: string[],
 ): { worker: Worker; placement: Placement } {
   const name = workerToResume(call.args)?.trim().toLowerCase();
-  const named = name ? findNamed(shared, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
-  const role = findRole(shared, call, named);
-  const placement = placeRole(place(shared, call), call, role, notes);
+  const named = name ? findNamed(pool, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
+  const role = findRole(pool, call, named);
+  const placement = placeRole(place(pool, call), call, role, notes);
   const earlier = isAuto(call)
-    ? findCheaper(shared, call, here, placement.models.slice(0, placement.isPinned ? 1 : undefined), role)
+    ? findCheaper(pool, call, here, placement.models.slice(0, placement.isPinned ? 1 : undefined), role)
     : named;
-  const worker = earlier ?? newWorker(shared, call, here, role);
+  const worker = earlier ?? newWorker(pool, call, here, role);
   return {
     worker,
     placement: worker.last ? placeAgain(placement, worker.last, call) : placement,

@@ -8,8 +8,8 @@ import { abortRun } from "../../host/session.ts";
 import { watchSteering } from "../../host/steering.ts";
 import { BY_THE_USER } from "../../store/format.ts";
 import { blocksOf, textOf } from "../../text/content.ts";
-import type { Shared } from "../mode.ts";
 import type { Round } from "../state.ts";
+import type { Pool } from "./pool.ts";
 
 /** While one runs in the background, the user is talking to the trunk about something else. */
 const isAwaited = ({ isBackground, parent }: Round): boolean => !isBackground && (!parent || isAwaited(parent));
@@ -19,22 +19,22 @@ function forward({ content }: UserMessage, { inbox }: Round): void {
   inbox.send(textOf(content), images, true);
 }
 
-export function forwardSteering(pi: ExtensionAPI, shared: Shared): void {
+export function forwardSteering(pi: ExtensionAPI, pool: Pool): void {
   /** The trunk has not read these yet, so a worker that it spawns now does not inherit them. */
   const unread = new Set<UserMessage>();
   watchSteering(pi, {
     queued(message) {
       unread.add(message);
-      for (const round of shared.running.values()) if (isAwaited(round)) forward(message, round);
+      for (const round of pool.running.values()) if (isAwaited(round)) forward(message, round);
     },
     delivered: (message) => unread.delete(message),
     // pi delivers nothing to the trunk while a worker is awaited, so any steering that still waits was taken back.
     emptied() {
       unread.clear();
-      for (const { inbox } of shared.running.values()) inbox.withdrawSteering();
+      for (const { inbox } of pool.running.values()) inbox.withdrawSteering();
     },
   });
-  shared.events.on("spawn", (round) => {
+  pool.events.on("spawn", (round) => {
     if (!round.parent || isAwaited(round)) for (const message of unread) forward(message, round);
   });
 }
@@ -42,8 +42,8 @@ export function forwardSteering(pi: ExtensionAPI, shared: Shared): void {
 /** Another extension's tool may ignore the abort, and must not keep pi from quitting. */
 const PATIENCE_MS = 15_000;
 
-async function stopWorkers(shared: Shared, ctx: ExtensionContext): Promise<void> {
-  const rounds = [...shared.running.values()];
+async function stopWorkers(pool: Pool, ctx: ExtensionContext): Promise<void> {
+  const rounds = [...pool.running.values()];
   if (rounds.length === 0) return;
   // The run goes first, or the trunk would answer the results with new spawns.
   const stored = abortRun(ctx);
@@ -52,23 +52,23 @@ async function stopWorkers(shared: Shared, ctx: ExtensionContext): Promise<void>
   const impatience = new Promise((resolve) => {
     timer = setTimeout(resolve, PATIENCE_MS);
   });
-  await Promise.race([Promise.allSettled([stored, ...rounds.map(({ ended }) => ended)]), impatience]);
+  await Promise.race([Promise.allSettled([stored, ...rounds.map((round) => pool.ended(round))]), impatience]);
   clearTimeout(timer);
 }
 
-export function stopWorkersWithSession(pi: ExtensionAPI, shared: Shared): void {
+export function stopWorkersWithSession(pi: ExtensionAPI, pool: Pool): void {
   let stopping: Promise<unknown> | undefined;
   /** A second call waits for the first too: its workers may be gone while their results are not yet stored. */
   async function stop(ctx: ExtensionContext): Promise<void> {
-    stopping = Promise.all([stopping, stopWorkers(shared, ctx)]);
+    stopping = Promise.all([stopping, stopWorkers(pool, ctx)]);
     await stopping;
   }
 
   pi.on("session_shutdown", async (_event, ctx) => {
     await stop(ctx);
-    shared.stopWarming?.();
+    pool.keepWarm();
   });
-  pi.on("session_tree", () => shared.stopWarming?.());
+  pi.on("session_tree", () => pool.keepWarm());
   // pi reads the file to resume before it closes this session.
   pi.on("session_before_switch", ({ targetSessionFile: file }, ctx) =>
     file && file === ctx.sessionManager.getSessionFile() ? stop(ctx) : undefined,

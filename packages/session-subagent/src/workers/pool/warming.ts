@@ -4,15 +4,15 @@ import { host } from "../../host/current.ts";
 import { messagesOn } from "../../store/history.ts";
 import { handedOffBy } from "../../store/reader.ts";
 import { providerCount } from "../../text/tokens.ts";
-import type { Shared } from "../mode.ts";
+import type { Pool } from "./pool.ts";
 
-export function warmTrunk(pi: ExtensionAPI, shared: Shared): void {
+export function warmTrunk(pi: ExtensionAPI, pool: Pool): void {
   host.warmer?.onDecision(pi, (ctx) => {
     const responses = messagesOn(ctx.sessionManager.getBranch()).filter(({ role }) => role === "assistant");
     // pi sizes the trunk by its last response, and one that was handed off has no usage.
     const asked = responses.findLast((response) => !handedOffBy(response));
     // pi takes the trunk for idle, but a report from the background is sure to wake it.
-    const awaitsReport = shared.running.size > 0;
+    const awaitsReport = pool.running.size > 0;
     if (!ctx.model || !asked || (asked === responses.at(-1) && !awaitsReport)) return undefined;
     return host.warmer?.decide(ctx.model, providerCount(asked), awaitsReport ? "streaming" : "idle");
   });

@@ -1,0 +1,165 @@
+// The pool owns a session's workers: their numbers, the queue, and those that are running.
+
+import { EventEmitter } from "node:events";
+import type { AgentToolResult } from "@mariozechner/pi-agent-core";
+import {
+  type ExtensionAPI,
+  type ExtensionContext,
+  type SessionEntry,
+  SessionManager,
+} from "@mariozechner/pi-coding-agent";
+import type { LimitFunction } from "p-limit";
+import pLimit from "p-limit";
+import type { SettingsStore } from "../../config/settings.ts";
+import { saverFor } from "../../context/outputs.ts";
+import type { Progress } from "../../contract.ts";
+import type { FirstWrites } from "../../cost/cache/first-write.ts";
+import type { Meter } from "../../cost/meter.ts";
+import type { TrackerFor } from "../../files/session.ts";
+import { lazy } from "../../host/lazy.ts";
+import type { Launched, Outcome } from "../../store/format.ts";
+import type { Notebook } from "../../store/notebook.ts";
+import { highestWorkerNumber } from "../../store/reader.ts";
+import { SideBySide } from "../check/side-by-side.ts";
+import { FailedModels } from "../models.ts";
+import { announce } from "../progress.ts";
+import { resultText } from "../report.ts";
+import type { Round, SpawnCall, SpawnDetails } from "../state.ts";
+import type { Toolset } from "../toolset.ts";
+import { BACKGROUND_TEXT } from "./wording.ts";
+
+/** Loaded once, so that calls made together go on in their order. */
+const rounds = lazy(() => import("./lend.ts"));
+
+/** Runs `job` once: in the first of `queues` that has room or, after an abort, at once, so that it can say so. */
+function runQueued<T>(queues: LimitFunction[], signal: AbortSignal, job: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let pending: typeof job | undefined = job;
+    async function start(): Promise<void> {
+      const claimed = pending;
+      pending = undefined;
+      signal.removeEventListener("abort", start);
+      await claimed?.().then(resolve, reject);
+    }
+    signal.addEventListener("abort", start);
+    if (signal.aborted) void start();
+    for (const queue of queues) void queue(start);
+  });
+}
+
+export class Pool {
+  readonly events = new EventEmitter<{ spawn: [Round]; end: [Round, Outcome]; progress: [Progress] }>();
+  /** Holds the branches when no orchestrator offers the session's own tree. */
+  readonly ownTree = SessionManager.inMemory();
+  readonly failedModels = new FailedModels();
+  readonly sideBySide = new SideBySide();
+  readonly firstWrites: FirstWrites = new Map();
+  private readonly rounds = new Map<string, Round>();
+  /** A round's `slot` is its own place in the queue, which it lends to a worker that it waits for. */
+  private readonly tickets = new WeakMap<Round, { slot: LimitFunction; ended?: Promise<unknown> }>();
+  /** Holds the workers beyond `limits.parallel`. */
+  private queue?: LimitFunction;
+  private lastNumber = 0;
+  private closeWarmSession?: () => void;
+
+  readonly trunkPi: ExtensionAPI;
+  readonly settings: SettingsStore;
+  readonly notebook: Notebook;
+  readonly toolset: Toolset;
+  readonly meter: Meter;
+  readonly trackerFor: TrackerFor;
+
+  constructor(parts: Pick<Pool, "trunkPi" | "settings" | "notebook" | "toolset" | "meter" | "trackerFor">) {
+    this.trunkPi = parts.trunkPi;
+    this.settings = parts.settings;
+    this.notebook = parts.notebook;
+    this.toolset = parts.toolset;
+    this.meter = parts.meter;
+    this.trackerFor = parts.trackerFor;
+  }
+
+  /** The rounds that are running or queued, by their worker. */
+  get running(): ReadonlyMap<string, Round> {
+    return this.rounds;
+  }
+
+  /** Every entry that may hold a worker. */
+  entries(trunk: ExtensionContext): SessionEntry[] {
+    return [...trunk.sessionManager.getEntries(), ...this.ownTree.getEntries()];
+  }
+
+  takeName(trunk: ExtensionContext): string {
+    this.lastNumber = Math.max(this.lastNumber, highestWorkerNumber(this.entries(trunk))) + 1;
+    return `w${this.lastNumber}`;
+  }
+
+  /** Answers a spawn call: with the worker's report or, for a background worker, at once. */
+  readonly spawn = async (call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> => {
+    const { round, ended } = await this.start(call);
+    if (round.isBackground) {
+      const text = BACKGROUND_TEXT.started(round.start.worker);
+      return { content: [{ type: "text", text }], details: { background: round.start } };
+    }
+    const details = await ended;
+    return { content: [{ type: "text", text: resultText(details, saverFor(round.trunk)) }], details };
+  };
+
+  async run(call: SpawnCall): Promise<SpawnDetails> {
+    return (await this.start(call)).ended;
+  }
+
+  /** Settles once the round's outcome is on its branch. */
+  async ended(round: Round): Promise<void> {
+    await this.tickets.get(round)?.ended;
+  }
+
+  /** One worker's session at a time is left open, for pi to keep its cache warm. With no argument, that one is closed. */
+  readonly keepWarm = (close?: () => void): void => {
+    this.closeWarmSession?.();
+    this.closeWarmSession = close;
+  };
+
+  /** Resolves once the round's task is on its branch. */
+  private async start(call: SpawnCall): Promise<{ round: Round; ended: Promise<SpawnDetails> }> {
+    const { openRound, brief, lendAndRun } = await rounds();
+    const round = openRound(this, call);
+    const tracker = this.trackerFor(round.trunk);
+    const announceEnd = announce(
+      round,
+      this.trunkPi,
+      (progress) => this.events.emit("progress", progress),
+      call.onUpdate,
+    );
+    const briefed = brief(this, round);
+    const ended = this.enqueue(round, () => briefed.then(() => lendAndRun(this, round, tracker)));
+    // By then the session may be gone, with nobody left to tell.
+    ended.then(announceEnd, () => announceEnd()).catch(() => {});
+    await briefed;
+    return { round, ended };
+  }
+
+  private enqueue(round: Round, run: () => Promise<SpawnDetails>): Promise<SpawnDetails> {
+    const { start, budget, signal, parent } = round;
+    if (!parent) this.keepWarm();
+    if (!parent && start.kind !== "read") this.sideBySide.enter(round);
+    this.rounds.set(start.worker, round);
+    this.events.emit("spawn", round);
+    this.queue ??= pLimit(budget.limits.parallel);
+    // Parents that fill the queue would wait for ever for their children, but for their own slots.
+    const parentsSlot = parent && this.tickets.get(parent)?.slot;
+    const details = parentsSlot
+      ? runQueued([parentsSlot, this.queue], signal, run)
+      : runQueued([this.queue], signal, () => budget.time(run));
+    const ended = details
+      .finally(() => {
+        this.rounds.delete(start.worker);
+        this.sideBySide.leave(round);
+      })
+      .then((outcome) => {
+        this.events.emit("end", round, outcome);
+        return outcome;
+      });
+    this.tickets.set(round, { slot: pLimit(1), ended: ended.catch(() => {}) });
+    return ended;
+  }
+}
