@@ -32,7 +32,7 @@ const isReport = (entry: SessionEntry): boolean =>
   entry.type === "message" && entry.message.role === "assistant" && entry.message.stopReason === "stop";
 
 /** `first`, and the rounds that took over from it. `readSession` is slow, so it is called only after a failed check. */
-export function findRungs(first: Rung, running: Map<string, Round>, readSession: () => SessionEntry[]): Rung[] {
+export function findRungs(first: Rung, running: ReadonlyMap<string, Round>, readSession: () => SessionEntry[]): Rung[] {
   const start = first.entries[0] && startIn(first.entries[0]);
   if (!start || !isFailedCheck(first.entries.findLast(checkRunIn))) return [first];
   const session = readSession();
