@@ -55,7 +55,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     const { stdout, stderr } = await pi.run("A.", "B.", "C.");
 
     expect([stdout, runsOf(pi), pi.provider.requests.length]).toEqual(["Three.", 2, 9]);
-    expect(pi.requests("w1")[0].text).toContain(`you need not run it: ${CHECK}`);
+    expect(pi.requests("w1")[0].text).toContain(`or tests that it covers: ${CHECK}`);
     expect(
       pi
         .requests()

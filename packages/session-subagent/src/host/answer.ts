@@ -41,7 +41,7 @@ function streamOf(message: AssistantMessage, text: string): ReturnType<StreamFn>
 
 /**
  * A run takes its stream function as it starts, so ours stands in only for that moment. Summaries use the same member,
- * and the new host authenticates them by its identity. Returns the undoing.
+ * and the new host authenticates them by its identity. Returns a function that undoes this.
  */
 function intercept(agent: Agent, find: (history: AgentMessage[]) => Answer | undefined): () => void {
   const answering =

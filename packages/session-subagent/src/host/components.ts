@@ -26,7 +26,7 @@ const BUILT_IN: Record<string, (cwd: string) => unknown> = {
   write: createWriteToolDefinition,
 };
 
-/** It is never told that the call runs: it would start a clock, and preview an edit against the file as it is now. */
+/** pi's view of one tool call. We never tell it that the call is running, since it would then start a clock, and preview an edit against the file as it is now. */
 export function createCallView(
   { id, name, arguments: args }: ToolCall,
   fallback: ToolLook,

@@ -49,7 +49,7 @@ export async function sweep(folders: string[], maxBytes: number): Promise<void> 
   for (const { path, usedAt, size } of items.sort((a, b) => b.usedAt - a.usedAt)) {
     total += size;
     const age = Date.now() - usedAt;
-    // What a running session has just been promised stays, whatever its size.
+    // A running session may still need what was used in the last day, so that stays whatever its size.
     const isDue = age > KEPT_DAYS * DAY_MS || (total > maxBytes && age > DAY_MS);
     if (isDue) await rm(path, { recursive: true, force: true }).catch(() => {});
   }

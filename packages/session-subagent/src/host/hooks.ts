@@ -27,7 +27,7 @@ export function aroundResultHooks(
   around: (result: ToolResultEvent, runHooks: RunHooks, ctx: ExtensionContext) => Promise<ToolResultEvent>,
 ): void {
   const wrapped = new WeakSet<ExtensionRunner>();
-  // Every result follows this event. /reload makes a new runner, so there is nothing to undo.
+  // This event comes before any result, so the runner is wrapped in time. /reload makes a new runner, so the wrap is never removed.
   pi.on("tool_call", (_event, ctx) => {
     const runner = sessionOf(ctx)?.extensionRunner;
     if (!runner || wrapped.has(runner)) return;

@@ -90,7 +90,7 @@ export interface Host {
   loadoutMethod: string;
   /** Every tool, with its guidelines and exposure. */
   describeTools(pi: ExtensionAPI, ctx: ExtensionContext): Tool[];
-  /** From now on, shows the model what `view` says. An active tool must also carry `viewHook(view)`. Returns the undoing. */
+  /** From now on, shows the model what `view` says. An active tool must also carry `viewHook(view)`. Returns a function that undoes this. */
   applyView(ctx: ExtensionContext, view: View): () => void;
   /** Runs a tool as pi would for the model: the schema, every gate, the tool, every result hook. */
   runTool(ctx: ExtensionContext, call: NestedCall): Promise<AgentToolResult<unknown> & { isError?: boolean }>;

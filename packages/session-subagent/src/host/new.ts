@@ -63,7 +63,7 @@ function runtimeOf(ctx: ExtensionContext): New.AgentSession["modelRuntime"] | un
 }
 
 /**
- * It stores the system prompt and the tools as a message, after a worker's inherited history. The newest models are
+ * pi 1.x stores the system prompt and the tools as a message, after a worker's inherited history. The newest models are
  * sent it there, as an update, and then no two workers share a cached prefix.
  */
 function putPromptFirst(pi: New.ExtensionAPI): void {
@@ -92,7 +92,7 @@ function openToolList(session: AgentSession): (names: string[]) => void {
 }
 
 async function createSession(trunk: ExtensionContext, options: CreateAgentSessionOptions): Promise<AgentSession> {
-  // It lets `codemode` reach every MCP tool unless some name in the list starts like theirs.
+  // pi 1.x lets `codemode` reach every MCP tool unless some name in the list starts like theirs.
   const tools = options.tools && [...options.tools, "mcp__"];
   const { session } = await sdk.createAgentSession({
     ...asNew("options", options),
@@ -175,7 +175,7 @@ export const newHost: Host = {
   isAtRest: (ctx) => ctx.isIdle(),
   beforeRunEnds: (pi, handler) =>
     void asNew("api", pi).on("agent_before_settle", (_event, ctx) => handler(asOld("ctx", ctx))),
-  // It ends a run for each retry and compaction.
+  // pi 1.x ends a run for each retry and compaction.
   onPromptEnd: (pi, listener) => void asNew("api", pi).on("agent_settled", listener),
   afterPromptHooks() {},
   preparePrompt: async () => {},
@@ -196,7 +196,7 @@ export const newHost: Host = {
   applyView: () => () => {},
   async runTool(ctx, { toolName, args, signal, onUpdate }) {
     const { result, isError } = await asNew("toolCtx", ctx).executeTool(toolName, args, { signal, onUpdate });
-    // Not its `usage`, which pi has counted already.
+    // The result's `usage` is left out, since pi has already counted it.
     return { content: result.content, details: result.details, terminate: result.terminate, isError };
   },
 

@@ -19,12 +19,12 @@ import { onSignal, PERSIST_MEMBER, sessionOf } from "./reach.ts";
 import { activateTools } from "./tools.ts";
 import { historyAt, writableTree } from "./tree.ts";
 
-/** It goes on from a timer, 100 ms after it has compacted an overflow away. */
+/** pi 0.73 goes on from a timer, 100 ms after it has compacted an overflow away. */
 const OVERFLOW_RESTART_MS = 110;
 
 /** Every private member that is used here. */
 interface Insides {
-  /** It stores messages, and tells extensions of them, from this queue, which can be a step behind the run. */
+  /** pi 0.73 stores messages, and tells extensions of them, from this queue, which can be a step behind the run. */
   _agentEventQueue: Promise<void>;
   waitForRetry(): Promise<void>;
   /** What `prompt` passes to `before_agent_start`. */
@@ -45,7 +45,7 @@ function reach(ctx: ExtensionContext): AgentSession {
   return session;
 }
 
-/** It sends another model's thinking and text as two items with one id, which the Responses API refuses. */
+/** pi 0.73 sends another model's thinking and text as two items with one id, which the Responses API refuses. */
 function renameTwinItems(pi: ExtensionAPI): void {
   pi.on("before_provider_request", ({ payload }) => {
     // pi hands the body over untyped.
@@ -60,7 +60,7 @@ function renameTwinItems(pi: ExtensionAPI): void {
   });
 }
 
-/** Its `prompt` waits neither for the queue of events nor for what follows an overflow. */
+/** pi 0.73's `prompt` waits neither for the queue of events nor for what follows an overflow. */
 async function runToEnd(session: AgentSession, run: () => Promise<void>): Promise<void> {
   let willRestart = false;
   const unsubscribe = session.subscribe((event) => {
@@ -79,7 +79,7 @@ async function runToEnd(session: AgentSession, run: () => Promise<void>): Promis
   }
 }
 
-/** It awaits no extension at the end of a run, only the agent's own listeners. */
+/** pi 0.73 awaits no extension at the end of a run, only the agent's own listeners. */
 const beforeRunEnds: Host["beforeRunEnds"] = (pi, handler) => {
   let unsubscribe: (() => void) | undefined;
   pi.on("agent_start", (_event, ctx) => {
@@ -92,7 +92,7 @@ const beforeRunEnds: Host["beforeRunEnds"] = (pi, handler) => {
   pi.on("session_shutdown", () => void unsubscribe?.());
 };
 
-/** It fixes a run's tools straight after these hooks. Each start of a session has a new runner, so there is nothing to undo. */
+/** pi 0.73 fixes a run's tools straight after these hooks. Each start of a session has a new runner, so there is nothing to undo. */
 const afterPromptHooks: Host["afterPromptHooks"] = (pi, settle) => {
   pi.on("session_start", (_event, ctx) => {
     const runner = reach(ctx).extensionRunner;
@@ -101,7 +101,7 @@ const afterPromptHooks: Host["afterPromptHooks"] = (pi, settle) => {
   });
 };
 
-/** It fires no `before_agent_start` for a run that a custom message starts, so what that adds could be lost. */
+/** pi 0.73 fires no `before_agent_start` for a run that a custom message starts, so what that adds could be lost. */
 async function preparePrompt(ctx: ExtensionContext, text: string): Promise<void> {
   const session = reach(ctx);
   const { _baseSystemPrompt: base, _baseSystemPromptOptions: options } = insidesOf(session);
@@ -113,9 +113,9 @@ async function preparePrompt(ctx: ExtensionContext, text: string): Promise<void>
 const beforeSessionIsLost: Host["beforeSessionIsLost"] = (pi, stop) => {
   // With no session file, it forks by emptying the live tree, before it says that the session ends.
   pi.on("session_before_fork", (_event, ctx) => (ctx.sessionManager.getSessionFile() ? undefined : stop(ctx)));
-  // It moves during a run, and would store the results at the new place, where no call matches them.
+  // pi 0.73 moves during a run, and would store the results at the new place, where no call matches them.
   pi.on("session_before_tree", (_event, ctx) => (ctx.isIdle() ? undefined : stop(ctx)));
-  // Its terminal drops its listener as it starts to quit. With no other, signal-exit kills the process at once.
+  // pi 0.73's terminal drops its listener as it starts to quit. With no other, signal-exit kills the process at once.
   onSignal(pi, "SIGTERM", ({ hasUI }) => hasUI, stop);
 };
 
@@ -207,14 +207,14 @@ async function runTool(session: AgentSession, { args, signal, onUpdate, ...names
   );
   const change = await session.extensionRunner.emitToolResult({ type: "tool_result", ...call, input, ...outcome });
   const { content = outcome.content, details = outcome.details, isError = outcome.isError } = change ?? {};
-  // It takes only a throw for a failure.
+  // pi 0.73 takes only a throw for a failure.
   if (isError) throw new Error(content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n"));
   return { ...outcome, content, details };
 }
 
 type Receiver = (response: AssistantMessage) => void;
 
-/** It throws away the usage of its summaries. Their requests carry the signal that the event before them shows. */
+/** pi 0.73 throws away the usage of its summaries. Their requests carry the signal that the event before them shows. */
 const watchSummaries: Host["watchSummaries"] = (pi, listener) => {
   const watch = (kind: string) => (event: { signal: AbortSignal }, ctx: ExtensionContext) => {
     const tree = writableTree(ctx);
@@ -228,7 +228,7 @@ const watchSummaries: Host["watchSummaries"] = (pi, listener) => {
 const receivers = new WeakMap<AbortSignal, Receiver>();
 const watchedProviders = new WeakSet<object>();
 
-/** It makes its providers anew whenever it reads the models again. */
+/** pi 0.73 makes its providers anew whenever it reads the models again. */
 function watchProviders(): void {
   for (const api of getApiProviders().filter((one) => !watchedProviders.has(one))) {
     const { streamSimple } = api;
@@ -242,7 +242,7 @@ function watchProviders(): void {
   }
 }
 
-/** It goes on sending the messages that a run began with, compacted or not. */
+/** pi 0.73 goes on sending the messages that a run began with, compacted or not. */
 async function adoptCompaction(ctx: ExtensionContext, id: string): Promise<boolean> {
   const { sessionManager: tree, agent } = reach(ctx);
   if (!ctx.signal) return false;
@@ -255,18 +255,18 @@ async function adoptCompaction(ctx: ExtensionContext, id: string): Promise<boole
 export const oldHost: Host = {
   privateMembers: [PERSIST_MEMBER],
   mendSession(pi, isWorker) {
-    // It stores a response before its tools run only if some `tool_call` handler exists.
+    // pi 0.73 stores a response before its tools run only if some `tool_call` handler exists.
     pi.on("tool_call", () => undefined);
     if (isWorker) renameTwinItems(pi);
   },
 
   outputMode({ hasUI }) {
-    // It does not name its mode.
+    // pi 0.73 does not name its mode.
     const isStream = process.argv.some((arg, index, argv) => argv[index - 1] === "--mode" && /^(json|rpc)$/.test(arg));
     return isStream ? "stream" : hasUI ? "terminal" : "print";
   },
   settingsInMemory: (settings) => SettingsManager.inMemory(settings),
-  // It would silently take "max" for "off".
+  // pi 0.73 would silently take "max" for "off".
   thinkingLevel: (name) => (name === "max" ? "xhigh" : (name as ThinkingLevel)),
 
   discoveryExtensions: () => [],
@@ -284,7 +284,7 @@ export const oldHost: Host = {
   pendingServers: () => [],
 
   untilStored: (ctx) => insidesOf(reach(ctx))._agentEventQueue,
-  // It calls itself idle while it compacts, or waits to retry.
+  // pi 0.73 calls itself idle while it compacts, or waits to retry.
   isAtRest: (ctx) => ctx.isIdle() && !reach(ctx).isCompacting && !reach(ctx).isRetrying,
   beforeRunEnds,
   onPromptEnd: (pi, listener) => pi.on("agent_end", listener),

@@ -42,7 +42,7 @@ export interface OpenAiPayload {
   input?: OpenAiItem[];
 }
 
-/** Not Codex's, which finds a session's cache by a header. */
+/** Undefined for any other request, also for Codex, which finds a session's cache by a header. */
 const OPENAI_APIS = ["openai-completions", "openai-responses", "azure-openai-responses"];
 
 export function asOpenAiPayload(payload: unknown, model: Model<Api> | undefined): OpenAiPayload | undefined {

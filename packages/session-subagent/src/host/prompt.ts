@@ -14,7 +14,7 @@ export interface PromptEdits {
   addition: string;
 }
 
-/** All or none, since one file may rely on another's copy of a paragraph. */
+/** Replaces all the context files or none, since one may have dropped a paragraph that another repeats. */
 function replaceFiles(prompt: string, files: PromptEdits["files"]): string {
   let result = prompt;
   for (const { path, content, sent } of files) {

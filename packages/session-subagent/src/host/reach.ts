@@ -11,7 +11,7 @@ export interface PrivateMember {
 
 const sessions = new WeakMap<object, AgentSession | undefined>();
 
-/** A context passes `getContextUsage` on to its session, so that method stands aside for one call, to see who is called. */
+/** pi gives extensions no way to their session. But `ctx.getContextUsage` calls the session's own method of that name, so we replace that method for one call, and note its `this`. */
 function findSession(ctx: ExtensionContext): AgentSession | undefined {
   const { prototype } = AgentSession;
   const original = prototype.getContextUsage;
@@ -29,7 +29,7 @@ function findSession(ctx: ExtensionContext): AgentSession | undefined {
   return session;
 }
 
-/** Undefined only in a pi that the probe has complained of. */
+/** Undefined only in a later pi that has closed this way, which `probeHost` has then told the user. */
 export function sessionOf(ctx: ExtensionContext): AgentSession | undefined {
   if (!sessions.has(ctx.sessionManager)) sessions.set(ctx.sessionManager, findSession(ctx));
   return sessions.get(ctx.sessionManager);
@@ -66,7 +66,7 @@ export function onSignal(
   pi.on("session_shutdown", () => void process.off(signal, listener));
 }
 
-/** Calls `listener` when the session is told to abort. Outside a run, no event or signal says so. Returns the undoing. */
+/** Calls `listener` when the session is told to abort. Outside a run, no event or signal says so. Returns a function that undoes this. */
 export function onAbort(ctx: ExtensionContext, listener: () => void): () => void {
   const session = sessionOf(ctx);
   if (!session) return () => {};

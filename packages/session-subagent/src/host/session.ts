@@ -75,7 +75,7 @@ export function copyEntry(tree: SessionManager, entry: SessionEntry, idOf: (orig
   } else host.copyUsage(tree, entry);
 }
 
-/** From now on `arrange` orders this session's tools, whoever sets them: no hook follows every change. Returns the undoing. */
+/** From now on `arrange` orders this session's tools, whoever sets them: no hook follows every change. Returns a function that undoes this. */
 export function arrangeTools(ctx: ExtensionContext, arrange: (names: string[]) => string[]): () => void {
   const session = sessionOf(ctx);
   const original: unknown = session && Reflect.get(session, host.loadoutMethod);

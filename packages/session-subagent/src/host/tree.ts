@@ -72,7 +72,7 @@ export const isUsageEntry = (entry: SessionEntry): boolean => (entry.type as str
 
 export type TreeNode = ReturnType<SessionManager["getTree"]>[number];
 
-/** In the terminal, pi reads `getTree` only to draw /tree, and builds it anew each time. Returns the undoing. */
+/** In the terminal, pi reads `getTree` only to draw /tree, and builds it anew each time. Returns a function that undoes this. */
 export function presentTree(
   ctx: ExtensionContext,
   arrange: (roots: TreeNode[], path: SessionEntry[]) => TreeNode[],

@@ -145,7 +145,7 @@ export function writePrompt({ last }: Worker, start: Start, opening: Opening): P
   const parts = [
     news?.text,
     termsOf(start, last?.start, cwd),
-    opening.check && `When you report, this check is run for you, so you need not run it: ${opening.check}`,
+    opening.check && `This check runs when you report. The user sees its result, and a failure comes back to you, so you need not run it or tests that it covers: ${opening.check}`,
     BRIEF_TEXT.role(BRIEF_TEXT.task(start.worker, task), last ? undefined : start.role),
   ];
   return {
