@@ -2,7 +2,7 @@
 import { chmodSync, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { findingsOf, proofOf } from "../../packages/session-subagent/src/workers/report.ts";
+import { findingsOf, proofOf } from "../../packages/session-subagent/src/workers/footer.ts";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
 import { ANY_HOST, ROOT } from "../support/hosts.ts";
 import { needPytest, PYTEST_ENV } from "../support/pytest.ts";

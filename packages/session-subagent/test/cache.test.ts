@@ -7,7 +7,6 @@ import { digestHead, findMiss, noteEntry, nothingCached } from "../src/cost/cach
 import { buildReport } from "../src/cost/report.ts";
 import { highestWorkerNumber } from "../src/store/reader.ts";
 import { drawReport } from "../src/ui/cost-bars.ts";
-import { BRIEF_TEXT } from "../src/workers/wording.ts";
 
 const SEED = { seed: 6, numRuns: 300 };
 const MODEL = { provider: "p", id: "m", api: "anthropic-messages", cost: { input: 10, cacheRead: 1, cacheWrite: 0 } };
@@ -43,7 +42,7 @@ function requestOf({ hasTools, systemBlocks, inherits, calls, boundaries }, mark
       { role: "user", content: ids.map((id) => ({ tool_use_id: id })) },
     ];
   });
-  const texts = [...(inherits ? [BRIEF_TEXT.background] : []), "Task"];
+  const texts = [...(inherits ? ["Background"] : []), "Task"];
   const messages = [...texts.map((text) => ({ role: "user", content: [{ text }] })), ...steps];
   const tools = hasTools ? [{ name: "a" }, { name: "b", ...marked }] : [];
   const system = Array.from({ length: systemBlocks }, () => ({ text: "System", ...marked }));

@@ -7,7 +7,7 @@ import { netChanges } from "../src/files/log.ts";
 import { Sight } from "../src/files/sight.ts";
 import { readKept, versionOf } from "../src/files/store.ts";
 import { lockKey, targetOf } from "../src/host/paths.ts";
-import { fileCaveats } from "../src/workers/report.ts";
+import { fileCaveats } from "../src/workers/footer.ts";
 import { COMMIT, project } from "./project.ts";
 
 const START = `git init -q; mkdir d; for f in a b d/c; do echo $f > $f; done; echo '*.log' > .gitignore; ${COMMIT}`;

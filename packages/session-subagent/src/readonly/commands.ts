@@ -1,9 +1,9 @@
 // The `commands` mode: walks a parsed command, and refuses all syntax that is not known to be harmless.
 
 import { type ParsedScript, parse, type Redirection, type SyntaxNode, type Word, type WordPart } from "unbash";
-import { type Arg, checkProgram, checkVariable, literal, Refusal, refuse } from "./programs.ts";
-import { READ_ONLY_TEXT } from "./wording.ts";
+import { type Arg, checkProgram, checkVariable, literal, notKnownToRead, Refusal, refuse } from "./programs.ts";
 
+export const UNPARSED = "the command could not be parsed";
 const MAX_LENGTH = 10_000;
 /** Control characters, and a line continued in the middle of a word: parsers disagree on these. */
 const AMBIGUOUS = /[^\P{Cc}\t\n]|\S\\\n/u;
@@ -12,17 +12,17 @@ const PLAIN_PARAMETER = /^\$\{#?\w+((:?[-+]|[#%/])[\w ./*#%,:-]*)?\}$/;
 
 /** Why a command may not run. Undefined if it only reads. */
 export function findObjection(command: string): string | undefined {
-  if (command.length > MAX_LENGTH) return READ_ONLY_TEXT.tooLong(MAX_LENGTH);
-  if (AMBIGUOUS.test(command)) return READ_ONLY_TEXT.unparsed;
+  if (command.length > MAX_LENGTH) return `the command is over ${MAX_LENGTH} characters`;
+  if (AMBIGUOUS.test(command)) return UNPARSED;
   try {
     checkScript(parse(command));
   } catch (error) {
-    return error instanceof Refusal ? error.message : READ_ONLY_TEXT.unparsed;
+    return error instanceof Refusal ? error.message : UNPARSED;
   }
 }
 
 function checkScript(script: ParsedScript | undefined): void {
-  if (!script || script.errors?.length) refuse(READ_ONLY_TEXT.unparsed);
+  if (!script || script.errors?.length) refuse(UNPARSED);
   checkAll(script.commands);
 }
 
@@ -33,7 +33,7 @@ function checkAll(nodes: readonly (SyntaxNode | undefined)[]): void {
 function check(node: SyntaxNode): unknown {
   switch (node.type) {
     case "Statement":
-      return node.background ? refuse(READ_ONLY_TEXT.notListed("&")) : check(node.command);
+      return node.background ? refuse(notKnownToRead("&")) : check(node.command);
     case "AndOr":
     case "Pipeline":
     case "CompoundList":
@@ -64,22 +64,22 @@ function check(node: SyntaxNode): unknown {
       checkAll([...node.prefix, ...node.suffix.filter(({ type }) => type !== "Word")]);
       const words = [...(node.name ? [node.name] : []), ...node.args];
       return checkProgram(
-        words.map((word) => (word.type === "Word" ? readWord(word) : refuse(READ_ONLY_TEXT.notListed(word.text)))),
+        words.map((word) => (word.type === "Word" ? readWord(word) : refuse(notKnownToRead(word.text)))),
       );
     }
     default:
-      return refuse(READ_ONLY_TEXT.syntax(node.type));
+      return refuse(`${node.type} syntax is not allowed`);
   }
 }
 
 function checkRedirect({ operator, descriptor, target }: Exclude<Redirection, { type: "HereDoc" }>): void {
-  if (!target || descriptor?.type === "FileDescriptorVariable") refuse(READ_ONLY_TEXT.unparsed);
+  if (!target || descriptor?.type === "FileDescriptorVariable") refuse(UNPARSED);
   const arg = readWord(target);
   if (operator === "<<<") return;
   const path = literal(arg);
   if (path === "/dev/null" || (operator.endsWith("&") && /^[012-]$/.test(path))) return;
   // For these paths, bash opens a connection.
-  if (operator !== "<" || /^\/dev\/(tcp|udp)\//.test(path)) refuse(READ_ONLY_TEXT.notListed(`${operator} ${path}`));
+  if (operator !== "<" || /^\/dev\/(tcp|udp)\//.test(path)) refuse(notKnownToRead(`${operator} ${path}`));
 }
 
 /** Checks the commands inside a word, and tells what the word can become. */
@@ -92,18 +92,18 @@ function readWord(word: Word): Arg {
     if (type === "DoubleQuoted") {
       for (const child of part.parts) add(child, true);
     } else if (type === "Literal" || type === "SingleQuoted" || (type === "AnsiCQuoted" && /^\$'\\[tn]'$/.test(text))) {
-      if (type === "Literal" && /`|\$[[({]/.test(text.replace(/\\./gs, " "))) refuse(READ_ONLY_TEXT.notListed(text));
+      if (type === "Literal" && /`|\$[[({]/.test(text.replace(/\\./gs, " "))) refuse(notKnownToRead(text));
       if (arg.isKnown) arg.text += part.value;
     } else if (type === "Glob" || type === "BraceExpansion") {
       // A range of letters can hold a backtick.
-      if (/[$`(]|\D\.\.\D/.test(text)) refuse(READ_ONLY_TEXT.notListed(text));
+      if (/[$`(]|\D\.\.\D/.test(text)) refuse(notKnownToRead(text));
       Object.assign(arg, { isKnown: false, isMany: true });
     } else if (type === "ProcessSubstitution") {
       checkScript(part.script);
       if (arg.isKnown) Object.assign(arg, { text: `${arg.text}/dev/fd/`, isKnown: false });
     } else {
       if (type === "CommandExpansion" && !/^`.*\\/s.test(text)) checkScript(part.script);
-      else if (type !== "SimpleExpansion" && !PLAIN_PARAMETER.test(text)) refuse(READ_ONLY_TEXT.notListed(text));
+      else if (type !== "SimpleExpansion" && !PLAIN_PARAMETER.test(text)) refuse(notKnownToRead(text));
       arg.isKnown = false;
       maySplit ||= !isQuoted || text === "$@";
     }

@@ -8,12 +8,15 @@ import { originOfBash } from "../host/tools.ts";
 import { textOf } from "../text/content.ts";
 import { findHidden } from "./hidden.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
-import { READ_ONLY_TEXT } from "./wording.ts";
 
 const commandList = lazy(() => import("./commands.ts"));
 
 /** PowerShell has its own quoting and its own `sort` and `find`. This much means the same there as in bash. */
 const PLAIN_WORDS = /^(git|rg|ls|cat|pwd)( +(-[\w-]+|\w[\w./:-]*|\.[\w./-]*))*$/;
+
+const refusal = (why: string): string => `Read only: ${why}. Look another way, or report that it needs a write worker.`;
+const refusalOfRewritten = (why: string): string =>
+  `Read only: an extension rewrote the command, which the user can prevent with excludeExtensions in subagent.json. Now ${why}.`;
 
 interface Enforcement {
   /** What `auto` became, and the other enforcing modes. */
@@ -24,7 +27,11 @@ interface Enforcement {
 
 async function resolveModes(listed: ReadOnlyMode[], isPisBash: boolean): Promise<Enforcement> {
   const wantsSandbox = listed.includes("auto") || listed.includes("sandbox");
-  const problem = wantsSandbox ? (isPisBash ? await findSandboxProblem() : READ_ONLY_TEXT.foreignShell) : undefined;
+  const problem = wantsSandbox
+    ? isPisBash
+      ? await findSandboxProblem()
+      : "the shell tool is not pi's own bash"
+    : undefined;
   const modes = new Set(listed.map((mode) => (mode !== "auto" ? mode : problem ? "commands" : "sandbox")));
   modes.delete("prompt");
   return { modes, problem };
@@ -79,7 +86,14 @@ export function enforceReadOnly(
     const why = sandbox && toolName === "bash" && findHidden(command, textOf(content), isError, sandboxNetwork);
     if (!why) return undefined;
     // First, since the end of a result says how the command ended.
-    return { content: [{ type: "text", text: `${READ_ONLY_TEXT.sandboxed(why)}\n${textOf(content)}` }] };
+    return {
+      content: [
+        {
+          type: "text",
+          text: `[Read-only sandbox: ${why}. Draw no conclusion from that; report that it needs a write worker.]\n${textOf(content)}`,
+        },
+      ],
+    };
   });
 
   let written: unknown;
@@ -91,16 +105,19 @@ export function enforceReadOnly(
     if (toolName !== "bash" && toolName !== "powershell") return;
     const isOurs = toolName === "bash" && isOurBash();
     const { modes, problem } = await resolveModes(readOnly.value, isOurs);
-    if (modes.has("sandbox") && problem) return { block: true, reason: READ_ONLY_TEXT.noSandbox(problem) };
+    if (modes.has("sandbox") && problem)
+      return {
+        block: true,
+        reason: `Read only: readOnly requires a sandbox, and there is none: ${problem}. Use your other tools, and put the command under Next Steps.`,
+      };
     if (!modes.has("commands")) return;
     const command = "command" in input ? input.command : undefined;
-    if (typeof command !== "string") return { block: true, reason: READ_ONLY_TEXT.refusal(READ_ONLY_TEXT.unparsed) };
+    if (typeof command !== "string") return { block: true, reason: refusal((await commandList()).UNPARSED) };
     const objection =
       toolName === "powershell" && !PLAIN_WORDS.test(command)
-        ? READ_ONLY_TEXT.powershell
+        ? "PowerShell may run only git, rg, ls, cat or pwd, with plain words"
         : (await commandList()).findObjection(command);
-    const isWrapped = typeof written === "string" && written !== command;
-    if (objection)
-      return { block: true, reason: (isWrapped ? READ_ONLY_TEXT.wrapped : READ_ONLY_TEXT.refusal)(objection) };
+    const isRewritten = typeof written === "string" && written !== command;
+    if (objection) return { block: true, reason: isRewritten ? refusalOfRewritten(objection) : refusal(objection) };
   });
 }

@@ -1,6 +1,5 @@
 // Tells when a command's result comes from the sandbox, and not from the user's machine.
 import { runningParts } from "../text/shell.ts";
-import { READ_ONLY_TEXT } from "./wording.ts";
 
 const PROCESSES = /^(ps|pgrep|pidof|pstree|top|lsof|fuser|kill|pkill|killall)\b/;
 const SOCKETS = /^(docker|podman|systemctl|journalctl|tmux|psql|pg_isready|mysql|pm2)\b/;
@@ -24,8 +23,10 @@ export function findHidden(
   const runs = (program: RegExp): boolean => parts.some((part) => program.test(part));
   // A file that is only shown may hold any words.
   const says = (words: RegExp): boolean => (hasFailed || parts.length > 0) && words.test(output);
-  if (!hasNetwork && (runs(NETWORK) || says(NO_CONNECTION))) return READ_ONLY_TEXT.hidesNetwork;
-  if (runs(PROCESSES)) return READ_ONLY_TEXT.hidesProcesses;
-  if ((runs(SOCKETS) && !/--(help|version)/.test(command)) || says(NO_SOCKET)) return READ_ONLY_TEXT.hidesSockets;
-  return says(NO_WRITE) ? READ_ONLY_TEXT.refusesWrites : undefined;
+  if (!hasNetwork && (runs(NETWORK) || says(NO_CONNECTION)))
+    return "the sandbox has no network, not even to this machine's servers";
+  if (runs(PROCESSES)) return "the sandbox hides other processes";
+  if ((runs(SOCKETS) && !/--(help|version)/.test(command)) || says(NO_SOCKET))
+    return "the sandbox cannot reach local sockets";
+  return says(NO_WRITE) ? "the sandbox can write only in $TMPDIR" : undefined;
 }

@@ -1,5 +1,9 @@
 // The programs that the `commands` mode allows, each with the options and scripts under which it only reads.
-import { READ_ONLY_TEXT } from "./wording.ts";
+
+export const notKnownToRead = (what: string): string => `\`${what}\` is not known to only read`;
+const notKnownToPrint = (program: string): string => `this ${program} script is not known to only print`;
+const notWrittenOut = (word: string): string => `${word} must be written out`;
+const couldBeOption = (word: string): string => `${word} could be an option; start it with ./ or put it after --`;
 
 /** What can be told of an argument before the shell has expanded it. */
 export interface Arg {
@@ -26,7 +30,7 @@ function mayBeOption({ text, isKnown }: Arg): boolean {
 }
 
 export function literal(arg: Arg): string {
-  return arg.isKnown ? arg.text : refuse(READ_ONLY_TEXT.notLiteral(arg.source));
+  return arg.isKnown ? arg.text : refuse(notWrittenOut(arg.source));
 }
 
 interface Parsed {
@@ -44,11 +48,11 @@ function parseOptions(program: string, args: Arg[], allowed: string, inOrder = f
   const rest = args.values();
 
   function take(name: string, attached: string | undefined, arg: Arg): void {
-    if (!["", "=", "?"].some((mark) => listed.has(name + mark))) refuse(READ_ONLY_TEXT.notListed(`${program} ${name}`));
+    if (!["", "=", "?"].some((mark) => listed.has(name + mark))) refuse(notKnownToRead(`${program} ${name}`));
     if (attached !== undefined) return void options.push({ name, value: { ...arg, text: attached } });
     const value: Arg | undefined = listed.has(`${name}=`) ? rest.next().value : undefined;
     // Were some version of the program to take no value here, it would read this one as an option.
-    if (value && (value.isMany || mayBeOption(value))) refuse(READ_ONLY_TEXT.mayBeOption(value.source));
+    if (value && (value.isMany || mayBeOption(value))) refuse(couldBeOption(value.source));
     options.push({ name, value });
   }
 
@@ -57,7 +61,7 @@ function parseOptions(program: string, args: Arg[], allowed: string, inOrder = f
     if (!mayBeOption(arg)) {
       operands.push(arg);
       if (inOrder) break;
-    } else if (!arg.isKnown && !/^--[\w-]+=/.test(text)) refuse(READ_ONLY_TEXT.mayBeOption(arg.source));
+    } else if (!arg.isKnown && !/^--[\w-]+=/.test(text)) refuse(couldBeOption(arg.source));
     else if (text === "--") break;
     else if (text.startsWith("--")) take(text.replace(/=.*/s, ""), /=(.*)/s.exec(text)?.[1], arg);
     else if (/^-\d+$/.test(text) && listed.has("-0")) options.push({ name: text });
@@ -104,10 +108,10 @@ const sed: Rule = (args, program) => {
   // GNU sed reads options after an operand, and BSD sed does not. With none there, the two agree.
   const hasEnded = args[args.length - operands.length - 1]?.text === "--";
   const late = hasEnded ? undefined : operands.find(mayBeOption);
-  if (late && !(late.isKnown && late.text === "--")) refuse(READ_ONLY_TEXT.mayBeOption(late.source));
+  if (late && !(late.isKnown && late.text === "--")) refuse(couldBeOption(late.source));
   const given = options.flatMap(({ value }) => value ?? []);
   for (const script of given.length > 0 ? given : operands.slice(0, 1)) {
-    if (literal(script).replace(SED_STEP, "") !== "") refuse(READ_ONLY_TEXT.script(program));
+    if (literal(script).replace(SED_STEP, "") !== "") refuse(notKnownToPrint(program));
   }
 };
 
@@ -116,7 +120,7 @@ const awk: Rule = (args, program) => {
   const text = script ? literal(script) : "";
   // Output is redirected only after `print`. Before it, `>` compares and `|` is part of a pattern.
   const printing = /print.*/s.exec(text)?.[0].replace(/\|\||>=/g, "") ?? "";
-  if (/system|getline|extension|@|\\\n/.test(text) || /[>|]/.test(printing)) refuse(READ_ONLY_TEXT.script(program));
+  if (/system|getline|extension|@|\\\n/.test(text) || /[>|]/.test(printing)) refuse(notKnownToPrint(program));
 };
 
 const HISTORY = `-0 -n= -S= -G= -L= -U? -M? -C? -B? -p -u -s -w -b -i -E -F -P -R -W -r -z -m -c -e -t -g -a
@@ -139,7 +143,7 @@ function listing(allowed: string): Rule {
   return (args, program) => {
     const { options, operands } = parseOptions(program, args, allowed);
     const isListing = options.some(({ name }) => name === "-l" || name === "--list");
-    if (operands[0] && !isListing) refuse(READ_ONLY_TEXT.notListed(`${program} ${operands[0].source}`));
+    if (operands[0] && !isListing) refuse(notKnownToRead(`${program} ${operands[0].source}`));
   };
 }
 
@@ -148,7 +152,7 @@ const config: Rule = (args, program) => {
   const { options, operands } = parseOptions(program, args, allowed, true);
   const isOneKey = operands.length === 1 && operands.every((key) => literal(key).includes("."));
   if (!isOneKey && !options.some(({ name }) => CONFIG_READS.split(" ").includes(name))) {
-    refuse(READ_ONLY_TEXT.notListed(`${program} without --get`));
+    refuse(notKnownToRead(`${program} without --get`));
   }
 };
 
@@ -160,7 +164,7 @@ function subcommands(rules: [string, Rule][], bare?: Rule): Rule {
     const rule = byName.get(name);
     if (rule) rule(args.slice(1), `${program} ${name}`);
     else if (bare && args.every(({ text }) => text.startsWith("-"))) bare(args, program);
-    else refuse(READ_ONLY_TEXT.notListed(`${program} ${name}`.trim()));
+    else refuse(notKnownToRead(`${program} ${name}`.trim()));
   };
 }
 
@@ -205,7 +209,8 @@ const FIND_WITH_VALUE =
 
 /** Upper-case names steer the shell and other programs (PATH, LD_PRELOAD, GIT_DIR), and so does zsh's `path`. */
 export function checkVariable(name: string): void {
-  if (!/^(?!path$)([a-z][a-z\d_]*|LC_[A-Z]+|LANG|TZ|IFS|NO_COLOR)$/.test(name)) refuse(READ_ONLY_TEXT.variable(name));
+  if (!/^(?!path$)([a-z][a-z\d_]*|LC_[A-Z]+|LANG|TZ|IFS|NO_COLOR)$/.test(name))
+    refuse(`setting ${name} could change what runs; use another, lower-case name`);
 }
 
 /** `arg`, once a program has put in place of `token` a text that starts with `start`. */
@@ -218,10 +223,10 @@ const find: Rule = (args, program) => {
   const rest = args.values();
   for (const arg of rest) {
     if (!mayBeOption(arg)) continue;
-    if (!arg.isKnown) refuse(READ_ONLY_TEXT.mayBeOption(arg.source));
+    if (!arg.isKnown) refuse(couldBeOption(arg.source));
     if (FIND_WITH_VALUE.test(arg.text)) {
       const value: Arg | undefined = rest.next().value;
-      if (value?.isMany) refuse(READ_ONLY_TEXT.notLiteral(value.source));
+      if (value?.isMany) refuse(notWrittenOut(value.source));
     } else if (arg.text === "-exec") {
       const command: Arg[] = [];
       let end = "";
@@ -232,7 +237,7 @@ const find: Rule = (args, program) => {
       }
       // A found path starts with a starting point, so never with a dash.
       checkProgram(command.map((word) => substitute(word, "{}", "./", end === "+")));
-    } else if (!FIND_ALONE.test(arg.text)) refuse(READ_ONLY_TEXT.notListed(`${program} ${arg.text}`));
+    } else if (!FIND_ALONE.test(arg.text)) refuse(notKnownToRead(`${program} ${arg.text}`));
   }
 };
 
@@ -247,29 +252,29 @@ const xargs: Rule = (args, program) => {
   const tokens = options.flatMap(({ name, value }) => (name === "-I" && value ? [literal(value)] : []));
   const command = tokens.reduce((words, token) => words.map((word) => substitute(word, token, "", false)), operands);
   // Even after -I, since a later -n or -L switches it off.
-  checkProgram([...command, { source: READ_ONLY_TEXT.xargsInput, text: "", isKnown: false, isMany: true }]);
+  checkProgram([...command, { source: "xargs's input", text: "", isKnown: false, isMany: true }]);
 };
 
 /** A second operand is the file to write. */
 const uniq: Rule = (args, program) => {
   const { operands } = parseOptions(program, args, "-c -d -D -u -i -f= -s= -w= --count", true);
-  if (operands.length > 1 || operands[0]?.isMany) refuse(READ_ONLY_TEXT.notListed(`${program} IN OUT`));
+  if (operands.length > 1 || operands[0]?.isMany) refuse(notKnownToRead(`${program} IN OUT`));
 };
 
 /** `test -v 'a[$(command)]'` runs the command. */
 const test: Rule = (args, program) => {
   args.forEach((arg, at) => {
-    if (arg.isMany) refuse(READ_ONLY_TEXT.notLiteral(arg.source));
+    if (arg.isMany) refuse(notWrittenOut(arg.source));
     const next = args[at + 1];
     const mayBeV = arg.isKnown ? arg.text === "-v" : mayBeOption(arg);
-    if (mayBeV && next && literal(next).includes("[")) refuse(READ_ONLY_TEXT.notListed(`${program} -v`));
+    if (mayBeV && next && literal(next).includes("[")) refuse(notKnownToRead(`${program} -v`));
   });
 };
 
 /** `-v` and `%n` set a variable. */
 const printf: Rule = (args, program) => {
   const [format] = parseOptions(program, args, "", true).operands;
-  if (format && /%[^%a-zA-Z]*[hjlLtz]*n/.test(literal(format))) refuse(READ_ONLY_TEXT.notListed(`${program} %n`));
+  if (format && /%[^%a-zA-Z]*[hjlLtz]*n/.test(literal(format))) refuse(notKnownToRead(`${program} %n`));
 };
 
 const read: Rule = (args, program) => {
@@ -279,7 +284,7 @@ const read: Rule = (args, program) => {
 /** Any other operand sets the clock. */
 const date: Rule = (args, program) => {
   const setting = parseOptions(program, args, "-u -R -r=").operands.find(({ text }) => !text.startsWith("+"));
-  if (setting) refuse(READ_ONLY_TEXT.notListed(`${program} ${setting.source}`));
+  if (setting) refuse(notKnownToRead(`${program} ${setting.source}`));
 };
 
 const timeout: Rule = (args, program) => {
@@ -291,7 +296,7 @@ const timeout: Rule = (args, program) => {
 function exactly(...forms: string[]): Rule {
   return (args, program) => {
     const given = args.map(literal).join(" ");
-    if (!forms.includes(given)) refuse(READ_ONLY_TEXT.notListed(`${program} ${given}`.trim()));
+    if (!forms.includes(given)) refuse(notKnownToRead(`${program} ${given}`.trim()));
   };
 }
 
@@ -312,5 +317,5 @@ const RULES = new Map<string, Rule>([
 export function checkProgram([name, ...args]: Arg[]): void {
   if (!name) return;
   const program = literal(name);
-  (RULES.get(program) ?? refuse(READ_ONLY_TEXT.notListed(program)))(args, program);
+  (RULES.get(program) ?? refuse(notKnownToRead(program)))(args, program);
 }

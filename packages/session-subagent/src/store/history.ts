@@ -221,3 +221,6 @@ export function messagesOfPrompt(path: SessionEntry[], promptId: string, rounds:
   });
   return [...messagesOn(end < 0 ? rest : rest.slice(0, end)), ...reports];
 }
+
+/** A task as it stands in the message that opens a round. */
+export const headedTask = (worker: string, task: string): string => `# Task for ${worker}\n${task}`;

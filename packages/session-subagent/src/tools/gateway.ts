@@ -15,8 +15,9 @@ import { DISCOVERY_TOOLS, type Tool, type View, viewHook } from "../host/tools.t
 import { estimateTokens } from "../text/tokens.ts";
 import { nearest } from "../text/words.ts";
 import { rankTools, summariseKinds } from "./gateway-search.ts";
-import { GATEWAY_TEXT } from "./wording.ts";
 
+const SEARCH_DESCRIPTION = "Find more tools by keywords: service, action, object.";
+const NOT_AN_OBJECT = "params must be a JSON object.";
 const RESULTS = 8;
 const SUMMARY_LENGTH = 200;
 const MAX_QUERY = 1000;
@@ -31,13 +32,13 @@ interface Catalogue {
 const reply = (text: string) => ({ content: [{ type: "text" as const, text }], details: undefined });
 
 function search(tools: Tool[], query: string): string {
-  if (!query.trim()) return tools.map(({ name }) => name).join("\n") || GATEWAY_TEXT.none;
+  if (!query.trim()) return tools.map(({ name }) => name).join("\n") || "None.";
   const found = rankTools(tools, query.slice(0, MAX_QUERY));
   const lines = found.slice(0, RESULTS).map(({ name, description = "" }) => {
     const summary = description.replace(/\s+/g, " ").trim();
     return `${name}: ${summary.length > SUMMARY_LENGTH ? `${summary.slice(0, SUMMARY_LENGTH)}…` : summary}`;
   });
-  return [...lines, GATEWAY_TEXT.searchOn].join("\n");
+  return [...lines, "[If none fits, try other words, or an empty query for all ids.]"].join("\n");
 }
 
 function describe({ name, description, promptGuidelines = [], parameters }: Tool): string {
@@ -51,9 +52,9 @@ function parseParams(params: unknown): Record<string, unknown> {
   try {
     if (typeof value === "string") value = JSON.parse(value.trim() || "{}");
   } catch (error) {
-    throw new Error(`${GATEWAY_TEXT.notObject} ${(error as Error).message}`);
+    throw new Error(`${NOT_AN_OBJECT} ${(error as Error).message}`);
   }
-  if (typeof value !== "object" || !value || Array.isArray(value)) throw new Error(GATEWAY_TEXT.notObject);
+  if (typeof value !== "object" || !value || Array.isArray(value)) throw new Error(NOT_AN_OBJECT);
   return { ...value };
 }
 
@@ -63,17 +64,19 @@ const reaching = (reachesTools: (input: { id?: string; ids?: string[] }) => unkn
 function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
   function explainMissing(tools: Tool[], wanted: string): string {
     const id = wanted.slice(0, MAX_ID);
-    if (isDirect(id)) return GATEWAY_TEXT.direct(id);
+    if (isDirect(id)) return `Call ${id} directly.`;
     const names = tools.map(({ name }) => name);
     const near = new Set([nearest(id, names) ?? [], ...rankTools(tools, id).map(({ name }) => name)].flat());
-    return GATEWAY_TEXT.unknown(id, [...near].slice(0, 3));
+    const hint = near.size > 0 ? ` Nearest: ${[...near].slice(0, 3).join(", ")}` : "";
+    return `This session has no tool ${JSON.stringify(id)}.${hint}`;
   }
 
   return [
     defineTool({
       name: "search_tools",
       label: "Search tools",
-      ...GATEWAY_TEXT.search_tools,
+      description: SEARCH_DESCRIPTION,
+      promptSnippet: "Find more tools",
       ...reaching(() => "all"),
       parameters: Type.Object({ query: Type.String() }),
       execute: async (_id, input, _signal, _onUpdate, ctx) => reply(search(list(ctx), input.query)),
@@ -81,7 +84,8 @@ function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
     defineTool({
       name: "describe_tools",
       label: "Describe tools",
-      ...GATEWAY_TEXT.describe_tools,
+      description: "Get tools' schemas and rules, before use.",
+      promptSnippet: "Get their schemas",
       ...reaching(({ ids }) => ids),
       parameters: Type.Object({ ids: Type.Array(Type.String(), { minItems: 1, maxItems: MAX_IDS }) }),
       async execute(_id, input, _signal, _onUpdate, ctx) {
@@ -96,7 +100,8 @@ function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
     defineTool({
       name: "execute_tool",
       label: "Execute tool",
-      ...GATEWAY_TEXT.execute_tool,
+      description: "Run a found tool, with its arguments in params.",
+      promptSnippet: "Run one",
       ...reaching(({ id }) => [id]),
       parameters: Type.Object({
         id: Type.String(),
@@ -157,7 +162,10 @@ export function offerToolsOnDemand(pi: ExtensionAPI, scope: Scope): void {
       }
       if (kinds === undefined) return { hiddenDeclarations: GATEWAY_TOOLS };
       for (const { name } of extras) hidden.add(name);
-      return { hiddenDeclarations: [...hidden], descriptions: { search_tools: GATEWAY_TEXT.searchAmong(kinds) } };
+      return {
+        hiddenDeclarations: [...hidden],
+        descriptions: { search_tools: `${SEARCH_DESCRIPTION} Kinds: ${kinds}` },
+      };
     };
 
     const tools = createGatewayTools({

@@ -8,7 +8,6 @@ import { type ToolDefinition, truncateHead } from "@mariozechner/pi-coding-agent
 import { type Static, Type } from "@sinclair/typebox";
 import { type GitResult, outputOf, runGit } from "../host/git.ts";
 import { dropBlanks } from "../host/tools.ts";
-import { TOOL_TEXT } from "./wording.ts";
 
 /** In characters, so that a piece fits a page even at four bytes each. */
 const PIECE_LENGTH = 10_000;
@@ -190,7 +189,8 @@ const ACTIONS = { status: readStatus, log: readLog, show: readShow, blame: readB
 export const gitReadTool: ToolDefinition<typeof parameters, undefined> = {
   name: "git_read",
   label: "Git",
-  ...TOOL_TEXT.git_read,
+  description: "Read git state. show takes a commit, plus path for a file as it was then.",
+  promptSnippet: "Read git",
   parameters,
   prepareArguments: dropBlanks(parameters),
   async execute(_id, args, signal, _onUpdate, ctx) {
@@ -276,7 +276,9 @@ async function compare(git: GitReader, args: DiffArgs): Promise<string> {
 export const diffTool: ToolDefinition<typeof diffParameters, undefined> = {
   name: "diff",
   label: "Diff",
-  ...TOOL_TEXT.diff,
+  description:
+    "Diff the work tree (or the index, if staged) against from (default HEAD); or from..to, two revisions or files.",
+  promptSnippet: "Compare versions",
   parameters: diffParameters,
   prepareArguments: dropBlanks(diffParameters),
   async execute(_id, args, signal, _onUpdate, ctx) {

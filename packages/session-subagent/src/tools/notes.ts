@@ -14,7 +14,6 @@ import {
   type PlanStep,
   STATUS,
 } from "../store/notebook.ts";
-import { TOOL_TEXT } from "./wording.ts";
 
 type StateDetails = { changes: Change[] } | undefined;
 
@@ -53,7 +52,8 @@ export function createScratchpadTool(state: Notebook): ToolDefinition<typeof not
   return {
     name: "scratchpad",
     label: "Scratchpad",
-    ...TOOL_TEXT.scratchpad,
+    description: "Notes shared by the session and its workers.",
+    promptSnippet: "Shared notes",
     parameters: noteParameters,
     prepareArguments: dropBlanks(noteParameters),
     async execute(_id, { action, key, value }) {
@@ -122,7 +122,8 @@ export function createTaskTool(
   return {
     name: "task",
     label: "Task",
-    ...TOOL_TEXT.task,
+    description: "The shared plan. plan takes steps; update takes step (from 1) and status.",
+    promptSnippet: "Track the plan",
     parameters: planParameters,
     prepareArguments: dropBlanks(planParameters),
     async execute(_id, args) {

@@ -8,15 +8,8 @@ import { lazy } from "../host/lazy.ts";
 import type { Outcome } from "../store/format.ts";
 import { oneLine } from "../text/content.ts";
 import { count, plain, plainLine, shortModelName } from "../text/terminal.ts";
-import {
-  asksQuestion,
-  conclusionOf,
-  findingsOf,
-  footnotesOf,
-  isAnswer,
-  proofOf,
-  sectionOf,
-} from "../workers/report.ts";
+import { findingsOf, footnotesOf, isAnswer, proofOf } from "../workers/footer.ts";
+import { asksQuestion, conclusionOf, sectionOf } from "../workers/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
 const patcher = lazy(() => import("../files/patch.ts"));

@@ -7,13 +7,13 @@ import type {
 } from "@mariozechner/pi-coding-agent";
 import type { Progress } from "../contract.ts";
 import type { Notice, Outcome, Start } from "../store/format.ts";
+import { headedTask } from "../store/history.ts";
 import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { count, dollars, plain, plainLine } from "../text/terminal.ts";
+import { SESSION_ENDED } from "../workers/pool/background.ts";
 import type { Pool } from "../workers/pool/pool.ts";
-import { BACKGROUND_TEXT } from "../workers/pool/wording.ts";
 import { progressOf } from "../workers/progress.ts";
-import { BRIEF_TEXT } from "../workers/wording.ts";
 
 /** Tells the trunk what the user did. `stored` goes into the session with the text. */
 export type Tell = (
@@ -50,7 +50,7 @@ function gather(entries: SessionEntry[]): Map<string, WorkerRow> {
     row.kind = higherKind(row.kind, kind);
     while (row.outcomes.length < round) row.outcomes.push(undefined);
     // A report that stands in for a lost outcome has no model.
-    if (outcome && (outcome.model || outcome.cause !== BACKGROUND_TEXT.interrupted)) row.outcomes[round - 1] = outcome;
+    if (outcome && (outcome.model || outcome.cause !== SESSION_ENDED)) row.outcomes[round - 1] = outcome;
     rows.set(worker, row);
   }
   return rows;
@@ -116,7 +116,7 @@ const INHERITED = {
 export function passagesOf(entry: SessionEntry): Passage[] {
   const start = startIn(entry);
   if (start && entry.type === "custom_message") {
-    const opening = textOf(entry.content).replace(BRIEF_TEXT.task(start.worker, start.task), "");
+    const opening = textOf(entry.content).replace(headedTask(start.worker, start.task), "");
     const briefing = [!start.round && INHERITED[start.mode], !start.round && start.briefing, opening.trim()]
       .filter(Boolean)
       .join("\n");

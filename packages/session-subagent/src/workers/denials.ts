@@ -8,12 +8,12 @@ import { realPath } from "../host/paths.ts";
 import { EDITORS, parentCallOf } from "../host/tools.ts";
 import { oneLine, textOf } from "../text/content.ts";
 import type { Round } from "./state.ts";
-import { LIMIT_TEXT } from "./wording.ts";
 
 /** The arguments that say most about a call, best first. */
 const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
 const CALL_LENGTH = 120;
 const REASON_LENGTH = 200;
+const NOT_ITS_TOOL = "not one of its tools";
 
 export function describeCall(tool: string, args: Record<string, unknown>): string {
   const subject = SUBJECTS.map((key) => args[key]).find((value) => typeof value === "string") ?? "";
@@ -37,8 +37,8 @@ export function noteCalls(pi: ExtensionAPI, round: Round): void {
     round.live.step = describeCall(toolName, Object(args));
     const active = pi.getActiveTools();
     const reached = toolName === "execute_tool" && typeof args?.id === "string" ? args.id : toolName;
-    if (!active.includes(toolName)) noteDenial(round, toolName, args ?? {}, LIMIT_TEXT.notItsTool);
-    else if (!active.includes(reached)) noteDenial(round, reached, Object(args.params), LIMIT_TEXT.notItsTool);
+    if (!active.includes(toolName)) noteDenial(round, toolName, args ?? {}, NOT_ITS_TOOL);
+    else if (!active.includes(reached)) noteDenial(round, reached, Object(args.params), NOT_ITS_TOOL);
     else if (EDITORS.includes(toolName))
       edits.set(toolCallId, { path: String(args?.path ?? ""), call: round.live.step });
   });

@@ -8,8 +8,7 @@ import { host, notify } from "../host/current.ts";
 import { isSystemMessage } from "../host/tree.ts";
 import { ENTRY, type HandedOff, type Outcome } from "../store/format.ts";
 import { handedOffBy, outcomeOfResult } from "../store/reader.ts";
-import { HAND_OFF_TEXT } from "./pool/wording.ts";
-import { findingsOf, footnotesOf, IGNORED_FILES, isAnswer } from "./report.ts";
+import { findingsOf, footnotesOf, IGNORED_FILES, isAnswer } from "./footer.ts";
 
 /** The trunk need not read these before it answers. */
 function isAside(message: AgentMessage): boolean {
@@ -31,10 +30,10 @@ function present(result: ToolResultMessage, nextResponse: AgentMessage | undefin
   const outcome = outcomeOfResult(result);
   if (!outcome?.final) return;
   // The answer that follows has the report.
-  const stub = [HAND_OFF_TEXT.answered(outcome.worker), ...footnotesOf(outcome)].join("\n");
+  const stub = [`[${outcome.worker} answered the user]`, ...footnotesOf(outcome)].join("\n");
   result.content = handedOffBy(nextResponse)
     ? [{ type: "text", text: stub }]
-    : [...result.content, { type: "text", text: HAND_OFF_TEXT.unseen }];
+    : [...result.content, { type: "text", text: "[The user has not seen this report.]" }];
 }
 
 /** The terminal has the footer in the spawn's row. Elsewhere, a pass is no news. */

@@ -1,22 +1,14 @@
-// Turns an outcome into what the trunk reads: the report, cut to size, and a footer of what really happened.
+// The report, which the model writes: how it is found among a round's messages, read by section, and shortened.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { AssistantMessage } from "@mariozechner/pi-ai";
 import type { SaveText } from "../context/outputs.ts";
-import { isUnkept, netChanges, pathsOf } from "../files/log.ts";
-import { FILE_TEXT } from "../files/wording.ts";
-import type { Activity, CheckResult, Denial, Failure, Outcome } from "../store/format.ts";
+import type { Outcome } from "../store/format.ts";
 import { STEERING } from "../store/history.ts";
-import { listFiles, oneLine, sliceText, textOf } from "../text/content.ts";
+import { oneLine, sliceText, textOf } from "../text/content.ts";
 import { estimateTokens, lengthFor } from "../text/tokens.ts";
-import { REPORT_TEXT } from "./wording.ts";
 
 const CONCLUSION_LENGTH = 300;
-const CAUSE_LENGTH = 400;
-const LISTED_DENIALS = 20;
-const LISTED_FAILURES = 8;
-const LISTED_IGNORED = 5;
-export const IGNORED_FILES = "Ignored files changed during its commands";
 
 /** A section's name alone on a line, or before a colon, as a Markdown heading, in bold or plain. */
 const HEADING = /^[#*_ \t\d.]*(Conclusion|Findings|Risks|Open Questions|Next Steps)[*_ \t]*(?:[:：][*_ \t]*|\r?$)/gim;
@@ -78,7 +70,9 @@ export function findReport(messages: AgentMessage[]): { text: string; end?: Assi
     later.some(({ stopReason }) => stopReason === "toolUse") || reportIn(later).length > reportIn(own).length;
   const more = isNews ? reportIn(later) : "";
   return {
-    text: [reportIn(own), more && `${REPORT_TEXT.afterFollowUp}\n${more}`].filter(Boolean).join("\n\n"),
+    text: [reportIn(own), more && `Then an extension asked for more, and it said:\n${more}`]
+      .filter(Boolean)
+      .join("\n\n"),
     end: own.at(-1),
   };
 }
@@ -97,130 +91,10 @@ export function sectionOf(report: string, wanted: string): string {
 export const asksQuestion = ({ report }: Outcome): boolean =>
   sectionOf(report, "open questions") !== "" || report.endsWith("?");
 
-/** The failures that no later change to the files has put in doubt. */
-export const standingFailures = ({ failures = [] }: Outcome): Failure[] =>
-  failures.filter(({ isOutdated }) => !isOutdated);
-
-/** What earns a tick: the command that passed on the files as the round left them, if nothing speaks against it. */
-export function proofOf(outcome: Outcome): string | undefined {
-  const { status, check, passed, denied } = outcome;
-  if (status !== "done" || standingFailures(outcome).length > 0 || denied.length > 0 || check?.status === "failed")
-    return undefined;
-  return check?.status === "passed" ? check.command : passed;
-}
-
-/** A line of the footer on what was tested. An `alarm` or a `warning` is for the user's eyes, in every mode. */
-export interface Finding {
-  text: string;
-  level: "alarm" | "warning" | "info" | "pass";
-}
-
-function describeFailure({ kind, command, status, isOutdated }: Failure): Finding {
-  const how = typeof status === "number" ? `exited with code ${status}` : status;
-  if (kind === "edit") return { text: `Change failed: ${command}`, level: "alarm" };
-  if (isOutdated) return { text: `Not run again since it ${how}: ${command}`, level: "info" };
-  const subject = { test: "Test run", "last command": "Last command", command: "Command" }[kind];
-  return { text: `${subject} ${how}: ${command}`, level: "alarm" };
-}
-
-function describeCheck({ command, status, output, tries, wasGivenUp, isGivenUp }: CheckResult): Finding[] {
-  const name = oneLine(command, CAUSE_LENGTH);
-  const after = tries.length > 1 ? ` after ${tries.length} tries` : "";
-  if (status === "passed") return [{ text: `Check passed${after}: ${name}`, level: "pass" }];
-  if (status === "deferred") return [{ text: "The check runs after the last worker.", level: "info" }];
-  if (status === "unproven")
-    return [
-      {
-        text: `The check proves nothing, as a stage's status is unknown or files changed while it ran: ${name}`,
-        level: "warning",
-      },
-    ];
-  if (status !== "failed") return [];
-  const quoted = output
-    .trimEnd()
-    .split("\n")
-    .map((line): Finding => ({ text: `  ${line}`, level: "info" }));
-  const note = "It is not retried again until it has passed once.";
-  return [
-    { text: `Check ${wasGivenUp ? "still fails" : `failed${after}`}: ${name}`, level: "alarm" },
-    ...quoted,
-    ...(isGivenUp ? [{ text: note, level: "info" as const }] : []),
-  ];
-}
-
-export function findingsOf({ failures = [], check, passed, isUntested }: Outcome): Finding[] {
-  const listed = failures
-    .map(describeFailure)
-    .sort((a, b) => Number(b.level === "alarm") - Number(a.level === "alarm"));
-  const rest = listed.splice(LISTED_FAILURES).length;
-  return [
-    ...listed,
-    ...(rest > 0 ? [{ text: `${rest} more failures`, level: "info" as const }] : []),
-    ...(passed && check?.status !== "passed" ? [{ text: `Passed: ${passed}`, level: "pass" as const }] : []),
-    ...(isUntested ? [{ text: "Files changed after its tests.", level: "warning" as const }] : []),
-    ...(check ? describeCheck(check) : []),
-  ];
-}
-
 /** The report's conclusion or, if it ignores the format, its start. */
 export function conclusionOf({ report, cause }: Outcome): string {
   const conclusion = splitSections(report).find(({ name }) => name === "conclusion")?.body;
   return oneLine(conclusion?.trim() || report || (cause ?? ""), CONCLUSION_LENGTH);
-}
-
-function listDenials(denied: Denial[]): string[] {
-  const lines = [...new Set(denied.map(({ call, reason }) => `Denied: ${call} (${reason})`))];
-  const rest = lines.length - LISTED_DENIALS;
-  return [...lines.slice(0, LISTED_DENIALS), ...(rest > 0 ? [`Denied: ${rest} more`] : [])];
-}
-
-/** Written by the code, from what happened. The model has no say in it. */
-export function footerOf(outcome: Outcome): string {
-  const { worker, status, cause, model, steps, cost, files, denied, notes } = outcome;
-  const state = cause ? `${status}: ${oneLine(cause, CAUSE_LENGTH)}` : status;
-  const facts = [`${worker} ${state}`, model, `${steps} ${steps === 1 ? "step" : "steps"}`, `$${cost.toFixed(3)}`];
-  // A weak model writes its call as text, and the trunk takes that for a change.
-  const onlyTalked = outcome.kind !== "read" && status === "done" && steps === 1 && files.length === 0;
-  return [
-    `[${facts.filter(Boolean).join(" | ")}]`,
-    ...notes,
-    ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : []),
-    ...(onlyTalked ? ["It called no tool, so it changed nothing."] : []),
-    ...fileCaveats(outcome, listFiles),
-    ...listDenials(denied),
-    ...findingsOf(outcome).map(({ text }) => text),
-  ].join("\n");
-}
-
-/** The footer's lines below its first. */
-export const footnotesOf = (outcome: Outcome): string[] => footerOf(outcome).split("\n").slice(1);
-
-/** Whether a report can go to the user with no word from the trunk. */
-export function isAnswer(outcome: Outcome): boolean {
-  const { final, status, denied, check } = outcome;
-  const needsTrunk =
-    standingFailures(outcome).some(({ kind }) => kind !== "command") ||
-    (check?.status === "failed" && !check.wasGivenUp);
-  return final === true && status === "done" && denied.length === 0 && !needsTrunk;
-}
-
-/** The footer's lines on where `files` may say too much or too little. */
-export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => string): string[] {
-  const changes = netChanges(fileLog?.changes ?? []);
-  const [ignored, others] = [
-    changes.filter(({ isIgnored }) => isIgnored),
-    changes.filter(({ isIgnored }) => !isIgnored),
-  ];
-  const unsure = others.filter(({ alsoRunning }) => alsoRunning);
-  const suspects = [...new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []))];
-  // Only since `at` is stored, so that the footer of an older round stays as it was sent.
-  const unkept = changes.filter((change) => change.at && change.before && isUnkept(change));
-  return [
-    unsure.length > 0 && FILE_TEXT.unsure(suspects, list(pathsOf(unsure))),
-    ignored.length > 0 && `${IGNORED_FILES}: ${listFiles(pathsOf(ignored), LISTED_IGNORED)}`,
-    unkept.length > 0 && `No copy could be kept, so /undo will leave: ${list(pathsOf(unkept))}`,
-    fileLog?.gap && FILE_TEXT.gap(fileLog.gap),
-  ].flatMap((line) => line || []);
 }
 
 const REPORT_TOKENS = 2000;
@@ -250,14 +124,9 @@ export function shortenReport(report: string, save: SaveText): string {
   // Hundreds of headings are too long even with nothing under them.
   const bounded = excess > OPENING_TOKENS ? cutBody(text, REPORT_TOKENS) : text;
   try {
-    return `${bounded.trim()}\n${REPORT_TEXT.shortened(save(report))}`;
+    return `${bounded.trim()}\n[Shortened. The user can read it whole; point to it, do not retype it: ${save(report)}]`;
   } catch {
     // With no file to hold the rest, nothing may be cut.
     return report;
   }
-}
-
-/** What the trunk reads of a worker. */
-export function resultText(outcome: Outcome, save: SaveText): string {
-  return `${shortenReport(outcome.report, save)}\n\n${footerOf(outcome)}`.trim();
 }

@@ -30,7 +30,13 @@ import { createStateCopier, seedSession } from "./seed.ts";
 import type { Round } from "./state.ts";
 import { countEntry, supervise } from "./supervise.ts";
 import type { Toolset } from "./toolset.ts";
-import { READ_AGENT_CONSTRAINTS, SUB_AGENT_OUTPUT_GUIDELINES } from "./wording.ts";
+
+const SUB_AGENT_OUTPUT_GUIDELINES = `# You are a worker
+Do only your task. Steps and tokens cost money: read just the lines you need, keep changes and tests small, and batch calls, which run in their order (an edit, then its test). Your last message is your report, and all that is passed on: a few plain lines, with paths. Never claim a check that you did not run. If you need a decision, stop and ask.
+Unless it is for the user, use these ## headings, leaving out empty ones: Conclusion, Findings, Risks, Open Questions, Next Steps.`;
+
+const READ_AGENT_CONSTRAINTS = `# Read only
+Use the shell only to look: ls, cat, grep, find, git log and the like. Never write, move, delete, install, redirect to a file or change git's state. Put any change under Next Steps.`;
 
 /** What a worker's session needs from outside. */
 export interface SessionNeeds extends Equipment {

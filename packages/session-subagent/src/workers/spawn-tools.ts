@@ -14,8 +14,29 @@ import { dropBlanks } from "../host/tools.ts";
 import { MODES } from "../store/format.ts";
 import { findRequest, messagesOn } from "../store/history.ts";
 import { isSpawnTool, outcomeOfResult } from "../store/reader.ts";
-import { ROLE_TEXT, SPAWN_TEXT } from "./pool/wording.ts";
 import type { Round, SpawnCall } from "./state.ts";
+
+/** Every request of the trunk pays for these, so they are short. */
+const DESCRIPTIONS = {
+  read: {
+    description: `Run a worker that investigates and changes nothing. Calls in one response run in parallel. All arguments are optional:
+task: default is the user's latest request, word for word. Name a worker (w1) to attach its report.
+final: its report is your answer; you get a turn only if it has trouble.
+resume: "auto" reuses the last worker if that is cheaper; "w1" goes on with w1.
+tier: its model's strength.
+mode: what it sees of this chat: fork (default) the text, fork_full tool results too, fresh nothing.
+role: a preset, if any are listed.
+background: the report comes later.
+step: a plan step, whose status follows it.`,
+    promptSnippet: "Delegate a question",
+  },
+  write: {
+    description:
+      'Run a worker that edits files and runs commands. Same arguments, and isolate: in a git clone, merged when done. Only worth it if builds or git commands would clash. check: the command X, if the user says "until X passes".',
+    promptSnippet: "Delegate work",
+  },
+  full: { description: "Run a worker that has every tool.", promptSnippet: "Delegate anything" },
+};
 
 const parameters = Type.Object({
   task: Type.Optional(Type.String()),
@@ -64,7 +85,7 @@ export function registerSpawnTools(
     pi.registerTool({
       name: SPAWN_TOOLS[kind],
       label: `Spawn ${kind} worker`,
-      ...SPAWN_TEXT[kind],
+      ...DESCRIPTIONS[kind],
       parameters: kind === "read" ? parameters : writerParameters,
       prepareArguments: withTask,
       ...extrasOf(kind),
@@ -95,7 +116,9 @@ export function offerRoles(pi: ExtensionAPI, settings: SettingsStore, parent?: R
   return {
     prompt(event, ctx) {
       const roles = pi.getActiveTools().some(isSpawnTool) ? settings.roles(parent?.trunk ?? ctx) : [];
-      return roles.length > 0 ? host.addSection(event, "roles", ROLE_TEXT.list(roles)) : undefined;
+      if (roles.length === 0) return undefined;
+      const lines = roles.map(({ name, description }) => name + (description && `: ${description}`));
+      return host.addSection(event, "roles", ["Roles for workers (role):", ...lines].join("\n- "));
     },
   };
 }

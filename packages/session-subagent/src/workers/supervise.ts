@@ -8,7 +8,9 @@ import { BY_THE_USER } from "../store/format.ts";
 import { introduceCompany } from "./briefing/company.ts";
 import { findNear, findReached } from "./limits.ts";
 import type { Round } from "./state.ts";
-import { LIMIT_TEXT } from "./wording.ts";
+
+export const reportNow = (limit: string): string =>
+  `You are near your ${limit}. Call no more tools. Report now, and say what is not done.`;
 
 export function countEntry(round: Round, entry: SessionEntry): void {
   const charge = chargeOf(entry, round.activity.model);
@@ -75,7 +77,7 @@ export function supervise({ agent }: AgentSession, round: Round, running: Readon
     const near = findLimit(round, findNear);
     if (!near || round.hurriedBy || findLimit(round, findReached)) return;
     round.hurriedBy = near;
-    agent.steer({ role: "user", content: LIMIT_TEXT.reportNow(near), timestamp: Date.now() });
+    agent.steer({ role: "user", content: reportNow(near), timestamp: Date.now() });
   }
 
   function tellOfNewcomers(): void {

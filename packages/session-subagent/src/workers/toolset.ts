@@ -15,7 +15,6 @@ import { oneLine } from "../text/content.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import { isPlain } from "./mode.ts";
 import type { Round } from "./state.ts";
-import { REPORT_TEXT, ROUND_TEXT } from "./wording.ts";
 
 /** The length of a name from a role file, in a message. */
 export const QUOTED_LENGTH = 200;
@@ -66,7 +65,7 @@ export class Toolset {
     const isWanted = (prefix: string): boolean =>
       kindsOf(start).some((kind) => mayGetTool(kind, this.settings(trunk).tools, prefix));
     const late = await awaitServers(this.pi, isWanted, signal);
-    if (late.length > 0) activity.notes.push(REPORT_TEXT.unconnected(late.join(", ")));
+    if (late.length > 0) activity.notes.push(`It ran without these, as MCP did not connect: ${late.join(", ")}`);
   }
 
   /**
@@ -87,7 +86,7 @@ export class Toolset {
 
   /** Why the worker may not make this call now, though it has the tool. An extension can narrow pi's tools at any time. */
   findRefusal({ start, trunk, tools }: Round, tool: string): string | undefined {
-    if (tools.barred.includes(tool)) return ROUND_TEXT.notNow(tool);
+    if (tools.barred.includes(tool)) return `${tool} is not for this task. Say in your report what is needed.`;
     if (gatewayToolsOf(this.pi).includes(tool)) return undefined;
     const available = this.available(start.kind, trunk);
     const isWritingOff = !available.includes(SPAWN_TOOLS.write) && this.registered().includes(SPAWN_TOOLS.write);
@@ -124,7 +123,7 @@ export class Toolset {
     if (!role) return granted;
     const list = (entries: string[]): string => oneLine(entries.join(", ").replace(/\p{Cc}/gu, "?"), QUOTED_LENGTH);
     const { tools, missing } = narrowTools(role, granted, this.findStandIns(kind, trunk, granted));
-    if (missing.length > 0) notes.push(REPORT_TEXT.noTools(list(missing)));
+    if (missing.length > 0) notes.push(`Its role names tools that it did not get: ${list(missing)}`);
     const unknown = findUnknownTools(role, this.registered());
     if (unknown.length > 0)
       this.settings.tell(trunk, [`The role "${role.name}" names tools that pi does not have: ${list(unknown)}.`]);

@@ -6,12 +6,12 @@ import { handOverSkills } from "../../context/skills.ts";
 import { ISOLATION_TEXT } from "../../files/wording.ts";
 import type { Prompt } from "../../host/session.ts";
 import type { Outcome, Start } from "../../store/format.ts";
-import { findRequest, messagesOn, STANDING, skillsIn } from "../../store/history.ts";
+import { findRequest, headedTask, messagesOn, STANDING, skillsIn } from "../../store/history.ts";
 import { handedOffBy, outcomeIn, outcomesIn, roundOf, roundsIn, undoneIn } from "../../store/reader.ts";
 import { listFiles, oneLine, textOf } from "../../text/content.ts";
 import { estimateTokens } from "../../text/tokens.ts";
-import { conclusionOf, footerOf } from "../report.ts";
-import { BRIEF_TEXT, ROUND_TEXT } from "../wording.ts";
+import { footerOf } from "../footer.ts";
+import { conclusionOf } from "../report.ts";
 import type { LastRound, Worker } from "../worker.ts";
 import { retell } from "./inherit.ts";
 import type { Origin } from "./origin.ts";
@@ -26,14 +26,17 @@ function lineOn(last: Outcome, isQuoted: boolean, rounds: Outcome[], undone: Map
   function changed(isUndone: boolean): string {
     const own = rounds.filter((round) => round.worker === worker && undone.has(roundOf(round)) === isUndone);
     const files = [...new Set(own.flatMap((round) => round.files))];
-    return files.length > 0 ? ` Changed: ${listFiles(files)}${isUndone ? BRIEF_TEXT.wasUndone : ""}` : "";
+    return files.length > 0 ? ` Changed: ${listFiles(files)}${isUndone ? " (since undone by the user)" : ""}` : "";
   }
   const changes = [changed(false), changed(true)].filter(Boolean).join(".");
   return `- ${worker} (${kind}, ${status})${isQuoted ? "." : `: ${conclusionOf(last)}`}${changes}`;
 }
 
 function reportOn(worker: string, outcome: Outcome | undefined): string {
-  return `${BRIEF_TEXT.reportOf(worker)}\n${outcome ? `${outcome.report}\n\n${footerOf(outcome)}` : BRIEF_TEXT.noReport}`;
+  const report = outcome
+    ? `${outcome.report}\n\n${footerOf(outcome)}`
+    : "None: it is still running, or was interrupted.";
+  return `# Report of ${worker}\n${report}`;
 }
 
 /** The workers that reported to the trunk alone, for the user's latest request or the one before. It may act on what they said. */
@@ -62,7 +65,7 @@ export function writeBriefing(task: string, path: SessionEntry[], entries: Sessi
   const rounds = path.flatMap((entry) => outcomeIn(entry) ?? []);
   const lines = recent.map((one) => lineOn(one, one.final === true && answered.includes(one.worker), rounds, undone));
   return [
-    ...(lines.length > 0 ? [[BRIEF_TEXT.recentWorkers, ...lines].join("\n")] : []),
+    ...(lines.length > 0 ? [["# Recent workers", ...lines].join("\n")] : []),
     ...named.map((worker) => reportOn(worker, known.get(worker))),
   ].join("\n\n");
 }
@@ -82,8 +85,8 @@ function describeUndone(last: Start, entries: SessionEntry[]): string {
   );
   const taken = rounds.filter(({ start }) => undone.has(roundOf(start)));
   return taken.length === rounds.length
-    ? BRIEF_TEXT.undone
-    : BRIEF_TEXT.undoneFor(taken.map(({ start }) => oneLine(start.task, TASK_LENGTH)));
+    ? "The user has undone your changes to files."
+    : `The user has undone your changes to files for: ${taken.map(({ start }) => oneLine(start.task, TASK_LENGTH)).join("; ")}`;
 }
 
 /** What the user, the trunk and other workers have said and done since the worker's last task. */
@@ -112,12 +115,19 @@ function catchUp({ start, timestamp, known }: LastRound, { origin, entries, boun
 function termsOf(start: Start, before: Start | undefined, cwd: string): string {
   const terms = [
     before?.isGuest && !start.isGuest && !start.worktree && ISOLATION_TEXT.movedOut(cwd),
-    start.kind === "read" && start.isShared && ROUND_TEXT.readOnly,
-    start.kind !== "read" && before?.kind === "read" && ROUND_TEXT.mayWrite,
-    start.final ? ROUND_TEXT.forUser : before?.final && ROUND_TEXT.forTrunk,
+    start.kind === "read" &&
+      start.isShared &&
+      "This task is read only: never edit, write, move, delete, install or change git's state.",
+    start.kind !== "read" && before?.kind === "read" && "You may now change files.",
+    start.final
+      ? "Your report goes to the user: answer briefly."
+      : before?.final && "This report is for the main session.",
   ];
   return terms.filter(Boolean).join(" ");
 }
+
+export const withRole = (task: string, role: Start["role"]): string =>
+  role?.instructions ? `# Your role: ${role.name}\n${role.instructions}\n\n${task}` : task;
 
 /** Only the worker's window cuts a task. */
 function fitTask(text: string, { room, save, onCut }: Bounds): string {
@@ -145,8 +155,9 @@ export function writePrompt({ last }: Worker, start: Start, opening: Opening): P
   const parts = [
     news?.text,
     termsOf(start, last?.start, cwd),
-    opening.check && `This check runs when you report. The user sees its result, and a failure comes back to you, so you need not run it or tests that it covers: ${opening.check}`,
-    BRIEF_TEXT.role(BRIEF_TEXT.task(start.worker, task), last ? undefined : start.role),
+    opening.check &&
+      `This check runs when you report. The user sees its result, and a failure comes back to you, so you need not run it or tests that it covers: ${opening.check}`,
+    withRole(headedTask(start.worker, task), last ? undefined : start.role),
   ];
   return {
     text: parts.filter(Boolean).join("\n\n"),

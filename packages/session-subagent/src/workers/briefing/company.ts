@@ -3,7 +3,6 @@
 import { lineage } from "../../files/tracking.ts";
 import { oneLine } from "../../text/content.ts";
 import type { Round } from "../state.ts";
-import { COMPANY_TEXT } from "../wording.ts";
 
 const LISTED_WORKERS = 10;
 const TASK_LENGTH = 160;
@@ -32,10 +31,17 @@ export function introduceCompany(round: Round, running: Iterable<Round>): string
   const sharesFiles = (other: Round): boolean => worktreeOf(other) === worktreeOf(round);
   const lines = newcomers.slice(0, LISTED_WORKERS).map((other) => {
     const { worker, kind, task } = other.start;
-    return `- ${worker} (${sharesFiles(other) ? kind : COMPANY_TEXT.elsewhere}): ${oneLine(task, TASK_LENGTH)}`;
+    return `- ${worker} (${sharesFiles(other) ? kind : "in another folder"}): ${oneLine(task, TASK_LENGTH)}`;
   });
-  if (newcomers.length > lines.length) lines.push(COMPANY_TEXT.more(newcomers.length - lines.length));
+  if (newcomers.length > lines.length) lines.push(`- and ${newcomers.length - lines.length} more`);
   const hasWriter = newcomers.some((other) => other.start.kind !== "read" && sharesFiles(other));
-  const terms = round.start.kind === "read" ? COMPANY_TEXT.forReader : COMPANY_TEXT.forWriter;
-  return [COMPANY_TEXT.heading, ...lines, ...(hasWriter ? [terms] : [])].join("\n");
+  const advice =
+    round.start.kind === "read"
+      ? "Files may show their half-done work."
+      : "You share the folder. You may change the same files, with `edit`. Never revert, stash or commit their changes. Test runs may show their half-done work, so test your own part.";
+  return [
+    "# Other workers have these tasks, beside you. Leave those to them",
+    ...lines,
+    ...(hasWriter ? [advice] : []),
+  ].join("\n");
 }

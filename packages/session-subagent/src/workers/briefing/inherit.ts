@@ -21,6 +21,8 @@ import { describeCall } from "../denials.ts";
 import { asksQuestion } from "../report.ts";
 import { type Block, type Bounds, fitQuotes, type Quote, sizeOfQuotes } from "./quotes.ts";
 
+export const CUT_TO_FIT = "Its window could not hold all of the latest messages. It got the path of their full text.";
+
 /** The rest of a model's window is for the worker's prompt and its own work. */
 export const INHERITED_SHARE = 0.5;
 /** A plan may be questioned a few times before it is approved. */

@@ -6,13 +6,13 @@ import type { ContextSettings } from "../../config/schemas.ts";
 import { handOverSkills } from "../../context/skills.ts";
 import type { Recalled } from "../../context/stage.ts";
 import type { ModelChoice } from "../../contract.ts";
-import { CONVERSATION } from "../../store/history.ts";
+import { CONVERSATION, headedTask } from "../../store/history.ts";
 import { startIn } from "../../store/reader.ts";
 import { textOf } from "../../text/content.ts";
 import { estimateTokens } from "../../text/tokens.ts";
 import type { Round } from "../state.ts";
-import { BRIEF_TEXT, REPORT_TEXT } from "../wording.ts";
-import { boundsFor, inherit, retell, roomIn, warnOnce, withOrWithoutSaving } from "./inherit.ts";
+import { withRole } from "./briefing.ts";
+import { boundsFor, CUT_TO_FIT, inherit, retell, roomIn, warnOnce, withOrWithoutSaving } from "./inherit.ts";
 import { readOrigin } from "./origin.ts";
 
 /** What a worker's session holds before its own entries. It is derived afresh for each model, whose window sets its size. */
@@ -24,7 +24,7 @@ export function inheritFor(
   const { history, invoked, task, sentFrom } = worker.origin;
   const bounds = boundsFor(settings, trunk, roomIn(trunk, model));
   const { skills, rest, room } = handOverSkills(history, start.mode === "fresh" ? [] : invoked, task, bounds.room);
-  const onCut = start.round ? undefined : () => warnOnce(trunk, start.worker, activity.notes, REPORT_TEXT.cutToFit);
+  const onCut = start.round ? undefined : () => warnOnce(trunk, start.worker, activity.notes, CUT_TO_FIT);
   const within = { ...bounds, room: Math.max(0, room - estimateTokens(task)), onCut };
   const briefing: Message[] = start.briefing ? [{ role: "user", content: start.briefing, timestamp: 0 }] : [];
   return [...skills, ...inherit(rest, start.mode, task, within, sentFrom), ...briefing];
@@ -44,7 +44,7 @@ export function recall(round: Round, settings: ContextSettings, ctx: ExtensionCo
   const bounds = boundsFor(settings, round.trunk, roomIn(round.trunk, ctx.model));
   const { rest } = handOverSkills(history, invoked, task, Number.POSITIVE_INFINITY);
   return {
-    task: [company, BRIEF_TEXT.role(BRIEF_TEXT.task(worker, task), role)].filter(Boolean).join("\n\n"),
+    task: [company, withRole(headedTask(worker, task), role)].filter(Boolean).join("\n\n"),
     skills: invoked.filter(({ block }) => !task.includes(block)),
     conversation(extra) {
       const blocks = withOrWithoutSaving({ ...bounds, extra }, (within) => retell(rest, task, within));

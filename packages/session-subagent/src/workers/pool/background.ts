@@ -10,16 +10,23 @@ import { worktreeFolder } from "../../host/paths.ts";
 import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../../store/format.ts";
 import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../../store/reader.ts";
 import { canReceive } from "../../store/visit.ts";
-import { resultText } from "../report.ts";
+import { resultText } from "../footer.ts";
 import type { Round } from "../state.ts";
 import type { Pool } from "./pool.ts";
-import { BACKGROUND_TEXT } from "./wording.ts";
+
+/** The cause in the outcome of a round that was still running when pi was killed, or the session was forked. */
+export const SESSION_ENDED = "its session ended first";
+
+const headingOf = (worker: string): string => `# Report of ${worker}, from the background`;
 
 function interrupted({ version, worker, kind, task, round, worktree, step }: Start): Outcome {
   const folder = worktree && worktreeFolder(worktree);
-  const notes = [BACKGROUND_TEXT.unknown, ...(folder && existsSync(folder) ? [ISOLATION_TEXT.inFolder(folder)] : [])];
+  const notes = [
+    "Its steps, cost and changes are not known here.",
+    ...(folder && existsSync(folder) ? [ISOLATION_TEXT.inFolder(folder)] : []),
+  ];
   const nothing = { report: "", model: "", steps: 0, cost: 0, files: [], denied: [] };
-  const cause = BACKGROUND_TEXT.interrupted;
+  const cause = SESSION_ENDED;
   // The plan is not loaded yet, so this takes the place right after the change that began the step.
   const failed: Outcome["step"] = step && { ...step, seq: step.seq + 1, status: "failed" };
   return { version, worker, kind, task, round, step: failed, status: "stopped", cause, notes, ...nothing };
@@ -54,7 +61,7 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
 
   function send(ctx: ExtensionContext, options: (isLast: boolean) => Parameters<ExtensionAPI["sendMessage"]>[1]): void {
     for (let outcome = due.shift(); outcome; outcome = due.shift()) {
-      const content = `${BACKGROUND_TEXT.heading(outcome.worker)}\n${resultText(outcome, saverFor(ctx))}`;
+      const content = `${headingOf(outcome.worker)}\n${resultText(outcome, saverFor(ctx))}`;
       pi.sendMessage({ customType: ENTRY.report, content, display: true, details: outcome }, options(due.length === 0));
     }
   }
@@ -62,7 +69,7 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
   async function sendWhenAtRest(ctx: ExtensionContext): Promise<void> {
     const isWaiting = (): boolean => !isClosed && due.length > 0;
     while (isWaiting() && !canReceive(ctx)) await sleep(POLL_MS);
-    if (isWaiting() && wantsAnswer()) await host.preparePrompt(ctx, BACKGROUND_TEXT.heading(due[0]?.worker ?? ""));
+    if (isWaiting() && wantsAnswer()) await host.preparePrompt(ctx, headingOf(due[0]?.worker ?? ""));
     if (!isWaiting()) return;
     if (!canReceive(ctx)) return sendWhenAtRest(ctx);
     const wakes = wantsAnswer();

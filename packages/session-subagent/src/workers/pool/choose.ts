@@ -25,7 +25,24 @@ import { type FailedModels, modelName } from "../models.ts";
 import type { Round, SpawnCall } from "../state.ts";
 import { QUOTED_LENGTH } from "../toolset.ts";
 import { type LastRound, readWorker, type Traits, type Worker } from "../worker.ts";
-import { RESUME_TEXT, ROLE_TEXT } from "./wording.ts";
+
+const RESUME_TEXT = {
+  running: (worker: string): string => `${worker} is still running. Wait for its report.`,
+  unknown: (worker: string, known: string[]): string =>
+    `There is no worker ${JSON.stringify(worker)}. ${known.length > 0 ? `The latest are: ${known.join(", ")}. ` : ""}For a new worker, leave resume out.`,
+  fileGone: (worker: string, file: string): string =>
+    `${worker}'s transcript was in ${file}, which this session was forked from, and that is gone. Spawn a new worker.`,
+  notStored: (worker: string): string =>
+    `${worker}'s transcript was not stored: it ran without the orchestrator, or a session file. Spawn a new worker.`,
+  otherKind: (worker: string, tool: string): string => `${worker} keeps its kind. Resume it with ${tool}.`,
+};
+
+const ROLE_TEXT = {
+  unknown: (name: string, nearest?: string): string =>
+    `There is no role ${JSON.stringify(name)}. ${nearest ? `The nearest is ${nearest}.` : "Leave role out."}`,
+  kept: (worker: string): string => `${worker} keeps its role. Leave role out, or spawn a new worker.`,
+  noModel: (model: string): string => `Fell back from its role's model, ${model}: none is usable.`,
+};
 
 /** What is needed of the pool to choose a worker and to open its round. */
 export interface Roster {

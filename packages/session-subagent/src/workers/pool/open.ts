@@ -13,7 +13,7 @@ import { BranchWriter } from "../../store/writer.ts";
 import { blocksOf } from "../../text/content.ts";
 import { writePrompt } from "../briefing/briefing.ts";
 import { introduceCompany } from "../briefing/company.ts";
-import { boundsFor, roomIn, warnOnce, withOrWithoutSaving } from "../briefing/inherit.ts";
+import { boundsFor, CUT_TO_FIT, roomIn, warnOnce, withOrWithoutSaving } from "../briefing/inherit.ts";
 import { type Origin, readOrigin } from "../briefing/origin.ts";
 import { findCheck } from "../check/check.ts";
 import { Witness } from "../check/witness.ts";
@@ -21,11 +21,9 @@ import { Inbox } from "../inbox.ts";
 import { Budget, findNear } from "../limits.ts";
 import { usableInTrunk } from "../mode.ts";
 import type { Round, SpawnCall } from "../state.ts";
-import { findLimit } from "../supervise.ts";
-import { LIMIT_TEXT, REPORT_TEXT } from "../wording.ts";
+import { findLimit, reportNow } from "../supervise.ts";
 import type { Worker } from "../worker.ts";
 import { chooseWorker, isAuto, type Roster, workerToResume } from "./choose.ts";
-import { BACKGROUND_TEXT, STEP_TEXT } from "./wording.ts";
 
 /** Under `auto`, a worker takes each call's kind. By name, it keeps its own. */
 function kindOf(pool: Roster, call: SpawnCall, { kind: own, last }: Worker): Pick<Start, "kind" | "isShared"> {
@@ -59,12 +57,13 @@ function stepOf({ notebook, running }: Roster, { args: { step }, parent }: Spawn
   try {
     findStep(notebook, step);
   } catch (error) {
-    throw new Error(STEP_TEXT.unknown((error as Error).message));
+    throw new Error(`${(error as Error).message} No worker was started. Leave step out, or name a step of the plan.`);
   }
   const holder = [...running.values()].find(
     ({ start }) => start.step?.plan === notebook.planSeq() && start.step.step === step,
   );
-  if (holder) throw new Error(STEP_TEXT.taken(step, holder.start.worker));
+  if (holder)
+    throw new Error(`${holder.start.worker} is still on step ${step}. A second worker needs another step, or none.`);
   return step;
 }
 
@@ -81,9 +80,12 @@ function checkOf(pool: Roster, { args, ctx, parent, stronger }: SpawnCall, kind:
 function checkCall(pool: Roster, call: SpawnCall): void {
   if (!call.args.task.trim()) throw new Error("task is empty. Say what the worker should do.");
   const near = call.parent && findLimit(call.parent, findNear);
-  if (near) throw new Error(LIMIT_TEXT.reportNow(near));
+  if (near) throw new Error(reportNow(near));
   const twin = findTwin(pool, call);
-  if (twin) throw new Error(BACKGROUND_TEXT.twin(twin.start.worker));
+  if (twin)
+    throw new Error(
+      `${twin.start.worker} is already on this task, and its report will come by itself. A second worker needs another task.`,
+    );
 }
 
 export function openRound(pool: Roster, call: SpawnCall): Round {
@@ -115,7 +117,7 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
 
   const room = roomIn(ctx, placement.models[0]?.model);
   const warn = (warning: string): void => warnOnce(trunk, worker.name, notes, warning);
-  const bounds = { ...boundsFor(pool.settings(trunk).context, trunk, room), onCut: () => warn(REPORT_TEXT.cutToFit) };
+  const bounds = { ...boundsFor(pool.settings(trunk).context, trunk, room), onCut: () => warn(CUT_TO_FIT) };
   const entries = pool.entries(trunk);
   const check = checkOf(pool, call, kind);
   const prompt = withOrWithoutSaving(bounds, (within) =>

@@ -21,12 +21,11 @@ import type { Launched, Outcome } from "../../store/format.ts";
 import type { Notebook } from "../../store/notebook.ts";
 import { highestWorkerNumber } from "../../store/reader.ts";
 import { SideBySide } from "../check/side-by-side.ts";
+import { resultText } from "../footer.ts";
 import { FailedModels } from "../models.ts";
 import { announce } from "../progress.ts";
-import { resultText } from "../report.ts";
 import type { Round, SpawnCall, SpawnDetails } from "../state.ts";
 import type { Toolset } from "../toolset.ts";
-import { BACKGROUND_TEXT } from "./wording.ts";
 
 /** Loaded once, so that calls made together go on in their order. */
 const rounds = lazy(() => import("./lend.ts"));
@@ -97,7 +96,7 @@ export class Pool {
   readonly spawn = async (call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> => {
     const { round, ended } = await this.start(call);
     if (round.isBackground) {
-      const text = BACKGROUND_TEXT.started(round.start.worker);
+      const text = `${round.start.worker} runs in the background. Its report will come by itself: do not wait.`;
       return { content: [{ type: "text", text }], details: { background: round.start } };
     }
     const details = await ended;
