@@ -21,7 +21,7 @@ test.each(HOSTS)(
     const entries = lines.map((line) => JSON.parse(line));
     const kinds = new Set(entries.flatMap(({ customType }) => customType ?? []));
     expect([...kinds].sort()).toEqual(
-      [...Object.values(ENTRY), EDITS_ENTRY, REVERT_ENTRY, "orchestrator-state"].sort(),
+      [...Object.values(ENTRY), EDITS_ENTRY, REVERT_ENTRY, "subagent-undo", "orchestrator-state"].sort(),
     );
 
     const stored = entries

@@ -7,7 +7,7 @@ import {
   type Services,
   SPAWN_TOOLS,
 } from "../../session-subagent/src/contract.ts";
-import { chosenMode, delegates, readState, STATE_ENTRY, type State } from "./state.ts";
+import { delegates, readState, STATE_ENTRY, type State } from "./state.ts";
 
 export const OFF_FLAG = "no-orchestrator";
 
@@ -49,7 +49,7 @@ export function findSpawnableKinds(tools: string[]): Kind[] {
 }
 
 export function modeOf({ state, services }: Session, ctx: ExtensionContext): OrchestratorMode {
-  return chosenMode(state) ?? state.firstMode ?? services?.settings(ctx).orchestrator ?? "strict";
+  return state.mode ?? state.firstMode ?? services?.settings(ctx).orchestrator ?? "strict";
 }
 
 /** The trunk's tools, or nothing while it is not restricted. Asked each time, since tools can register late. */

@@ -8,7 +8,7 @@ import {
 import { restoreToolOrder } from "./host/tools.ts";
 import { equipTrunk, findUsableTools, releaseTools, withdrawOwnTools } from "./restrict.ts";
 import { findTrunkTools, modeOf, notify, OFF_FLAG, type Session, saveState } from "./session.ts";
-import { chosenMode, delegates, readState } from "./state.ts";
+import { delegates, readState } from "./state.ts";
 import { showStatus } from "./status.ts";
 import { place } from "./workspace.ts";
 
@@ -40,8 +40,8 @@ export function startSession(session: Session, event: SessionStartEvent, ctx: Ex
   open(session, ctx);
   session.readLivePrompt = () => ctx.getSystemPrompt();
   // The flag stays set through /reload and /resume, where a choice made since then wins.
-  const flagDecides = event.reason === "startup" || chosenMode(session.state) === undefined;
-  if (flagDecides && session.pi.getFlag(OFF_FLAG)) saveState(session, { mode: "off", enabled: false });
+  const flagDecides = event.reason === "startup" || session.state.mode === undefined;
+  if (flagDecides && session.pi.getFlag(OFF_FLAG)) saveState(session, { mode: "off" });
   applyMode(session, ctx);
   reportObstacle(session, ctx);
   if (event.reason === "startup") reportLostPrompt(ctx);
@@ -55,7 +55,7 @@ function reportLostPrompt(ctx: ExtensionContext): void {
 }
 
 export function switchMode(session: Session, mode: OrchestratorMode, ctx: ExtensionContext): void {
-  saveState(session, { mode, enabled: delegates(mode) });
+  saveState(session, { mode });
   applyMode(session, ctx);
   if (mode === "plain") restoreToolOrder(session.pi);
 }

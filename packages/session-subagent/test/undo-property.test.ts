@@ -8,6 +8,7 @@ import { concernsUndo } from "../src/files/log.ts";
 import { Tracker } from "../src/files/tracking.ts";
 import { RevertError, redoPrompt, undoPrompt } from "../src/files/undo/undo.ts";
 import { EDITS_ENTRY, FORMAT_VERSION } from "../src/store/format.ts";
+import { createNotebook } from "../src/store/notebook.ts";
 import { roundOf } from "../src/store/reader.ts";
 import { COMMIT, project } from "./project.ts";
 
@@ -45,7 +46,7 @@ test.each(SEEDS)("seed %i loses no content, and changes no file in silence", asy
   const ctx = { cwd: root, sessionManager, isIdle: () => true };
   const startPi = () => new Tracker(root, { id: sessionManager.getSessionId(), file: join(root, "../session.jsonl") });
   let tracker = startPi();
-  const scope = () => ({ pi, ctx, entries: sessionManager.getEntries(), timeline: tracker.home, running: [] });
+  const scope = () => ({ pi, ctx, entries: sessionManager.getEntries(), timeline: tracker.home, notebook: createNotebook(), running: [] });
   const prompts = [];
   /** What happened so far, for a failure's message. */
   const story = [];

@@ -100,7 +100,7 @@ export function parseRole(source: string, defaultName: string, warn?: (problem: 
   if (gate) throw new Error(`its ${gate} hook may restrict it, and cannot be run. Use "disallowedTools" or "readonly"`);
   for (const [key, value] of keys) checkKey(key, value, warn);
 
-  // 0.1.0 ignored these keys, and in such a form they restrict nothing.
+  // In these forms the keys restrict nothing, so the role can safely load without them.
   for (const key of [...STEP_KEYS, "thinking", "effort", "skills"]) {
     const value = keys.get(key) ?? 1;
     const isFit = key === "skills" ? ![value].flat().some(isMap) : typeof value !== "object";

@@ -29,7 +29,6 @@ import {
   stampOf,
   statOf,
 } from "./store.ts";
-import { FILE_TEXT } from "./wording.ts";
 
 type Side = Content | undefined;
 /** By absolute path. Undefined where there is no file. */
@@ -44,7 +43,10 @@ export function refuse(reason: string, paths: string[]): void {
   if (paths.length > 0) throw new Error(`${reason}: ${listFiles(paths)}`);
 }
 
-/** Both sides of a change. One from 0.1.0 is in the repository, cleaned, and is given the form that `now` has. */
+/**
+ * The file's content before and after a change. A git blob may differ from the file on disk by git's filters and line
+ * endings, so it is given the form that matches `now`, the file as it is.
+ */
 export async function sidesOf(change: FileChange, cwd: string, now?: Content): Promise<[Side, Side]> {
   async function readBlob({ mode, blob = "" }: FileVersion, isFiltered: boolean): Promise<Side> {
     const isLink = mode === LINK;
@@ -228,6 +230,8 @@ export const changedBy = ({ present, wanted }: Plan): { file: string; from: Side
     .map(([file, to]) => ({ file, from: present.get(file), to }))
     .filter(({ from, to }) => !isIdentical(from, to));
 
+export const describeCopies = (folder: string): string => `The files as they were just before are in ${folder}`;
+
 export interface Applied {
   /** By absolute path. */
   changes: FileChange[];
@@ -258,7 +262,7 @@ export function carryOut(plan: Plan, label?: string, since?: number): Applied {
   try {
     write(edits, cwd, since);
   } catch (error) {
-    throw new Error(`${(error as Error).message}${keptIn ? `. ${FILE_TEXT.keptIn(keptIn)}` : ""}`);
+    throw new Error(`${(error as Error).message}${keptIn ? `. ${describeCopies(keptIn)}` : ""}`);
   }
   return { changes, keptIn };
 }

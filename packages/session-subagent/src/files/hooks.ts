@@ -109,7 +109,8 @@ export function watchTrunkFiles(pi: ExtensionAPI, trackerFor: (ctx: ExtensionCon
     if (author && firstCallAt) trackerFor(ctx)?.release(author);
     author = undefined;
     const fileLog = activity?.fileLog;
-    if (fileLog && concernsUndo(fileLog)) pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, key, fileLog });
+    if (key && fileLog && concernsUndo(fileLog))
+      pi.appendEntry<Edits>(EDITS_ENTRY, { version: FORMAT_VERSION, key, fileLog });
   });
 }
 

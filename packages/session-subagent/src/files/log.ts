@@ -59,6 +59,8 @@ export const isUnkept = ({ before, after }: FileChange): boolean => !isKept(befo
 
 export const identityOf = (version?: FileVersion): string => version?.hash ?? version?.stamp ?? "absent";
 
+export const describeGap = (reason: string): string => `The list of changed files may be incomplete: ${reason}`;
+
 /** Whether undo has something to take back, or something to say. */
-export const concernsUndo = ({ changes, gap, hasUnfollowed, hasArrivals }: FileLog): boolean =>
-  Boolean(netChanges(changes).length > 0 || gap || hasUnfollowed || hasArrivals);
+export const concernsUndo = ({ changes, gap, hasArrivals }: FileLog): boolean =>
+  Boolean(netChanges(changes).length > 0 || gap || hasArrivals);

@@ -2,12 +2,9 @@
 
 import type { Usage } from "@mariozechner/pi-ai";
 import type { Kind, Role, Tier } from "../contract.ts";
-import { toVersion2 } from "./migrations.ts";
 
-/** The first turns data of version 1 into version 2, and so on. Each gets every shape below, as it is read. */
-export const MIGRATIONS: ((old: object) => object)[] = [toVersion2];
-
-export const FORMAT_VERSION = MIGRATIONS.length + 1;
+/** Raise it when the meaning of a stored field changes, and add the step to migrations.ts. */
+export const FORMAT_VERSION = 2;
 
 /** Every `customType` of ours starts with this. */
 export const OUR_PREFIX = "subagent-";
@@ -29,8 +26,6 @@ export const ENTRY = {
   usage: "subagent-usage",
   /** Precedes a response that missed the cache, or whose request had a new head. Data: `CacheNote`. */
   cache: "subagent-cache",
-  /** The custom entry that records an undo. Data: `Undo`. */
-  undo: "subagent-undo",
   /** The custom message that tells the trunk what the user did in /workers. Details: `Notice`. */
   notice: "subagent-notice",
 } as const;
@@ -80,7 +75,7 @@ export interface Start {
   lane?: number;
   /** The id of its pi session in every round. Providers find its cache by that. */
   session?: string;
-  /** The trunk's last entry as this round began. Up to 0.2.0, every round has that of the first. */
+  /** The id of the trunk's last entry as this round began. The worker knows the conversation up to there. */
   from?: string;
   /** This round's report is written for the user. */
   final?: boolean;
@@ -139,7 +134,7 @@ export interface FileVersion {
   isShared?: boolean;
   /** The permissions of its folders, innermost first, if they may have to be made again and one is unusual. */
   folders?: number[];
-  /** From 0.1.0, in place of those two: the id of its content in the user's repository, after git's filters. */
+  /** In place of `hash`, where git has the content and our store does not: its id in the user's repository. */
   blob?: string;
   /** Stands in for content that is not kept. */
   stamp?: string;
@@ -165,32 +160,23 @@ export interface FileLog {
   changes: FileChange[];
   /** Why some may be missing. */
   gap?: string;
-  /** From 0.2.0: it ran commands outside a git repository, where their changes were not seen. */
-  hasUnfollowed?: boolean;
   /** A pull or a checkout changed files too. They are not among `changes`. */
   hasArrivals?: boolean;
   /** When the first call began. An older folder is the user's, even if it is empty. */
   since?: number;
 }
 
-/** The user took back what a worker had changed in its first `rounds` rounds. */
-export interface Undo {
-  version: number;
-  worker: string;
-  rounds: number;
-}
-
 export interface Edits {
   version: number;
-  /** The round that made them, if it was killed. Any other key is that of a step of the trunk. */
-  key?: string;
+  /** The round that made them, as `w1#2`, if pi was killed during it. Otherwise a random name for a step of the trunk. */
+  key: string;
   fileLog: FileLog;
 }
 
 export interface Revert {
   version: number;
   direction: "undo" | "redo";
-  /** Each is a round, as `w1#2`, or the key of some `Edits`, or failing that the id of their entry. */
+  /** What was undone or redone. Each is a round, as `w1#2`, or the `key` of some `Edits`. */
   keys: string[];
   /** Of an undo: what it did to the files, which /redo reverses. */
   changes?: FileChange[];
@@ -354,8 +340,8 @@ export interface MaskBatch {
   lastCall?: string;
   /** Placeholders for tool results and `!` output, by the message's key. */
   outputs: Record<string, string>;
-  /** By the response's key. `calls` holds the shortened arguments, by the call's id. `text`, from 0.1.0, is dropped too. */
-  responses: Record<string, { thinking?: "dropped" | "text"; calls?: Record<string, Record<string, unknown>> }>;
+  /** By the response's key. `calls` holds the shortened arguments, by the call's id. */
+  responses: Record<string, { thinking?: "dropped"; calls?: Record<string, Record<string, unknown>> }>;
 }
 
 export const BY_THE_USER = "by the user";

@@ -1,4 +1,4 @@
-// Reads what we stored, in any released version: single entries, and a worker's whole transcript.
+// Reads what we stored: single entries, and a worker's whole transcript.
 
 import { existsSync, readFileSync } from "node:fs";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
@@ -15,26 +15,28 @@ import {
   FORMAT_VERSION,
   type HandedOff,
   type MaskBatch,
-  MIGRATIONS,
   type Notice,
   OUR_PREFIX,
   type Outcome,
   REVERT_ENTRY,
   type Revert,
   type Start,
-  type Undo,
 } from "./format.ts";
+import { migrate, migrateType } from "./migrations.ts";
 
 export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
 
 /** Stored data in today's format. Undefined if it is missing (pi's own error results have none) or from a later release. */
-export function readStored<T extends { version: number }>(data: unknown, migrations = MIGRATIONS): T | undefined {
+export function readStored<T extends { version: number }>(data: unknown, entryId?: string): T | undefined {
   const version: unknown = Object(data).version;
-  if (typeof version !== "number" || version < 1 || version > migrations.length + 1) return undefined;
+  if (typeof version !== "number" || version < 1 || version > FORMAT_VERSION) return undefined;
   // Only our own code writes these entries, so their version tells their shape.
-  return migrations
-    .slice(version - 1)
-    .reduce((old, migrate, at) => ({ ...migrate(old), version: version + at + 1 }), data as object) as T;
+  return migrate(data as T, entryId) as T;
+}
+
+function readCustomEntry<T extends { version: number }>(entry: SessionEntry, customType: string): T | undefined {
+  const isWanted = entry.type === "custom" && migrateType(entry.customType) === customType;
+  return isWanted ? readStored(entry.data, entry.id) : undefined;
 }
 
 function dataOf(entry: SessionEntry): unknown {
@@ -75,11 +77,11 @@ export function noticeIn(entry: SessionEntry): Notice | undefined {
 }
 
 export function maskIn(entry: SessionEntry): MaskBatch | undefined {
-  return entry.type === "custom" && entry.customType === ENTRY.mask ? readStored(entry.data) : undefined;
+  return readCustomEntry(entry, ENTRY.mask);
 }
 
 export function cacheNoteIn(entry: SessionEntry): CacheNote | undefined {
-  return entry.type === "custom" && entry.customType === ENTRY.cache ? readStored(entry.data) : undefined;
+  return readCustomEntry(entry, ENTRY.cache);
 }
 
 export function billOf(entry: SessionEntry): Bill | undefined {
@@ -88,20 +90,11 @@ export function billOf(entry: SessionEntry): Bill | undefined {
 }
 
 export function checkRunIn(entry: SessionEntry): CheckRun | undefined {
-  return entry.type === "custom" && entry.customType === CHECK_ENTRY ? readStored(entry.data) : undefined;
+  return readCustomEntry(entry, CHECK_ENTRY);
 }
 
 export function editsIn(entry: SessionEntry): Edits | undefined {
-  return entry.type === "custom" && entry.customType === EDITS_ENTRY ? readStored(entry.data) : undefined;
-}
-
-function revertIn(entry: SessionEntry): Revert | undefined {
-  if (entry.type !== "custom") return undefined;
-  if (entry.customType === REVERT_ENTRY) return readStored(entry.data);
-  const undo = entry.customType === ENTRY.undo ? readStored<Undo>(entry.data) : undefined;
-  if (!undo) return undefined;
-  const keys = Array.from({ length: undo.rounds }, (_, at) => roundOf({ worker: undo.worker, round: at + 1 }));
-  return { version: undo.version, direction: "undo", keys, isOfWorker: true };
+  return readCustomEntry(entry, EDITS_ENTRY);
 }
 
 export interface StoredUndo extends Revert {
@@ -114,7 +107,7 @@ export interface StoredUndo extends Revert {
 export function undosIn(entries: SessionEntry[]): StoredUndo[] {
   let undos: StoredUndo[] = [];
   for (const entry of entries) {
-    const revert = revertIn(entry);
+    const revert = readCustomEntry<Revert>(entry, REVERT_ENTRY);
     if (revert?.direction === "undo") undos.push({ ...revert, id: entry.id, timestamp: entry.timestamp });
     else if (revert?.reverses) undos = undos.filter(({ id }) => id !== revert.reverses);
     else if (revert)

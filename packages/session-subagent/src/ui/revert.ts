@@ -3,8 +3,6 @@
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Ask, moveFiles, RevertError, type RevertScope, redoPrompt, undoPrompt } from "../files/undo/undo.ts";
 import { answer, host, notify } from "../host/current.ts";
-import { messagesOfPrompt } from "../store/history.ts";
-import { changesIn, moveFinishedSteps } from "../store/notebook.ts";
 import { roundOf } from "../store/reader.ts";
 import { canReceive } from "../store/visit.ts";
 import { listFiles, oneLine } from "../text/content.ts";
@@ -12,6 +10,8 @@ import { plain } from "../text/terminal.ts";
 import type { CommandScope } from "./workers-list.ts";
 
 type Scope = Omit<CommandScope, "ctx"> & { ctx: ExtensionContext };
+
+export const STEPS_REOPENED = "The steps that it had finished are open again.";
 
 const PROMPT_LENGTH = 60;
 const CHOICES = { "Undo all": "all", "Undo only the edits": "edits", Cancel: undefined } as const;
@@ -23,6 +23,7 @@ export const revertScopeOf = ({ pool, ctx }: Scope): RevertScope => ({
   ctx,
   entries: pool.entries(ctx),
   timeline: pool.trackerFor(ctx).home,
+  notebook: pool.notebook,
   running: [...pool.running.values()].map(({ start }) => roundOf(start)),
 });
 
@@ -35,7 +36,7 @@ const askWith =
   };
 
 export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo"): Promise<void> {
-  const { pool, ctx, tell } = scope;
+  const { ctx, tell } = scope;
   const verb = action === "redo" ? "redo" : "undo";
   try {
     const ask = ctx.hasUI ? askWith(ctx) : undefined;
@@ -44,7 +45,7 @@ export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo
       : undoPrompt(revertScopeOf(scope), ask, action === "skip"));
     if (result === "cancelled") return;
     if (!result) return await answer(ctx, `Nothing to ${verb}.`);
-    const { pieces, files, notes } = result;
+    const { pieces, files, notes, stepChanges: changes } = result;
     const prompt = quote(pieces[0]?.prompt);
     if (files.length === 0)
       return await answer(
@@ -52,17 +53,10 @@ export async function revertPrompt(scope: Scope, action: "undo" | "skip" | "redo
         plain([`No file was touched for ${prompt}. /${verb} again goes further.`, ...notes].join("\n")),
       );
 
-    const keys = pieces.map(({ key }) => key);
-    const messages = messagesOfPrompt(ctx.sessionManager.getBranch(), pieces[0]?.promptId ?? "", keys);
-    const changes = moveFinishedSteps(pool.notebook, changesIn(messages), verb === "undo" ? "pending" : "done");
-    // The terminal draws what the trunk is told.
+    // The terminal shows the notice to the trunk, so a summary for the user would say the same thing twice.
     const isDrawn = host.outputMode(ctx) === "terminal" && canReceive(ctx);
     const news = `The user ${verb === "undo" ? "undid" : "restored"} the changes made for ${prompt}, in: ${listFiles(files)}`;
-    tell(
-      ctx,
-      verb === "undo" && changes.length > 0 ? `${news}\nThe steps that it had finished are open again.` : news,
-      { changes },
-    );
+    tell(ctx, verb === "undo" && changes.length > 0 ? `${news}\n${STEPS_REOPENED}` : news, { changes });
     const summary = `${verb === "undo" ? "Undid" : "Redid"} ${prompt}: ${listFiles(files, Number.POSITIVE_INFINITY)}`;
     const lines = isDrawn ? notes : [summary, ...notes];
     if (lines.length > 0) await answer(ctx, plain(lines.join("\n")));

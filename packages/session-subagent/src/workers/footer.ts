@@ -1,8 +1,7 @@
 // The footer under a report. Our code writes it from what happened, so the model has no say in it.
 
 import type { SaveText } from "../context/outputs.ts";
-import { isUnkept, netChanges, pathsOf } from "../files/log.ts";
-import { FILE_TEXT } from "../files/wording.ts";
+import { isUnkept, netChanges, pathsOf, describeGap } from "../files/log.ts";
 import type { Activity, CheckResult, Denial, Failure, Outcome } from "../store/format.ts";
 import { listFiles, oneLine } from "../text/content.ts";
 import { shortenReport } from "./report.ts";
@@ -125,10 +124,10 @@ export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => st
   // Only since `at` is stored, so that the footer of an older round stays as it was sent.
   const unkept = changes.filter((change) => change.at && change.before && isUnkept(change));
   return [
-    unsure.length > 0 && FILE_TEXT.unsure(suspects, list(pathsOf(unsure))),
+    unsure.length > 0 && `Maybe by ${suspects.join(" or ")}, running at once: ${list(pathsOf(unsure))}`,
     ignored.length > 0 && `${IGNORED_FILES}: ${listFiles(pathsOf(ignored), LISTED_IGNORED)}`,
     unkept.length > 0 && `No copy could be kept, so /undo will leave: ${list(pathsOf(unkept))}`,
-    fileLog?.gap && FILE_TEXT.gap(fileLog.gap),
+    fileLog?.gap && describeGap(fileLog.gap),
   ].flatMap((line) => line || []);
 }
 

@@ -1,12 +1,12 @@
 // One round, from its briefing to its report. `runRound` tells it, and each step follows below in the same order.
 
+import { describeMoveOut } from "./briefing/briefing.ts";
 import { resolve } from "node:path";
 import type { AgentMessage, ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { ModelChoice } from "../contract.ts";
 import type { Isolation, Verdict } from "../files/isolation/isolate.ts";
 import { Sight } from "../files/sight.ts";
 import type { Tracker } from "../files/tracking.ts";
-import { ISOLATION_TEXT } from "../files/wording.ts";
 import { lazy } from "../host/lazy.ts";
 import { realPath } from "../host/paths.ts";
 import { type Prompt, raiseEffort } from "../host/session.ts";
@@ -59,7 +59,7 @@ export async function runRound(round: Round, needs: Needs): Promise<SpawnDetails
     ...needs.ladder,
     model: () => talk.choice,
     retry(message) {
-      const text = round.start.worktree ? `${ISOLATION_TEXT.movedOut(round.cwd)}\n${message}` : message;
+      const text = round.start.worktree ? `${describeMoveOut(round.cwd)}\n${message}` : message;
       return awaitReport(round, talk, (heard) =>
         ask(round, needs, talk, heard, { text, images: [] }, modelsForRetry(round, needs, talk)),
       );

@@ -44,7 +44,7 @@ function pathsOf({ start, session, entries }: StoredRound, trunk: SessionEntry[]
   const toTask = pathTo(session, entries[0]?.parentId ?? "");
   // Without the orchestrator, a branch is not in the trunk's tree. After /fork, it may be in an earlier session's.
   const path = pathTo([...session, ...trunk], start.from ?? "");
-  // Older releases stored no usable `from` for some workers.
+  // Without a `from` that these sessions hold, the path to the task is the best that is known.
   return [path.length > 0 ? path : toTask, toTask];
 }
 

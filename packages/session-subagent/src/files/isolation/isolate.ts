@@ -8,13 +8,13 @@ import { pathWithin, realPath, targetOf } from "../../host/paths.ts";
 import { EDITORS } from "../../host/tools.ts";
 import type { FileChange, FileVersion, Outcome } from "../../store/format.ts";
 import { listFiles } from "../../text/content.ts";
-import { type Applied, carryOut, planChanges } from "../apply.ts";
+import { type Applied, carryOut, describeCopies, planChanges } from "../apply.ts";
 import { askGit, findRoot } from "../git.ts";
 import { ownFiles } from "../log.ts";
 import { CONFLICT_MARKER } from "../merge.ts";
 import { readKept } from "../store.ts";
 import type { Author, Tracker } from "../tracking.ts";
-import { FILE_TEXT, ISOLATION_TEXT } from "../wording.ts";
+import { retireOldWorktree } from "./old-worktrees.ts";
 import {
   findWork,
   forgetWork,
@@ -79,7 +79,7 @@ function land(tracker: Tracker, author: Author, { root, name }: Worktree, work: 
       Boolean(version && readKept(version)?.bytes.includes(CONFLICT_MARKER));
     const unresolved = work.flatMap(({ path, before, after }) => (isMarked(after) && !isMarked(before) ? path : []));
     const conflicts = [...plan.conflicts.keys(), ...unresolved];
-    if (conflicts.length > 0) throw new Error(ISOLATION_TEXT.conflict(listFiles(conflicts)));
+    if (conflicts.length > 0) throw new Error(`conflict in ${listFiles(conflicts)}`);
     return carryOut(plan, `merge-${name}`);
   });
 }
@@ -88,7 +88,7 @@ function land(tracker: Tracker, author: Author, { root, name }: Worktree, work: 
 async function cleanUp(worktree: Worktree, work: FileChange[], notes: string[]): Promise<void> {
   notes.push(...(await keepCommits(worktree)));
   const leftovers = await keepLeftovers(worktree, work);
-  if (leftovers) notes.push(ISOLATION_TEXT.leftovers(listFiles(leftovers.paths), leftovers.keptIn));
+  if (leftovers) notes.push(`Ignored files that it made (${listFiles(leftovers.paths)}) are in ${leftovers.keptIn}`);
   await removeFolder(worktree);
 }
 
@@ -112,41 +112,47 @@ async function finish(
   const isSettled = applied !== undefined || work?.length === 0;
   const saved = work && !isSettled && (await saveWork(worktree, work, author.start.worker).catch(fail));
   if (!work || !(isSettled || saved)) {
-    notes.push(ISOLATION_TEXT.inFolder(folder));
+    notes.push(`Nothing was applied. The work is in ${folder}.`);
     return result;
   }
 
-  if (applied?.keptIn) notes.push(FILE_TEXT.keptIn(applied.keptIn));
+  if (applied?.keptIn) notes.push(describeCopies(applied.keptIn));
   if (saved) notes.push(saved);
   try {
     await cleanUp(worktree, work, notes);
     if (isSettled) await forgetWork(worktree);
   } catch (error) {
-    notes.push(ISOLATION_TEXT.notRemoved(folder, (error as Error).message));
+    notes.push(`Its clone stays in ${folder}: ${(error as Error).message}`);
     if (isSettled) markApplied(worktree);
   }
   return result;
 }
 
+const NEEDS_GIT = "isolate needs a folder that git tracks. Spawn a new worker without it";
+
+const describeClone = (root: string, folder: string): string =>
+  `# Isolated\nYou work in your own git clone, ${folder}, a copy of ${root}. Use it in every path and command; your changes are applied when you end. Ignored files (dependencies, .env) and submodules are not in it: install or copy what you need. It has no remote. The user's uncommitted changes, if any, are its last commit: do not amend that.`;
+
 export async function isolate(tracker: Tracker, author: Author, name: string): Promise<Isolation> {
   const pinned = PINNING_VARIABLES.find((variable) => process.env[variable]);
-  if (pinned) throw new Error(ISOLATION_TEXT.pinned(pinned));
+  if (pinned) throw new Error(`isolate cannot work while ${pinned} is set. Spawn a new worker without it`);
   const home = author.cwd;
   const root = await findRoot(home);
-  if (!root) throw new Error(ISOLATION_TEXT.needsGit);
+  if (!root) throw new Error(NEEDS_GIT);
   const subfolder = relative(root, realPath(home));
-  if (subfolder && (await askGit(["check-ignore", "."], home).catch(() => "")))
-    throw new Error(ISOLATION_TEXT.needsGit);
+  if (subfolder && (await askGit(["check-ignore", "."], home).catch(() => ""))) throw new Error(NEEDS_GIT);
 
-  const worktree = await inTurn(() => openWorktree(root, name));
+  const worktree = await inTurn(async () => openWorktree(root, name, await retireOldWorktree(root, name)));
   const { folder, conflicts } = worktree;
   author.cwd = join(folder, subfolder);
   // git keeps no empty folder.
   mkdirSync(author.cwd, { recursive: true });
   return {
     instructions: [
-      ISOLATION_TEXT.notice(root, folder),
-      ...(conflicts.length > 0 ? [ISOLATION_TEXT.resolve(listFiles(conflicts))] : []),
+      describeClone(root, folder),
+      ...(conflicts.length > 0
+        ? [`Your earlier work conflicts with the user's. Resolve the markers in: ${listFiles(conflicts)}`]
+        : []),
     ],
     redirect: (pi) => redirectPaths(pi, worktree),
     finish: (verdict) => inTurn(() => finish(tracker, author, worktree, home, verdict)),

@@ -11,7 +11,6 @@ import { carryOut, planChanges, refuse, sidesOf } from "../apply.ts";
 import { findRoot, nulSeparated, readStatus } from "../git.ts";
 import { type Seen, Snapshots } from "../snapshots.ts";
 import { contentOf, isChange, isKept, keep, makeKeepingFolder, readKept, statOf, storePath } from "../store.ts";
-import { ISOLATION_TEXT } from "../wording.ts";
 import {
   type Beginning,
   commit,
@@ -43,16 +42,18 @@ interface Saved extends Partial<Beginning> {
   work?: FileChange[];
 }
 
+const TOO_LARGE = "too large to move";
+
 const savedFile = (name: string): string => storePath("isolated", `${name}.json`);
-const readSaved = (name: string): Saved =>
+export const readSaved = (name: string): Saved =>
   existsSync(savedFile(name)) ? JSON.parse(readFileSync(savedFile(name), "utf8")) : {};
-const save = (name: string, news: Saved): void =>
+export const save = (name: string, news: Saved): void =>
   writeWhole(savedFile(name), JSON.stringify({ ...readSaved(name), ...news }));
 
 const keptSides = (change: FileChange, cwd: string): ReturnType<typeof sidesOf> =>
   sidesOf({ ...change, before: isKept(change.before) ? change.before : undefined }, cwd);
 
-/** The work that an earlier round left. The branch alone serves if it is from 0.1.0, or the user has moved it. */
+/** The work that an earlier round left. It is read from the branch if our store lacks it, or the user has moved the branch. */
 async function findEarlierWork({ root, name, branch }: Worktree): Promise<FileChange[]> {
   const [tip, { tip: savedTip = "", work }] = [await tipOf(branch, root), readSaved(name)];
   const isWhole = work?.every(({ before, after }) => [before, after].every((side) => !side?.hash || readKept(side)));
@@ -60,46 +61,30 @@ async function findEarlierWork({ root, name, branch }: Worktree): Promise<FileCh
   return tip ? diffTrees(root, `${tip}^`, tip) : [];
 }
 
-/** 0.1.0 and 0.2.0 used a git worktree. Its work becomes an earlier round's. Returns the folder with its ignored files. */
-async function retireOldFolder(worktree: Worktree, hasBase: boolean): Promise<string | undefined> {
-  const { root, name, folder, branch, head } = worktree;
-  let work: FileChange[];
-  if (hasBase) {
-    work = await findWork(worktree, []);
-    const visited = linesOf(await git(["rev-list", "--walk-reflogs", "HEAD", "--"], folder));
-    const loose = linesOf(await git(["rev-list", "HEAD", ...visited, "--not", head, "--branches", "--"], folder));
-    for (const id of loose.length > 0 ? linesOf(await git(["merge-base", "--independent", ...loose], folder)) : [])
-      await git(["branch", `${branch}-${id.slice(0, 7)}`, id], root);
-  } else {
-    // 0.1.0 kept the starting point on the branch. git writes the index last: without it, the checkout was cut short.
-    const base = await tipOf(`${branch}^`, root);
-    const index = await git(["rev-parse", "--path-format=absolute", "--git-path", "index"], folder);
-    if (!base || !existsSync(index)) throw new Error(ISOLATION_TEXT.leftOver(folder));
-    await git(["add", "--all", "--sparse"], folder);
-    work = await diffTrees(root, base, await git(["write-tree"], folder));
-  }
-  save(name, { tip: await tipOf(branch, root), work });
-  const leftovers = await keepLeftovers(worktree, work);
-  await removeFolder(worktree);
-  await git(["worktree", "remove", "--force", folder], root);
-  return leftovers?.keptIn;
+/** Builds the description of a worker's folder from what was saved of it. Nothing on disk changes. */
+export async function worktreeFrom(root: string, name: string, saved: Saved): Promise<Worktree> {
+  const { head = "", start = head, refs = [] } = saved;
+  const folder = worktreeFolder(name);
+  // git cannot have both a branch named `pi` and branches under `pi/`.
+  const branch = (await tipOf("refs/heads/pi", root)) ? `pi-${name}` : `pi/${name}`;
+  const base = new Snapshots(folder, new Map(saved.base), { isSkipped: isRepository });
+  return { root, name, folder, branch, head, start, refs, base, conflicts: [] };
 }
 
-/** Goes on from the folder or the work that an earlier round left under `name`, if there is any. */
-export async function openWorktree(root: string, name: string): Promise<Worktree> {
-  const folder = worktreeFolder(name);
-  // A branch named `pi` leaves no room for `pi/…`.
-  const branch = (await tipOf("refs/heads/pi", root)) ? `pi-${name}` : `pi/${name}`;
-  const open = ({ head = "", start = head, refs = [], base }: Saved, conflicts: string[] = []): Worktree => {
-    const snapshots = new Snapshots(folder, new Map(base), { isSkipped: isRepository });
-    return { root, name, folder, branch, head, start, refs, base: snapshots, conflicts };
-  };
+export const incompleteFolderError = (folder: string): Error =>
+  new Error(`${folder} is left from an earlier round, and is not whole. Spawn a new worker`);
+
+/**
+ * Goes on from the folder or the work that an earlier round left under `name`, if there is any.
+ * The files in the folder `leftovers` are added to a new clone.
+ */
+export async function openWorktree(root: string, name: string, leftovers?: string): Promise<Worktree> {
   const saved = readSaved(name);
-  let leftovers: string | undefined;
+  const earlier = await worktreeFrom(root, name, saved);
+  const { folder, branch } = earlier;
   if (existsSync(folder)) {
-    if (saved.base && saved.start) return open(saved);
-    if (!statOf(join(folder, ".git"))?.isFile()) throw new Error(ISOLATION_TEXT.leftOver(folder));
-    leftovers = await retireOldFolder(open(saved), saved.base !== undefined);
+    if (saved.base && saved.start) return earlier;
+    throw incompleteFolderError(folder);
   }
 
   // It gets its name only when it is whole, so that a kill never leaves half a copy to pass for work.
@@ -108,12 +93,12 @@ export async function openWorktree(root: string, name: string): Promise<Worktree
   try {
     const clone = await makeClone(root, draft);
     const seen = new Map(clone.base);
-    const work = await findEarlierWork(open(saved));
+    const work = await findEarlierWork(earlier);
     const conflicts = await carryOver(draft, seen, work);
     if (leftovers) cpSync(leftovers, draft, { recursive: true, force: false, verbatimSymlinks: true });
     save(name, { ...clone, base: [...seen], work, tip: await tipOf(branch, root) });
     renameSync(draft, folder);
-    return open({ ...clone, base: [...seen] }, conflicts);
+    return { ...(await worktreeFrom(root, name, { ...clone, base: [...seen] })), conflicts };
   } finally {
     await rm(draft, { recursive: true, force: true });
   }
@@ -125,7 +110,8 @@ async function carryOver(folder: string, seen: Map<string, Seen>, earlier: FileC
   for (const change of earlier.filter(({ path }) => (plan.conflicts.get(path) ?? "marked") !== "marked")) {
     const [before, after] = await keptSides(change, folder);
     const file = join(folder, change.path);
-    if (!plan.wanted.has(file)) throw new Error(ISOLATION_TEXT.mergeYourself(change.path));
+    if (!plan.wanted.has(file))
+      throw new Error(`its earlier work on ${change.path} cannot be carried over. Its last report says where that is`);
     plan.wanted.set(file, after);
     if (before) seen.set(change.path, { version: keep(before), size: 0, mtimeMs: 0, ctimeMs: 0 });
     else seen.delete(change.path);
@@ -152,7 +138,7 @@ async function spareUsersWork({ folder, head, start }: Worktree, work: FileChang
 /** What the worker changed, by the path from the top. A new file that git ignores counts only if it is among `written`. */
 export async function findWork(worktree: Worktree, written: string[]): Promise<FileChange[]> {
   const { name, folder, base } = worktree;
-  if ((await findRoot(folder)) !== folder) throw new Error(ISOLATION_TEXT.broken);
+  if ((await findRoot(folder)) !== folder) throw new Error("its folder is no longer a git repository");
   const carried = (readSaved(name).work ?? []).map(({ path }) => path);
   const named = new Set([...written, ...carried].filter((path) => !path.split("/").includes(".git")));
   const work: FileChange[] = [];
@@ -162,7 +148,7 @@ export async function findWork(worktree: Worktree, written: string[]): Promise<F
     else work.push({ path, before, after });
   }
   refuse(
-    ISOLATION_TEXT.badName,
+    "the name is not UTF-8",
     [...base.untracked].filter((path) => path.includes("\ufffd") && !statOf(join(folder, path))),
   );
   // Work inside a repository of its own would go with the folder. git says nothing of one in a folder that it tracks.
@@ -174,13 +160,22 @@ export async function findWork(worktree: Worktree, written: string[]): Promise<F
     [...folders].find((path) => path !== "." && isRepository(join(folder, path))) ??
     (await readStatus(folder)).untracked.find((path) => path.endsWith("/")) ??
     (await listSubmodules(folder)).find(isFilled);
-  if (inner) throw new Error(ISOLATION_TEXT.inner(inner));
+  if (inner) throw new Error(`it changed ${inner}, which is a repository of its own`);
   refuse(
-    ISOLATION_TEXT.tooLarge,
+    TOO_LARGE,
     work.flatMap(({ path, after }) => (isKept(after) ? [] : path)),
   );
   return (await spareUsersWork(worktree, work)).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
+
+const quote = (path: string): string => (/^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
+
+/** Unlike a cherry-pick, this command works on files with uncommitted changes. What no longer fits goes to `.rej` files. */
+const applyCommand = (root: string, patch: string): string =>
+  `\`git -C ${quote(root)} apply --reject --whitespace=nowarn ${quote(patch)}\``;
+
+const describeUnapplied = (kind: "branch" | "stash", root: string, patch: string): string =>
+  `It left a ${kind} that was not applied. To apply it: ${applyCommand(root, patch)}`;
 
 async function writePatch({ folder }: Worktree, file: string, from: string, to: string): Promise<string> {
   await git(["diff-tree", "-p", "--binary", `--output=${file}`, from, to], folder);
@@ -215,7 +210,8 @@ export async function saveWork(worktree: Worktree, work: FileChange[], worker: s
   const tip = await publish(worktree, made, branch).catch(() => undefined);
   if (!tip && (await tipOf(branch, root))) await git(["branch", "-D", branch], root);
   save(name, { tip, work });
-  return ISOLATION_TEXT.unapplied(tip && branch, join(keptIn, "after"), worker, root, patch);
+  const places = `${tip ? `on git branch ${branch}, and ` : ""}in ${join(keptIn, "after")}`;
+  return `Nothing was applied. The work is ${places}: resume ${worker} to finish and apply it, or ${applyCommand(root, patch)}`;
 }
 
 /**
@@ -241,22 +237,26 @@ export async function keepCommits(worktree: Worktree): Promise<string[]> {
     if (await publish(worktree, id, target).catch(() => undefined)) published.set(target, id);
     else held.push(id);
   }
-  const notes = published.size > 0 ? [ISOLATION_TEXT.commits(listFiles([...published.keys()]))] : [];
+  const notes = published.size > 0 ? [`Its commits are on git branch ${listFiles([...published.keys()])}`] : [];
   if (!hasOtherRefs && !(await ownCommits(["--all", "--reflog", "--not", ...published.values()]))) return notes;
 
   const keptIn = makeKeepingFolder(`commits-${name}`);
   cpSync(join(folder, ".git"), join(keptIn, "repository.git"), { recursive: true, verbatimSymlinks: true });
-  notes.push(ISOLATION_TEXT.repository(join(keptIn, "repository.git"), held.length > 0));
+  const why =
+    held.length > 0 ? "Some of its commits could not go on a branch without the user's uncommitted work. " : "";
+  notes.push(
+    `${why}Its repository is kept: \`git --git-dir ${quote(join(keptIn, "repository.git"))} log --all --reflog\``,
+  );
   // The commits that the folder ended on are part of its work already.
   for (const id of held.filter((one) => one !== last)) {
     const fork = await git(["merge-base", start, id], folder).catch(() => head);
-    notes.push(ISOLATION_TEXT.aside("branch", root, await writePatch(worktree, join(keptIn, `${id}.patch`), fork, id)));
+    notes.push(describeUnapplied("branch", root, await writePatch(worktree, join(keptIn, `${id}.patch`), fork, id)));
   }
   for (const id of linesOf(await git(["stash", "list", "--format=%H"], folder))) {
     const patch = join(keptIn, `${id}.patch`);
     const plain = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
     await git(["stash", "show", "--include-untracked", "--binary", ...plain, `--output=${patch}`, id], folder);
-    notes.push(ISOLATION_TEXT.aside("stash", root, patch));
+    notes.push(describeUnapplied("stash", root, patch));
   }
   return notes;
 }
@@ -271,7 +271,7 @@ export async function keepLeftovers(
   if (paths.length === 0) return undefined;
   let size = 0;
   for (const path of paths) size += await sizeOnDisk(join(folder, path));
-  if (size > MAX_MOVED_BYTES) throw new Error(ISOLATION_TEXT.tooLarge);
+  if (size > MAX_MOVED_BYTES) throw new Error(TOO_LARGE);
   const keptIn = makeKeepingFolder(`ignored-${name}`);
   for (const path of paths) {
     mkdirSync(dirname(join(keptIn, path)), { recursive: true });

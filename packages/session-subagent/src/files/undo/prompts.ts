@@ -56,7 +56,7 @@ export function piecesOn(path: SessionEntry[], entries: SessionEntry[]): Piece[]
     }
 
     const edits = editsIn(entry);
-    if (edits) add(edits.key ?? entry.id, edits.fileLog);
+    if (edits) add(edits.key, edits.fileLog);
     for (const round of [...direct, ...[launchedIn(entry) ?? outcomeIn(entry) ?? []].flat()]) {
       const [key, fileLog] = [roundOf(round), logs.get(roundOf(round))];
       if (logs.has(key) ? fileLog && concernsUndo(fileLog) : round.kind !== "read") add(key, fileLog);

@@ -2,15 +2,17 @@
 
 import { relative } from "node:path";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { Kind } from "../../contract.ts";
 import { realPath } from "../../host/paths.ts";
-import { type FileChange, FORMAT_VERSION, REVERT_ENTRY, type Revert } from "../../store/format.ts";
-import { pathTo } from "../../store/history.ts";
-import { undoneIn } from "../../store/reader.ts";
+import { type FileChange, FORMAT_VERSION, type Outcome, REVERT_ENTRY, type Revert } from "../../store/format.ts";
+import { messagesOfPrompt, pathTo } from "../../store/history.ts";
+import { type Change, changesIn, moveFinishedSteps, type Notebook } from "../../store/notebook.ts";
+import { roundOf, undoneIn } from "../../store/reader.ts";
 import { listFiles } from "../../text/content.ts";
-import { MAIN_SESSION, netChanges, pathsOf } from "../log.ts";
+import { describeCopies } from "../apply.ts";
+import { describeGap, MAIN_SESSION, netChanges, pathsOf, workerOf } from "../log.ts";
 import type { Timeline } from "../tracking.ts";
-import { FILE_TEXT } from "../wording.ts";
-import { findRedoable, findUndoable, inOrder, type Piece, piecesOn } from "./prompts.ts";
+import { fileLogsIn, findRedoable, findUndoable, inOrder, type Piece, piecesOn } from "./prompts.ts";
 import { carryOutRedo, carryOutUndo, planReversal, type Reversal, type Reversed, reversed } from "./reversal.ts";
 
 export interface RevertScope {
@@ -19,16 +21,26 @@ export interface RevertScope {
   /** All that may hold a worker. */
   entries: SessionEntry[];
   timeline: Timeline;
+  /** Holds the plan, whose steps open and close with the work that finished them. */
+  notebook: Notebook;
   /** The keys of the rounds that are running. */
   running: string[];
 }
 
-export interface Result {
-  pieces: Piece[];
+interface Changed {
   /** The files that changed. */
   files: string[];
   /** What else the user should know. */
   notes: string[];
+}
+
+export interface Result extends Changed {
+  /** The steps of the plan that an undo reopened, or a redo finished again. The caller stores them in its notice. */
+  stepChanges: Change[];
+}
+
+export interface PromptResult extends Result {
+  pieces: Piece[];
 }
 
 /** It names the prompt that could not be undone. No file has changed. */
@@ -71,8 +83,7 @@ function describeLeft({ left }: Reversal): string[] {
 function describeUnknown(pieces: Part[]): string[] {
   const lines = pieces.flatMap(({ worker, fileLog }) => [
     !fileLog && `There is no record of what ${worker} changed.`,
-    fileLog?.gap && FILE_TEXT.gap(fileLog.gap),
-    fileLog?.hasUnfollowed && "What commands changed was not followed, as this is not a git repository.",
+    fileLog?.gap && describeGap(fileLog.gap),
     fileLog?.hasArrivals && "What only a pull or a checkout changed stays.",
   ]);
   return [...new Set(lines.flatMap((line) => line || []))];
@@ -84,7 +95,7 @@ function describeDone({ commits, unstaged, gitError, keptIn }: Reversed): string
       `The change was committed. It is reverted in the files, and the commit stays: ${commits.join(", ")}`,
     Object.keys(unstaged).length > 0 && "What was staged of it is unstaged.",
     gitError && `git's index was left as it is: ${gitError}`,
-    keptIn && FILE_TEXT.keptIn(keptIn),
+    keptIn && describeCopies(keptIn),
   ].flatMap((line) => line || []);
 }
 
@@ -112,7 +123,7 @@ async function undo(
   changes: FileChange[],
   mayShare: (other: string) => boolean,
   worker?: string,
-): Promise<Omit<Result, "pieces">> {
+): Promise<Changed> {
   const act = (reversal: Reversal): Promise<Reversed> => {
     if (worker && reversal.files.length === 0)
       throw new Error(["no change is known to be its own.", ...describeLeft(reversal)].join("\n"));
@@ -142,12 +153,25 @@ const blame =
     throw new RevertError(error.message, pieces);
   };
 
+/** Gives `status` to the plan's steps that a prompt had finished. If no file changed, the plan stays as it is. */
+function moveStepsOfPrompt(
+  { ctx, notebook }: RevertScope,
+  pieces: Piece[],
+  files: string[],
+  status: "pending" | "done",
+): Change[] {
+  if (files.length === 0) return [];
+  const keys = pieces.map(({ key }) => key);
+  const messages = messagesOfPrompt(ctx.sessionManager.getBranch(), pieces[0]?.promptId ?? "", keys);
+  return moveFinishedSteps(notebook, changesIn(messages), status);
+}
+
 /** Undoes the latest prompt that changed files or, with `isSkip`, only marks it undone. Undefined if there is none. */
 export async function undoPrompt(
   scope: RevertScope,
   ask?: Ask,
   isSkip = false,
-): Promise<Result | "cancelled" | undefined> {
+): Promise<PromptResult | "cancelled" | undefined> {
   const { ctx, entries } = scope;
   const all = piecesOn(ctx.sessionManager.getBranch(), entries);
   for (const { pieces, isRetry } of findUndoable(all, entries)) {
@@ -165,19 +189,35 @@ export async function undoPrompt(
     return {
       pieces,
       files,
+      stepChanges: moveStepsOfPrompt(scope, pieces, files, "pending"),
       notes: [...(spared.length > 0 ? [`Left, as you chose: ${listFiles(spared)}`] : []), ...notes],
     };
   }
   return undefined;
 }
 
-/** `rounds` are all of the worker's that are not undone. */
-export function undoWorker(scope: RevertScope, worker: string, rounds: Part[]): Promise<Omit<Result, "pieces">> {
-  return undo(scope, rounds, changesOf(rounds), () => false, worker);
+/** Undoes every round of a worker that is not undone yet. `outcomes` has an item for each round, undefined if it never ended. */
+export async function undoWorker(
+  scope: RevertScope,
+  { worker, kind, outcomes }: { worker: string; kind: Kind; outcomes: (Outcome | undefined)[] },
+): Promise<Result> {
+  if (scope.running.some((key) => workerOf(key) === worker)) throw new Error("it is still running");
+  const [undone, logs] = [undoneIn(scope.entries), fileLogsIn(scope.entries)];
+  const rounds = outcomes
+    .map((outcome, index) => ({ outcome, key: roundOf({ worker, round: index + 1 }) }))
+    .filter(({ key }) => !undone.has(key));
+  if (kind !== "read" && rounds.some(({ outcome, key }) => !outcome && !logs.get(key)))
+    throw new Error("this session has no record of all its changes");
+  if (rounds.length === 0) throw new Error("it is already undone");
+
+  const parts = rounds.map(({ key }) => ({ key, worker, fileLog: logs.get(key) ?? { changes: [] } }));
+  const changed = await undo(scope, parts, changesOf(parts), () => false, worker);
+  const endedSteps = rounds.flatMap(({ outcome }) => outcome?.step ?? []);
+  return { ...changed, stepChanges: moveFinishedSteps(scope.notebook, endedSteps, "pending") };
 }
 
 /** Reverses what the latest undo did. Undefined if there is none. */
-export async function redoPrompt(scope: RevertScope): Promise<Result | undefined> {
+export async function redoPrompt(scope: RevertScope): Promise<PromptResult | undefined> {
   const { ctx, entries } = scope;
   const found = findRedoable(piecesOn(ctx.sessionManager.getBranch(), entries), entries);
   if (!found) return undefined;
@@ -192,7 +232,7 @@ export async function redoPrompt(scope: RevertScope): Promise<Result | undefined
     (reversal) => carryOutRedo(reversal, last.unstaged),
   ).catch(blame(pieces));
   store(scope, "redo", pieces, { reverses: last.id });
-  return { pieces, files, notes };
+  return { pieces, files, notes, stepChanges: moveStepsOfPrompt(scope, pieces, files, "done") };
 }
 
 /** After a move in the tree from the entry `from`, brings the files along if `confirm` agrees. */
@@ -200,7 +240,7 @@ export async function moveFiles(
   scope: RevertScope,
   from: string,
   confirm: (files: string[]) => Promise<boolean>,
-): Promise<Omit<Result, "pieces"> | undefined> {
+): Promise<Changed | undefined> {
   const { ctx, entries } = scope;
   const undone = undoneIn(entries);
   const [there, here] = [piecesOn(pathTo(entries, from), entries), piecesOn(ctx.sessionManager.getBranch(), entries)];

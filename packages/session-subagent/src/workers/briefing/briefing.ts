@@ -3,7 +3,6 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { handOverSkills } from "../../context/skills.ts";
-import { ISOLATION_TEXT } from "../../files/wording.ts";
 import type { Prompt } from "../../host/session.ts";
 import type { Outcome, Start } from "../../store/format.ts";
 import { findRequest, headedTask, messagesOn, STANDING, skillsIn } from "../../store/history.ts";
@@ -114,7 +113,7 @@ function catchUp({ start, timestamp, known }: LastRound, { origin, entries, boun
 /** `before` is the worker's last round. */
 function termsOf(start: Start, before: Start | undefined, cwd: string): string {
   const terms = [
-    before?.isGuest && !start.isGuest && !start.worktree && ISOLATION_TEXT.movedOut(cwd),
+    before?.isGuest && !start.isGuest && !start.worktree && describeMoveOut(cwd),
     start.kind === "read" &&
       start.isShared &&
       "This task is read only: never edit, write, move, delete, install or change git's state.",
@@ -163,4 +162,9 @@ export function writePrompt({ last }: Worker, start: Start, opening: Opening): P
     text: parts.filter(Boolean).join("\n\n"),
     images: [...(news?.images ?? []), ...(request?.text === start.task ? request.images : [])],
   };
+}
+
+/** For a worker that last ran in an isolated clone, and now works outside it. */
+export function describeMoveOut(cwd: string): string {
+  return `The worktree that you were in is no longer yours. You now work in ${cwd}.`;
 }

@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { saverFor } from "../../context/outputs.ts";
-import { ISOLATION_TEXT } from "../../files/wording.ts";
 import { host } from "../../host/current.ts";
 import { worktreeFolder } from "../../host/paths.ts";
 import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../../store/format.ts";
@@ -23,7 +22,7 @@ function interrupted({ version, worker, kind, task, round, worktree, step }: Sta
   const folder = worktree && worktreeFolder(worktree);
   const notes = [
     "Its steps, cost and changes are not known here.",
-    ...(folder && existsSync(folder) ? [ISOLATION_TEXT.inFolder(folder)] : []),
+    ...(folder && existsSync(folder) ? [`Nothing was applied. The work is in ${folder}.`] : []),
   ];
   const nothing = { report: "", model: "", steps: 0, cost: 0, files: [], denied: [] };
   const cause = SESSION_ENDED;
