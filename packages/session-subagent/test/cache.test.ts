@@ -5,6 +5,7 @@ import { orderTools } from "../src/context/prompt.ts";
 import { addBreakpoints } from "../src/cost/cache/marks.ts";
 import { digestHead, findMiss, noteEntry, nothingCached } from "../src/cost/cache/misses.ts";
 import { buildReport } from "../src/cost/report.ts";
+import { CONVERSATION } from "../src/store/history.ts";
 import { highestWorkerNumber } from "../src/store/reader.ts";
 import { drawReport } from "../src/ui/cost-bars.ts";
 
@@ -42,7 +43,7 @@ function requestOf({ hasTools, systemBlocks, inherits, calls, boundaries }, mark
       { role: "user", content: ids.map((id) => ({ tool_use_id: id })) },
     ];
   });
-  const texts = [...(inherits ? ["Background"] : []), "Task"];
+  const texts = [...(inherits ? [CONVERSATION] : []), "Task"];
   const messages = [...texts.map((text) => ({ role: "user", content: [{ text }] })), ...steps];
   const tools = hasTools ? [{ name: "a" }, { name: "b", ...marked }] : [];
   const system = Array.from({ length: systemBlocks }, () => ({ text: "System", ...marked }));

@@ -6,7 +6,7 @@ import type { ReadOnlyMode, Settings } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
 import { originOfBash } from "../host/tools.ts";
 import { textOf } from "../text/content.ts";
-import { findHidden } from "./hidden.ts";
+import { findSandboxLimit } from "./hidden.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
 
 const commandList = lazy(() => import("./commands.ts"));
@@ -19,7 +19,7 @@ const refusalOfRewritten = (why: string): string =>
   `Read only: an extension rewrote the command, which the user can prevent with excludeExtensions in subagent.json. Now ${why}.`;
 
 interface Enforcement {
-  /** What `auto` became, and the other enforcing modes. */
+  /** The modes that are enforced, with `auto` resolved and `prompt` left out. */
   modes: Set<ReadOnlyMode>;
   /** Why the sandbox cannot be used, if it was wanted. */
   problem?: string;
@@ -27,11 +27,8 @@ interface Enforcement {
 
 async function resolveModes(listed: ReadOnlyMode[], isPisBash: boolean): Promise<Enforcement> {
   const wantsSandbox = listed.includes("auto") || listed.includes("sandbox");
-  const problem = wantsSandbox
-    ? isPisBash
-      ? await findSandboxProblem()
-      : "the shell tool is not pi's own bash"
-    : undefined;
+  let problem: string | undefined;
+  if (wantsSandbox) problem = isPisBash ? await findSandboxProblem() : "the shell tool is not pi's own bash";
   const modes = new Set(listed.map((mode) => (mode !== "auto" ? mode : problem ? "commands" : "sandbox")));
   modes.delete("prompt");
   return { modes, problem };
@@ -57,7 +54,7 @@ function restrainGit(env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   };
 }
 
-/** Gives what runs a command, and a folder in which that command can write. */
+/** Gives the operations that run a command, and a folder in which that command can write. */
 export type OpenShell = (shellPath?: string) => Promise<{ operations: BashOperations; scratch: string }>;
 
 /**
@@ -83,17 +80,11 @@ export function enforceReadOnly(
 
   pi.on("tool_result", ({ toolName, input, content, isError }) => {
     const command = String(input.command);
-    const why = sandbox && toolName === "bash" && findHidden(command, textOf(content), isError, sandboxNetwork);
+    const why = sandbox && toolName === "bash" && findSandboxLimit(command, textOf(content), isError, sandboxNetwork);
     if (!why) return undefined;
-    // First, since the end of a result says how the command ended.
-    return {
-      content: [
-        {
-          type: "text",
-          text: `[Read-only sandbox: ${why}. Draw no conclusion from that; report that it needs a write worker.]\n${textOf(content)}`,
-        },
-      ],
-    };
+    const note = `[Read-only sandbox: ${why}. Draw no conclusion from that; report that it needs a write worker.]`;
+    // The note goes first, since the last line of a result is read for the exit status.
+    return { content: [{ type: "text", text: `${note}\n${textOf(content)}` }] };
   });
 
   let written: unknown;

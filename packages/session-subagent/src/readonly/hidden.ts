@@ -1,4 +1,5 @@
-// Tells when a command's result comes from the sandbox, and not from the user's machine.
+// Tells when a command's result may be caused by the sandbox, so that the worker does not take it for a fact about the
+// user's machine.
 import { runningParts } from "../text/shell.ts";
 
 const PROCESSES = /^(ps|pgrep|pidof|pstree|top|lsof|fuser|kill|pkill|killall)\b/;
@@ -7,12 +8,12 @@ const NETWORK = /^(curl|wget|nc|ping|dig|ss|netstat|ssh|redis-cli)\b(?!.* --(hel
 const NO_CONNECTION =
   /connection refused|ECONNREFUSED|network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution|TypeError: fetch failed/i;
 const NO_WRITE = /read-only file system|\bEROFS\b|unable to open database|readonly database/i;
-/** How the filter refuses a Unix socket. */
+/** The errors that a program gets when the sandbox refuses a Unix socket. */
 const NO_SOCKET = /\[Errno 1\] Operation not permitted|\b(listen|connect) EPERM\b/;
 /** What may stand before a program's name. */
 const LEAD = /^(?:(?:if|then|elif|else|do|while|until|sudo|time|env|xargs|timeout \S+|\w+=\S*|[!({]) +|\(|\/\S*\/)*/;
 
-export function findHidden(
+export function findSandboxLimit(
   command: string,
   output: string,
   hasFailed: boolean,
@@ -21,7 +22,7 @@ export function findHidden(
   const substituted = [...command.replace(/'[^']*'/g, "").matchAll(/\$\(([^()]*)\)/g)].map(([, inner = ""]) => inner);
   const parts = [command, ...substituted].flatMap(runningParts).map((part) => part.replace(LEAD, ""));
   const runs = (program: RegExp): boolean => parts.some((part) => program.test(part));
-  // A file that is only shown may hold any words.
+  // Error messages in the output of a command that only shows text, such as `cat`, are just text.
   const says = (words: RegExp): boolean => (hasFailed || parts.length > 0) && words.test(output);
   if (!hasNetwork && (runs(NETWORK) || says(NO_CONNECTION)))
     return "the sandbox has no network, not even to this machine's servers";

@@ -51,7 +51,7 @@ function parseOptions(program: string, args: Arg[], allowed: string, inOrder = f
     if (!["", "=", "?"].some((mark) => listed.has(name + mark))) refuse(notKnownToRead(`${program} ${name}`));
     if (attached !== undefined) return void options.push({ name, value: { ...arg, text: attached } });
     const value: Arg | undefined = listed.has(`${name}=`) ? rest.next().value : undefined;
-    // Were some version of the program to take no value here, it would read this one as an option.
+    // If some version of the program takes no value for this option, it would read the value as another option.
     if (value && (value.isMany || mayBeOption(value))) refuse(couldBeOption(value.source));
     options.push({ name, value });
   }
@@ -213,7 +213,7 @@ export function checkVariable(name: string): void {
     refuse(`setting ${name} could change what runs; use another, lower-case name`);
 }
 
-/** `arg`, once a program has put in place of `token` a text that starts with `start`. */
+/** What `arg` can become when a program, such as find, replaces `token` in it with a text that begins with `start`. */
 function substitute(arg: Arg, token: string, start: string, isMany: boolean): Arg {
   const at = literal(arg).indexOf(token);
   return at < 0 ? arg : { ...arg, text: arg.text.slice(0, at) + start, isKnown: false, isMany };
@@ -251,7 +251,7 @@ const xargs: Rule = (args, program) => {
   if (operands.length === 0) return;
   const tokens = options.flatMap(({ name, value }) => (name === "-I" && value ? [literal(value)] : []));
   const command = tokens.reduce((words, token) => words.map((word) => substitute(word, token, "", false)), operands);
-  // Even after -I, since a later -n or -L switches it off.
+  // xargs may append its input even with -I, since a later -n or -L switches -I off.
   checkProgram([...command, { source: "xargs's input", text: "", isKnown: false, isMany: true }]);
 };
 

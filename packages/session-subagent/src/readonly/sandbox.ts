@@ -18,7 +18,7 @@ const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 5, 0xf];
 const IO_URING_SETUP = 425;
 const FIRST_X32_CALL = 0x40000000;
 
-/** A jump skips that many instructions. */
+/** One instruction of a seccomp filter. For a jump, the last two numbers say how many instructions to skip. */
 type Instruction = [code: number, operand: number, skipIfTrue?: number, skipIfFalse?: number];
 
 const DENY: Instruction = [RETURN, FAIL_WITH_EPERM];
@@ -44,7 +44,8 @@ function socketFilter(): Buffer {
     DENY,
     ...onCall(IO_URING_SETUP, [DENY]),
     ...onCall(calls.socket, [[LOAD, FIRST_ARGUMENT], ...allowOnly([AF_INET, AF_INET6, AF_NETLINK])]),
-    // Runtimes use pairs as pipes. One of a datagram pair could still send to a named socket.
+    // Runtimes use socket pairs as pipes, so those are allowed. Datagram pairs are not, since they can send to a named
+    // socket.
     ...onCall(calls.socketpair, [
       [LOAD, SECOND_ARGUMENT],
       [AND, SOCK_TYPE_MASK],
@@ -66,7 +67,7 @@ function bubblewrap(temp: string, network: boolean, cwd: string): string[] {
   return [
     ..."bwrap --ro-bind / / --dev /dev --proc /proc --remount-ro /proc".split(" "),
     ...["--bind", temp, temp],
-    // Unasked, it moves to the home folder without a word if it cannot see this one, as under /dev/shm.
+    // Without this, bwrap silently moves to the home folder if it cannot see this one, as under /dev/shm.
     ...["--chdir", cwd],
     // Root would otherwise keep the right to mount again. A new session has no terminal to type into.
     ..."--unshare-all --cap-drop ALL --new-session --die-with-parent --seccomp 3".split(" "),
@@ -90,7 +91,7 @@ function seatbelt(temp: string, network: boolean): string[] {
   return ["/usr/bin/sandbox-exec", "-D", `TEMP=${temp}`, "-p", SEATBELT + (network ? SEATBELT_NETWORK : "")];
 }
 
-/** Sends what test runners and compilers write on the side to the folder that is thrown away. */
+/** Points the caches and temporary files of test runners and compilers at the sandbox's own folder. */
 function scratchVariables(temp: string, env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const folders = [
     "GOCACHE",

@@ -123,7 +123,10 @@ function createGatewayTools({ list, isDirect }: Catalogue): ToolDefinition[] {
 
 const equipped = new WeakSet<ExtensionAPI>();
 
-/** None if they are switched off, `--tools` leaves them out, or another extension has one of the names. */
+/**
+ * The names of the gateway's tools in this session. None if they are switched off, `--tools` leaves them out, or
+ * another extension has one of the names.
+ */
 export const gatewayToolsOf = (pi: ExtensionAPI): string[] => (equipped.has(pi) ? GATEWAY_TOOLS : []);
 
 const tokensOf = (tools: Tool[]): number =>
@@ -141,7 +144,10 @@ function callableTools(pi: ExtensionAPI, active: string[], ctx: ExtensionContext
 }
 
 export function offerToolsOnDemand(pi: ExtensionAPI, scope: Scope): void {
-  /** The hint of what the catalogue holds. Unset while the extra tools are shown. */
+  /**
+   * A summary of the kinds of tools that the gateway hides, for the description of `search_tools`. Unset while those
+   * tools are shown.
+   */
   let kinds: string | undefined;
   let isFixed = false;
   let undo: (() => void) | undefined;
@@ -180,12 +186,13 @@ export function offerToolsOnDemand(pi: ExtensionAPI, scope: Scope): void {
     if (GATEWAY_TOOLS.every((name) => pi.getActiveTools().includes(name))) equipped.add(pi);
   }
 
-  // Not while loading: pi takes two extensions with one tool name for an error.
+  // Registered only now: while extensions load, pi reports two tools of one name as an error.
   pi.on("session_start", (_event, ctx) => {
     const isTaken = pi.getAllTools().some(({ name }) => GATEWAY_TOOLS.includes(name));
     if (scope.settings(ctx).toolsOnDemand && !isTaken) start(ctx);
   });
-  // Until a request goes out, the orchestrator or an MCP server may yet change the active set.
+  // Once a request has gone out with the gateway, it stays, to keep the cache. Until then the active tools may still
+  // change.
   pi.on("turn_start", () => {
     isFixed = kinds !== undefined;
   });

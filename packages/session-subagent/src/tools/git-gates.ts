@@ -1,4 +1,5 @@
-// The user's gates know `read`, but not `git_read` or `diff`. So each file that these name is put to them as a `read`.
+// The user's extensions may guard `read`, but do not know `git_read` or `diff`. So they are asked about each file that
+// these name, as if it were read.
 
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";

@@ -41,7 +41,10 @@ interface GitReader {
   read(args: string[]): Promise<string>;
 }
 
-/** Two hundred pages. As lines, it takes many times that in memory. */
+/**
+ * The most output that is read from git: about two hundred pages. Split into lines, it takes many times that in
+ * memory.
+ */
 const MAX_MEGABYTES = 10;
 
 const ENV = {
@@ -78,7 +81,7 @@ const SKIP_SUBMODULE_FILES = "--ignore-submodules=dirty";
 /** For every command that prints a patch. */
 const PATCH_FLAGS = ["--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", SKIP_SUBMODULE_FILES];
 
-/** Filters have no common switch, so each one that is configured is emptied by name. */
+/** git has no one switch for all filters, so each one that is configured is emptied by name. */
 function disableFilterKey(key: string): string[] {
   if (key.includes("\uFFFD")) throw new Error(`Cannot turn off the git setting ${key}: its name is not UTF-8.`);
   // -c would split such a key at its first "=".
@@ -116,7 +119,7 @@ function limitTo(path: string | undefined): string[] {
   return path ? ["--", path] : ["--"];
 }
 
-/** Notes on where a look at the work tree may differ from plain git's, because no program was run. */
+/** Notes on where our output may differ from plain git's, because we let git start no other program. */
 async function listCaveats(git: GitReader): Promise<string> {
   const root = (await git.read(["rev-parse", "--show-toplevel"])).replace(/\n$/, "");
   const findFiltered = ["-C", root, "ls-files", "--modified", "--", ".", ":(exclude,attr:!filter)"];

@@ -27,7 +27,10 @@ export function noteDenial(round: Round, tool: string, input: Record<string, unk
 
 /** Notes the latest call, those that were denied, and the edits that failed. Register it first. */
 export function noteCalls(pi: ExtensionAPI, round: Round): void {
-  /** No event names a refusal. It is a call that reached the gates, and ended with no result. */
+  /**
+   * The calls that have reached the `tool_call` hooks. pi has no event for a refusal: it is one of these that ends
+   * with no `tool_result`.
+   */
   const atGates = new Map<string, ToolCallEvent>();
   const edits = new Map<string, { path: string; call: string }>();
 
@@ -48,10 +51,10 @@ export function noteCalls(pi: ExtensionAPI, round: Round): void {
   pi.on("tool_execution_end", ({ toolCallId: id, isError, result }) => {
     const [text, edit] = [textOf(result?.content ?? []), edits.get(id)];
     edits.delete(id);
-    // On the old host, a call through the gateway has no end of its own.
+    // On the old host, a call made through `execute_tool` has no end event, so it is found by its parent's id.
     const refused = [...atGates.values()].find((call) => call.toolCallId === id || parentCallOf(call) === id);
     if (refused) atGates.delete(refused.toolCallId);
-    // Our own request to read a file again denies nothing.
+    // Our own refusal of a stale write only asks the worker to read the file again, so it is not listed as a denial.
     if (refused && text !== OUT_OF_DATE) {
       if (text !== "Operation aborted") noteDenial(round, refused.toolName, refused.input, text);
     } else if (edit && text !== "Operation aborted") {

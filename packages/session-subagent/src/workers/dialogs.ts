@@ -33,7 +33,10 @@ function closingOn(signal: AbortSignal, dialogs: Dialogs): Dialogs["custom"] {
   };
 }
 
-/** pi's `editor` cannot be closed at all, so it serves only over RPC, where no component is drawn. */
+/**
+ * pi's `editor` dialog cannot be closed from outside, so we draw our own. pi's is used only over RPC, where nothing
+ * can be drawn.
+ */
 async function edit(dialogs: Dialogs, signal: AbortSignal, title: string, text?: string): Promise<string | undefined> {
   let isDrawn = false;
   const custom = closingOn(signal, dialogs);
@@ -56,7 +59,7 @@ export function createWorkerUi(round: Round, ended: AbortSignal): ExtensionUICon
     const signal = AbortSignal.any([round.signal, ended, options?.signal].flatMap((s) => s ?? []));
     if (signal.aborted) return undefined;
     const open = async (): Promise<T | undefined> => (signal.aborted ? undefined : show(signal));
-    // An overlay may ask a question of its own, within its turn.
+    // Dialogs wait their turn, except one that an open overlay asks for: it would wait for that overlay for ever.
     return round.budget.pause(unlessAborted(hasOverlay ? open() : queue(open), signal));
   }
 

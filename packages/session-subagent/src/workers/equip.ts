@@ -20,7 +20,7 @@ import { isPlain, usableInTrunk } from "./mode.ts";
 import { offerRoles, registerSpawnTools, type Spawn, type SpawnLook } from "./spawn-tools.ts";
 import type { Round } from "./state.ts";
 
-/** What our tools work on. */
+/** The state that our tools share between the trunk and its workers. */
 export interface Equipment {
   trunkPi: ExtensionAPI;
   settings: SettingsStore;

@@ -18,9 +18,12 @@ import { BUILT_IN_TOOLS } from "../host/tools.ts";
 
 interface NamedExtension {
   path: string;
-  /** For messages. As an entry, it matches. */
+  /** The name that messages show. It also works as an entry of `excludeExtensions`. */
   name: string;
-  /** Its file and its own folders, but none above them: `git*` must not catch every package under `git/`. */
+  /**
+   * What an entry may match: its file and its own folders. Folders above those are left out, or `git*` would match
+   * every package under `git/`.
+   */
   aliases: string[];
 }
 
@@ -111,7 +114,7 @@ export function chooseExtensions(
   const keptOut = named.filter((one) => entries.some((entry) => isMeantBy(entry, one))).map(({ path }) => path);
   const isKeptOut = ({ path }: Extension): boolean => keptOut.includes(path);
   const tools = all.filter(isKeptOut).flatMap((one) => [...one.tools.keys()]);
-  // Where it replaces one of pi's tools, a worker gets pi's.
+  // If an excluded extension replaces one of pi's tools, the worker gets pi's own, so that tool is not lost.
   return {
     lent: all.filter((one) => !isKeptOut(one)),
     lostTools: tools.filter((name) => !BUILT_IN_TOOLS.includes(name)),

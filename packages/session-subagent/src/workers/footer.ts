@@ -12,11 +12,13 @@ const LISTED_FAILURES = 8;
 const LISTED_IGNORED = 5;
 export const IGNORED_FILES = "Ignored files changed during its commands";
 
-/** The failures that no later change to the files has put in doubt. */
-export const standingFailures = ({ failures = [] }: Outcome): Failure[] =>
-  failures.filter(({ isOutdated }) => !isOutdated);
+/** The failures after which no file has changed, so that they still hold. */
+const standingFailures = ({ failures = [] }: Outcome): Failure[] => failures.filter(({ isOutdated }) => !isOutdated);
 
-/** What earns a tick: the command that passed on the files as the round left them, if nothing speaks against it. */
+/**
+ * The command that passed on the files as the round left them, which earns the round a tick. Undefined if anything
+ * failed or was denied.
+ */
 export function proofOf(outcome: Outcome): string | undefined {
   const { status, check, passed, denied } = outcome;
   if (status !== "done" || standingFailures(outcome).length > 0 || denied.length > 0 || check?.status === "failed")
@@ -112,7 +114,7 @@ export function isAnswer(outcome: Outcome): boolean {
   return final === true && status === "done" && denied.length === 0 && !needsTrunk;
 }
 
-/** The footer's lines on where `files` may say too much or too little. */
+/** The footer's warnings that the list of changed files may be wrong or incomplete. */
 export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => string): string[] {
   const changes = netChanges(fileLog?.changes ?? []);
   const [ignored, others] = [
@@ -121,7 +123,7 @@ export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => st
   ];
   const unsure = others.filter(({ alsoRunning }) => alsoRunning);
   const suspects = [...new Set(unsure.flatMap(({ alsoRunning }) => alsoRunning ?? []))];
-  // Only since `at` is stored, so that the footer of an older round stays as it was sent.
+  // Rounds stored without `at` never had this line. Adding it now would change text that the provider has cached.
   const unkept = changes.filter((change) => change.at && change.before && isUnkept(change));
   return [
     unsure.length > 0 && `Maybe by ${suspects.join(" or ")}, running at once: ${list(pathsOf(unsure))}`,

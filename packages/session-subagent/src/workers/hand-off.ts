@@ -10,33 +10,39 @@ import { ENTRY, type HandedOff, type Outcome } from "../store/format.ts";
 import { handedOffBy, outcomeOfResult } from "../store/reader.ts";
 import { findingsOf, footnotesOf, IGNORED_FILES, isAnswer } from "./footer.ts";
 
-/** The trunk need not read these before it answers. */
-function isAside(message: AgentMessage): boolean {
+/** Whether a message can stay unread without a turn for the trunk: an update of the plan or the notes, or a notice. */
+function canStayUnread(message: AgentMessage): boolean {
   if (message.role === "toolResult") return !message.isError && ["task", "scratchpad"].includes(message.toolName);
   return isSystemMessage(message) || (message.role === "custom" && message.customType === ENTRY.notice);
 }
 
-/** The reports that answer a history. None if anything since the last response is for the trunk to deal with. */
+/**
+ * The reports that can go to the user as the answer. None if anything else since the last response needs the trunk's
+ * attention.
+ */
 export function findAnswers(history: AgentMessage[]): Outcome[] {
   const news = history
     .slice(history.findLastIndex(({ role }) => role === "assistant") + 1)
-    .filter((one) => !isAside(one));
+    .filter((one) => !canStayUnread(one));
   const outcomes = news.flatMap((one) => (one.role === "toolResult" && !one.isError && outcomeOfResult(one)) || []);
   return outcomes.length === news.length && outcomes.every(isAnswer) ? outcomes : [];
 }
 
 /** Says in a spawn's result whether the user has seen its report. */
-function present(result: ToolResultMessage, nextResponse: AgentMessage | undefined): void {
+function sayWhetherSeen(result: ToolResultMessage, nextResponse: AgentMessage | undefined): void {
   const outcome = outcomeOfResult(result);
   if (!outcome?.final) return;
-  // The answer that follows has the report.
+  // After a hand-off the next message holds the report, so the result keeps only the footer's notes.
   const stub = [`[${outcome.worker} answered the user]`, ...footnotesOf(outcome)].join("\n");
   result.content = handedOffBy(nextResponse)
     ? [{ type: "text", text: stub }]
     : [...result.content, { type: "text", text: "[The user has not seen this report.]" }];
 }
 
-/** The terminal has the footer in the spawn's row. Elsewhere, a pass is no news. */
+/**
+ * Shows footer lines as a notice, less those on what passed. The terminal needs none, since the spawn's row has the
+ * footer.
+ */
 function show(outcome: Outcome, lines: string[], ctx: ExtensionContext): void {
   const passes = findingsOf(outcome).flatMap(({ text, level }) => (level === "pass" ? text : []));
   const news = lines.filter((line) => !passes.includes(line)).map((line) => `${outcome.worker}: ${line}`);
@@ -56,13 +62,13 @@ export function showAlarms(outcome: Outcome, ctx: ExtensionContext): void {
     );
 }
 
-/** For the trunk. */
+/** Lets final reports answer the user in place of a request to the trunk's model. Only the trunk has this stage. */
 export function handOff(pi: ExtensionAPI): Stage {
   answerInPlace(pi, (history, ctx) => {
     const outcomes = findAnswers(history);
     if (outcomes.length === 0) return undefined;
     for (const outcome of outcomes) {
-      // Findings were shown as the worker ended, and most test runs change some ignored file.
+      // `showAlarms` has dealt with the findings. Ignored files are left out, as most test runs change some.
       const findings = findingsOf(outcome).map(({ text }) => text);
       show(
         outcome,
@@ -78,7 +84,7 @@ export function handOff(pi: ExtensionAPI): Stage {
       let nextResponse: AgentMessage | undefined;
       for (const message of messages.toReversed()) {
         if (message.role === "assistant") nextResponse = message;
-        else if (message.role === "toolResult" && message.details?.final) present(message, nextResponse);
+        else if (message.role === "toolResult" && message.details?.final) sayWhetherSeen(message, nextResponse);
       }
       return undefined;
     },

@@ -10,13 +10,19 @@ import { oneLine } from "../text/content.ts";
 const QUOTED_LENGTH = 120;
 
 interface Letter {
-  /** Its start, to name it by. */
+  /** The first words of the message, by which the footer refers to it. */
   opening: string;
-  /** The trunk gets it too, and must not have it done twice. */
+  /**
+   * It was typed to the trunk, which gets it too. The footer then says that the worker read it, so that the trunk does
+   * not have it done again.
+   */
   isSteering: boolean;
   hasImages: boolean;
-  /** `given` is in the worker's history, but no model has answered it yet. */
-  state: "waiting" | "given" | "read" | "readBlind";
+  /**
+   * `given`: it is in the worker's history, but no model has answered yet. `readWithoutImages`: the model could not
+   * see its images.
+   */
+  state: "waiting" | "given" | "read" | "readWithoutImages";
 }
 
 export class Inbox {
@@ -37,7 +43,7 @@ export class Inbox {
   get notes(): string[] {
     return [...this.letters.values()].flatMap(({ opening, isSteering, state }) => {
       if (state === "read") return isSteering ? `As it worked, it read the user's "${opening}".` : [];
-      return state === "readBlind" ? [] : `It ended before it could read the user's "${opening}".`;
+      return state === "readWithoutImages" ? [] : `It ended before it could read the user's "${opening}".`;
     });
   }
 
@@ -62,8 +68,8 @@ export class Inbox {
     const isBlind = this.trunk.modelRegistry.find(provider, model)?.input.includes("image") === false;
     for (const letter of this.letters.values()) {
       if (letter.state !== "given") continue;
-      letter.state = isBlind && letter.hasImages ? "readBlind" : "read";
-      if (letter.state === "readBlind")
+      letter.state = isBlind && letter.hasImages ? "readWithoutImages" : "read";
+      if (letter.state === "readWithoutImages")
         this.warn(`It got only the text of the user's "${letter.opening}": ${provider}/${model} cannot see images.`);
     }
   }
@@ -76,7 +82,7 @@ export class Inbox {
       if (event.type === "message_end" && event.message.role === "assistant") this.markRead(event.message);
       const given = event.type === "message_start" && event.message.role === "user" && this.letters.get(event.message);
       if (given) given.state = "given";
-      // pi looks for steering after each of these.
+      // pi takes steering messages from its queue right after each of these two events.
       if (event.type !== "agent_start" && event.type !== "turn_end") return;
       for (const [message, { state, hasImages }] of this.letters) {
         if (state !== "waiting" || queued.has(message)) continue;

@@ -1,4 +1,4 @@
-// What a round and the workers that it spawns may spend between them, and what holds them to it.
+// Limits on steps, dollars and time. A round shares one budget with the workers that it spawns.
 import type { Limits } from "../contract.ts";
 
 /** The share of a limit that is kept for the report. */
@@ -16,13 +16,13 @@ interface Spent {
 const describe = (limits: Limits, name: "steps" | "dollars" | "minutes"): string =>
   `limit of ${name === "dollars" ? `$${limits.dollars}` : `${limits[name]} ${name}`}`;
 
-/** The limit that allows no further step, if any. */
+/** Describes the first limit that has been reached, if any. */
 export function findReached(spent: Spent, limits: Limits): string | undefined {
   const name = (["steps", "dollars", "minutes"] as const).find((key) => spent[key] >= limits[key]);
   return name && describe(limits, name);
 }
 
-/** The limit that leaves room for little but a report, if any. */
+/** Describes the first limit that is so near that the worker should report now, if any. */
 export function findNear(spent: Spent, limits: Limits): string | undefined {
   return findReached(
     {

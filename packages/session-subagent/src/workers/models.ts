@@ -11,7 +11,7 @@ const IMAGE_PATH = /[^\s*]\.(png|jpe?g|gif|webp)\b/i;
 
 export const modelName = ({ model }: ModelChoice): string => `${model.provider}/${model.id}`;
 
-/** The reasons for stopping by which providers decline to answer. */
+/** The stop reasons that providers give when they decline to answer. */
 const DECLINED = /refusal|sensitive|content_filter|SAFETY|PROHIBITED_CONTENT/;
 
 /**
@@ -34,8 +34,8 @@ export function involvesImage(task: string, inherited: AgentMessage[]): boolean 
   return IMAGE_PATH.test(`${task}\n${textOf(request?.content ?? "")}`) || inherited.some(hasImage);
 }
 
-/** The task's models that can see or, failing those, any tier's, the cheapest first. */
-function findSighted({ models, route }: Placement, task: string): ModelChoice[] {
+/** The round's models that accept images. If it has none, those of any tier that do, the cheapest first. */
+function findModelsThatSee({ models, route }: Placement, task: string): ModelChoice[] {
   const canSee = ({ model }: ModelChoice): boolean => model.input.includes("image");
   return models.some(canSee) ? models.filter(canSee) : route(task, "low").filter(canSee);
 }
@@ -43,9 +43,9 @@ function findSighted({ models, route }: Placement, task: string): ModelChoice[] 
 /** The round's models or, if the task involves an image, those that can see. Notes it in the footer if none can. */
 export function chooseModels({ start, placement, activity, worker: { origin }, prompt, inbox }: Round): ModelChoice[] {
   const inherited = start.mode === "fresh" ? [] : origin.history;
-  const needsEyes = prompt.images.length > 0 || inbox.hasImages || involvesImage(start.task, inherited);
-  if (!needsEyes) return placement.models;
-  const sighted = findSighted(placement, start.task);
+  const hasImage = prompt.images.length > 0 || inbox.hasImages || involvesImage(start.task, inherited);
+  if (!hasImage) return placement.models;
+  const sighted = findModelsThatSee(placement, start.task);
   if (sighted.length === 0) activity.notes.push("None of its models can see images.");
   return sighted.length > 0 ? sighted : placement.models;
 }
@@ -53,7 +53,7 @@ export function chooseModels({ start, placement, activity, worker: { origin }, p
 /** Long enough for a burst of spawns, and short enough for a quota or a server to come back. */
 const FAILURE_MEMORY_MS = 10 * 60_000;
 
-/** Remembers for a while which models gave way to the next, so that later rounds do not wait on them first. */
+/** Remembers for a while which models failed, so that later rounds try them last. */
 export class FailedModels {
   private readonly failedAt = new Map<string, number>();
 

@@ -7,7 +7,7 @@ import { emitEvent, host } from "../host/current.ts";
 import type { Outcome } from "../store/format.ts";
 import type { Round } from "./state.ts";
 
-/** Its time in the queue does not count. */
+/** How long the round has run, without its time in the queue. */
 export const secondsOf = ({ live: { startedAt } }: Round): number =>
   startedAt ? Math.round((Date.now() - startedAt) / 100) / 10 : 0;
 
@@ -28,7 +28,7 @@ export function progressOf(round: Round): Progress {
   };
 }
 
-/** Looking at intervals keeps a step free of this work, and bounds the number of updates. */
+/** Progress is polled, so that a worker's steps do not pay for it and the number of updates is bounded. */
 const INTERVAL_MS = 200;
 const LINE_LENGTH = 100;
 
@@ -44,7 +44,7 @@ function describe({ worker, kind, task, status, model, step, steps, seconds, cos
   return [...facts, doing].filter(Boolean).join(" | ");
 }
 
-/** Returns the function to call when the worker has ended. */
+/** Publishes the round's progress from now on. Call the function that it returns when the round has ended. */
 export function announce(
   round: Round,
   pi: ExtensionAPI,
@@ -62,7 +62,7 @@ export function announce(
       frame: `${Math.round(progress.seconds)} ${round.live.updates}`,
     };
     const isNews = now.news !== last.news;
-    // Only a screen has a clock to move, and steps to draw.
+    // A terminal also redraws when the clock moves or a step streams. Other modes hear only of real changes.
     if (!isNews && (mode !== "terminal" || now.frame === last.frame)) return;
     last = now;
     // The row of its parent may be drawing its steps.
@@ -80,7 +80,7 @@ export function announce(
   // A stopped worker can outlive its session, and `pi` throws from then on.
   const look = (): unknown => round.signal.aborted || tell();
   const timer = setInterval(look, INTERVAL_MS).unref();
-  // Most workers leave the queue at once.
+  // Most workers leave the queue at once, and should not show as queued for a whole interval.
   const first = setImmediate(look);
   tell();
   return (outcome) => {

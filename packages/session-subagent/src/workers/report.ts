@@ -32,7 +32,7 @@ function splitSections(report: string): Section[] {
 
 /** A last message under this length may only point to the one before it. */
 const POINTER_LENGTH = 120;
-/** From this length, a message stands by itself. */
+/** A message of this length counts as a report, even without headings. */
 const REPORT_LENGTH = 360;
 const SIGN_OFF = /^\W*((all )?done|finished|completed?|ok|that['’]s all|完成)\W*$/i;
 const ANNOUNCES = /^(now|next|first|let me|i['’]ll|i will)\b|:$/i;
@@ -61,11 +61,12 @@ export function findReport(messages: AgentMessage[]): { text: string; end?: Assi
   for (const message of messages) {
     const hasReported = own.at(-1)?.stopReason === "stop" && reportIn(own) !== "";
     if (message.role === "assistant") (hasReported ? later : own).push(message);
-    // The user's word after a report asks for a new one.
+    // A message from the user after a report asks for a new report.
     else if (hasReported && message.role === "user" && textOf(message.content).startsWith(STEERING))
       [own, later] = [[], []];
   }
-  // The answer to a follow-up is news only if it came with more work, or says more than the report.
+  // What the worker says to an extension's follow-up is kept only if it made more calls, or wrote more than in its
+  // report.
   const isNews =
     later.some(({ stopReason }) => stopReason === "toolUse") || reportIn(later).length > reportIn(own).length;
   const more = isNews ? reportIn(later) : "";
@@ -98,7 +99,7 @@ export function conclusionOf({ report, cause }: Outcome): string {
 }
 
 const REPORT_TOKENS = 2000;
-/** So much of each section stays, for as long as another can give way. */
+/** Each section keeps at least this many tokens. */
 const OPENING_TOKENS = 100;
 const CUT_ORDER = ["findings", "", "next steps", "conclusion", "open questions", "risks"];
 

@@ -29,8 +29,8 @@ const NOTE_LENGTH = 120;
 
 /** What a round needs from outside. */
 export interface Needs {
-  /** Runs a pi session on one model until it stops. `goesOn` says that the round's own entries so far belong in it. */
-  attempt(choice: ModelChoice, prompt: Prompt, goesOn: boolean): Promise<Attempt>;
+  /** Runs a pi session on one model until it stops. `isContinuation` says that the round's own entries so far belong in it. */
+  attempt(choice: ModelChoice, prompt: Prompt, isContinuation: boolean): Promise<Attempt>;
   thinkingLevelOf(choice: ModelChoice): ThinkingLevel;
   failedModels: FailedModels;
   tracker: Tracker;
@@ -43,10 +43,10 @@ export async function runRound(round: Round, needs: Needs): Promise<SpawnDetails
   round.live.startedAt = Date.now();
   const talk: Talk = { messages: [] };
 
-  // It works, in a copy of the project if it is isolated, and reports.
+  // The worker does its task, in a clone of the project if it is isolated, and reports.
   const first = await awaitReport(round, talk, async (heard) => {
     if (round.start.worktree) await enterIsolation(round, round.start.worktree, needs.tracker);
-    // Only now, since a model may have failed while the round waited in the queue.
+    // The models are ordered only now, since one may have failed while the round waited in the queue.
     return ask(round, needs, talk, heard, round.prompt, needs.failedModels.putLast(chooseModels(round)));
   });
   const applied =
@@ -54,7 +54,7 @@ export async function runRound(round: Round, needs: Needs): Promise<SpawnDetails
       ? await leaveIsolation(round, round.isolation, first, needs.tracker)
       : first;
 
-  // The check judges what it changed. A failure goes back to it, and then to a stronger model.
+  // The check runs on what the worker changed. A failure goes back to the worker, and then to a stronger model.
   const reply = await climb(round, applied, {
     ...needs.ladder,
     model: () => talk.choice,
@@ -80,7 +80,10 @@ interface Talk {
   choice?: ModelChoice;
 }
 
-/** `work` adds the messages of one request for a report to `heard`, and resolves to its failure, if it has one. */
+/**
+ * Runs `work`, and reads the report from the messages that it adds to `heard`. `work` resolves to the failure, if
+ * there is one.
+ */
 async function awaitReport(
   round: Round,
   talk: Talk,
@@ -130,7 +133,10 @@ async function ask(
   return failure;
 }
 
-/** A resumed worker knows what it wrote before. In an isolated copy, every file is new. */
+/**
+ * What the worker knows of the files' contents, for refusing stale writes. A resumed worker knows what it wrote
+ * before, unless it is in a clone.
+ */
 function sightOf({ worker: { past }, isolation, cwd }: Round): Sight {
   const earlier = isolation ? [] : past;
   const sight = new Sight(earlier[0] ? Date.parse(earlier[0].timestamp) : Date.now());
@@ -143,7 +149,7 @@ function sightOf({ worker: { past }, isolation, cwd }: Round): Sight {
 function judge(round: Round, failure: string | undefined, isCut: boolean): Verdict {
   if (failure && round.signal.aborted) return { status: "stopped", cause: causeOfStop(round.signal) };
   if (failure) return { status: "failed", cause: failure };
-  if (round.hurriedBy) return { status: "partial", cause: `asked to report near its ${round.hurriedBy}` };
+  if (round.nearLimit) return { status: "partial", cause: `asked to report near its ${round.nearLimit}` };
   return isCut ? { status: "partial", cause: "the report hit the model's output limit" } : { status: "done" };
 }
 

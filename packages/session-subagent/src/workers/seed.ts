@@ -15,11 +15,11 @@ import { endsBranch, startIn } from "../store/reader.ts";
 import { blocksOf } from "../text/content.ts";
 import type { Round } from "./state.ts";
 
-export interface Seed {
+interface Seed {
   inherited: Message[];
-  /** From its branch: its earlier rounds, and this one so far if another model began it. */
+  /** The entries of its earlier rounds. After a fallback or a retry, also those of this round so far. */
   past: SessionEntry[];
-  /** What precedes a task, unless it came with an earlier one. */
+  /** The sections of context files that `task` needs, less those that came with an earlier task. */
   preface(task: string): Message[];
 }
 
@@ -29,13 +29,19 @@ function restore(entry: SessionEntry): SessionEntry {
     const message: Message = { role: "user", content: blocksOf(entry.content), timestamp: Date.parse(entry.timestamp) };
     return { ...entry, type: "message", message };
   }
-  const isBare = entry.type === "message" && entry.message.role === "assistant" && isOnlyThinking(entry.message);
-  return isBare && entry.message.role === "assistant" ? { ...entry, message: withoutThinking(entry.message) } : entry;
+  const hasOnlyThinking =
+    entry.type === "message" && entry.message.role === "assistant" && isOnlyThinking(entry.message);
+  return hasOnlyThinking && entry.message.role === "assistant"
+    ? { ...entry, message: withoutThinking(entry.message) }
+    : entry;
 }
 
 export type StateCopier = (worker: SessionManager) => void;
 
-/** A gate may read its state from the session's entries. Each call copies those that the trunk has gained since the last. */
+/**
+ * A user's extension may keep its state, such as what the user has allowed, in session entries. The copier gives a
+ * worker those that the trunk has gained since it last ran.
+ */
 export function createStateCopier(trunk: ExtensionContext): StateCopier {
   const copied = new Set<SessionEntry>();
   return (worker) => {
@@ -67,7 +73,7 @@ export function seedSession(round: Round, { inherited, past, preface }: Seed, co
     copyEntry(manager, restore(entry), (id) => ids.get(id) ?? id);
     const copy = manager.getLeafEntry();
     if (!copy || copy === before) continue;
-    // The cache's age is read from these.
+    // The timestamps tell how old the provider's cache is, so the copy keeps the original's.
     copy.timestamp = entry.timestamp;
     ids.set(entry.id, copy.id);
     branch.copies.set(copy.id, entry.id);

@@ -1,4 +1,4 @@
-// A round's pi session on one model: its history, the user's extensions and ours, its run and its end.
+// Opens, runs and closes the pi session in which a round works on one model.
 
 import type { AgentMessage, ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { AgentSession, ExtensionAPI } from "@mariozechner/pi-coding-agent";
@@ -71,14 +71,14 @@ async function openSession(
   round: Round,
   needs: SessionNeeds,
   choice: ModelChoice,
-  goesOn: boolean,
+  isContinuation: boolean,
 ): Promise<AgentSession> {
   const { trunk, cwd, start, worker, activity } = round;
   const { trunkPi, settings, toolset, tracker } = needs;
   const { shown: tools, barred } = round.tools;
   const history = {
     inherited: inheritFor(round, choice, settings(trunk).context),
-    past: [...worker.past, ...(goesOn ? round.branch.entries : [])],
+    past: [...worker.past, ...(isContinuation ? round.branch.entries : [])],
   };
   const { lent, lostTools } = chooseExtensions(trunkPi, settings, trunk);
   toolset.update(round, lostTools, tools.length === 0 ? activity.notes : []);
@@ -151,7 +151,7 @@ export interface Attempt {
 /** A tool can register, or be switched on, in the middle of a round. */
 function keepToolsUpToDate(round: Round, needs: SessionNeeds, session: AgentSession): void {
   const addTools = host.openToolList(session);
-  // pi leaves a server's tools undeclared unless the user said otherwise.
+  // By default pi does not show an MCP server's tools to the model, so those that were granted are added here.
   if (round.tools.shown.some(isMcpTool)) addTools(round.tools.shown.filter(isMcpTool));
   session.agent.subscribe((event) => {
     if (event.type !== "turn_end" || event.toolResults.length === 0 || round.signal.aborted) return;
@@ -181,15 +181,15 @@ function findFailure(messages: AgentMessage[], crash: string | undefined): strin
   return hasEnded ? "the model gave an empty answer" : "an extension ended it before its report";
 }
 
-/** Runs one pi session, from `prompt` until it stops. `goesOn` says that the round's own entries so far belong in it. */
+/** Runs one pi session, from `prompt` until it stops. `isContinuation` says that the round's own entries so far belong in it. */
 export async function attempt(
   round: Round,
   needs: SessionNeeds,
   choice: ModelChoice,
   prompt: Prompt,
-  goesOn: boolean,
+  isContinuation: boolean,
 ): Promise<Attempt> {
-  const opening = openSession(round, needs, choice, goesOn);
+  const opening = openSession(round, needs, choice, isContinuation);
   const session = await untilAborted(opening, round.signal);
   const messages: AgentMessage[] = [];
   const lookForEntries = watchEntries(session, (entry) => {

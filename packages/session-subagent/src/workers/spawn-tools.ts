@@ -59,13 +59,19 @@ export type SpawnLook = (kind: Kind) => ToolLook;
 
 export type Spawn = (call: SpawnCall) => Promise<AgentToolResult<unknown>>;
 
-/** The old host may not have stored the request yet, and a compaction may have taken it from the agent. */
+/**
+ * Looks in the agent's messages first, since the old host may not have stored the request yet, and then in the
+ * session, since a compaction may have dropped it.
+ */
 function latestRequest(ctx: ExtensionContext): string | undefined {
   const request = findRequest(sessionOf(ctx)?.agent.state.messages ?? []);
   return (request ?? findRequest(messagesOn(ctx.sessionManager.getBranch())))?.text;
 }
 
-/** `extrasOf` gives what else goes into a definition, such as its look. `parent` is the worker whose session `pi` is, if it is not the trunk's. */
+/**
+ * `extrasOf` adds fields to a tool's definition, such as how it is drawn. `parent` is the round that owns this
+ * session, and is missing in the trunk.
+ */
 export function registerSpawnTools(
   pi: ExtensionAPI,
   spawn: Spawn,

@@ -17,7 +17,7 @@ import type { Budget } from "./limits.ts";
 import type { Worker } from "./worker.ts";
 
 interface SpawnArgs {
-  /** Empty only if there is no request to stand in for it. */
+  /** If the model gave none, the user's latest request. Empty if there is none either. */
   task: string;
   final?: boolean;
   mode?: (typeof MODES)[number];
@@ -34,12 +34,12 @@ interface SpawnArgs {
 export interface SpawnCall {
   kind: Kind;
   args: SpawnArgs;
-  /** Of the session that made the call: the trunk's, or `parent`'s. */
+  /** The context of the session that made the call: the trunk's, or `parent`'s. */
   ctx: ExtensionContext;
   parent?: Round;
   /** The models of a worker that takes over from `parent`, whose work kept failing the check. */
   stronger?: ModelChoice[];
-  /** No model made the call. */
+  /** The user started the worker with a command, so there is no tool call. */
   isFromUser?: boolean;
   signal?: AbortSignal;
   onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
@@ -52,8 +52,8 @@ export interface SpawnDetails extends Outcome {
 
 export type StepResult = Pick<ToolResultMessage, "content" | "details" | "isError"> & { isPartial?: boolean };
 
-/** What the screen shows of a round that is not on its branch yet. */
-export interface Live {
+/** What the screen shows of a running round, before it is stored on the worker's branch. */
+interface Live {
   /** When it left the queue. */
   startedAt?: number;
   /** Its latest tool call, in a few words. */
@@ -65,20 +65,23 @@ export interface Live {
   updates: number;
 }
 
-export interface RoundCheck {
+interface RoundCheck {
   command: string;
-  /** The spawn call named it. */
-  isAsked: boolean;
-  /** A model chose it, and the user has not set it anywhere. */
-  isModels: boolean;
+  /** The spawn call named the command. */
+  isNamedInCall: boolean;
+  /** The spawn call named a command other than the one that the user has set. */
+  isChosenByModel: boolean;
   /** The task as it was before any worker handed it over. */
   task: string;
 }
 
-/** `Author` brings its folder, its `activity`, and what is needed to follow its files. */
+/**
+ * A running round. From `Author` it has its folder, its `activity`, and what is needed to track the files that it
+ * changes.
+ */
 export interface Round extends Author {
   worker: Worker;
-  /** What is stored of it as it begins. */
+  /** The record that is stored when it begins. */
   start: Start;
   /** The worker that spawned it, if the trunk did not. */
   parent?: Round;
@@ -95,9 +98,12 @@ export interface Round extends Author {
   /** The user began it with a command. */
   isFromUser: boolean;
 
-  /** Its own once it has left the queue, or that of a worker above it. */
+  /** The clone that it works in: its own, which is made when it leaves the queue, or that of a worker above it. */
   isolation?: Isolation;
-  /** `barred` are those of `shown` that it may not call. It sees them so that its read and write rounds share a cache. */
+  /**
+   * `barred` are the tools in `shown` that it may not call. A worker's read and write rounds are shown the same tools,
+   * so that they share a cache.
+   */
   tools: { shown: string[]; barred: string[] };
   inbox: Inbox;
   branch: BranchWriter;
@@ -106,10 +112,10 @@ export interface Round extends Author {
 
   /** Shared with the workers that it spawns. */
   budget: Budget;
-  /** Its own and its workers', for its role's limit. */
+  /** The steps that it and its workers have begun, which count against its role's `maxSteps`. */
   stepsBegun: number;
-  /** The limit for whose sake it was asked to report. */
-  hurriedBy?: string;
+  /** The limit that it came near, once it has been asked to report for that reason. */
+  nearLimit?: string;
   /** Aborted when it is stopped, for any cause. */
   signal: AbortSignal;
   stop(cause: string): void;

@@ -36,7 +36,10 @@ function follow(live: Round["live"], event: AgentEvent): void {
   else if (event.type === "message_update" && event.message.role === "assistant") live.response = event.message;
 }
 
-/** The first limit that `find` objects to: of the budget, or of the steps that its role, or a parent's, allows. */
+/**
+ * Applies `find` to the step limit of the round's role, then to those of the roles above it, and last to the shared
+ * budget.
+ */
 export function findLimit(round: Round, find: typeof findNear): string | undefined {
   const { spent, limits } = round.budget;
   const steps = round.start.role?.maxSteps;
@@ -44,7 +47,7 @@ export function findLimit(round: Round, find: typeof findNear): string | undefin
   return own ?? (round.parent ? findLimit(round.parent, find) : find(spent, limits));
 }
 
-/** pi's own signal, which Esc aborts, gives no cause. */
+/** Our own stops give their cause as a string. An abort without one comes from pi, when the user presses Esc. */
 export const causeOfStop = ({ reason }: AbortSignal): string => (typeof reason === "string" ? reason : BY_THE_USER);
 
 interface Supervision {
@@ -75,8 +78,8 @@ export function supervise({ agent }: AgentSession, round: Round, running: Readon
 
   function askForReport(): void {
     const near = findLimit(round, findNear);
-    if (!near || round.hurriedBy || findLimit(round, findReached)) return;
-    round.hurriedBy = near;
+    if (!near || round.nearLimit || findLimit(round, findReached)) return;
+    round.nearLimit = near;
     agent.steer({ role: "user", content: reportNow(near), timestamp: Date.now() });
   }
 

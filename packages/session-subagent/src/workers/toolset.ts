@@ -27,14 +27,17 @@ const isBanned = (name: string, round: Round): boolean =>
 
 const kindsOf = ({ isShared, kind }: Start): Kind[] => (isShared ? ["read", "write"] : [kind]);
 
-/** One for a session. */
+/** Decides the tools of the trunk and of all its workers. */
 export class Toolset {
-  /** The trunk's. */
+  /** The trunk's extension API. */
   private readonly pi: ExtensionAPI;
   private readonly settings: SettingsStore;
   /** The tools that an extension registered while it served a worker, by that worker's kind. */
   private readonly brought: Record<Kind, string[]> = { read: [], write: [], full: [] };
-  /** The last answer for each holder, since the orchestrator asks at every step and globs are slow to compile. */
+  /**
+   * The last result of `granted` for each holder, since the orchestrator asks at every step and globs are slow to
+   * compile.
+   */
   private readonly remembered = new Map<string, { key: string; tools: object; names: string[] }>();
 
   constructor(pi: ExtensionAPI, settings: SettingsStore) {
@@ -55,7 +58,10 @@ export class Toolset {
     return [...new Set([...listed.names, ...kept])];
   }
 
-  /** An MCP server's tools go only where `tools.json` sends them, whenever they arrive. */
+  /**
+   * Grants a kind the tools that an extension registered in one of its workers. MCP tools are left out: only
+   * `tools.json` grants those.
+   */
   noteBrought(kind: Kind, names: string[]): void {
     this.brought[kind].push(...names.filter((name) => !isMcpTool(name)));
   }
@@ -75,7 +81,7 @@ export class Toolset {
   update(round: Round, lost: string[], notes: string[] = []): string[] {
     const { start, tools } = round;
     const toolsAs = (kind: Kind, remarks: string[]): string[] =>
-      this.leftByRole(round, kind, remarks).filter((name) => !isBanned(name, round) && !lost.includes(name));
+      this.allowedByRole(round, kind, remarks).filter((name) => !isBanned(name, round) && !lost.includes(name));
     const own = toolsAs(start.kind, notes);
     const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsAs(kind, [])) : own;
     const added = [...new Set(shown)].filter((name) => !tools.shown.includes(name));
@@ -105,19 +111,22 @@ export class Toolset {
   /** What the user's pi may use now. */
   private available(holder: "trunk" | Kind, trunk: ExtensionContext): string[] {
     const active = this.pi.getActiveTools();
-    // An extension has set a list of tools that knows nothing of ours, and that lets pi write.
+    // Another extension has set the active tools to a fixed list that lacks ours, yet allows edits.
     const isWritingWithoutUs =
       !active.some((name) => OUR_TOOLS.includes(name)) && active.some((name) => EDITORS.includes(name));
     // Such a list, or plain mode, switches our tools off in the trunk but not in workers.
     const keepsOurs = isPlain(this.pi, trunk) || (holder !== "trunk" && isWritingWithoutUs);
     const ours = keepsOurs ? this.registered().filter((name) => OUR_TOOLS.includes(name)) : [];
-    // The gateway is no grant: it comes with every session, and reaches only what is granted.
+    // The gateway's tools need no grant: every session has them, and they reach only tools that are granted.
     const gateway = gatewayToolsOf(this.pi);
     return [...new Set([...availableTools(this.pi, trunk), ...ours])].filter((name) => !gateway.includes(name));
   }
 
-  /** What the round's role leaves of the tools of `kind`. Adds to `notes` what the role asks for in vain. */
-  private leftByRole({ start: { role }, trunk, parent }: Round, kind: Kind, notes: string[]): string[] {
+  /**
+   * The tools of `kind` that the round's role allows. Adds a line to `notes` if the role names tools that it cannot
+   * have.
+   */
+  private allowedByRole({ start: { role }, trunk, parent }: Round, kind: Kind, notes: string[]): string[] {
     // Workers nest two deep, so one that a worker spawned cannot spawn.
     const granted = this.granted(kind, trunk).filter((name) => !(parent && isSpawnTool(name)));
     if (!role) return granted;

@@ -14,12 +14,18 @@ export type Traits = Pick<Start, "mode" | "briefing" | "role" | "lane" | "sessio
 export interface Worker {
   /** `w1`, `w2` and so on. */
   name: string;
-  /** The highest of its rounds'. */
+  /** The most capable kind that any of its rounds had. */
   kind: Kind;
   traits: Traits;
-  /** What its first round started from. Each later round derives the same opening from it, byte for byte. */
+  /**
+   * The conversation that its first round started from. Later rounds rebuild their opening messages from it, byte for
+   * byte, to keep the cache.
+   */
   origin: Origin;
-  /** The entries of its earlier rounds, and then the latest refresh of its cache, if one came after them. */
+  /**
+   * The entries of its earlier rounds. If its cache was kept warm after them, the entry of the latest refresh comes
+   * last.
+   */
   past: SessionEntry[];
   /** Missing in a new worker. */
   last?: LastRound;
@@ -29,11 +35,11 @@ export interface LastRound {
   start: Start;
   /** When it began. */
   timestamp: string;
-  /** The ids of the trunk's path at that time. */
+  /** The ids of the entries on the trunk's path when it began. The worker has been told of those. */
   known: Set<string>;
   /** The worker's latest response, in whichever round. */
   response?: AssistantMessage;
-  /** `provider/id`, of the model that it was last given. That may be a router. */
+  /** The model that it was last given, as `provider/id`. That may be a router, so the response may name another. */
   model?: string;
   /** The end of the worker's branch. */
   tip: SessionEntry;
@@ -48,7 +54,10 @@ function pathsOf({ start, session, entries }: StoredRound, trunk: SessionEntry[]
   return [path.length > 0 ? path : toTask, toTask];
 }
 
-/** The worker that `rounds` belong to, if they start with its first. `here` stands in for an origin that is gone. */
+/**
+ * Rebuilds a worker from its stored rounds. Undefined if its first round is missing. `here` is used if the
+ * conversation that it started from is gone.
+ */
 export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here: Origin): Worker | undefined {
   const entries = rounds.flatMap((round) => round.entries);
   const [first, last, tip] = [rounds[0], rounds.at(-1), entries.at(-1)];

@@ -19,8 +19,11 @@ import { type Bounds, cutText } from "./quotes.ts";
 const RECENT_WORKERS = 3;
 const TASK_LENGTH = 80;
 
-/** `rounds` are all that ended on this path, of any worker. */
-function lineOn(last: Outcome, isQuoted: boolean, rounds: Outcome[], undone: Map<string, unknown>): string {
+/**
+ * One line on a worker. `rounds` are those of all workers on this path. With `isQuoted`, the reader already has its
+ * report, so the conclusion is left out.
+ */
+function describeWorker(last: Outcome, isQuoted: boolean, rounds: Outcome[], undone: Map<string, unknown>): string {
   const { worker, kind, status } = last;
   function changed(isUndone: boolean): string {
     const own = rounds.filter((round) => round.worker === worker && undone.has(roundOf(round)) === isUndone);
@@ -31,15 +34,18 @@ function lineOn(last: Outcome, isQuoted: boolean, rounds: Outcome[], undone: Map
   return `- ${worker} (${kind}, ${status})${isQuoted ? "." : `: ${conclusionOf(last)}`}${changes}`;
 }
 
-function reportOn(worker: string, outcome: Outcome | undefined): string {
+function quoteReport(worker: string, outcome: Outcome | undefined): string {
   const report = outcome
     ? `${outcome.report}\n\n${footerOf(outcome)}`
     : "None: it is still running, or was interrupted.";
   return `# Report of ${worker}\n${report}`;
 }
 
-/** The workers that reported to the trunk alone, for the user's latest request or the one before. It may act on what they said. */
-function findSources(task: string, path: SessionEntry[]): string[] {
+/**
+ * A read worker's report to the trunk is research for the next task. If the task is the user's own words, it cannot
+ * name those workers, so this finds them, from the user's last two requests.
+ */
+function findResearchers(task: string, path: SessionEntry[]): string[] {
   if (findRequest(messagesOn(path))?.text !== task) return [];
   const prompts = path.flatMap((entry, at) => (entry.type === "message" && entry.message.role === "user" ? at : []));
   return path.slice(prompts.at(-2)).flatMap((entry) => {
@@ -48,24 +54,32 @@ function findSources(task: string, path: SessionEntry[]): string[] {
   });
 }
 
-/** A line on the last few workers of `path`, then the whole report of each in `entries` that the task names or acts on. */
+/**
+ * A line on each of the last few workers on `path`, then the whole report of each worker that the task names or builds
+ * on. `reader` is left out.
+ */
 export function writeBriefing(task: string, path: SessionEntry[], entries: SessionEntry[], reader?: string): string {
   const known = outcomesIn(entries);
   known.delete(reader ?? "");
   const earlier = [...outcomesIn(path).values()].flatMap((outcome) =>
     outcome && outcome.worker !== reader ? outcome : [],
   );
-  // An answer is quoted with the conversation.
+  // A report that was handed off is already in the quoted conversation.
   const answered = path.flatMap((entry) => (entry.type === "message" && handedOffBy(entry.message)) || []);
   const undone = undoneIn(entries);
-  const wanted = [...(task.toLowerCase().match(/\bw\d+\b/g) ?? []), ...findSources(task, path).slice(-RECENT_WORKERS)];
+  const wanted = [
+    ...(task.toLowerCase().match(/\bw\d+\b/g) ?? []),
+    ...findResearchers(task, path).slice(-RECENT_WORKERS),
+  ];
   const named = [...new Set(wanted)].filter((worker) => known.has(worker));
   const recent = earlier.slice(-RECENT_WORKERS).filter(({ worker }) => !named.includes(worker));
   const rounds = path.flatMap((entry) => outcomeIn(entry) ?? []);
-  const lines = recent.map((one) => lineOn(one, one.final === true && answered.includes(one.worker), rounds, undone));
+  const lines = recent.map((one) =>
+    describeWorker(one, one.final === true && answered.includes(one.worker), rounds, undone),
+  );
   return [
     ...(lines.length > 0 ? [["# Recent workers", ...lines].join("\n")] : []),
-    ...named.map((worker) => reportOn(worker, known.get(worker))),
+    ...named.map((worker) => quoteReport(worker, known.get(worker))),
   ].join("\n\n");
 }
 
@@ -75,7 +89,7 @@ function messagesIn(entry: SessionEntry): AgentMessage[] {
   return entry.type === "message" ? [entry.message] : [];
 }
 
-/** Said once, in the first round after the undo. */
+/** Tells a worker that the user has undone its changes. It is said once, in the first round after the undo. */
 function describeUndone(last: Start, entries: SessionEntry[]): string {
   const undone = undoneIn(entries);
   if (!undone.has(roundOf(last))) return "";
@@ -97,7 +111,7 @@ function catchUp({ start, timestamp, known }: LastRound, { origin, entries, boun
     entry.timestamp > timestamp || (entry.type === "message" && entry.message.role === "user" && !known.has(entry.id));
   const since = start.mode === "fresh" ? [] : [...path, ...above].filter(isNew);
   const isOwn = (message: AgentMessage): boolean => handedOffBy(message)?.join() === start.worker;
-  // Its own answer still ends an exchange.
+  // The worker knows its own answer, so that is emptied. The message stays, since it marks the end of an exchange.
   const history = since.flatMap(messagesIn).map((message) => (isOwn(message) ? { ...message, content: [] } : message));
   const { skills, rest, room } = handOverSkills(history, skillsIn(history), task, bounds.room);
   const blocks = retell(rest, task, { ...bounds, room });
@@ -110,8 +124,11 @@ function catchUp({ start, timestamp, known }: LastRound, { origin, entries, boun
   return { text: parts.filter(Boolean).join("\n\n"), images: blocks.filter((block) => block.type === "image") };
 }
 
-/** `before` is the worker's last round. */
-function termsOf(start: Start, before: Start | undefined, cwd: string): string {
+/**
+ * The rules that can differ from round to round. They go with the task, so that the system prompt stays cached.
+ * `before` is the worker's last round.
+ */
+function describeTerms(start: Start, before: Start | undefined, cwd: string): string {
   const terms = [
     before?.isGuest && !start.isGuest && !start.worktree && describeMoveOut(cwd),
     start.kind === "read" &&
@@ -128,7 +145,7 @@ function termsOf(start: Start, before: Start | undefined, cwd: string): string {
 export const withRole = (task: string, role: Start["role"]): string =>
   role?.instructions ? `# Your role: ${role.name}\n${role.instructions}\n\n${task}` : task;
 
-/** Only the worker's window cuts a task. */
+/** A task is cut only if it does not fit the worker's context window. */
 function fitTask(text: string, { room, save, onCut }: Bounds): string {
   const fitted = cutText(text, room, save);
   if (fitted !== text) onCut?.();
@@ -153,7 +170,7 @@ export function writePrompt({ last }: Worker, start: Start, opening: Opening): P
   const news = last && catchUp(last, { ...opening, bounds: { ...bounds, room } });
   const parts = [
     news?.text,
-    termsOf(start, last?.start, cwd),
+    describeTerms(start, last?.start, cwd),
     opening.check &&
       `This check runs when you report. The user sees its result, and a failure comes back to you, so you need not run it or tests that it covers: ${opening.check}`,
     withRole(headedTask(start.worker, task), last ? undefined : start.role),

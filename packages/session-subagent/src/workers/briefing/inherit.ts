@@ -23,9 +23,12 @@ import { type Block, type Bounds, fitQuotes, type Quote, sizeOfQuotes } from "./
 
 export const CUT_TO_FIT = "Its window could not hold all of the latest messages. It got the path of their full text.";
 
-/** The rest of a model's window is for the worker's prompt and its own work. */
+/**
+ * The share of a model's window that inherited messages may fill. The rest is for the worker's prompt and its own
+ * work.
+ */
 export const INHERITED_SHARE = 0.5;
-/** A plan may be questioned a few times before it is approved. */
+/** How far back brief talk is followed, since a user may ask a few questions about a plan before approving it. */
 const TALK = { exchanges: 4, tokens: 1500 };
 
 /** The tokens that a worker on `model` may start with. A router's window is that of the model that it last chose. */
@@ -43,7 +46,10 @@ export function boundsFor(
   return { room, words: room / 2, budget: inheritance ? inheritTokens : room, save: saverFor(trunk) };
 }
 
-/** With nowhere to save what is left out, only the window may cut. */
+/**
+ * Runs `write`. If the text that it leaves out cannot be saved to a file, runs it again, cutting only what the window
+ * cannot hold.
+ */
 export function withOrWithoutSaving<T>(bounds: Bounds, write: (bounds: Bounds) => T): T {
   try {
     return write(bounds);
@@ -67,13 +73,16 @@ export function inherit(history: AgentMessage[], mode: Mode, task: string, bound
   );
 }
 
-/** Given the trunk's turns as its own, a model would carry on with them. */
+/**
+ * The conversation is quoted in one user message. A model that got the trunk's turns as its own would carry on as the
+ * trunk.
+ */
 function asOneMessage(blocks: Block[]): Message[] {
   const content: Block[] = [{ type: "text", text: CONVERSATION }, ...blocks];
   return blocks.length > 0 ? [{ role: "user", content, timestamp: 0 }] : [];
 }
 
-/** Where the exchange that ends `history` starts, with the `!` commands that led up to it. */
+/** The index of the user's latest request, or of the first of the `!` commands just before it. */
 function startOfExchange(history: AgentMessage[]): number {
   const [first] = findRequest(history)?.messages ?? [];
   let start = first ? history.indexOf(first) : 0;
@@ -81,7 +90,10 @@ function startOfExchange(history: AgentMessage[]): number {
   return start;
 }
 
-/** A worker that failed, or only asked, has left what it was given still to do. */
+/**
+ * Whether a message is the result of work on files. A worker that failed, or asked a question, does not count: its
+ * task is still open.
+ */
 function isWork(message: AgentMessage): boolean {
   if (message.role !== "toolResult") return false;
   const outcome = outcomeOfResult(message);
@@ -129,7 +141,7 @@ function labelOf(message: AgentMessage): string {
   return worker ? `${worker}: ` : "";
 }
 
-/** A trunk that works itself changes the files under its workers. */
+/** Lists the trunk's own edits and commands, since they may have changed files that the worker relies on. */
 function describeOwnWork({ content }: Message): string {
   const calls = (Array.isArray(content) ? content : []).flatMap((block) =>
     block.type === "toolCall" && [...EDITORS, ...SHELLS].includes(block.name)
@@ -171,7 +183,10 @@ function replayWithin(history: AgentMessage[], from: number, bounds: Bounds): Me
 
 const DELEGATED = "Delegated. You are the worker. What the user said above binds you, but do only the task at the end.";
 
-/** With the trunk's usage, a worker would take the trunk's size for its own, and compact. */
+/**
+ * Copies messages as they are, but for their token usage: pi would take the trunk's size for the worker's, and
+ * compact.
+ */
 function replay(history: AgentMessage[]): Message[] {
   const messages = convertToLlm(history).map((message) =>
     message.role === "assistant" ? { ...disown(message), usage: NO_USAGE } : message,

@@ -22,7 +22,9 @@ export interface Origin {
   invoked: Invocation[];
 }
 
-/** Images would make the worker need a model that can see, and the session that had them has let them go. */
+/**
+ * Drops the images of a message that a compaction has removed. They would make the worker need a model that can see.
+ */
 function withoutImages(message: AgentMessage): AgentMessage {
   if (message.role !== "user") return message;
   return { ...message, content: blocksOf(message.content).filter(({ type }) => type !== "image") };
@@ -34,12 +36,13 @@ function readPath(path: SessionEntry[]): { dropped: AgentMessage[]; sent: AgentM
     applyMasks(historyAt(entries, entries.at(-1)?.id ?? null), masksIn(entries));
   const sent = read(path);
   if (sent[0]?.role !== "compactionSummary") return { dropped: [], sent };
-  // pi reads it, and not we, since an extension may have edited or removed a message with a later entry.
+  // With the compactions disguised, pi returns every message. pi must do the reading, since it applies extensions'
+  // later edits and removals.
   const all = read(path.map((one) => (one.type === "compaction" ? { ...one, type: "custom", customType: "" } : one)));
   return { dropped: all.slice(0, all.length - (sent.length - 1)).map(withoutImages), sent };
 }
 
-/** A worker's first task is stored without the reports that came before it. */
+/** A worker's first task is stored apart from the reports that it was given. This joins them again. */
 function withBriefing(entry: SessionEntry): SessionEntry {
   const start = startIn(entry);
   if (entry.type !== "custom_message" || !start?.briefing || start.round) return entry;

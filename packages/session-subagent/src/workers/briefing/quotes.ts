@@ -22,10 +22,10 @@ export interface Bounds {
   words: number;
   /** What older answers, reports and summaries may take together. */
   budget: number;
-  /** A limit on all that comes on top of the user's words. */
+  /** If set, what all but the user's messages may take together. */
   extra?: number;
   save: SaveText;
-  /** Called if the window cuts what the task acts on. */
+  /** Called if the task, or a recent message that it builds on, does not fit the window. */
   onCut?(): void;
 }
 
@@ -59,7 +59,7 @@ export function cutText(text: string, tokens: number, save: SaveText): string {
 
 /** The longest messages shrink first, so that pasted logs never push out a short rule. Then the oldest are left out. */
 function allowWords(messages: Quote[], { room, words, budget }: Bounds): Allowances {
-  // A huge task may leave no room at all, and a rule is worth going over it.
+  // A huge task may leave no room at all. The user's messages still get a little, since they may hold instructions.
   let left = Math.min(Math.max(words, budget), Math.max(room, MESSAGE_TOKENS));
   let allowance = Math.max(MESSAGE_TOKENS, Math.min(budget, left));
   while (allowance / 2 >= SHORTEST_TOKENS && sizeOfQuotes(messages, allowance) > left) allowance /= 2;
@@ -85,14 +85,15 @@ function newestWithin(quotes: Quote[], budget: number): Quote[] {
   return quotes.slice(first);
 }
 
-/** One line in place of `quotes`, unless they are shorter than that. */
+/** A line that gives the path of a file with `quotes`, or the quotes themselves if they are shorter than that line. */
 function pointTo(quotes: Quote[], save: SaveText): string {
   const transcript = quotes.map(({ label, text }) => label + text).join("\n\n");
   const tokens = estimateTokens(transcript);
   if (tokens <= LINE_TOKENS) return transcript;
   if (quotes.some(({ isUsers }) => isUsers))
     return `[Older messages, with instructions of the user's. Read them: ${tokens} tokens in ${save(transcript)}]`;
-  // A file that holds one message alone can be rebuilt from the session.
+  // A lone message is saved without its label, so that the file can be written again from the session if it is
+  // deleted.
   const { label, text } = quotes.length === 1 && quotes[0] ? quotes[0] : { label: "", text: transcript };
   return `${label}[Left out: ${tokens} tokens in ${save(text)}]`;
 }

@@ -15,7 +15,10 @@ import { withRole } from "./briefing.ts";
 import { boundsFor, CUT_TO_FIT, inherit, retell, roomIn, warnOnce, withOrWithoutSaving } from "./inherit.ts";
 import { readOrigin } from "./origin.ts";
 
-/** What a worker's session holds before its own entries. It is derived afresh for each model, whose window sets its size. */
+/**
+ * The messages that come before a worker's first task. They are built again for each model, since its context window
+ * sets their size.
+ */
 export function inheritFor(
   { start, trunk, worker, activity }: Round,
   { model }: ModelChoice,

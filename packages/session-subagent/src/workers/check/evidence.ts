@@ -25,7 +25,10 @@ const isFresh = ({ changes }: Result): boolean => netChanges(changes).length ===
 /** A file that is gone changed when its folder did. */
 const changedAt = (file: string): number => statOf(file)?.ctimeMs ?? changedAt(dirname(file));
 
-/** The stage under which a change came about, among those that may write. A change in doubt is not put down to a test run. */
+/**
+ * Which of `writers` made a change, judged by the file's time. If that is unclear, a test run is the last choice,
+ * since its changes are overlooked.
+ */
 function findWriter(writers: Stage[], { path }: FileChange): Stage | undefined {
   if (writers.length <= 1 || writers.some(({ startedAt }) => startedAt === undefined))
     return writers.findLast(({ role }) => role !== "test") ?? writers[0];
@@ -37,7 +40,7 @@ function findWriter(writers: Stage[], { path }: FileChange): Stage | undefined {
   return lastPipeline.find(({ role }) => role === "test") ?? lastPipeline.at(-1) ?? writers[0];
 }
 
-/** Under `undefined` are the changes that no stage is known to have made. */
+/** Groups changes by the stage that made them. Those of unknown origin have the key `undefined`. */
 function groupByWriter(stages: Stage[], changes: FileChange[]): Map<Stage | undefined, FileChange[]> {
   const writers = stages.filter(({ mayWrite }) => mayWrite);
   const groups = new Map<Stage | undefined, FileChange[]>();
@@ -51,9 +54,12 @@ function groupByWriter(stages: Stage[], changes: FileChange[]): Map<Stage | unde
 }
 
 export class Evidence {
-  /** By the command and the folder in which it ran. */
+  /** Keyed by the command, with a `cd` before it if it ran in another folder. */
   private readonly results = new Map<string, Result>();
-  /** By the absolute path of their file, each with the time at which that file had last changed. */
+  /**
+   * Keyed by the file's absolute path. `changedAt` is the file's time at the failure: a later change counts as a
+   * repair, unless `isFinal`.
+   */
   private readonly failedEdits = new Map<string, { call: string; changedAt?: number; isFinal?: boolean }>();
   /** The files that test runs have created, by absolute path. */
   private readonly leftovers = new Set<string>();
@@ -85,7 +91,7 @@ export class Evidence {
     for (const stage of stages) {
       const own = changesBy.get(stage) ?? [];
       if (stage.role === "test" || isCheck) {
-        // What a test run or the check leaves behind is no change.
+        // Files that a test run or the check writes, such as caches, do not make earlier results stale.
         for (const { path, before } of own) if (!before) this.leftovers.add(path);
       } else {
         this.noteChanges(own);
@@ -125,12 +131,12 @@ export class Evidence {
     return result?.stage.status === 0 && isFresh(result) && !result.isInDoubt;
   }
 
-  /** Whether a change to the files would alter what it says. */
+  /** Whether it holds a result that a later change to the files would make stale. */
   get dependsOnFiles(): boolean {
     return [...this.results.values()].some(({ stage }) => stage.role === "test" || isFailure(stage));
   }
 
-  /** Call it before the files on which the calls ran are taken away. */
+  /** Call it before an isolated worker's clone is removed. Passes there prove nothing about the user's folder. */
   leaveFiles(): void {
     this.forgetPasses();
     this.dropMendedEdits();

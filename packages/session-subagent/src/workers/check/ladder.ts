@@ -19,7 +19,7 @@ export type Reply = Pick<Outcome, "status" | "cause" | "report">;
 /** What the ladder needs from outside. */
 export interface Ladder {
   trunkPi: ExtensionAPI;
-  /** That of the user's own folder. */
+  /** The record of changes in the user's own folder. */
   timeline: Timeline;
   sideBySide: SideBySide;
   /** All that the session has stored. */
@@ -33,19 +33,19 @@ export interface Ladder {
 }
 
 const RETRIES = { first: 2, stronger: 1 };
-/** So much of a failure's output is kept with the outcome, for the trunk and the user. */
+/** This many characters from the end of a failed check's output are kept in the outcome. */
 const OUTPUT_LENGTH = 1500;
 const STEP_LENGTH = 100;
 
 const quoteFailure = ({ command, output }: CheckRun): string => `The check failed.\n$ ${command}\n${output}`;
 
-const WAY_OUT = "If the failure is meant, or not from this work, change nothing and say so.";
+const IF_NOT_ITS_FAULT = "If the failure is meant, or not from this work, change nothing and say so.";
 
 const askForRetry = (run: CheckRun): string =>
-  `${quoteFailure(run)}\n\nMend it. ${WAY_OUT} Then report on the whole task: no one has seen your last report.`;
+  `${quoteFailure(run)}\n\nMend it. ${IF_NOT_ITS_FAULT} Then report on the whole task: no one has seen your last report.`;
 
 const askForTakeOver = (task: string, files: string[], run: CheckRun): string =>
-  `${task}\n\n# State of the work\nAnother worker has tried this. Its changes are still in: ${listFiles(files)}\n${quoteFailure(run)}\n\nFinish the task, keeping or replacing its work. ${WAY_OUT}`;
+  `${task}\n\n# State of the work\nAnother worker has tried this. Its changes are still in: ${listFiles(files)}\n${quoteFailure(run)}\n\nFinish the task, keeping or replacing its work. ${IF_NOT_ITS_FAULT}`;
 
 function shorten({ command, status, output }: CheckRun): Pick<CheckResult, "command" | "status" | "output"> {
   const end =
@@ -77,14 +77,14 @@ async function check(round: Round, ladder: Ladder, command: string): Promise<Che
   live.check = undefined;
   for (const one of lineage(round)) one.witness.noteCommand(command, trunk.cwd, stages, start, true);
   // Someone else may have changed the files while it ran.
-  const isOvertaken = run.status === "passed" && !witness.evidence.hasPassed(command);
-  const result = isOvertaken ? { ...run, status: "unproven" as const } : run;
+  const isStale = run.status === "passed" && !witness.evidence.hasPassed(command);
+  const result = isStale ? { ...run, status: "unproven" as const } : run;
   round.branch.recordCheck(result);
   if (run.status === "blocked") noteDenial(round, "check", { command }, run.output);
   return result;
 }
 
-/** The models from the next tier up. The user's pin is a ceiling too. */
+/** The models of higher tiers. None if the user has pinned the tier. */
 function findStronger({ placement }: Round, choice: ModelChoice | undefined): ModelChoice[] {
   const rank = ({ tier }: ModelChoice): number => (tier ? TIERS.indexOf(tier) : -1);
   return placement.isPinned || !choice?.tier ? [] : placement.models.filter((one) => rank(one) > rank(choice));
@@ -111,19 +111,23 @@ async function checkTogether(round: Round, ladder: Ladder, own: string | undefin
   return result;
 }
 
-/** Checks the work behind `first`, and has it mended while that may pay. */
+/**
+ * Runs the check after the worker's `first` report. While it fails, the worker is asked to mend its work, and then a
+ * stronger one is.
+ */
 export async function climb(round: Round, first: Reply, ladder: Ladder): Promise<Reply & { check?: CheckResult }> {
   const { start, activity, signal } = round;
   const hasReported = ({ status }: Reply): boolean => status === "done" || status === "partial";
   // Otherwise a model could use the check to run commands that the user's settings keep from this worker.
-  const mayRun = !round.check?.isModels || (round.tools.shown.includes("bash") && !start.role?.isReadOnly);
+  const mayRun = !round.check?.isChosenByModel || (round.tools.shown.includes("bash") && !start.role?.isReadOnly);
   if (!mayRun) activity.notes.push("The check was not run, as this worker may not run commands.");
   const command = mayRun && hasReported(first) && activity.files.length > 0 ? round.check?.command : undefined;
   if (ladder.sideBySide.leave(round)) return { ...first, check: await checkTogether(round, ladder, command) };
   if (!command) return first;
 
-  // A check that the call itself names is what the user asks for now.
-  const wasGivenUp = (!round.check?.isAsked && isGivenUp(ladder.entries(), command)) || undefined;
+  // A check that retries could not mend before gets no more of them, unless this call names it: then the user is
+  // asking for it again.
+  const wasGivenUp = (!round.check?.isNamedInCall && isGivenUp(ladder.entries(), command)) || undefined;
   const mayGoOn = (): boolean => !wasGivenUp && !signal.aborted && !findLimit(round, findNear);
   const tries: CheckResult["tries"] = [];
   let reply = first;
@@ -161,7 +165,7 @@ export async function climb(round: Round, first: Reply, ladder: Ladder): Promise
     ...stronger.notes,
   );
   reply = { status: stronger.status, cause: stronger.cause, report: stronger.report || reply.report };
-  // With no check of its own, it changed nothing or never reported.
+  // The stronger worker ran no check if it changed nothing or never reported. The last failure then stands.
   if (!stronger.check) return end(hasReported(stronger) || undefined);
   return { ...reply, check: { ...stronger.check, tries: [...tries, ...stronger.check.tries] } };
 }

@@ -1,4 +1,5 @@
-// The two lists of names. A program that is missing from either costs a needless notice or a tick, and hides no failure.
+// Tells by name the programs that only look, and those that run tests. One that is missing here causes a needless
+// notice or a missed tick, but never hides a failure.
 
 import { basename } from "node:path";
 
@@ -34,7 +35,7 @@ const TEST_RUNNERS = anyOf(
   "python[\\d.]* (?:\\S*/)?manage\\.py test",
 );
 
-/** What only starts the program that follows it. */
+/** Programs that only start the program named after them, such as `npx`. */
 const LAUNCHER = anyOf(
   "(?:env|time|nice|xargs|npx|bunx|uvx|pnpm|yarn)(?: -\\S+| \\w+=\\S*)*",
   "timeout(?: -\\S+)* \\S+",
@@ -43,7 +44,7 @@ const LAUNCHER = anyOf(
   "python[\\d.]*(?: -[A-Za-ln-z]\\S*)* -m",
 );
 
-/** A name this far into a command is an argument. */
+/** Only this many words of a command are searched for the program's name. */
 const LEADING_WORDS = 12;
 
 function isOneOf(names: string): (words: string[]) => boolean {

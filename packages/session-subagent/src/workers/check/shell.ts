@@ -59,10 +59,13 @@ export function createBash(
   };
 }
 
-/** Puts our bash in the place of pi's, and leaves one that an extension brings. Returns whether bash is ours at any time. */
+/**
+ * Replaces pi's bash tool with ours, unless an extension has already replaced it. Returns a function that tells
+ * whether ours is in use.
+ */
 export function replaceBash(pi: ExtensionAPI, runs: Runs, open?: OpenShell): () => boolean {
   let ownPath: string | undefined;
-  // Not while loading: pi takes two extensions with one tool name for an error.
+  // Registered only now: while extensions load, pi reports two tools of one name as an error.
   pi.on("session_start", (_event, ctx) => {
     if (originOfBash(pi)?.source !== "builtin") return;
     // Registering a tool switches on again those that another extension has switched off.
@@ -76,7 +79,7 @@ export function replaceBash(pi: ExtensionAPI, runs: Runs, open?: OpenShell): () 
 
 type ShellResult = Pick<ToolResultEvent, "toolName" | "toolCallId" | "input" | "content" | "isError">;
 
-/** The stages of a command that has ended. Of any other shell than ours, only the last status can be had. */
+/** The stages of a command that has ended. If another shell tool ran it, only the last exit status is known. */
 export function takeStages(
   runs: Runs,
   { toolName, toolCallId, input, content, isError }: ShellResult,

@@ -1,7 +1,7 @@
 // Knows which of the trunk's writing workers have overlapped. A check cannot tell their work apart, so they get one together.
 
 export class SideBySide {
-  /** Those that have not reported yet, each with whether another has run beside it. */
+  /** The rounds that have not reported yet, each with whether another has run at the same time. */
   private readonly working = new Map<object, boolean>();
   private readonly dueChecks = new Set<string>();
 
@@ -12,9 +12,9 @@ export class SideBySide {
 
   /** Call it as the round reports. Returns whether another has run beside it. */
   leave(round: object): boolean {
-    const hadCompany = this.working.get(round) === true;
+    const hasOverlapped = this.working.get(round) === true;
     this.working.delete(round);
-    return hadCompany;
+    return hasOverlapped;
   }
 
   /** Adds the check of a round that has just left. The last round to leave gets them all, and any other gets undefined. */

@@ -1,11 +1,12 @@
-// Splits a shell command into its stages, and gives each the exit status that is known of it.
+// Splits a shell command into stages, its single programs, and finds each one's exit status. The statuses come from
+// the notes that trace.ts has bash take.
 
 import { resolve } from "node:path";
 import { type Command, type CommandNode, parse, type SyntaxNode } from "unbash";
 import { isTestRunner, onlyLooks } from "./programs.ts";
 import { MAX_NOTES, type Note } from "./trace.ts";
 
-/** Words stand in where there is no number. */
+/** An exit code, or a word if the shell gave none. */
 export type Status = number | "timed out" | "killed" | "failed";
 
 export interface Stage {
@@ -15,11 +16,14 @@ export interface Stage {
   folder: string;
   /** Missing if the shell did not tell. */
   status?: Status;
-  /** By the program's name. One that only looks is `other` if its output goes to a file, since that write can fail. */
+  /**
+   * Judged by the program's name. A program that only looks counts as `other` if its output goes to a file, since that
+   * write can fail.
+   */
   role: "looks" | "test" | "other";
   /** It may have changed files. */
   mayWrite: boolean;
-  /** By the clock that dates files, if the shell told. */
+  /** When it began, on the clock that stamps files. Missing if the shell did not tell. */
   startedAt?: number;
   /** It ran in a shell that an extension supplies, perhaps on files that we cannot see. */
   isElsewhere?: boolean;
@@ -123,7 +127,10 @@ function stageOf(node: Command, folder: string, isInRedirectedGroup: boolean): S
   return { command, folder, role: "looks", mayWrite: isInRedirectedGroup || /\$\(|`/.test(command) };
 }
 
-/** With each subshell that ends a pipeline opened up, since its last status is that of its own last pipeline. */
+/**
+ * Replaces each subshell that ends a pipeline with the pipelines inside it, since its status is that of the last of
+ * them.
+ */
 function openSubshells(pipelines: Pipeline[]): Pipeline[] {
   return pipelines.flatMap((pipeline) => {
     const [node, ...others] = pipeline.nodes;
@@ -183,7 +190,7 @@ function byLastStatus(given: Pipeline[], startFolder: string, status?: Status): 
   return [...stages, { ...last, command, status, role, mayWrite: false }];
 }
 
-/** What a note and a command of the script are compared by. */
+/** What is compared to match one of bash's notes with a command in the script. */
 interface Signature {
   text: string;
   /** The program and the number of its arguments. These stay the same where bash prints a word in its own way. */
@@ -198,14 +205,17 @@ const signatureOf = (node?: CommandNode): Signature =>
       }
     : { text: "", shape: "" };
 
-/** bash notes no subshell, and no loop or group that is a stage of a pipeline. `eval` hides what it runs. */
+/**
+ * Whether bash takes a note before this stage. It takes none for a subshell, or for a loop or group in a pipeline, and
+ * `eval` hides what it runs.
+ */
 const isNoted = (node: CommandNode): boolean => isSimple(node) && node.name?.value !== "eval";
 
 /** bash runs it without taking any note, so its statuses overwrite those of the pipeline before it. */
 const isSilent = ({ nodes }: Pipeline): boolean =>
   nodes.every((node) => !isNoted(node) && (nodes.length > 1 || isSimple(node) || node.type === "Subshell"));
 
-/** The time between two notes. */
+/** What ran between two of bash's notes. */
 interface Stretch {
   /** The pipeline that bash noted at its start. Missing before the command's first one. */
   noted?: { pipeline: Pipeline; note: Note };
@@ -307,7 +317,10 @@ const CUT_OFF = 141;
 export const isFailure = ({ status, role }: Stage): boolean =>
   typeof status === "string" || (status !== undefined && status !== 0 && status !== CUT_OFF && role !== "looks");
 
-/** A lone command's status is the shell's own, and bash can then hand its process over to it, as it does in plain pi. */
+/**
+ * A single command needs no tracing, as its status is the shell's own. bash can then `exec` it, as it does in plain
+ * pi.
+ */
 export function needsTracing(command: string): boolean {
   const nodes = pipelinesOf(command).flatMap((pipeline) => (pipeline.isIndirect ? [undefined] : pipeline.nodes));
   return nodes.length > 1 || nodes.some((node) => !node || !isSimple(node));

@@ -12,7 +12,7 @@ import type { Stage } from "./stages.ts";
 export class Witness {
   readonly evidence = new Evidence();
   private timeline?: Timeline;
-  /** How much of the timeline's history the evidence has had. */
+  /** How many of the timeline's changes have been passed to the evidence. */
   private cursor = 0;
 
   /** From now on the round works in the folder of `timeline`. */
@@ -20,7 +20,7 @@ export class Witness {
     if (timeline !== this.timeline) [this.timeline, this.cursor] = [timeline, timeline.history.length];
   }
 
-  /** The changes up to the place `end` in the history that the evidence has not had. */
+  /** The changes before index `end` of the timeline's history that have not been passed to the evidence yet. */
   private take(end = this.timeline?.history.length ?? 0) {
     const changes = this.timeline?.history.slice(this.cursor, end) ?? [];
     this.cursor = Math.max(this.cursor, end);

@@ -26,12 +26,15 @@ function interrupted({ version, worker, kind, task, round, worktree, step }: Sta
   ];
   const nothing = { report: "", model: "", steps: 0, cost: 0, files: [], denied: [] };
   const cause = SESSION_ENDED;
-  // The plan is not loaded yet, so this takes the place right after the change that began the step.
+  // The plan is not loaded yet, so the failure is numbered right after the change that began the step.
   const failed: Outcome["step"] = step && { ...step, seq: step.seq + 1, status: "failed" };
   return { version, worker, kind, task, round, step: failed, status: "stopped", cause, notes, ...nothing };
 }
 
-/** After `/fork`, its branch ends in the parent's file. After a kill, it has no end. */
+/**
+ * The outcome of a round that never reported here. After `/fork` it is in the parent session's file. After a kill
+ * there is none.
+ */
 function recoverOutcome(start: Start, tree: ExtensionContext["sessionManager"]): Outcome {
   const { rounds } = findTranscript(start.worker, [tree]);
   const end = rounds.find((round) => roundOf(round.start) === roundOf(start))?.entries.at(-1);
@@ -52,7 +55,7 @@ function findUndelivered({ sessionManager: tree }: ExtensionContext): Outcome[] 
 }
 
 export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
-  /** Held here, not in pi's queue, which Esc empties. */
+  /** The reports that wait for delivery. They are not put in pi's own queue, since Esc empties that. */
   const due: Outcome[] = [];
   let isClosed = false;
   const inBackground = (): Round[] => [...pool.running.values()].filter(({ isBackground }) => isBackground);
@@ -81,7 +84,7 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
     void sendWhenAtRest(round.trunk);
   });
   host.beforeRunEnds(pi, async (ctx) => {
-    // `pi -p` ends with the run.
+    // `pi -p` exits when the run ends, so without a UI the run waits for its background workers.
     while (!ctx.hasUI && !wantsAnswer() && inBackground().length > 0) {
       await Promise.race(inBackground().map((round) => pool.ended(round)));
     }

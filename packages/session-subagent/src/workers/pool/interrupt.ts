@@ -11,7 +11,10 @@ import { blocksOf, textOf } from "../../text/content.ts";
 import type { Round } from "../state.ts";
 import type { Pool } from "./pool.ts";
 
-/** While one runs in the background, the user is talking to the trunk about something else. */
+/**
+ * Whether the trunk is waiting for the round. If not, what the user types is about something else, and is not
+ * forwarded.
+ */
 const isAwaited = ({ isBackground, parent }: Round): boolean => !isBackground && (!parent || isAwaited(parent));
 
 function forward({ content }: UserMessage, { inbox }: Round): void {
@@ -40,19 +43,19 @@ export function forwardSteering(pi: ExtensionAPI, pool: Pool): void {
 }
 
 /** Another extension's tool may ignore the abort, and must not keep pi from quitting. */
-const PATIENCE_MS = 15_000;
+const STOP_TIMEOUT_MS = 15_000;
 
 async function stopWorkers(pool: Pool, ctx: ExtensionContext): Promise<void> {
   const rounds = [...pool.running.values()];
   if (rounds.length === 0) return;
-  // The run goes first, or the trunk would answer the results with new spawns.
+  // The trunk's run is aborted first, or it would answer the stopped workers' results with new spawns.
   const stored = abortRun(ctx);
   for (const round of rounds) round.stop(BY_THE_USER);
   let timer: NodeJS.Timeout | undefined;
-  const impatience = new Promise((resolve) => {
-    timer = setTimeout(resolve, PATIENCE_MS);
+  const timeout = new Promise((resolve) => {
+    timer = setTimeout(resolve, STOP_TIMEOUT_MS);
   });
-  await Promise.race([Promise.allSettled([stored, ...rounds.map((round) => pool.ended(round))]), impatience]);
+  await Promise.race([Promise.allSettled([stored, ...rounds.map((round) => pool.ended(round))]), timeout]);
   clearTimeout(timer);
 }
 
@@ -73,7 +76,8 @@ export function stopWorkersWithSession(pi: ExtensionAPI, pool: Pool): void {
   pi.on("session_before_switch", ({ targetSessionFile: file }, ctx) =>
     file && file === ctx.sessionManager.getSessionFile() ? stop(ctx) : undefined,
   );
-  // Headless, pi dies of Ctrl+C with no shutdown, while commands, in their own process groups, run on.
+  // Without a UI, Ctrl+C kills pi with no shutdown event, and workers' commands would run on in their own process
+  // groups.
   onSignal(
     pi,
     "SIGINT",

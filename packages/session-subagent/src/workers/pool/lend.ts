@@ -33,7 +33,7 @@ export async function lendAndRun(pool: Lender, round: Round, tracker: Tracker): 
   const { kind, mode, role } = round.start;
   await toolset.awaitServers(round);
   return runRound(round, {
-    attempt: (choice, prompt, goesOn) => attempt(round, session, choice, prompt, goesOn),
+    attempt: (choice, prompt, isContinuation) => attempt(round, session, choice, prompt, isContinuation),
     thinkingLevelOf: (choice) => thinkingLevelOf(trunkPi, round, choice),
     failedModels,
     tracker,

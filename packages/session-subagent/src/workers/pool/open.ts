@@ -25,7 +25,10 @@ import { findLimit, reportNow } from "../supervise.ts";
 import type { Worker } from "../worker.ts";
 import { chooseWorker, isAuto, type Roster, workerToResume } from "./choose.ts";
 
-/** Under `auto`, a worker takes each call's kind. By name, it keeps its own. */
+/**
+ * A worker resumed by name keeps its kind. Under `auto` it takes the call's, and `isShared` says that it may get both
+ * read and write rounds.
+ */
 function kindOf(pool: Roster, call: SpawnCall, { kind: own, last }: Worker): Pick<Start, "kind" | "isShared"> {
   const { kind } = call;
   if (!isAuto(call)) return { kind: own };
@@ -51,7 +54,10 @@ function originOf({ args, ctx, parent, stronger }: SpawnCall): Origin {
   return readOrigin(args.task, parent.origin.path, pathTo(tree.getEntries(), forkId ?? ""));
 }
 
-/** Throws if no worker can take the call's step. A worker may have a plan of its own, so only the trunk's calls count. */
+/**
+ * The plan step that the call names. Throws if it is unknown or taken. Only the trunk's calls count, since a worker
+ * may have a plan of its own.
+ */
 function stepOf({ notebook, running }: Roster, { args: { step }, parent }: SpawnCall): number | undefined {
   if (step === undefined || parent) return undefined;
   try {
@@ -73,7 +79,9 @@ function checkOf(pool: Roster, { args, ctx, parent, stronger }: SpawnCall, kind:
   const asked = args.check?.trim();
   const usual = findCheck(ctx.sessionManager.getEntries(), pool.settings(ctx).check);
   const command = asked || usual;
-  return command ? { command, isAsked: Boolean(asked), isModels: command !== usual, task: args.task } : undefined;
+  return command
+    ? { command, isNamedInCall: Boolean(asked), isChosenByModel: command !== usual, task: args.task }
+    : undefined;
 }
 
 /** Throws, with words for the model that made the call, if no worker should start. */
@@ -81,10 +89,10 @@ function checkCall(pool: Roster, call: SpawnCall): void {
   if (!call.args.task.trim()) throw new Error("task is empty. Say what the worker should do.");
   const near = call.parent && findLimit(call.parent, findNear);
   if (near) throw new Error(reportNow(near));
-  const twin = findTwin(pool, call);
-  if (twin)
+  const duplicate = findDuplicate(pool, call);
+  if (duplicate)
     throw new Error(
-      `${twin.start.worker} is already on this task, and its report will come by itself. A second worker needs another task.`,
+      `${duplicate.start.worker} is already on this task, and its report will come by itself. A second worker needs another task.`,
     );
 }
 
@@ -161,14 +169,17 @@ export async function brief(pool: Roster, round: Round): Promise<void> {
   await nextTurnOfEventLoop();
   const { start, prompt, branch } = round;
   start.company = introduceCompany(round, pool.running.values()) || undefined;
-  // It goes with the task, after all that workers share in the cache.
+  // This differs for each worker, so it goes with the task, after the messages that workers share in the cache.
   if (start.company) prompt.text = `${start.company}\n\n${prompt.text}`;
   const { text, images } = prompt;
   branch.begin(start, images.length > 0 ? [...blocksOf<ImageContent>(text), ...images] : text);
 }
 
-/** A model that gets no report at once may repeat its call, again and again. */
-function findTwin(pool: Roster, { kind, args, parent }: SpawnCall): Round | undefined {
+/**
+ * The background round that already has this call's task. A model that gets no report at once may repeat its call
+ * again and again.
+ */
+function findDuplicate(pool: Roster, { kind, args, parent }: SpawnCall): Round | undefined {
   if (parent || workerToResume(args)) return undefined;
   return [...pool.running.values()].find(
     ({ start, isBackground, signal }) =>

@@ -27,10 +27,13 @@ import { announce } from "../progress.ts";
 import type { Round, SpawnCall, SpawnDetails } from "../state.ts";
 import type { Toolset } from "../toolset.ts";
 
-/** Loaded once, so that calls made together go on in their order. */
+/** One shared promise loads this, so that calls made together start in their order. */
 const rounds = lazy(() => import("./lend.ts"));
 
-/** Runs `job` once: in the first of `queues` that has room or, after an abort, at once, so that it can say so. */
+/**
+ * Runs `job` once, in the first of `queues` that has room. After an abort it runs at once, so that it can report that
+ * it was stopped.
+ */
 function runQueued<T>(queues: LimitFunction[], signal: AbortSignal, job: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     let pending: typeof job | undefined = job;
@@ -144,7 +147,7 @@ export class Pool {
     this.rounds.set(start.worker, round);
     this.events.emit("spawn", round);
     this.queue ??= pLimit(budget.limits.parallel);
-    // Parents that fill the queue would wait for ever for their children, but for their own slots.
+    // A child may use its parent's slot. Otherwise parents that fill the queue would wait for ever for their children.
     const parentsSlot = parent && this.tickets.get(parent)?.slot;
     const details = parentsSlot
       ? runQueued([parentsSlot, this.queue], signal, run)

@@ -9,7 +9,8 @@ import type { Pool } from "./pool.ts";
 export function warmTrunk(pi: ExtensionAPI, pool: Pool): void {
   host.warmer?.onDecision(pi, (ctx) => {
     const responses = messagesOn(ctx.sessionManager.getBranch()).filter(({ role }) => role === "assistant");
-    // pi sizes the trunk by its last response, and one that was handed off has no usage.
+    // pi reads the trunk's size from the usage of its last response. A hand-off has none, so the last real response is
+    // used.
     const asked = responses.findLast((response) => !handedOffBy(response));
     // pi takes the trunk for idle, but a report from the background is sure to wake it.
     const awaitsReport = pool.running.size > 0;
