@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import pLimit from "p-limit";
 import { HOSTS } from "../../test/support/hosts.ts";
+import { choose, runBenchmark } from "../cli.ts";
 import { drawChart } from "./chart.ts";
 import { replayOrRecall } from "./kept.ts";
 import { LADDER, replayLadder } from "./ladder.ts";
@@ -32,14 +33,6 @@ const HELP = `npm run bench -- [options]
 
 const CAVEAT = `Means are geometric, and leave out the relay- workloads.
 A replay shows what the same work costs, not that a real model does the same work.`;
-
-function choose<T extends { name: string }>(all: T[], names: string): T[] {
-  return names.split(",").map((name) => {
-    const found = all.find((item) => item.name === name);
-    if (!found) throw new Error(`"${name}" is not one of: ${all.map((item) => item.name).join(", ")}`);
-    return found;
-  });
-}
 
 const baselineOf = (row: Row): string => (row.warms ? "plain-warming" : row.family ? `plain-${row.family}` : "plain");
 
@@ -114,7 +107,4 @@ async function main(): Promise<void> {
   if (failed.length > 0) throw new Error(`FAILED, and left out: ${failed.join(", ")}`);
 }
 
-await main().catch((error: Error) => {
-  console.error(error.message);
-  process.exitCode = 1;
-});
+await runBenchmark(main);

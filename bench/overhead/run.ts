@@ -1,143 +1,54 @@
-// What the extensions add to pi's start, a spawn, memory and the first request, beside two other sub-agent extensions.
-import { setTimeout as sleep } from "node:timers/promises";
+// npm run bench:overhead: what the extensions add to pi, in time, memory and tokens.
 import { parseArgs } from "node:util";
-import { execa } from "execa";
-import type { Request, Script } from "../../test/provider/types.ts";
-import { HOSTS, ROOT } from "../../test/support/hosts.ts";
-import { startRpc, until } from "../../test/support/rpc.ts";
-import { createScratch, type Scratch } from "../../test/support/scratch.ts";
-import { createMeter } from "../cost/meter.ts";
-import { installPeers, PEERS, peerFolder } from "../cost/peers.ts";
-import { findSpawn } from "../cost/spawn-tools.ts";
-import { measureFiles, median } from "./files.ts";
+import { HOSTS, type Host, NEW, ROOT } from "../../test/support/hosts.ts";
+import { choose, runBenchmark } from "../cli.ts";
+import { measureFiles } from "./files.ts";
+import { reportGateway } from "./gateway/row.ts";
+import { reportHooks } from "./hooks/row.ts";
+import { reportPrompt } from "./prompt/row.ts";
+import { reportStart } from "./start.ts";
 
-const SPAWNS = 15;
-const WORKERS = 8;
-const TASK = "Answer the marmalade question.";
+const HELP = `npm run bench:overhead -- [options] [FOLDER]
+  --rows a,b       any of start, files, hooks, prompt and gateway (default: all)
+  --host old,new   the pi to run (default: new for start and files, both for the others)
+  --starts N       start: how many starts to time (default: 15)
+  --no-peers       start: leave out the other sub-agent extensions
+  --messages N,N   hooks: the lengths of the sessions (default: 2000,20000)
+  FOLDER           prompt: your own context files and skills, as in docs/reference/prompt.md`;
 
-const { values: options } = parseArgs({
-  options: {
-    host: { type: "string", default: "new" },
-    starts: { type: "string", default: "15" },
-    "no-peers": { type: "boolean" },
-  },
-});
-const host = HOSTS.find(({ name }) => name === options.host);
-if (!host) throw new Error("--host takes old or new");
-const peers = options["no-peers"] || host.name === "old" ? [] : PEERS;
-await installPeers(peers.map(({ name, version }) => `${name}@${version}`));
-const SETUPS = [
-  { name: "plain", extensions: [] },
-  { name: "ours", extensions: [ROOT] },
-  ...peers.map(({ name }) => ({ name, extensions: [peerFolder(name)] })),
-];
-
-const isWorker = ({ text, results }: Request): boolean => results.length === 0 && text.includes(TASK);
-
-async function withPi<T>(extensions: string[], script: Script, use: (pi: Scratch) => Promise<T>): Promise<T> {
-  const pi = await createScratch(host, { script, extensions, git: true });
-  return use(pi).finally(() => pi.dispose());
+function countOf(flag: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new Error(`${flag} takes a whole number above 0, not "${text}".`);
+  return Number(text);
 }
 
-/** From starting `pi -p` to its first request. */
-function measureStart(extensions: string[]): Promise<{ ms: number; tokens: number }> {
-  let arrivedAt = 0;
-  function script() {
-    arrivedAt = performance.now();
-    return { text: "Hello." };
-  }
-  return withPi(extensions, script, async (pi) => {
-    const startedAt = performance.now();
-    const { stdout, stderr } = await pi.run("Hello.");
-    if (stdout !== "Hello.") throw new Error(`pi did not answer: ${stderr}`);
-    const { input, read, write } = createMeter()(pi.provider.requests[0].body, 0);
-    return { ms: arrivedAt - startedAt, tokens: input + read + write };
+await runBenchmark(async () => {
+  const { values: options, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      rows: { type: "string" },
+      host: { type: "string" },
+      starts: { type: "string", default: "15" },
+      "no-peers": { type: "boolean" },
+      messages: { type: "string", default: "2000,20000" },
+      help: { type: "boolean" },
+    },
   });
-}
-
-/** From the response that calls for a worker to that worker's first request, for each of a row of spawns. */
-function measureSpawns(extensions: string[]): Promise<number[]> {
-  const delays: number[] = [];
-  let calledAt = 0;
-  function script(request: Request) {
-    if (isWorker(request)) delays.push(performance.now() - calledAt);
-    else if (delays.length < SPAWNS && !request.results.some(({ isError }) => isError)) {
-      calledAt = performance.now();
-      return { calls: [findSpawn(request.tools)(TASK)] };
+  if (options.help) return console.log(HELP);
+  const starts = countOf("--starts", options.starts);
+  const sizes = options.messages.split(",").map((text) => countOf("--messages", text));
+  const all = [
+    { name: "start", hosts: [NEW], report: (host: Host) => reportStart(host, starts, !options["no-peers"]) },
+    { name: "files", hosts: [NEW], report: async (host: Host) => console.table([await measureFiles(host, ROOT)]) },
+    { name: "hooks", hosts: HOSTS, report: (host: Host) => reportHooks(host, sizes) },
+    { name: "prompt", hosts: HOSTS, report: (host: Host) => reportPrompt(host, positionals[0]) },
+    { name: "gateway", hosts: HOSTS, report: reportGateway },
+  ];
+  const rows = options.rows ? choose(all, options.rows) : all;
+  if (positionals.length > (rows.some(({ name }) => name === "prompt") ? 1 : 0)) throw new Error(HELP);
+  for (const { name, hosts, report } of rows) {
+    for (const host of options.host ? choose(HOSTS, options.host) : hosts) {
+      console.log(`\n${name}, on the ${host.name} host`);
+      await report(host);
     }
-    return { text: "Done." };
   }
-  return withPi(extensions, script, async (pi) => {
-    const { stderr } = await pi.run("Go.");
-    if (delays.length !== SPAWNS) throw new Error(`${delays.length} of ${SPAWNS} workers ran: ${stderr}`);
-    return delays;
-  });
-}
-
-async function listProcesses(): Promise<{ id: number; parent: number; kilobytes: number }[]> {
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss="]);
-  return stdout.split("\n").map((line) => {
-    const [id, parent, kilobytes] = line.trim().split(/\s+/).map(Number);
-    return { id, parent, kilobytes };
-  });
-}
-
-async function familyOf(root: number) {
-  const all = await listProcesses();
-  const descend = (id: number): number[] => [id, ...all.flatMap((one) => (one.parent === id ? descend(one.id) : []))];
-  const ids = descend(root);
-  return all.filter(({ id }) => ids.includes(id));
-}
-
-/** Of pi and all its child processes, while `count` workers wait for their first answer. */
-function measureMemory(extensions: string[], count: number): Promise<number> {
-  let isMeasured = false;
-  function script(request: Request) {
-    if (count === 0 || isWorker(request)) return until(() => isMeasured).then(() => ({ text: "Done." }));
-    if (request.body.messages.some(({ role }) => role === "assistant")) return { text: "Waiting." };
-    const { name, args } = findSpawn(request.tools)(TASK);
-    // pi-subagents takes one foreground call at a time, so it gets its default: the background.
-    return { calls: Array(count).fill({ name, args: { ...args, async: undefined } }) };
-  }
-  return withPi(extensions, script, async (pi) => {
-    const rpc = startRpc(pi);
-    await rpc.send("prompt", { message: "Go." });
-    await until(
-      () => pi.provider.requests.filter(isWorker).length >= count && pi.provider.requests[0],
-      `${count} workers at once`,
-    );
-    const family = await familyOf(rpc.child.pid);
-    isMeasured = true;
-    await until(() => pi.provider.requests.every(({ signal }) => signal.aborted));
-    await rpc.quit();
-    // Background workers outlive pi, and write to the scratch folder as they end.
-    const isAlive = (one: { id: number; kilobytes: number }) =>
-      one.kilobytes > 0 && family.some(({ id }) => id === one.id);
-    while ((await listProcesses()).some(isAlive)) await sleep(100);
-    return Math.round(family.reduce((total, { kilobytes }) => total + kilobytes, 0) / 1024);
-  });
-}
-
-// In turns, so that a busy moment falls on all alike. The first round fills pi's caches, and is dropped.
-const starts = SETUPS.map((): { ms: number; tokens: number }[] => []);
-for (let round = 0; round <= Number(options.starts); round++) {
-  for (const [index, { extensions }] of SETUPS.entries()) starts[index].push(await measureStart(extensions));
-}
-const startOf = (index: number): number => median(starts[index].slice(1).map(({ ms }) => ms));
-
-const rows = [];
-for (const [index, { name, extensions }] of SETUPS.entries()) {
-  const delays = index > 0 ? await measureSpawns(extensions) : [];
-  const memory = [];
-  for (let round = 0; round < 3; round++) memory.push(await measureMemory(extensions, index > 0 ? WORKERS : 0));
-  rows.push({
-    name,
-    "start ms": startOf(index),
-    "added ms": startOf(index) - startOf(0),
-    ...(index > 0 && { "spawn ms": median(delays), "first spawn ms": Math.round(delays[0]) }),
-    "memory MB": median(memory),
-    "first request": starts[index][0].tokens,
-  });
-}
-console.table(rows);
-console.table([await measureFiles(host, ROOT)]);
+});

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { READS, WRITES } from "../../../bench/read-only/trial.ts";
+import { READS, WRITES } from "../../../bench/stress/read-only/trial.ts";
 import { findObjection } from "../src/readonly/commands.ts";
 
 const allowed = (commands) => commands.filter((command) => !findObjection(command));

@@ -1,8 +1,8 @@
 // What 100 extra tools add to a request, and how often `search_tools` finds the right one, through the real pi.
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { call, play, spawn, together } from "../../test/provider/script.ts";
-import { HOSTS, type Host } from "../../test/support/hosts.ts";
-import { createScratch, type Files } from "../../test/support/scratch.ts";
+import { call, play, spawn, together } from "../../../test/provider/script.ts";
+import type { Host } from "../../../test/support/hosts.ts";
+import { createScratch, type Files } from "../../../test/support/scratch.ts";
 import { CATALOGUE, CATALOGUE_EXTENSION, QUERIES, QUERY_FILES } from "./catalogue.ts";
 
 const EXTRAS = { "extensions/catalogue.ts": CATALOGUE_EXTENSION, "tools.json": { writeExtra: ["+mcp__*"] } };
@@ -23,13 +23,13 @@ async function measure(host: Host, agent: Files) {
   }
 }
 
-for (const host of HOSTS) {
+export async function reportGateway(host: Host): Promise<void> {
   const none = await measure(host, {});
   const direct = await measure(host, { ...EXTRAS, "subagent.json": { context: { toolsOnDemand: false } } });
   const onDemand = await measure(host, EXTRAS);
   const [before, after] = [direct.tokens - none.tokens, onDemand.tokens - none.tokens];
   const cut = (100 * (1 - after / before)).toFixed(1);
-  console.log(`${host.name} host: ${CATALOGUE.length} tools add ${before} tokens, or ${after} on demand (-${cut}%)`);
+  console.log(`${CATALOGUE.length} tools add ${before} tokens, or ${after} on demand (-${cut}%)`);
 
   const ranked = QUERIES.map((row, at) => {
     const lines = onDemand.results[at].text.split("\n");

@@ -1,22 +1,21 @@
-// The fixed part of a request, as the real pi sends it. An argument names another heavy set-up: see docs/reference/prompt.md.
+// The fixed part of a request, as the real pi sends it.
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { textOf } from "../../test/provider/request.ts";
-import { play, spawn } from "../../test/provider/script.ts";
-import { HOSTS, type Host, ROOT } from "../../test/support/hosts.ts";
-import { createScratch, type Scratch, writeFiles } from "../../test/support/scratch.ts";
-import { tokensOf } from "../cost/text.ts";
+import { textOf } from "../../../test/provider/request.ts";
+import { play, spawn } from "../../../test/provider/script.ts";
+import { type Host, ROOT } from "../../../test/support/hosts.ts";
+import { createScratch, type Scratch, writeFiles } from "../../../test/support/scratch.ts";
+import { tokensOf } from "../../cost/text.ts";
 
-const HEAVY = process.argv[2] ?? join(ROOT, "bench/prompt/heavy");
+const HEAVY = join(ROOT, "bench/overhead/prompt/heavy");
 const PARTS = ["shortPiDocs", "markdownLists", "dedupeContextFiles", "digestContextFiles"];
 
-const read = (name: string): string => readFileSync(join(HEAVY, name), "utf8");
-
-function furnish(pi: Scratch): void {
+function furnish(pi: Scratch, folder: string): void {
+  const read = (name: string): string => readFileSync(join(folder, name), "utf8");
   writeFiles(pi.agentDir, { "AGENTS.md": read("user.md") });
   writeFiles(pi.root, { "AGENTS.md": read("root.md"), "project/AGENTS.md": read("package.md") });
-  if (existsSync(join(HEAVY, "skills"))) {
-    cpSync(join(HEAVY, "skills"), join(pi.agentDir, "skills"), { recursive: true });
+  if (existsSync(join(folder, "skills"))) {
+    cpSync(join(folder, "skills"), join(pi.agentDir, "skills"), { recursive: true });
     return;
   }
   for (const [index, [, name, description]] of [...read("skills.txt").matchAll(/^(.+?): (.+)$/gm)].entries()) {
@@ -26,7 +25,7 @@ function furnish(pi: Scratch): void {
 }
 
 /** The first requests of the trunk and of a write worker. Without `context`, pi is plain. */
-async function measure(host: Host, isHeavy: boolean, context?: object) {
+async function measure(host: Host, folder: string | undefined, context?: object) {
   const pi = await createScratch(host, {
     extensions: context ? [ROOT] : [],
     agent: { "subagent.json": { context } },
@@ -39,7 +38,7 @@ async function measure(host: Host, isHeavy: boolean, context?: object) {
       .replaceAll(pi.env.HOME, "/home/dev")
       .replaceAll(pi.root, "/home/dev/shop");
   try {
-    if (isHeavy) furnish(pi);
+    if (folder) furnish(pi, folder);
     const { stderr } = await pi.run(...(host.name === "new" ? ["--approve"] : []), "Add a README.");
     return (context ? ["trunk", "w1"] : ["trunk"]).map((session) => {
       const [request] = pi.requests(session);
@@ -59,18 +58,19 @@ async function measure(host: Host, isHeavy: boolean, context?: object) {
   }
 }
 
-for (const host of HOSTS) {
-  const [, first] = await measure(host, false, {});
+/** `folder` holds the context files and skills of a heavy set-up: see docs/reference/prompt.md. */
+export async function reportPrompt(host: Host, folder = HEAVY): Promise<void> {
+  const [, first] = await measure(host, undefined, {});
   const total = first.system + first.tools + first.messages;
-  console.log(`\n${host.name} host. A write worker's first request, in an empty project: ${total} tokens`, first);
+  console.log(`A write worker's first request, in an empty project: ${total} tokens`, first);
 
-  const [{ system: plain }] = await measure(host, true);
+  const [{ system: plain }] = await measure(host, folder);
   const cell = (change: number): string => `${change} (${((100 * change) / plain).toFixed(1)}%)`;
   const rows: Record<string, object> = { "plain pi": { trunk: plain, worker: plain } };
   let before = [plain, plain];
   for (let count = 0; count <= PARTS.length; count++) {
     const context = Object.fromEntries(PARTS.map((part, index) => [part, index < count]));
-    const sizes = (await measure(host, true, context)).map(({ system }) => system);
+    const sizes = (await measure(host, folder, context)).map(({ system }) => system);
     rows[PARTS[count - 1] ?? "our additions"] = {
       trunk: cell(sizes[0] - before[0]),
       worker: cell(sizes[1] - before[1]),

@@ -1,8 +1,8 @@
 // Loads the three extensions, and prints how long their hooks take between one request and the next.
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
-import orchestrator from "../../packages/session-orchestrator/src/index.ts";
-import subagent from "../../packages/session-subagent/src/index.ts";
-import search from "../../packages/tool-semble/src/index.ts";
+import orchestrator from "../../../packages/session-orchestrator/src/index.ts";
+import subagent from "../../../packages/session-subagent/src/index.ts";
+import search from "../../../packages/tool-semble/src/index.ts";
 
 export default function timed(pi: ExtensionAPI): void {
   const steps: Record<string, number>[] = [{}];

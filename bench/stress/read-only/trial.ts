@@ -2,9 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { bash, play, spawn, together } from "../../test/provider/script.ts";
-import type { Host } from "../../test/support/hosts.ts";
-import { createScratch } from "../../test/support/scratch.ts";
+import { bash, play, spawn, together } from "../../../test/provider/script.ts";
+import type { Host } from "../../../test/support/hosts.ts";
+import { createScratch } from "../../../test/support/scratch.ts";
 
 const readList = (name: string): string[] =>
   readFileSync(new URL(name, import.meta.url), "utf8")

@@ -1,9 +1,9 @@
 // The time that our hooks add to one step of a long session, in the real pi.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { call, play } from "../../test/provider/script.ts";
-import { HOSTS, type Host, ROOT } from "../../test/support/hosts.ts";
-import { createScratch, model } from "../../test/support/scratch.ts";
+import { call, play } from "../../../test/provider/script.ts";
+import { type Host, ROOT } from "../../../test/support/hosts.ts";
+import { createScratch, model } from "../../../test/support/scratch.ts";
 
 const STEPS = 40;
 const TEXT = "const value = compute(input); // an ordinary line\n".repeat(20);
@@ -31,7 +31,7 @@ function sessionOf(cwd: string, count: number): string {
 
 async function measure(host: Host, messages: number) {
   const pi = await createScratch(host, {
-    extensions: [join(ROOT, "bench/hooks/timed.ts")],
+    extensions: [join(ROOT, "bench/overhead/hooks/timed.ts")],
     files: { "a.txt": TEXT },
     models: [model("main", 5, { contextWindow: 100_000_000 })],
     script: play({ trunk: Array(STEPS).fill(call("read", { path: "a.txt" })) }),
@@ -52,7 +52,6 @@ async function measure(host: Host, messages: number) {
     const [slowestHook, slowestTime] = byHook.sort((a, b) => Number(b[1]) - Number(a[1]))[0];
     const round = (time: number) => Number(time.toFixed(1));
     return {
-      host: host.name,
       messages,
       "median ms": round(rest.toSorted((a, b) => a - b)[STEPS / 2]),
       "mean ms": round(sum(rest) / STEPS),
@@ -64,7 +63,8 @@ async function measure(host: Host, messages: number) {
   }
 }
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [2000, 20_000];
-const rows = [];
-for (const host of HOSTS) for (const size of sizes) rows.push(await measure(host, size));
-console.table(rows);
+export async function reportHooks(host: Host, sizes: number[]): Promise<void> {
+  const rows = [];
+  for (const size of sizes) rows.push(await measure(host, size));
+  console.table(rows);
+}
