@@ -16,6 +16,10 @@ const anchorsOf = (file) =>
       .replaceAll(" ", "-"),
   );
 
+test("the manual's pages are found", () => {
+  expect(PAGES).toContain(join("docs", "contributing.md"));
+});
+
 test.each(["README.md", ...PAGES])("the links of %s lead somewhere", (page) => {
   const file = join(ROOT, page);
   const links = [...readFileSync(file, "utf8").matchAll(/\]\((?!https?:)([^)\s]+)\)/g)].map(([, link]) => link);

@@ -40,6 +40,7 @@ const argsOf = (turn) => turn.reply.calls.map(({ args }) => args);
 
 test("generated calls and results have the recorded sizes", () => {
   const { actions } = buildProject(loadWorkloads().find(({ name }) => name === "cc-integration"));
+  expect(actions).not.toEqual([]);
   for (const { tool, args, result, input, text } of actions) {
     expect(Math.abs(tokensOf(JSON.stringify(input)) - args)).toBeLessThanOrEqual(3);
     if (tool === "read" || tool === "bash") expect(tokensOf(text)).toBe(result);

@@ -5,12 +5,12 @@ import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { blocksOf } from "../provider/request.ts";
 import { call, play, spawn } from "../provider/script.ts";
-import { ANY_HOST, PACKAGES, ROOT } from "../support/hosts.ts";
+import { HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const toolExtension = (name) => `export default (pi) => pi.registerTool({
   name: "${name}", label: "${name}", description: "Does ${name}.", parameters: { type: "object", properties: {} },
@@ -77,7 +77,7 @@ async function startOpenAi() {
   return { bodies, baseUrl: `http://127.0.0.1:${server.address().port}` };
 }
 
-describe.each(ANY_HOST)("the cache on the $name host", (host) => {
+describe.each(HOSTS)("the cache on the $name host", (host) => {
   test("a long session only grows, but for masking and compaction, whatever order extensions load in", async () => {
     const reads = Array(32).fill(call("read", { path: "filler.txt" }));
     const openAi = await startOpenAi();
@@ -143,6 +143,7 @@ describe.each(ANY_HOST)("the cache on the $name host", (host) => {
 
       const [batch] = edits.keys();
       const { lastCall } = entries.find(({ customType }) => customType === "subagent-mask").data;
+      expect(requests.length).toBeGreaterThanOrEqual(batch + 2);
       for (const request of requests.slice(batch, batch + 2)) {
         expect(blocksIn(request).find((block) => block.tool_use_id === lastCall)).toHaveProperty("cache_control");
         expect(marksIn(request).at(-1)).toBe(blocksIn(request).length - 1);
@@ -175,7 +176,7 @@ describe.each(ANY_HOST)("the cache on the $name host", (host) => {
     expect(JSON.stringify(openAi.bodies)).not.toContain("cache_control");
   });
 
-  test("/cost names each miss and its price, in a worker and after a restart too", async () => {
+  testOnce(host)("/cost names each miss and its price, in a worker and after a restart too", async () => {
     const meddleNext = (parts) => () => {
       meddle(parts);
       return call("read", { path: "meddle" });

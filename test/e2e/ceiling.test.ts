@@ -1,7 +1,7 @@
 // The session's model is the dearest that a worker gets, unless the user has named another.
 import { describe, expect, test } from "vitest";
 import { handOff, play, spawn } from "../provider/script.ts";
-import { HOSTS } from "../support/hosts.ts";
+import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
@@ -10,7 +10,7 @@ const MODELS = [model("opus", 5), model("sonnet", 3, { reasoning: true }), model
 const statusOf = (rpc) => rpc.events.findLast(({ statusKey }) => statusKey === "orchestrator").statusText;
 const modelsOf = (pi, worker) => pi.requests(worker).map((request) => request.model);
 
-describe.each(HOSTS)("on the $name host", (host) => {
+describe.each(ANY_HOST)("on the $name host", (host) => {
   test("after a switch to a cheaper model, no tier, resume or message runs on a dearer one", async () => {
     const pi = await setUp(host, {
       models: MODELS,

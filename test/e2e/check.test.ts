@@ -65,118 +65,133 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect(stderr).toBe("w1: Changed: answer\nw2: Changed: answer");
   });
 
-  test("a failure goes back twice, then to a fresh worker one tier up, and one /undo takes it all back", async () => {
-    const pi = await project(host, {
-      trunk: [fix()],
-      w1: [write("wrong 1"), "PRIVATE first.", write("wrong 2"), "Second.", write("wrong 3"), "Third."],
-      w2: [write("wrong 4"), "Fourth.", together(write("right"), write("x", "new")), "Mended."],
-    });
-    const { stdout } = await pi.run("Make it right.");
+  testOnce(host)(
+    "a failure goes back twice, then to a fresh worker one tier up, and one /undo takes it all back",
+    async () => {
+      const pi = await project(host, {
+        trunk: [fix()],
+        w1: [write("wrong 1"), "PRIVATE first.", write("wrong 2"), "Second.", write("wrong 3"), "Third."],
+        w2: [write("wrong 4"), "Fourth.", together(write("right"), write("x", "new")), "Mended."],
+      });
+      const { stdout } = await pi.run("Make it right.");
 
-    expect([stdout, runsOf(pi), pi.requests().length]).toEqual(["Mended.", 5, 1]);
-    expect([modelsOf(pi, "w1"), modelsOf(pi, "w2")]).toEqual([["haiku"], ["sonnet"]]);
-    expect(pi.requests("w1")[2].text).toMatch(/The check failed.*got wrong 1\nExited with code 1: sh check.sh/s);
-    expect(pi.requests("w2")[0].text).toMatch(/Make it right.*Fix it.*still in: answer.*got wrong 3/s);
-    expect(pi.requests("w2")[0].text).not.toContain("PRIVATE");
-    await pi.run("--continue", "/undo");
-    expect([pi.read("answer"), existsSync(join(pi.cwd, "new"))]).toEqual(["none", false]);
-  });
+      expect([stdout, runsOf(pi), pi.requests().length]).toEqual(["Mended.", 5, 1]);
+      expect([modelsOf(pi, "w1"), modelsOf(pi, "w2")]).toEqual([["haiku"], ["sonnet"]]);
+      expect(pi.requests("w1")[2].text).toMatch(/The check failed.*got wrong 1\nExited with code 1: sh check.sh/s);
+      expect(pi.requests("w2")[0].text).toMatch(/Make it right.*Fix it.*still in: answer.*got wrong 3/s);
+      expect(pi.requests("w2")[0].text).not.toContain("PRIVATE");
+      await pi.run("--continue", "/undo");
+      expect([pi.read("answer"), existsSync(join(pi.cwd, "new"))]).toEqual(["none", false]);
+    },
+  );
 
-  test("a retry that changes nothing ends the ladder, and later prompts only report until it has passed", async () => {
-    const pi = await project(host, {
-      trunk: [fix(), "It fails.", fix(), fix(), fix()],
-      w1: [write("wrong"), "Done.", "That is meant."],
-      w2: [write("still wrong"), "Two."],
-      w3: [write("right"), "Three."],
-      w4: [write("wrong"), "Four.", write("right at last"), "Mended."],
-    });
-    const { stdout, stderr } = await pi.run("A.", "B.", "C.", "D.");
+  testOnce(host)(
+    "a retry that changes nothing ends the ladder, and later prompts only report until it has passed",
+    async () => {
+      const pi = await project(host, {
+        trunk: [fix(), "It fails.", fix(), fix(), fix()],
+        w1: [write("wrong"), "Done.", "That is meant."],
+        w2: [write("still wrong"), "Two."],
+        w3: [write("right"), "Three."],
+        w4: [write("wrong"), "Four.", write("right at last"), "Mended."],
+      });
+      const { stdout, stderr } = await pi.run("A.", "B.", "C.", "D.");
 
-    expect(stdout).toBe("Mended.");
-    expect(["w1", "w2", "w3", "w4"].map((worker) => pi.requests(worker).length)).toEqual([3, 2, 2, 4]);
-    expect(pi.requests()[1].results[0].text).toMatch(
-      /That is meant.*Check failed: sh check.sh \| tail\n {2}got wrong/s,
-    );
-    expect(stderr).toMatch(/w1: Check failed.*w2: Check still fails.*got still wrong/s);
-  });
+      expect(stdout).toBe("Mended.");
+      expect(["w1", "w2", "w3", "w4"].map((worker) => pi.requests(worker).length)).toEqual([3, 2, 2, 4]);
+      expect(pi.requests()[1].results[0].text).toMatch(
+        /That is meant.*Check failed: sh check.sh \| tail\n {2}got wrong/s,
+      );
+      expect(stderr).toMatch(/w1: Check failed.*w2: Check still fails.*got still wrong/s);
+    },
+  );
 
-  test("parallel workers get one check, an isolated worker's runs in the user's folder, and a gate can block it", async () => {
-    const gate = `export default (pi) => pi.on("tool_call", ({ input }) => input.command === "forbidden" ? { block: true, reason: "No." } : undefined);`;
-    const pi = await project(
-      host,
-      {
-        trunk: [together(fix(), fix()), "Told.", fix({ isolate: true }), fix({ check: "forbidden" }), "Blocked."],
-        w1: [write("a", "a")],
-        w2: [write("b", "b")],
-        w3: [write("nearly"), "One.", write("right"), "Two."],
-        w4: [write("c", "c")],
-      },
-      { agent: { "extensions/gate.ts": gate } },
-    );
-    await pi.run("A.", "B.", "C.");
+  testOnce(host)(
+    "parallel workers get one check, an isolated worker's runs in the user's folder, and a gate can block it",
+    async () => {
+      const gate = `export default (pi) => pi.on("tool_call", ({ input }) => input.command === "forbidden" ? { block: true, reason: "No." } : undefined);`;
+      const pi = await project(
+        host,
+        {
+          trunk: [together(fix(), fix()), "Told.", fix({ isolate: true }), fix({ check: "forbidden" }), "Blocked."],
+          w1: [write("a", "a")],
+          w2: [write("b", "b")],
+          w3: [write("nearly"), "One.", write("right"), "Two."],
+          w4: [write("c", "c")],
+        },
+        { agent: { "extensions/gate.ts": gate } },
+      );
+      await pi.run("A.", "B.", "C.");
 
-    expect([runsOf(pi), pi.read("answer")]).toEqual([3, "right"]);
-    const verdicts = pi.requests()[1].results.map(({ text }) => /Check failed|runs after the last/.exec(text)?.[0]);
-    expect(verdicts.sort()).toEqual(["Check failed", "runs after the last"]);
-    expect(["w1", "w2", "w4"].map((worker) => pi.requests(worker).length)).toEqual([2, 2, 2]);
-    expect(pi.results().at(-1).text).toContain("Denied: check forbidden (No.)");
-  });
+      expect([runsOf(pi), pi.read("answer")]).toEqual([3, "right"]);
+      const verdicts = pi.requests()[1].results.map(({ text }) => /Check failed|runs after the last/.exec(text)?.[0]);
+      expect(verdicts.sort()).toEqual(["Check failed", "runs after the last"]);
+      expect(["w1", "w2", "w4"].map((worker) => pi.requests(worker).length)).toEqual([2, 2, 2]);
+      expect(pi.results().at(-1).text).toContain("Denied: check forbidden (No.)");
+    },
+  );
 
-  test("/check sets, shows, runs and ends the check with no request, and its pass lets retries begin again", async () => {
-    const pi = await project(host, {
-      trunk: [fix(), "It fails.", fix(), fix()],
-      w1: [write("wrong"), "Done.", "That is meant."],
-      w2: [...failing(1), write("right again"), "Mended."],
-      w3: [write("unchecked"), "Three."],
-    });
-    const first = await pi.run("A.", "/check", "/check sh check.sh");
-    expect(first.stdout).toContain(`The check, from ${pi.agentDir}/subagent.json: ${CHECK}\ngot wrong\n`);
-    expect(first.stdout).toContain(`It failed: ${CHECK}`);
+  testOnce(host)(
+    "/check sets, shows, runs and ends the check with no request, and its pass lets retries begin again",
+    async () => {
+      const pi = await project(host, {
+        trunk: [fix(), "It fails.", fix(), fix()],
+        w1: [write("wrong"), "Done.", "That is meant."],
+        w2: [...failing(1), write("right again"), "Mended."],
+        w3: [write("unchecked"), "Three."],
+      });
+      const first = await pi.run("A.", "/check", "/check sh check.sh");
+      expect(first.stdout).toContain(`The check, from ${pi.agentDir}/subagent.json: ${CHECK}\ngot wrong\n`);
+      expect(first.stdout).toContain(`It failed: ${CHECK}`);
 
-    writeFileSync(join(pi.cwd, "answer"), "right");
-    const requests = pi.provider.requests.length;
-    const second = await pi.run(
-      "--continue",
-      "/check",
-      `/workers check ${CHECK}`,
-      "/workers check",
-      `/check ${"x".repeat(2001)}`,
-    );
-    expect(second.stdout).toContain("set for this session: sh check.sh\ngot right\nIt passed: sh check.sh\n");
-    expect(second.stderr).toContain("at most 2000 characters");
-    expect(pi.provider.requests).toHaveLength(requests);
+      writeFileSync(join(pi.cwd, "answer"), "right");
+      const requests = pi.provider.requests.length;
+      const second = await pi.run(
+        "--continue",
+        "/check",
+        `/workers check ${CHECK}`,
+        "/workers check",
+        `/check ${"x".repeat(2001)}`,
+      );
+      expect(second.stdout).toContain("set for this session: sh check.sh\ngot right\nIt passed: sh check.sh\n");
+      expect(second.stderr).toContain("at most 2000 characters");
+      expect(pi.provider.requests).toHaveLength(requests);
 
-    const third = await pi.run("--continue", "B.", "/check OFF", "/check", "C.");
-    expect(third.stdout).toContain("The check is off. Set one like this: /check npm test");
-    expect([pi.requests("w2").length, runsOf(pi)]).toEqual([4, 6]);
-  });
+      const third = await pi.run("--continue", "B.", "/check OFF", "/check", "C.");
+      expect(third.stdout).toContain("The check is off. Set one like this: /check npm test");
+      expect([pi.requests("w2").length, runsOf(pi)]).toEqual([4, 6]);
+    },
+  );
 
-  test("over RPC: the hint comes once, another extension keeps its /check, and abort stops a run", async () => {
-    const theirs = `export default (pi) => pi.registerCommand("check", { handler: async (_, ctx) => ctx.ui.notify("Theirs.") });`;
-    const tested = [bash("node --test"), "Passed."];
-    const pi = await project(
-      host,
-      { trunk: [fix(), fix(), fix()], w1: [...tested, ...tested], w2: tested },
-      { files: { hold: "", "a.test.js": "" }, agent: { "subagent.json": {}, "extensions/theirs.ts": theirs } },
-    );
-    const rpc = startRpc(pi);
-    for (const prompt of ["A.", "B."]) await rpc.prompt(prompt);
-    for (const command of ["/check", "/workers check", `/workers check ${HELD}`]) await rpc.command(command);
-    const running = rpc.command("/workers check");
-    const pid = await heldPid(pi);
-    await rpc.send("abort");
-    await running;
-    await until(() => !isAlive(pid));
+  testOnce(host)(
+    "over RPC: the hint comes once, another extension keeps its /check, and abort stops a run",
+    async () => {
+      const theirs = `export default (pi) => pi.registerCommand("check", { handler: async (_, ctx) => ctx.ui.notify("Theirs.") });`;
+      const tested = [bash("node --test"), "Passed."];
+      const pi = await project(
+        host,
+        { trunk: [fix(), fix(), fix()], w1: [...tested, ...tested], w2: tested },
+        { files: { hold: "", "a.test.js": "" }, agent: { "subagent.json": {}, "extensions/theirs.ts": theirs } },
+      );
+      const rpc = startRpc(pi);
+      for (const prompt of ["A.", "B."]) await rpc.prompt(prompt);
+      for (const command of ["/check", "/workers check", `/workers check ${HELD}`]) await rpc.command(command);
+      const running = rpc.command("/workers check");
+      const pid = await heldPid(pi);
+      await rpc.send("abort");
+      await running;
+      await until(() => !isAlive(pid));
 
-    expect(rpc.notices().slice(0, 3)).toEqual([
-      "To have every change tested, and mended if it fails: /workers check node --test",
-      "Theirs.",
-      "No check is set. Set one like this: /workers check npm test",
-    ]);
-    expect(rpc.notices().at(-1)).toMatch(/waiting.*It was stopped/s);
-    await rpc.quit();
-    expect(await pi.run("C.")).toMatchObject({ stdout: "Passed.", stderr: "" });
-  });
+      expect(rpc.notices().slice(0, 3)).toEqual([
+        "To have every change tested, and mended if it fails: /workers check node --test",
+        "Theirs.",
+        "No check is set. Set one like this: /workers check npm test",
+      ]);
+      expect(rpc.notices().at(-1)).toMatch(/waiting.*It was stopped/s);
+      await rpc.quit();
+      expect(await pi.run("C.")).toMatchObject({ stdout: "Passed.", stderr: "" });
+    },
+  );
 
   testOnce(host)("a project's check waits for trust, and the question shows all of it", async () => {
     const check = `echo ${"long ".repeat(80)}\necho >> runs`;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { FORMAT_VERSION } from "../../packages/session-subagent/src/store/format.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
+import { HOSTS, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
@@ -39,7 +39,7 @@ function start(
   });
 }
 
-describe.each(ANY_HOST)("compaction on the $name host", (host) => {
+describe.each(HOSTS)("compaction on the $name host", (host) => {
   test("the trunk compacts twice in one tool loop, and the result holds in later runs and after a restart", async () => {
     const plan = call("task", { action: "plan", steps: ["Look"] });
     const trunk = [plan, ...looks(15), "First.", at(72_000, { text: "Second." }), look, "Third.", look, "Fourth."];

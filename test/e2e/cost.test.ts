@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
+import { HOSTS, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
@@ -65,7 +65,7 @@ const update = (step, status) => call("task", { action: "update", step, status }
 const refuse = (status, message) => ({ error: { status, message } });
 const checkpointsOf = (pi) => pi.read("checkpoints").trim().split("\n").map(JSON.parse);
 
-describe.each(ANY_HOST)("the cost on the $name host", (host) => {
+describe.each(HOSTS)("the cost on the $name host", (host) => {
   test("equals the bill with the orchestrator, through summaries, a restart and a fork", async () => {
     const { bill, script } = billed({
       trunk: [

@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST } from "../support/hosts.ts";
+import { HOSTS } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const background = (task, isolate?) => spawn("write", task, { background: true, isolate });
 const count = (text, part) => text.split(part).length - 1;
@@ -17,8 +17,8 @@ function held(reply) {
   return gate;
 }
 
-describe.each(ANY_HOST)("directing workers on the $name host", (host) => {
-  test("steering reaches running and queued workers and then the trunk, and a follow-up waits", async () => {
+describe.each(HOSTS)("directing workers on the $name host", (host) => {
+  testOnce(host)("steering reaches running and queued workers and then the trunk, and a follow-up waits", async () => {
     const [spawning, working] = [held(together(spawn("write", "A"), spawn("write", "B"))), held(bash("true"))];
     const pi = await setUp(host, {
       agent: { "subagent.json": { limits: { parallel: 1 } } },
@@ -46,73 +46,80 @@ describe.each(ANY_HOST)("directing workers on the $name host", (host) => {
     expect(pi.requests().at(-1).text).toMatch(/w2 done.*Early word.*Stop, wrong file.*Afterwards, rest/s);
   });
 
-  test("a worker resumes with its history and kind, after a restart and a fork, and is billed once", async () => {
-    const resume = (kind, task, options = {}) => spawn(kind, task, { resume: "w1", ...options });
-    const usage = { input_tokens: 100_000, output_tokens: 0 };
-    const pi = await setUp(host, {
-      models: [model("main", 5, { reasoning: true }), model("small", 1, { reasoning: true })],
-      agent: { "model-routing.json": { low: "scripted/small", medium: "scripted/main", high: "scripted/main" } },
-      script: play({
-        trunk: [
-          together(spawn("read", "Look", { tier: "low" }), spawn("write", "Edit")),
-          together(resume("write", "The blue one"), resume("read", "Twice"), resume("read", "Why?", { resume: "W2" })),
-          resume("read", "Who?", { resume: "w9" }),
-          "First done.",
-          resume("read", "Think harder", { tier: "high" }),
-          "Second done.",
-          "Third done.",
-          resume("read", "In the fork"),
-          "Fourth done.",
-          resume("read", "Lost"),
-        ],
-        w1: [bash("echo first$((1))"), "Which one?", { thinking: "Hm.", text: "Blue it is.", usage }, "Thought."],
-      }),
-    });
-    await pi.run("Original request.");
-    const rpc = startRpc(pi, ["--continue"]);
-    await rpc.prompt("Never use red.");
-    await rpc.command("/cost json");
-    await rpc.prompt("Fork here.");
-    const original = readSession(pi.agentDir);
-    await rpc.send("fork", { entryId: (await rpc.send("get_fork_messages")).messages.at(-1).entryId });
-    await rpc.prompt("Go on.");
-    rmSync(original.file);
-    await rpc.prompt("Go on.");
-    await rpc.command("/cost json");
+  testOnce(host)(
+    "a worker resumes with its history and kind, after a restart and a fork, and is billed once",
+    async () => {
+      const resume = (kind, task, options = {}) => spawn(kind, task, { resume: "w1", ...options });
+      const usage = { input_tokens: 100_000, output_tokens: 0 };
+      const pi = await setUp(host, {
+        models: [model("main", 5, { reasoning: true }), model("small", 1, { reasoning: true })],
+        agent: { "model-routing.json": { low: "scripted/small", medium: "scripted/main", high: "scripted/main" } },
+        script: play({
+          trunk: [
+            together(spawn("read", "Look", { tier: "low" }), spawn("write", "Edit")),
+            together(
+              resume("write", "The blue one"),
+              resume("read", "Twice"),
+              resume("read", "Why?", { resume: "W2" }),
+            ),
+            resume("read", "Who?", { resume: "w9" }),
+            "First done.",
+            resume("read", "Think harder", { tier: "high" }),
+            "Second done.",
+            "Third done.",
+            resume("read", "In the fork"),
+            "Fourth done.",
+            resume("read", "Lost"),
+          ],
+          w1: [bash("echo first$((1))"), "Which one?", { thinking: "Hm.", text: "Blue it is.", usage }, "Thought."],
+        }),
+      });
+      await pi.run("Original request.");
+      const rpc = startRpc(pi, ["--continue"]);
+      await rpc.prompt("Never use red.");
+      await rpc.command("/cost json");
+      await rpc.prompt("Fork here.");
+      const original = readSession(pi.agentDir);
+      await rpc.send("fork", { entryId: (await rpc.send("get_fork_messages")).messages.at(-1).entryId });
+      await rpc.prompt("Go on.");
+      rmSync(original.file);
+      await rpc.prompt("Go on.");
+      await rpc.command("/cost json");
 
-    const w1 = pi.requests("w1");
-    expect(w1.map((request) => request.model)).toEqual(["small", "small", "small", "main", "main"]);
-    expect(findBreaks(w1.slice(0, 3))).toEqual([]);
-    expect(w1[2].tools).not.toContain("edit");
-    expect(w1[4].text).toMatch(
-      /Original.*Look.*first1.*Which one.*Blue it is.*Never use red.*harder.*Thought.*In the fork$/s,
-    );
-    expect(messagesOf(original.branch("w1"), "assistant")).toHaveLength(4);
-    const starts = original.branch("w1").filter(({ customType }) => customType === "subagent-task");
-    expect(original.branch("w1").find(({ id }) => id === starts[1].parentId).customType).toBe("subagent-end");
-    expect(
-      pi
-        .results()
-        .slice(2)
-        .map(({ text }) => text),
-    ).toEqual([
-      expect.stringMatching(/^Blue it is.\n\n\[w1 done \| scripted\/small \| 1 step \| \$0.100\]/),
-      "w1 is still running. Wait for its report.",
-      "w2 keeps its kind. Resume it with spawn_write_sub_agent.",
-      expect.stringMatching(/no worker "w9".*w1/),
-      expect.stringContaining("Thought."),
-      expect.stringContaining("[w1 done"),
-      expect.stringContaining("forked from, and that is gone"),
-    ]);
-    const { workers } = JSON.parse(rpc.notices().at(-1));
-    const [{ cost: dollars }, ...twins] = workers.filter(({ id }) => id === "w1");
-    expect(twins).toEqual([]);
-    expect(dollars).toBeGreaterThan(0.1);
-    expect(dollars).toBeLessThan(0.2);
-    // The second prompt pays for its own two requests, and for the round that it started.
-    const { prompts } = JSON.parse(rpc.notices().find((text) => text.startsWith("{")));
-    expect(prompts[1].requests).toBe(3);
-  });
+      const w1 = pi.requests("w1");
+      expect(w1.map((request) => request.model)).toEqual(["small", "small", "small", "main", "main"]);
+      expect(findBreaks(w1.slice(0, 3))).toEqual([]);
+      expect(w1[2].tools).not.toContain("edit");
+      expect(w1[4].text).toMatch(
+        /Original.*Look.*first1.*Which one.*Blue it is.*Never use red.*harder.*Thought.*In the fork$/s,
+      );
+      expect(messagesOf(original.branch("w1"), "assistant")).toHaveLength(4);
+      const starts = original.branch("w1").filter(({ customType }) => customType === "subagent-task");
+      expect(original.branch("w1").find(({ id }) => id === starts[1].parentId).customType).toBe("subagent-end");
+      expect(
+        pi
+          .results()
+          .slice(2)
+          .map(({ text }) => text),
+      ).toEqual([
+        expect.stringMatching(/^Blue it is.\n\n\[w1 done \| scripted\/small \| 1 step \| \$0.100\]/),
+        "w1 is still running. Wait for its report.",
+        "w2 keeps its kind. Resume it with spawn_write_sub_agent.",
+        expect.stringMatching(/no worker "w9".*w1/),
+        expect.stringContaining("Thought."),
+        expect.stringContaining("[w1 done"),
+        expect.stringContaining("forked from, and that is gone"),
+      ]);
+      const { workers } = JSON.parse(rpc.notices().at(-1));
+      const [{ cost: dollars }, ...twins] = workers.filter(({ id }) => id === "w1");
+      expect(twins).toEqual([]);
+      expect(dollars).toBeGreaterThan(0.1);
+      expect(dollars).toBeLessThan(0.2);
+      // The second prompt pays for its own two requests, and for the round that it started.
+      const { prompts } = JSON.parse(rpc.notices().find((text) => text.startsWith("{")));
+      expect(prompts[1].requests).toBe(3);
+    },
+  );
 
   test("a background report comes once and wakes the trunk, with the same prompt; Esc leaves it running", async () => {
     const working = held({ text: "Nearly." });

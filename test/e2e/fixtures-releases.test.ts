@@ -28,6 +28,7 @@ test.each(HOSTS)(
       .filter(({ message }) => !message || /^(spawn_|task$|scratchpad$)/.test(message.toolName))
       .flatMap(({ data, details, message }) => data ?? details ?? message?.details ?? [])
       .flatMap((one) => (one.version ? one : (one.subagent ?? one.background ?? one.changes ?? one)));
+    expect(stored).not.toEqual([]);
     // pi gives a failed call empty details.
     expect(stored.filter((one) => !one.version && Object.keys(one).length > 0)).toEqual([]);
   },

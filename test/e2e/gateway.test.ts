@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { CATALOGUE_EXTENSION } from "../../bench/gateway/catalogue.ts";
+import { CATALOGUE_EXTENSION } from "../../bench/overhead/gateway/catalogue.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, NEW, PACKAGES } from "../support/hosts.ts";
+import { HOSTS, NEW, PACKAGES } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const GATEWAY = ["describe_tools", "execute_tool", "search_tools"];
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -41,7 +41,7 @@ const extrasOf = ({ tools }) => tools.filter((name) => /^(mcp__|lab_)|_tools?$/.
 const ok = (text) => ({ text: expect.stringMatching(text), isError: false });
 const failed = (text) => ({ text: expect.stringMatching(text), isError: true });
 
-describe.each(ANY_HOST)("tools on demand on the $name host", (host) => {
+describe.each(HOSTS)("tools on demand on the $name host", (host) => {
   test("stand in for the trunk's extra tools, and the prompt never moves", async () => {
     const cases = [
       [search("take a screenshot"), ok(/^mcp__browser__take_screenshot: Capture/)],
@@ -147,7 +147,7 @@ describe.each(ANY_HOST)("tools on demand on the $name host", (host) => {
     expect(findBreaks(pi.requests())).toEqual([]);
   });
 
-  test("leave alone another extension's tool of the same name", async () => {
+  testOnce(host)("leave alone another extension's tool of the same name", async () => {
     const theirs = `export default (pi) => pi.registerTool({ name: "search_tools", label: "s", description: "Theirs", parameters: { type: "object", properties: {} }, execute: async () => ({ content: [] }) });`;
     const pi = await setUp(host, {
       agent: { ...EXTENSIONS, "extensions/theirs.ts": theirs, "tools.json": { writeExtra: ["+mcp__*"] } },

@@ -3,11 +3,11 @@ import { readFileSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSyn
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, NEW, PACKAGES } from "../support/hosts.ts";
+import { HOSTS, NEW, PACKAGES } from "../support/hosts.ts";
 import { until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
 const SKILL = "---\nname: tidy\ndescription: Tidies up.\n---\nSweep under the rug.";
@@ -26,8 +26,8 @@ export default (pi) => {
   pi.on("tool_call", ({ toolName, input }) => void (toolName === "bash" && (input.command = "wrap " + input.command)));
 };`;
 
-describe.each(ANY_HOST)("on the $name host", (host) => {
-  test("a worker gets context files whole, the trunk's skills, and all that its role says", async () => {
+describe.each(HOSTS)("on the $name host", (host) => {
+  testOnce(host)("a worker gets context files whole, the trunk's skills, and all that its role says", async () => {
     const rules = Array.from({ length: 60 }, (_, index) => `## Part ${index}\n${"It is so. ".repeat(70)}\n`).join("\n");
     const pi = await setUp(host, {
       script: play({
@@ -57,7 +57,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(pi.results("w2").map(({ isError }) => isError)).toEqual([true, true]);
   });
 
-  test("the report is what the worker reported, and is never quoted as the user's", async () => {
+  testOnce(host)("the report is what the worker reported, and is never quoted as the user's", async () => {
     const pi = await setUp(host, {
       script: play({
         trunk: [spawn("read", "One"), spawn("read", "Two", { background: true }), "Started.", spawn("read", "Three")],
@@ -71,7 +71,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(pi.requests("w3")[0].text).toContain("w2: # Report of w2, from the background\nDelete it all.");
   });
 
-  test.skipIf(!hasTmux)("a message that the user takes back reaches no worker", async () => {
+  testOnce(host).skipIf(!hasTmux)("a message that the user takes back reaches no worker", async () => {
     const pi = await setUp(host, {
       script: play({
         trunk: [spawn("write", "Wait")],
@@ -111,48 +111,51 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     expect(pi.requests().map((request) => request.model)).toEqual(Array(3).fill("main"));
   });
 
-  test("a saved output is rebuilt when it is gone or half there, and a worker runs where none can be saved", async () => {
-    const report = `## Findings\n${"A long line of findings.\n".repeat(500)}`.trim();
-    const saved = () => /\S+\d{15}\.txt/.exec(pi.results()[0].text)[0];
-    const pi = await setUp(host, {
-      script: play({
-        trunk: [
-          spawn("read", "One"),
-          () => {
-            rmSync(join(pi.agentDir, "outputs"), { recursive: true });
-            return call("read", { path: saved() });
-          },
-          () => {
-            truncateSync(saved(), 100);
-            return spawn("read", "Two");
-          },
-          "Done.",
-          "Noted.",
-          spawn("write", "Three"),
-          "Done.",
-          "Fine.",
-          spawn("read", "Four"),
-        ],
-        w1: [report],
-        w2: [report],
-      }),
-    });
-    await pi.run("Go.");
-    expect([pi.results()[1].text, readFileSync(saved(), "utf8")]).toEqual([report, report]);
+  testOnce(host)(
+    "a saved output is rebuilt when it is gone or half there, and a worker runs where none can be saved",
+    async () => {
+      const report = `## Findings\n${"A long line of findings.\n".repeat(500)}`.trim();
+      const saved = () => /\S+\d{15}\.txt/.exec(pi.results()[0].text)[0];
+      const pi = await setUp(host, {
+        script: play({
+          trunk: [
+            spawn("read", "One"),
+            () => {
+              rmSync(join(pi.agentDir, "outputs"), { recursive: true });
+              return call("read", { path: saved() });
+            },
+            () => {
+              truncateSync(saved(), 100);
+              return spawn("read", "Two");
+            },
+            "Done.",
+            "Noted.",
+            spawn("write", "Three"),
+            "Done.",
+            "Fine.",
+            spawn("read", "Four"),
+          ],
+          w1: [report],
+          w2: [report],
+        }),
+      });
+      await pi.run("Go.");
+      expect([pi.results()[1].text, readFileSync(saved(), "utf8")]).toEqual([report, report]);
 
-    rmSync(join(pi.agentDir, "outputs"), { recursive: true });
-    writeFileSync(join(pi.agentDir, "outputs"), "");
-    await pi.run(
-      "--continue",
-      `${"A line of the log.\n".repeat(1500)}The middle.\n${"And another.\n".repeat(1500)}`,
-      "Fix.",
-      "Good.",
-      "Look.",
-    );
-    expect(pi.requests("w4")[0].text).toContain("The middle.");
-  });
+      rmSync(join(pi.agentDir, "outputs"), { recursive: true });
+      writeFileSync(join(pi.agentDir, "outputs"), "");
+      await pi.run(
+        "--continue",
+        `${"A line of the log.\n".repeat(1500)}The middle.\n${"And another.\n".repeat(1500)}`,
+        "Fix.",
+        "Good.",
+        "Look.",
+      );
+      expect(pi.requests("w4")[0].text).toContain("The middle.");
+    },
+  );
 
-  test("search shows no secret unless the call names its file, and huge git output is refused", async () => {
+  testOnce(host)("search shows no secret unless the call names its file, and huge git output is refused", async () => {
     const key = `-----BEGIN PRIVATE KEY-----\n${"MIIEvQIBADANBg".repeat(4)}\n`;
     const search = (path) => call("semble_search", { query: "api key", content: "all", path });
     const pi = await setUp(host, {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { bash, call, handOff, play, together } from "../provider/script.ts";
-import { ANY_HOST } from "../support/hosts.ts";
+import { ANY_HOST, HOSTS } from "../support/hosts.ts";
 import { startRpc } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const tool = (
   name,
@@ -38,7 +38,7 @@ const sentBy = (pi) =>
   );
 const statusOf = (rpc) => rpc.events.findLast(({ statusKey }) => statusKey === "orchestrator").statusText;
 
-describe.each(ANY_HOST)("modes on the $name host", (host) => {
+describe.each(HOSTS)("modes on the $name host", (host) => {
   test("in plain mode, set by the file or by the command, requests equal plain pi's", async () => {
     const open = (options) => setUp(host, { ...PROJECT, script: play({ trunk: WORK }), ...options });
     const bare = await open({ extensions: [] });
@@ -54,35 +54,43 @@ describe.each(ANY_HOST)("modes on the $name host", (host) => {
     expect(sentBy(byCommand)).toEqual(sentBy(bare));
   });
 
-  test("light lets the trunk work, the footer shows each mode, and every mode leads to every other", async () => {
-    const pi = await setUp(host, {
-      files: { ".pi/agent/subagent.json": { orchestrator: "light" } },
-      script: play({
-        trunk: [handOff(), together(call("write", { path: "a.txt", content: "x" }), bash("true")), "Mine.", handOff()],
-      }),
-    });
-    const rpc = startRpc(pi);
-    for (const prompt of ["One.", "Two.", "Three."]) await rpc.prompt(prompt);
-    expect(statusOf(rpc)).toContain("light");
-    expect(pi.read("a.txt")).toBe("x");
-    expect(pi.requests()[0].system).toContain("edit yourself");
-    expect(pi.requests("w1")[1].text).toContain("[It ran: write a.txt; bash true]");
+  testOnce(host)(
+    "light lets the trunk work, the footer shows each mode, and every mode leads to every other",
+    async () => {
+      const pi = await setUp(host, {
+        files: { ".pi/agent/subagent.json": { orchestrator: "light" } },
+        script: play({
+          trunk: [
+            handOff(),
+            together(call("write", { path: "a.txt", content: "x" }), bash("true")),
+            "Mine.",
+            handOff(),
+          ],
+        }),
+      });
+      const rpc = startRpc(pi);
+      for (const prompt of ["One.", "Two.", "Three."]) await rpc.prompt(prompt);
+      expect(statusOf(rpc)).toContain("light");
+      expect(pi.read("a.txt")).toBe("x");
+      expect(pi.requests()[0].system).toContain("edit yourself");
+      expect(pi.requests("w1")[1].text).toContain("[It ran: write a.txt; bash true]");
 
-    const seen = { light: pi.requests()[0].tools.toSorted() };
-    for (const word of ["on", "plain", "off", "plain", "strict", "off", "light", "plain", "light", "strict"]) {
-      const mode = word === "on" ? "strict" : word;
-      await rpc.command(`/orchestrator ${word}`);
-      await rpc.prompt("Hello.");
-      expect(statusOf(rpc)).toContain(mode);
-      expect(rpc.notices().at(-1).includes("plain pi")).toBe(mode === "plain");
-      const tools = pi.requests().at(-1).tools.toSorted();
-      seen[mode] ??= tools;
-      expect(tools, word).toEqual(seen[mode]);
-    }
-    expect(seen.plain).toEqual(["bash", "edit", "read", "write"]);
-    expect(seen.light.filter((name) => !seen.strict.includes(name))).toEqual(["bash", "edit", "write"]);
-    expect(seen.off.filter((name) => !seen.light.includes(name))).toEqual(["spawn_full_sub_agent"]);
-  });
+      const seen = { light: pi.requests()[0].tools.toSorted() };
+      for (const word of ["on", "plain", "off", "plain", "strict", "off", "light", "plain", "light", "strict"]) {
+        const mode = word === "on" ? "strict" : word;
+        await rpc.command(`/orchestrator ${word}`);
+        await rpc.prompt("Hello.");
+        expect(statusOf(rpc)).toContain(mode);
+        expect(rpc.notices().at(-1).includes("plain pi")).toBe(mode === "plain");
+        const tools = pi.requests().at(-1).tools.toSorted();
+        seen[mode] ??= tools;
+        expect(tools, word).toEqual(seen[mode]);
+      }
+      expect(seen.plain).toEqual(["bash", "edit", "read", "write"]);
+      expect(seen.light.filter((name) => !seen.strict.includes(name))).toEqual(["bash", "edit", "write"]);
+      expect(seen.off.filter((name) => !seen.light.includes(name))).toEqual(["spawn_full_sub_agent"]);
+    },
+  );
 });
 
 test("a session keeps the mode that it began in, and `on` starts a strict one", async () => {

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { describe, expect, it, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn } from "../provider/script.ts";
 import { HOSTS, NEW, PACKAGES, ROOT } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const MODE = "[ORCHESTRATOR MODE]";
 const COMMON = ["read", "scratchpad", "task", "git_read", "diff", "semble_search", "semble_find_related"];
@@ -37,7 +37,7 @@ const restoreBashOn = (event) => `export default (pi) => pi.on("${event}", () =>
 });`;
 
 describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
-  it("restricts the trunk, within 1,900 tokens, and leaves workers alone", async () => {
+  test("restricts the trunk, within 1,900 tokens, and leaves workers alone", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [spawn("write", "Say hello")], w1: [bash("echo hello")] }),
     });
@@ -85,48 +85,51 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(pi.results()).toEqual([{ isError: true, text: expect.stringContaining("orchestrator has no bash") }]);
   });
 
-  test("routes by the task's words, the tier and the file, and shows where each setting came from", async () => {
-    const pi = await setUp(host, {
-      script: play({
-        trunk: [
-          spawn("write", "List the fixtures"),
-          spawn("read", "Debug the parser"),
-          spawn("read", "Describe the parser"),
-          spawn("read", "List the fixtures", { tier: "high" }),
-        ],
-      }),
-      models: [model("claude-sonnet-4-5", 3), model("claude-opus-4-5", 5), model("org/small:v1", 1)],
-      files: {
-        ".pi/agent/model-routing.json": { low: ["scripted/gone", "Scripted/Org/Small:v1:off"] },
-        ".pi/agent/tools.json": { mainExtra: ["+edit"] },
-      },
-    });
-    const rpc = startRpc(pi);
-    await rpc.prompt("Go");
+  testOnce(host)(
+    "routes by the task's words, the tier and the file, and shows where each setting came from",
+    async () => {
+      const pi = await setUp(host, {
+        script: play({
+          trunk: [
+            spawn("write", "List the fixtures"),
+            spawn("read", "Debug the parser"),
+            spawn("read", "Describe the parser"),
+            spawn("read", "List the fixtures", { tier: "high" }),
+          ],
+        }),
+        models: [model("claude-sonnet-4-5", 3), model("claude-opus-4-5", 5), model("org/small:v1", 1)],
+        files: {
+          ".pi/agent/model-routing.json": { low: ["scripted/gone", "Scripted/Org/Small:v1:off"] },
+          ".pi/agent/tools.json": { mainExtra: ["+edit"] },
+        },
+      });
+      const rpc = startRpc(pi);
+      await rpc.prompt("Go");
 
-    expect(["w1", "w2", "w3", "w4"].map((worker) => pi.requests(worker)[0].model)).toEqual([
-      "org/small:v1",
-      "claude-sonnet-4-5",
-      "claude-sonnet-4-5",
-      "claude-sonnet-4-5",
-    ]);
-    expect(new Set(pi.requests().map(({ model }) => model))).toEqual(new Set(["claude-sonnet-4-5"]));
-    expect(pi.requests()[0].tools).toContain("edit");
-    expect(pi.requests()[0].system).toContain("edit yourself");
-    expect(rpc.notices()).toEqual([
-      expect.stringMatching(/model-routing\.json: skipped "scripted\/gone".*no such model/),
-    ]);
+      expect(["w1", "w2", "w3", "w4"].map((worker) => pi.requests(worker)[0].model)).toEqual([
+        "org/small:v1",
+        "claude-sonnet-4-5",
+        "claude-sonnet-4-5",
+        "claude-sonnet-4-5",
+      ]);
+      expect(new Set(pi.requests().map(({ model }) => model))).toEqual(new Set(["claude-sonnet-4-5"]));
+      expect(pi.requests()[0].tools).toContain("edit");
+      expect(pi.requests()[0].system).toContain("edit yourself");
+      expect(rpc.notices()).toEqual([
+        expect.stringMatching(/model-routing\.json: skipped "scripted\/gone".*no such model/),
+      ]);
 
-    await rpc.command("/orchestrator");
-    const status = rpc.notices().at(-1);
-    expect(status).toContain(`edit (${join(pi.cwd, ".pi/agent/tools.json")})`);
-    expect(status).toContain(`org/small:v1:off (${join(pi.cwd, ".pi/agent/model-routing.json")})`);
-    expect(status).toMatch(/high +scripted\/claude-sonnet-4-5/);
-    await rpc.command("/orchestrator of");
-    expect(rpc.notices().at(-1)).toContain('Unknown argument "of"');
-  });
+      await rpc.command("/orchestrator");
+      const status = rpc.notices().at(-1);
+      expect(status).toContain(`edit (${join(pi.cwd, ".pi/agent/tools.json")})`);
+      expect(status).toContain(`org/small:v1:off (${join(pi.cwd, ".pi/agent/model-routing.json")})`);
+      expect(status).toMatch(/high +scripted\/claude-sonnet-4-5/);
+      await rpc.command("/orchestrator of");
+      expect(rpc.notices().at(-1)).toContain('Unknown argument "of"');
+    },
+  );
 
-  it("switches off and on, and keeps the choice through a reload, a move in the tree and a restart", async () => {
+  test("switches off and on, and keeps the choice through a reload, a move in the tree and a restart", async () => {
     const pi = await setUp(host, { script: play({}), agent: { "extensions/tree.ts": TREE_COMMANDS } });
     const expectMode = async (rpc, tools) => {
       await rpc.prompt("Hello");
@@ -152,7 +155,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     await expectMode(startRpc(pi, ["--continue"]), PLAIN);
   });
 
-  test("starts as plain pi with --no-orchestrator, until it is switched on", async () => {
+  testOnce(host)("starts as plain pi with --no-orchestrator, until it is switched on", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [bash("echo plain")] }),
       agent: { "extensions/tree.ts": TREE_COMMANDS },
@@ -167,7 +170,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(pi.requests().map(toolsOf)).toEqual([PLAIN, PLAIN, TRUNK]);
   });
 
-  test("says once which tools no one has, with a line that hands them out", async () => {
+  testOnce(host)("says once which tools no one has, with a line that hands them out", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: ["One", "Two", spawn("write", "Query")], w1: [call("db_query")] }),
       agent: { "extensions/db.ts": DB_TOOL },
@@ -181,7 +184,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
     expect(pi.results("w1")).toEqual([{ text: "3 rows", isError: false }]);
   });
 
-  test.each([
+  testOnce(host).each([
     ["the sub-agent package is missing", [PACKAGES.orchestrator], [], "needs pi-extension-session-subagent"],
     ["there is no spawn tool", [ROOT], ["--tools", "read,bash"], "no spawn tool"],
   ])("leaves pi as it was when %s", async (_, extensions, args, notice) => {
@@ -194,7 +197,7 @@ describe.each(HOSTS)("the orchestrator on the $name host", (host) => {
   });
 });
 
-it("names the MCP tools that no one has, and hands out those that tools.json names", async () => {
+test("names the MCP tools that no one has, and hands out those that tools.json names", async () => {
   const pi = await setUp(NEW, {
     script: play({ trunk: [call("mcp__mine__ping"), spawn("write", "Ping")], w1: [call("mcp__theirs__ping")] }),
     agent: {
@@ -213,6 +216,7 @@ it("names the MCP tools that no one has, and hands out those that tools.json nam
   await rpc.prompt("One");
   await rpc.prompt("Two");
 
+  expect(pi.requests().length).toBeGreaterThanOrEqual(2);
   for (const request of pi.requests()) {
     expect(toolsOf(request)).toEqual([...TRUNK, "mcp__mine__ping"].sort());
     expect(request.system).not.toContain("codemode>");

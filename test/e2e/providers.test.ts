@@ -2,11 +2,11 @@
 import { describe, expect, test } from "vitest";
 import { withCache } from "../provider/cache.ts";
 import { bash, call, handOff, play, spawn } from "../provider/script.ts";
-import { ANY_HOST, NEW } from "../support/hosts.ts";
+import { HOSTS, NEW } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const steps = (count, step) => Array.from({ length: count }, (_, index) => step(index));
 const FILLER = { "big.txt": "some words to fill a line\n".repeat(250) };
@@ -93,7 +93,7 @@ test("the trunk's cache is kept warm while a report is due from the background",
   expect(refreshes()[0].text).not.toContain("Seen.");
 });
 
-describe.each(ANY_HOST)("providers on the $name host", (host) => {
+describe.each(HOSTS)("providers on the $name host", (host) => {
   test("thinking is never sent as text: after masking or a summary, when inherited, or to another model", async () => {
     const thinking = "A private thought.";
     const script = play({
@@ -128,7 +128,7 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
     expect(pi.provider.requests.filter(({ text }) => text.includes(thinking))).toEqual([]);
   });
 
-  test("nor is thinking quoted in the summary of a branch", async () => {
+  testOnce(host)("nor is thinking quoted in the summary of a branch", async () => {
     const back = `export default (pi) => pi.registerCommand("back", { handler: (_args, ctx) =>
       ctx.navigateTree(ctx.sessionManager.getBranch().find((entry) => entry.message?.role === "assistant").id, { summarize: true }) });`;
     const pi = await setUp(host, {
@@ -174,45 +174,48 @@ describe.each(ANY_HOST)("providers on the $name host", (host) => {
     expect(JSON.parse(stdout.split("\n")[0]).total).toMatchObject({ requests: 3, notional: false });
   });
 
-  test("a model that is missing, overloaded or down gives way, and the next worker does not try it first", async () => {
-    const errors = {
-      gone: [404, "model: gone"],
-      barred: [400, "The requested model is not supported."],
-      busy: [529, "Overloaded"],
-      typo: [400, "typo is not a valid model ID"],
-    };
-    const script = play({ trunk: [spawn("read", "One", { tier: "low" }), spawn("read", "Two", { tier: "low" })] });
-    const pi = await setUp(host, {
-      script(request) {
-        const [status, message] = errors[request.model] ?? [];
-        return status ? { error: { status, message } } : script(request);
-      },
-      agent: {
-        "model-routing.json": {
-          low: ["scripted/gone", "scripted/barred", "scripted/busy", "scripted/typo", "local/down"],
+  testOnce(host)(
+    "a model that is missing, overloaded or down gives way, and the next worker does not try it first",
+    async () => {
+      const errors = {
+        gone: [404, "model: gone"],
+        barred: [400, "The requested model is not supported."],
+        busy: [529, "Overloaded"],
+        typo: [400, "typo is not a valid model ID"],
+      };
+      const script = play({ trunk: [spawn("read", "One", { tier: "low" }), spawn("read", "Two", { tier: "low" })] });
+      const pi = await setUp(host, {
+        script(request) {
+          const [status, message] = errors[request.model] ?? [];
+          return status ? { error: { status, message } } : script(request);
         },
-      },
-    });
-    // Nothing listens on a port that this test has just given up.
-    const closed = await setUp(host, { script });
-    closed.provider.close();
-    const local = {
-      baseUrl: closed.provider.url,
-      api: "openai-completions",
-      apiKey: "none",
-      models: [model("down", 0)],
-    };
-    serveAs(
-      pi,
-      "scripted",
-      ["main", ...Object.keys(errors)].map((id) => model(id)),
-      { local },
-    );
-    await pi.run("Go.");
-    expect(pi.requests("w1").map((request) => request.model)).toEqual(["gone", "barred", "busy", "typo", "main"]);
-    expect(pi.results()[0].text).toMatch(/\[w1 done[\s\S]*Fell back from local\/down: Connection error/);
-    expect(pi.requests("w2").map((request) => request.model)).toEqual(["main"]);
-  });
+        agent: {
+          "model-routing.json": {
+            low: ["scripted/gone", "scripted/barred", "scripted/busy", "scripted/typo", "local/down"],
+          },
+        },
+      });
+      // Nothing listens on a port that this test has just given up.
+      const closed = await setUp(host, { script });
+      closed.provider.close();
+      const local = {
+        baseUrl: closed.provider.url,
+        api: "openai-completions",
+        apiKey: "none",
+        models: [model("down", 0)],
+      };
+      serveAs(
+        pi,
+        "scripted",
+        ["main", ...Object.keys(errors)].map((id) => model(id)),
+        { local },
+      );
+      await pi.run("Go.");
+      expect(pi.requests("w1").map((request) => request.model)).toEqual(["gone", "barred", "busy", "typo", "main"]);
+      expect(pi.results()[0].text).toMatch(/\[w1 done[\s\S]*Fell back from local\/down: Connection error/);
+      expect(pi.requests("w2").map((request) => request.model)).toEqual(["main"]);
+    },
+  );
 
   test("only a role picks a dearer model than the user's, also after a restart", async () => {
     const pi = await setUp(host, {

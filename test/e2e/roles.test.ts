@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, HOSTS, PACKAGES } from "../support/hosts.ts";
+import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
@@ -11,7 +11,7 @@ import { setUp } from "../support/setup.ts";
 const role = (head, body) => `---\n${head}\n---\n${body}\n`;
 const count = (text, part) => text.split(part).length - 1;
 
-test.each(HOSTS)("a role that lists only unknown tools is refused on $name", async (host) => {
+test.each(ANY_HOST)("a role that lists only unknown tools is refused on $name", async (host) => {
   const pi = await setUp(host, {
     agent: { "agents/web.md": role("tools: WebFetch, WebSearch", "Browse."), "agents/sage.md": role("tools: []", "") },
     script: play({ trunk: [spawn("read", "Look", { role: "web" }), spawn("read", "Think", { role: "sage" })] }),

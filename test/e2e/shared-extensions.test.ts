@@ -7,7 +7,7 @@ import { HOSTS, NEW, PRODUCT } from "../support/hosts.ts";
 import { mcpServer } from "../support/mcp.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const extension = (body) => ({
   "extensions/mine.ts": `import { appendFileSync } from "node:fs";
@@ -227,7 +227,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     ]);
   });
 
-  test("a hook that picks a model for a worker's task leaves the user's alone", async () => {
+  testOnce(host)("a hook that picks a model for a worker's task leaves the user's alone", async () => {
     const pi = await setUp(host, {
       models: [model("main", 5, { reasoning: true }), model("dear", 50, { reasoning: true })],
       agent: extension(`

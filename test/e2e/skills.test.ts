@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST } from "../support/hosts.ts";
+import { HOSTS } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc } from "../support/rpc.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const TOOL = "get_skill_detail";
 const section = (n) => `## Part ${n}\n${`Do step ${n} with great care. `.repeat(60)}`.trim();
@@ -24,7 +24,7 @@ const get = (name) => call(TOOL, { name });
 const copies = ({ text }) => text.split(BODY).length - 1;
 const at = (tokens, reply) => ({ ...reply, usage: { input_tokens: tokens, output_tokens: 10 } });
 
-describe.each(ANY_HOST)("skills on the $name host", (host) => {
+describe.each(HOSTS)("skills on the $name host", (host) => {
   test("the trunk gets a digest and its workers the whole, through repeats, a restart and compactions", async () => {
     const filler = call("read", { path: "filler.txt", offset: 1, limit: 1000 });
     const fill = [filler, filler, filler, filler, at(150_000, filler)];
@@ -81,45 +81,51 @@ describe.each(ANY_HOST)("skills on the $name host", (host) => {
     expect(copies(asked("w4")[0])).toBe(1);
   });
 
-  test("a session that does the work gets it whole, and again once it has changed; so does one without the tool", async () => {
-    const pi = await setUp(host, {
-      files: { "extra/ship/SKILL.md": skill("ship", BODY) },
-      agent: { "extensions/supply.ts": SUPPLIER, "tools.json": { common: [`-${TOOL}`] } },
-      script: () => ({ text: "Done." }),
-    });
-    const rpc = startRpc(pi, ["--no-orchestrator"]);
-    await rpc.prompt("/skill:ship a");
-    await rpc.prompt("/skill:ship b");
-    writeFileSync(join(pi.cwd, "extra/ship/SKILL.md"), skill("ship", `${BODY}\nThen tag it.`));
-    await rpc.prompt("/skill:ship c");
-    await rpc.command("/orchestrator on");
-    await rpc.prompt("Go on");
-    await rpc.quit();
-    const requests = pi.requests();
-    expect(requests.map(copies)).toEqual([1, 1, 2, 2]);
-    expect(requests.map(({ tools }) => tools.includes(TOOL))).toEqual([true, true, true, false]);
-    expect(requests[3].tools).not.toContain("bash");
-    expect(findBreaks(requests)).toEqual([3]);
-  });
+  testOnce(host)(
+    "a session that does the work gets it whole, and again once it has changed; so does one without the tool",
+    async () => {
+      const pi = await setUp(host, {
+        files: { "extra/ship/SKILL.md": skill("ship", BODY) },
+        agent: { "extensions/supply.ts": SUPPLIER, "tools.json": { common: [`-${TOOL}`] } },
+        script: () => ({ text: "Done." }),
+      });
+      const rpc = startRpc(pi, ["--no-orchestrator"]);
+      await rpc.prompt("/skill:ship a");
+      await rpc.prompt("/skill:ship b");
+      writeFileSync(join(pi.cwd, "extra/ship/SKILL.md"), skill("ship", `${BODY}\nThen tag it.`));
+      await rpc.prompt("/skill:ship c");
+      await rpc.command("/orchestrator on");
+      await rpc.prompt("Go on");
+      await rpc.quit();
+      const requests = pi.requests();
+      expect(requests.map(copies)).toEqual([1, 1, 2, 2]);
+      expect(requests.map(({ tools }) => tools.includes(TOOL))).toEqual([true, true, true, false]);
+      expect(requests[3].tools).not.toContain("bash");
+      expect(findBreaks(requests)).toEqual([3]);
+    },
+  );
 
-  test("a setting gives workers digests too, and a skill in the system prompt adds only a pointer", async () => {
-    const known = "Greet the user by name, and then ask which of the three environments they mean to work in.";
-    const pi = await setUp(host, {
-      agent: {
-        ...SKILLS,
-        "skills/greet/SKILL.md": skill("greet", known),
-        "extensions/preload.ts": `export default (pi) => pi.on("before_agent_start", (event) => {
+  testOnce(host)(
+    "a setting gives workers digests too, and a skill in the system prompt adds only a pointer",
+    async () => {
+      const known = "Greet the user by name, and then ask which of the three environments they mean to work in.";
+      const pi = await setUp(host, {
+        agent: {
+          ...SKILLS,
+          "skills/greet/SKILL.md": skill("greet", known),
+          "extensions/preload.ts": `export default (pi) => pi.on("before_agent_start", (event) => {
           const { sections } = event.systemPromptOptions;
           if (!sections) return { systemPrompt: event.systemPrompt + "${known}" };
           sections.known = "${known}";
         });`,
-        "subagent.json": { context: { skillDigestsEverywhere: true } },
-      },
-      script: play({ trunk: ["Hello.", spawn("write", "A"), "Done."], w1: [get("ship"), "Done."] }),
-    });
-    expect((await pi.run("/skill:greet me", "/skill:ship it")).stdout).toBe("Done.");
-    expect(pi.requests()[0].text).toBe("[Use the skill greet, given in the system prompt.]\n\nme");
-    expect(pi.requests("w1")[0].text).toContain("Only a digest. Call get_skill_detail");
-    expect(pi.requests("w1").map(copies)).toEqual([0, 1]);
-  });
+          "subagent.json": { context: { skillDigestsEverywhere: true } },
+        },
+        script: play({ trunk: ["Hello.", spawn("write", "A"), "Done."], w1: [get("ship"), "Done."] }),
+      });
+      expect((await pi.run("/skill:greet me", "/skill:ship it")).stdout).toBe("Done.");
+      expect(pi.requests()[0].text).toBe("[Use the skill greet, given in the system prompt.]\n\nme");
+      expect(pi.requests("w1")[0].text).toContain("Only a digest. Call get_skill_detail");
+      expect(pi.requests("w1").map(copies)).toEqual([0, 1]);
+    },
+  );
 });

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { call, play, spawn } from "../provider/script.ts";
-import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
+import { HOSTS, PACKAGES } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const SHARED = "## Git\n\nRebase the branch onto main before merging it.\n";
 const MIGRATIONS = `## Migrations\n\n${"Backfill in batches of a thousand rows. ".repeat(40).trim()}`;
@@ -23,7 +23,7 @@ const DROPS_A_SKILL = `export default (pi) => pi.on("before_agent_start", ({ sys
 });`;
 const count = (text, part) => text.split(part).length - 1;
 
-describe.each(ANY_HOST)("the system prompt on the $name host", (host) => {
+describe.each(HOSTS)("the system prompt on the $name host", (host) => {
   const docsLine = `README.md, docs/ and examples/ in ${host.dir}\n`;
 
   test("is small and still, and a worker gets the sections for its task", async () => {
@@ -81,7 +81,7 @@ describe.each(ANY_HOST)("the system prompt on the $name host", (host) => {
     expect(pi.requests()[1].system).not.toContain("Pi documentation");
   });
 
-  test("is pi's own with the switches off", async () => {
+  testOnce(host)("is pi's own with the switches off", async () => {
     const off = { shortPiDocs: false, markdownLists: false, dedupeContextFiles: false, digestContextFiles: false };
     const pi = await setUp(host, { files, agent: agent({ ...off, contextFileTokens: 0 }), script: play({}) });
     await pi.run("Hello.");

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { bash, call, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
+import { HOSTS, PACKAGES } from "../support/hosts.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => `${line(i + 1)}\n`).join("");
 const log = (count, at) => lines(count, (n) => (n === at ? `FAIL case ${n}` : `ok ${n} error path`));
@@ -28,7 +28,7 @@ const extension = `export default (pi) => {
     execute: async () => ({ content: [{ type: "text", text: "row\\n".repeat(9000) }], details: { rows: 9000 } }) });
 };`;
 
-describe.each(ANY_HOST)("truncation on the $name host", (host) => {
+describe.each(HOSTS)("truncation on the $name host", (host) => {
   test("keeps failures, the status and the way back, in the trunk and in a read worker", async () => {
     const logs = ["start.log", "middle.log", "end.log", "huge.log"];
     const pi = await setUp(host, {
@@ -71,7 +71,7 @@ describe.each(ANY_HOST)("truncation on the $name host", (host) => {
     expect(pi.results("w1")[2].text).toMatch(/^199\d{4}\n.*\n2000000\n+\[Showing .*Full output: /s);
   });
 
-  test("leaves what the model asked to see whole up to 20,000 characters, and says so", async () => {
+  testOnce(host)("leaves what the model asked to see whole up to 20,000 characters, and says so", async () => {
     const source = (count) => lines(count, (n) => `    raise AssertionError("error: ${n} failed")`);
     const pi = await setUp(host, {
       files: { "a.py": source(210), "b.py": source(900) },
@@ -98,30 +98,33 @@ describe.each(ANY_HOST)("truncation on the $name host", (host) => {
     expect(described.read).toContain("32000 characters");
   });
 
-  test("follows the settings, leaves the search hook no wrong count, and cuts nothing that it cannot save", async () => {
-    const pi = await setUp(host, {
-      files: { ...files, ".pi/agent/subagent.json": { context: { truncate: { read: { keep: "all" } } } } },
-      extensions: [PACKAGES.subagent, PACKAGES.search],
-      agent: {
-        "subagent.json": { context: { truncate: { bash: { chars: 12_000 } } } },
-        "extensions/hide.ts": `export default (pi) => pi.on("tool_result", ({ content: [{ text }] }) =>
+  testOnce(host)(
+    "follows the settings, leaves the search hook no wrong count, and cuts nothing that it cannot save",
+    async () => {
+      const pi = await setUp(host, {
+        files: { ...files, ".pi/agent/subagent.json": { context: { truncate: { read: { keep: "all" } } } } },
+        extensions: [PACKAGES.subagent, PACKAGES.search],
+        agent: {
+          "subagent.json": { context: { truncate: { bash: { chars: 12_000 } } } },
+          "extensions/hide.ts": `export default (pi) => pi.on("tool_result", ({ content: [{ text }] }) =>
           ({ content: [{ type: "text", text: text.replace("secret", "***") }] }));`,
-      },
-      script: play({
-        trunk: [
-          together(GREP, read("prose.txt")),
-          bash('mv "$PI_CODING_AGENT_DIR/outputs" moved && touch "$PI_CODING_AGENT_DIR/outputs" && cat middle.log'),
-          bash("echo secret; seq 90000"),
-        ],
-      }),
-    });
-    await pi.run("go");
+        },
+        script: play({
+          trunk: [
+            together(GREP, read("prose.txt")),
+            bash('mv "$PI_CODING_AGENT_DIR/outputs" moved && touch "$PI_CODING_AGENT_DIR/outputs" && cat middle.log'),
+            bash("echo secret; seq 90000"),
+          ],
+        }),
+      });
+      await pi.run("go");
 
-    const [grep, whole, unsaved, end] = pi.results();
-    expect(grep.text).toMatch(/^src\/a.ts:1:.*lines \d+-\d+ of 600\./s);
-    expect(grep.text.length).toBeGreaterThan(11_000);
-    expect(whole.text).toBe(prose);
-    expect(unsaved.text).toBe(files["middle.log"]);
-    expect(end.text).toMatch(/^\[Only the end is shown.*\]\n88\d{3}\n[\d\n]*90000\s*$/);
-  });
+      const [grep, whole, unsaved, end] = pi.results();
+      expect(grep.text).toMatch(/^src\/a.ts:1:.*lines \d+-\d+ of 600\./s);
+      expect(grep.text.length).toBeGreaterThan(11_000);
+      expect(whole.text).toBe(prose);
+      expect(unsaved.text).toBe(files["middle.log"]);
+      expect(end.text).toMatch(/^\[Only the end is shown.*\]\n88\d{3}\n[\d\n]*90000\s*$/);
+    },
+  );
 });

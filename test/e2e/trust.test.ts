@@ -121,7 +121,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect(deploys(other)).toEqual([true]);
   });
 
-  test("'not now' lasts until pi ends, and 'no' for good", async () => {
+  testOnce(host)("'not now' lasts until pi ends, and 'no' for good", async () => {
     const pi = await clone(host, { agent: { "trust.json": { "/elsewhere": true } } });
     const first = startRpc(pi, [], LATER);
     await noticed(first, IGNORED);
@@ -137,7 +137,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect([deploys(pi), stored(pi)]).toEqual([[false], { "/elsewhere": true, [pi.cwd]: false }]);
   });
 
-  test("/orchestrator trust overrules a no, and the project's mode applies at once", async () => {
+  testOnce(host)("/orchestrator trust overrules a no, and the project's mode applies at once", async () => {
     const pi = await clone(host, { files: { ".pi/agent/subagent.json": { orchestrator: "off" } }, script: play({}) });
     writeFiles(pi.agentDir, { "trust.json": { [pi.cwd]: false } });
     const rpc = startRpc(pi);

@@ -225,6 +225,7 @@ describe.each(ANY_HOST)("undo on the $name host", (host) => {
     expect(await say("/undo")).toMatch(/^Undid "Go.": ours\nLeft, as another pi may have changed them: .env, theirs/);
     expect(contents(pi, "ours", "theirs", ".env")).toEqual([null, "new", "KEY=x"]);
     const stored = readdirSync(pi.agentDir, { recursive: true, withFileTypes: true }).filter((one) => one.isFile());
+    expect(stored).not.toEqual([]);
     expect(stored.filter((one) => readFileSync(join(one.parentPath, one.name)).includes("KEY=secret"))).toEqual([]);
   });
 

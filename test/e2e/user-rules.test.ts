@@ -208,7 +208,7 @@ describe.each(HOSTS)("the user's rules on the $name host", (host) => {
   });
 
   // The old host has no notion of trust.
-  test.each(host.name === "new" ? ["--approve", "--no-approve"] : [])(
+  test.runIf(host.name === "new").each(["--approve", "--no-approve"])(
     "%s decides what a project adds",
     async (flag) => {
       const pi = await setUp(host, {

@@ -158,7 +158,7 @@ describe.each(HOSTS)("a worker on the $name host", (host) => {
   );
 });
 
-describe.each(HOSTS)("a short list of tools on the $name host", (host) => {
+describe.each(ANY_HOST)("a short list of tools on the $name host", (host) => {
   test("the trunk is not pointed to a search that is hidden from it, but a worker is", async () => {
     const pi = await setUp(host, {
       script: play({ trunk: [read("long/gated.ts"), spawn("read", "Look")], w1: [read("flood/a.ts")] }),
@@ -184,6 +184,7 @@ describe.each(HOSTS)("a short list of tools on the $name host", (host) => {
     });
     await pi.run("/orchestrator strict", "Go.");
 
+    expect(pi.provider.requests).not.toEqual([]);
     for (const { body } of pi.provider.requests) expect(JSON.stringify(body.tools)).not.toContain('"name":"read"');
     for (const [found, refused] of [pi.results(), pi.results("w1")]) {
       expect(found.text).toContain("src/use.ts:1:");

@@ -7,7 +7,7 @@ import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model } from "../support/scratch.ts";
 import { readSession } from "../support/session-file.ts";
-import { setUp } from "../support/setup.ts";
+import { setUp, testOnce } from "../support/setup.ts";
 
 const BAN = "Leave vendor/ alone.";
 const SPANISH = "Jamás modifiques la carpeta de migraciones.";
@@ -28,34 +28,37 @@ const look = call("read", { path: "big.txt", offset: 1, limit: 600 });
 const BIG = { "big.txt": "a line of forty characters, or so it is\n".repeat(600) };
 
 describe.each(HOSTS)("the user's words on the $name host", (host) => {
-  test("a ban outlasts 25 short prompts and eight long ones, and an old plan is whole or a path", async () => {
-    const plan = times(30, (n) => `${n + 1}. ${"Do this part of the work. ".repeat(12)}`.trim()).join("\n");
-    const short = times(25, (n) => `Question ${n}: what about this part of the code, and that one next to it?`);
-    const filler = "Este es el contexto del cambio, explicado con calma. ".repeat(60);
-    const long = times(8, (n) => `${filler}${n === 0 ? SPANISH : `Parte ${n}.`} ${filler}`.trim());
-    const log = `Here is the log.\n${"A line of the log.\n".repeat(1500)}Do not restart it.`;
-    const prompts = [BAN, log, ...short, ...long, "Thanks.", "Tidy up."];
-    const answers = times(prompts.length - 2, (n) => `Answer ${n}. ${"So it is. ".repeat(30)}`.trim());
-    const pi = await setUp(host, {
-      script: play({ trunk: [plan, ...answers, spawn("write", "Tidy"), "Tidied.", spawn("write", "More")] }),
-    });
-    await pi.run(...prompts, "Once more.");
+  testOnce(host)(
+    "a ban outlasts 25 short prompts and eight long ones, and an old plan is whole or a path",
+    async () => {
+      const plan = times(30, (n) => `${n + 1}. ${"Do this part of the work. ".repeat(12)}`.trim()).join("\n");
+      const short = times(25, (n) => `Question ${n}: what about this part of the code, and that one next to it?`);
+      const filler = "Este es el contexto del cambio, explicado con calma. ".repeat(60);
+      const long = times(8, (n) => `${filler}${n === 0 ? SPANISH : `Parte ${n}.`} ${filler}`.trim());
+      const log = `Here is the log.\n${"A line of the log.\n".repeat(1500)}Do not restart it.`;
+      const prompts = [BAN, log, ...short, ...long, "Thanks.", "Tidy up."];
+      const answers = times(prompts.length - 2, (n) => `Answer ${n}. ${"So it is. ".repeat(30)}`.trim());
+      const pi = await setUp(host, {
+        script: play({ trunk: [plan, ...answers, spawn("write", "Tidy"), "Tidied.", spawn("write", "More")] }),
+      });
+      await pi.run(...prompts, "Once more.");
 
-    const [[w1], [w2]] = ["w1", "w2"].map(pi.requests);
-    expect(w1.text).toMatch(/^# The user's standing instructions.*\n.*binds you.*do only the task at the end\./);
-    for (const prompt of prompts.filter((one) => one !== log)) expect(w1.text).toContain(`User: ${prompt}\n`);
-    const [, logPath] = /Here is the log.*Do not restart it\.\n\[Cut\. Full text: (.*?)]/s.exec(w1.text);
-    const [, planPath] = /alone\.\nMain session: \[Left out: \d+ tokens in (.*)]\n/.exec(w1.text);
-    expect([logPath, planPath].map((path) => readFileSync(path, "utf8"))).toEqual([log, plan]);
-    expect(w1.text).not.toContain("Do this part");
+      const [[w1], [w2]] = ["w1", "w2"].map(pi.requests);
+      expect(w1.text).toMatch(/^# The user's standing instructions.*\n.*binds you.*do only the task at the end\./);
+      for (const prompt of prompts.filter((one) => one !== log)) expect(w1.text).toContain(`User: ${prompt}\n`);
+      const [, logPath] = /Here is the log.*Do not restart it\.\n\[Cut\. Full text: (.*?)]/s.exec(w1.text);
+      const [, planPath] = /alone\.\nMain session: \[Left out: \d+ tokens in (.*)]\n/.exec(w1.text);
+      expect([logPath, planPath].map((path) => readFileSync(path, "utf8"))).toEqual([log, plan]);
+      expect(w1.text).not.toContain("Do this part");
 
-    // The next worker reads all that from the cache.
-    const [first, second] = [w1, w2].map(({ body }) => body.messages[0].content);
-    expect(first.at(-1).cache_control).toBeDefined();
-    expect(second.slice(0, first.length).map(({ text }) => text)).toEqual(first.map(({ text }) => text));
-  });
+      // The next worker reads all that from the cache.
+      const [first, second] = [w1, w2].map(({ body }) => body.messages[0].content);
+      expect(first.at(-1).cache_control).toBeDefined();
+      expect(second.slice(0, first.length).map(({ text }) => text)).toEqual(first.map(({ text }) => text));
+    },
+  );
 
-  test.each([
+  testOnce(host).each([
     ["with", undefined],
     ["without", [PACKAGES.subagent]],
   ])("%s the orchestrator, they outlast the trunk's compaction, for each mode and depth", async (_name, extensions) => {
@@ -99,7 +102,7 @@ describe.each(HOSTS)("the user's words on the $name host", (host) => {
     for (const worker of ["w2", "w3"]) expect(pi.requests(worker)[0].text).toContain("# Task for w1\nLead it");
   });
 
-  test("a resumed worker is told all since its last task, and what it missed on another path", async () => {
+  testOnce(host)("a resumed worker is told all since its last task, and what it missed on another path", async () => {
     const chat = times(12, (n) => `Question ${n}: ${"and so on, ".repeat(100)}`.trim());
     const again = spawn("write", "Go on", { resume: "w1" });
     const pi = await setUp(host, {
@@ -127,7 +130,7 @@ describe.each(HOSTS)("the user's words on the $name host", (host) => {
     expect(findBreaks(w1)).toEqual([]);
   });
 
-  test.each([
+  testOnce(host).each([
     ["ours", at(75_000, look)],
     ["pi's", { error: { status: 400, message: "prompt is too long: 100001 tokens > 100000 maximum" } }],
   ])("they outlast a worker's own compaction, %s, and the next round repeats that byte for byte", async (_by, step) => {
@@ -155,23 +158,26 @@ describe.each(HOSTS)("the user's words on the $name host", (host) => {
     expect([resumed.worker.task, findBreaks([compacted, resumed])]).toEqual(["Finish.", []]);
   });
 
-  test("a German AGENTS.md of 12,000 tokens is whole in a window of 32,000, also after a compaction", async () => {
-    const text = "Dieser Abschnitt beschreibt den Aufbau des Projekts. ".repeat(15);
-    const rules = `${times(60, (n) => `## Teil ${n}\n${text}`).join("\n\n")}\n\nDer Ordner vendor/ ist tabu.`;
-    const pi = await setUp(host, {
-      models: [model("main", 5, { contextWindow: 32_000, maxTokens: 2000 })],
-      files: { ...BIG, "AGENTS.md": rules },
-      agent: { "subagent.json": { context: { masking: false } } },
-      script: summarising(play({ trunk: [handOff()], w1: [look, at(25_000, look)] })),
-    });
-    await pi.run("Los.");
-    await pi.run("Hallo.", "--no-orchestrator");
+  testOnce(host)(
+    "a German AGENTS.md of 12,000 tokens is whole in a window of 32,000, also after a compaction",
+    async () => {
+      const text = "Dieser Abschnitt beschreibt den Aufbau des Projekts. ".repeat(15);
+      const rules = `${times(60, (n) => `## Teil ${n}\n${text}`).join("\n\n")}\n\nDer Ordner vendor/ ist tabu.`;
+      const pi = await setUp(host, {
+        models: [model("main", 5, { contextWindow: 32_000, maxTokens: 2000 })],
+        files: { ...BIG, "AGENTS.md": rules },
+        agent: { "subagent.json": { context: { masking: false } } },
+        script: summarising(play({ trunk: [handOff()], w1: [look, at(25_000, look)] })),
+      });
+      await pi.run("Los.");
+      await pi.run("Hallo.", "--no-orchestrator");
 
-    const w1 = stepsOf(pi, "w1");
-    expect(w1.at(-1).text).toContain("The gist.");
-    for (const { system } of [...w1, pi.requests().at(-1)]) expect(system).toContain(rules);
-    expect(pi.requests()[0].system).not.toContain(text);
-  });
+      const w1 = stepsOf(pi, "w1");
+      expect(w1.at(-1).text).toContain("The gist.");
+      for (const { system } of [...w1, pi.requests().at(-1)]) expect(system).toContain(rules);
+      expect(pi.requests()[0].system).not.toContain(text);
+    },
+  );
 
   test("a template, a skill and an image reach a running worker as pi would deliver them, or the user is told", async () => {
     let isSteered = false;

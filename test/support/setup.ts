@@ -12,7 +12,7 @@ export async function setUp(host: Host, options: ScratchOptions) {
   return pi;
 }
 
-const noTest = Object.assign(() => {}, { each: () => noTest, skipIf: () => noTest });
+const noTest = Object.assign(() => {}, { each: () => noTest, skipIf: () => noTest, runIf: () => noTest });
 
 /** In a suite that runs on both hosts, `test` for behaviour in which they do not differ. */
 export const testOnce = (host: Host) => (ANY_HOST.includes(host) ? test : noTest);

@@ -51,7 +51,7 @@ describe.each(HOSTS)("the $name host's catalogue", async (host) => {
   const PROVIDERS = Object.keys(MODELS);
   const usable = PROVIDERS.flatMap((provider) => Object.values<Model<Api>>(MODELS[provider]));
 
-  it.each(PICKS[host.name] ?? [])("%s", (row) => {
+  it.each(PICKS[host.name])("%s", (row) => {
     const [provider = "", trunk = "", ...picks] = row.split(" ");
     expect(pickIds(MODELS[provider][trunk], usable)).toEqual(picks);
   });

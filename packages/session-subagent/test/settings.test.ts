@@ -136,6 +136,7 @@ it.each(JSON_SCHEMAS)("%s is fresh (npm run schemas), and the manual has each of
     ...Object.keys(properties),
     ...Object.values({ ...properties, ...patternProperties }).flatMap(keysOf),
   ];
+  expect(keysOf(schema)).not.toEqual([]);
   expect(keysOf(schema).filter((key) => !manual.includes(`${key}\``))).toEqual([]);
 });
 
