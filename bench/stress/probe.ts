@@ -1,10 +1,11 @@
-// An extension that measures pi from the inside. Like any user's extension, it is loaded again in every worker.
+// An extension that measures pi from the inside. Like any user's extension, it starts once, and its hooks also run in workers.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getHeapCodeStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-globalThis.stressProbe ??= { starts: 0, shutdowns: 0, sessions: [] };
+// Global, so that a second copy of this extension would be counted too.
+globalThis.stressProbe ??= { starts: 0, shutdowns: 0, sessions: [], known: new WeakSet() };
 const seen = globalThis.stressProbe;
 
 async function heapAfterCollection(): Promise<number> {
@@ -29,9 +30,11 @@ async function weigh(file: string, heap: number): Promise<number> {
 }
 
 export default function probe(pi) {
-  pi.on("session_start", (_event, { sessionManager }) => {
-    if (sessionManager.getSessionFile()) return;
-    seen.starts++;
+  pi.on("session_start", () => void seen.starts++);
+  pi.on("before_provider_request", (_event, { sessionManager }) => {
+    // Only the trunk's session has a file.
+    if (sessionManager.getSessionFile() || seen.known.has(sessionManager)) return;
+    seen.known.add(sessionManager);
     seen.sessions.push(new WeakRef(sessionManager));
   });
   pi.on("session_shutdown", () => void seen.shutdowns++);
@@ -48,6 +51,7 @@ export default function probe(pi) {
         handles: process.getActiveResourcesInfo().filter((name) => !name.startsWith("TCP")).length,
         listeners: listeners.length,
         sessions: seen.sessions.filter((session) => session.deref()).length,
+        watched: seen.sessions.length,
         starts: seen.starts,
         shutdowns: seen.shutdowns,
       };

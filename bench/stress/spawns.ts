@@ -98,11 +98,13 @@ export async function stressSpawns(host: Host, count: number, seed: number) {
       ...pi.provider.problems,
       ...checkJobs(jobs, readSession(pi.agentDir)),
       heap > stored + code + SLACK && "memory grew by more than the session stores",
+      last.watched < count && `the probe saw only ${last.watched} workers' sessions`,
       last.sessions > 0 && `${last.sessions} workers' sessions are still in memory`,
       last.handles > first.handles && "handles were left open",
       last.listeners > first.listeners && "listeners were left behind",
       leftOpen > 0 && `${leftOpen} requests were left open`,
-      (last.starts < count || last.starts !== last.shutdowns) && `${last.starts} starts, ${last.shutdowns} shutdowns`,
+      (last.starts !== 1 || last.shutdowns > 0) &&
+        `an extension had ${last.starts} starts, ${last.shutdowns} shutdowns`,
       (exitCode !== 0 || stderr) && `pi ended with code ${exitCode}: ${stderr}`,
     ].filter(Boolean);
     const figures = [
