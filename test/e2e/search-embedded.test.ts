@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { NO_MATCH } from "../../packages/tool-semble/src/prompts.ts";
+import { NO_MATCH } from "../../packages/tool-semble/src/format.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
 import { ANY_HOST, PACKAGES } from "../support/hosts.ts";
 import { NAME_CASES, NAMED_FILES } from "../support/names.ts";

@@ -3,16 +3,23 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { digestOf, handOverSkills, readSkill, shortenSkills } from "../src/context/skills.ts";
-import { SKILL_TEXT } from "../src/context/wording.ts";
+import {
+  digestOf,
+  handOverSkills,
+  readSkill,
+  shortenSkills,
+  skillBlock,
+  skillGivenAbove,
+  TRUNK_DIGEST_NOTE,
+} from "../src/context/skills.ts";
 import { invocationIn } from "../src/store/history.ts";
 import { estimateTokens } from "../src/text/tokens.ts";
 
 const LONG = "Take one more step. ".repeat(200).trim();
-const block = (name, body) => SKILL_TEXT.block(name, `/s/${name}/SKILL.md`, `/s/${name}`, body);
+const block = (name, body) => skillBlock(name, `/s/${name}/SKILL.md`, `/s/${name}`, body);
 const user = (content) => ({ role: "user", content, timestamp: 1 });
 const invoke = (name, body) => invocationIn(user(block(name, body)));
-const digest = (body) => digestOf(invoke("a", body), SKILL_TEXT.trunkDigest);
+const digest = (body) => digestOf(invoke("a", body), TRUNK_DIGEST_NOTE);
 
 function sent(texts, form = ({ block }) => block) {
   const messages = texts.map(user);
@@ -43,7 +50,7 @@ test("a digest names sections, not comments in code, whatever the line ends", ()
 
 test("a pointer is only to the latest text of that skill, and the user's words stay", () => {
   const [one, two] = [block("a", "one"), block("a", "two")];
-  expect(sent([one, `${one}\n\n$& now`, two, one])).toEqual([one, `${SKILL_TEXT.above("a")}\n\n$& now`, two, one]);
+  expect(sent([one, `${one}\n\n$& now`, two, one])).toEqual([one, `${skillGivenAbove("a")}\n\n$& now`, two, one]);
 });
 
 test("a later message never changes an earlier one", () => {
@@ -58,7 +65,7 @@ test("a worker is told to load a skill for which it has no room, and the history
   const { skills, rest } = handOverSkills(history, history.map(invocationIn), "Go", 2000);
   expect(skills[0].content).toBe("[Skill in use, to load again: a]");
   expect(skills[1].content).toContain(block("b", LONG));
-  expect(rest.map(({ content }) => content)).toEqual([block("a", LONG), SKILL_TEXT.above("b")]);
+  expect(rest.map(({ content }) => content)).toEqual([block("a", LONG), skillGivenAbove("b")]);
   expect(history[1].content).toBe(block("b", LONG));
 });
 

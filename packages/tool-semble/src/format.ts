@@ -5,7 +5,6 @@ import { truncateHead } from "@mariozechner/pi-coding-agent";
 import type { Content, Hit, SearchRequest } from "./engines/engine.ts";
 import type { Finding, Lookup, Place } from "./lookup/lookup.ts";
 import { parseName } from "./lookup/question.ts";
-import { LOOKUP, NO_MATCH, OUTPUT_CUT } from "./prompts.ts";
 
 const MAX_FILES = 25;
 const MAX_OTHERS = 10;
@@ -22,21 +21,29 @@ function pathsFrom(cwd: string): PathOf {
   return (file) => relative(base, file).replaceAll(sep, "/");
 }
 
+const ownerNote = (name: string): string => `[in ${name}]`;
+
 function formatHit({ file, start, end, code, owner, numbers }: Hit, pathOf: PathOf): string {
   const lines = code
     .trimEnd()
     .split("\n")
     .map((line, at) => `${numbers?.[at] ?? start + at}:${line}`);
-  const notes = [owner && LOOKUP.owner(owner), numbers && numbers.length <= end - start && LOOKUP.shortened].filter(
-    Boolean,
-  );
+  const notes = [
+    owner && ownerNote(owner),
+    numbers && numbers.length <= end - start && "[Some lines are left out.]",
+  ].filter(Boolean);
   return [`${pathOf(file)}:${start}-${end}`, ...notes, ...lines].join("\n");
 }
+
+export const OUTPUT_CUT = "[Cut at the output limit. Lower top_k, or read the last range.]";
 
 function joinHits(hits: Hit[], pathOf: PathOf): string {
   const { content, truncated } = truncateHead(hits.map((hit) => formatHit(hit, pathOf)).join("\n\n"));
   return truncated ? `${content}\n\n${OUTPUT_CUT}` : content;
 }
+
+export const NO_MATCH =
+  "No matches. Ignored, minified and unknown files and those over 1 MB are skipped. For docs or config, set content.";
 
 export const formatHits = (hits: Hit[], cwd: string): string =>
   hits.length === 0 ? NO_MATCH : joinHits(hits, pathsFrom(cwd));
@@ -56,15 +63,15 @@ function clipLine(line: string, sought: string): string {
   return `${from > 0 ? "…" : ""}${shown}${from + LINE_LENGTH < line.length ? "…" : ""}`;
 }
 
+const moreNote = (count: number, what: string): string => `${count} more ${what} are not listed. Give a narrower path.`;
+
 function countByFile(uses: Place[], pathOf: PathOf): string[] {
   const byFile = new Map<string, number[]>();
   for (const { file, line } of uses) if (!byFile.get(file)?.push(line)) byFile.set(file, [line]);
   const lines = [...byFile]
     .sort((a, b) => b[1].length - a[1].length)
     .map(([file, at]) => `${pathOf(file)}: ${at.length}${uses.length <= MAX_NUMBERED ? ` (${at.join(" ")})` : ""}`);
-  return lines.length > MAX_FILES
-    ? [...lines.slice(0, MAX_FILES), LOOKUP.more(lines.length - MAX_FILES, "files")]
-    : lines;
+  return lines.length > MAX_FILES ? [...lines.slice(0, MAX_FILES), moreNote(lines.length - MAX_FILES, "files")] : lines;
 }
 
 interface Showing {
@@ -84,17 +91,23 @@ function formatFinding(
 ): string {
   const name = isLiteral ? subject : parseName(subject).name;
   const isListed = uses.length <= maxListed;
-  const title = isLiteral ? LOOKUP.matches(name) : LOOKUP.usesOf(name);
-  const searched = scope.isFile ? pathOf(scope.path) : LOOKUP.searched(content, pathOf(scope.path));
+  const title = isLiteral ? `Matches of ${JSON.stringify(name)}` : `Uses of the name ${name}`;
+  const path = pathOf(scope.path);
+  const kinds = content === "all" ? "code, docs and config" : content;
+  const searched = scope.isFile ? path : kinds + (path && ` under ${path}`);
+  const coverage =
+    skipped > 0 ? `incomplete: ${skipped} large, minified or unreadable files were skipped` : `complete in ${searched}`;
   const listUses = (): string[] => [
-    LOOKUP.uses(title, uses.length, { skipped, isListed, searched }),
+    `${title}: ${uses.length}, ${coverage}${isListed ? "" : "; by file (give one as path for its lines)"}`,
     ...(isListed ? uses.map((place) => formatPlace(place, name)) : countByFile(uses, pathOf)),
   ];
   return [
-    ...(!isLiteral && hits.length === 0 ? [LOOKUP.undefined(subject, pathOf(scope.path))] : []),
-    ...(isElsewhere ? [LOOKUP.elsewhere(subject)] : []),
-    ...(others.length > 0 ? [LOOKUP.others, ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place))] : []),
-    ...(others.length > MAX_OTHERS ? [LOOKUP.more(others.length - MAX_OTHERS, "definitions")] : []),
+    ...(!isLiteral && hits.length === 0 ? [`No definition of ${subject} was found${path && ` in ${path}`}.`] : []),
+    ...(isElsewhere
+      ? [`${subject} was not found as written. It may be inherited: those above have its last name.`]
+      : []),
+    ...(others.length > 0 ? ["Also defined:", ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place))] : []),
+    ...(others.length > MAX_OTHERS ? [moreNote(others.length - MAX_OTHERS, "definitions")] : []),
     ...(isRepeated ? [] : listUses()),
   ].join("\n");
 }
@@ -104,7 +117,7 @@ export function formatLookup(hits: Hit[], { findings, skipped }: Lookup, showing
   const pathOf = pathsFrom(cwd);
   const longLines: { label: string; sought: string }[] = [];
   const formatPlace: FormatPlace = ({ file, line, text, owner }, sought = "") => {
-    const label = `${pathOf(file)}:${line}: ${owner ? `${LOOKUP.owner(owner)} ` : ""}`;
+    const label = `${pathOf(file)}:${line}: ${owner ? `${ownerNote(owner)} ` : ""}`;
     if (text.trim().length > LINE_LENGTH) longLines.push({ label, sought });
     return label + text.trim();
   };

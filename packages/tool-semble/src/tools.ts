@@ -6,7 +6,6 @@ import { type Answer, formatHits } from "./format.ts";
 import { aroundResultHooks, askGatesToRead, textOf, withText } from "./hooks/host.ts";
 import { isReplaced } from "./hooks/local-call.ts";
 import { isWithin, locate } from "./paths.ts";
-import { LOCAL_NOTE, RELATED_PROMPT, SEARCH_PROMPT } from "./prompts.ts";
 import { lookOf } from "./render.ts";
 import { DEFAULT_TOP_K } from "./settings.ts";
 
@@ -20,6 +19,8 @@ const TOOLS = ["semble_search", "semble_find_related"];
 
 /** By the content of the result that shows them clipped. */
 const answers = new WeakMap<object, Answer>();
+
+const LOCAL_NOTE = "[From local files. An extension replaces read, which may see other files.]";
 
 function obeyUsersHooks(pi: ExtensionAPI): void {
   // The user's gates know `read`, but not these tools.
@@ -41,6 +42,17 @@ function obeyUsersHooks(pi: ExtensionAPI): void {
     return answer ? withText(result, answer.clip(textOf(result))) : result;
   });
 }
+
+export const SEARCH_PROMPT = {
+  description:
+    'Names (Class.method other_name) give each whole definition and every use; "quoted text" every exact match; other words ranked chunks. Lines are numbered. path: file or folder.',
+  promptSnippet: "Find definitions, uses and code; one call in place of grep, then sed or read",
+};
+
+export const RELATED_PROMPT = {
+  description: "Find code like that at file_path:line.",
+  promptSnippet: "Find similar code",
+};
 
 export function registerSearchTools(pi: ExtensionAPI, engine: Engine, maxMegabytes: number): void {
   obeyUsersHooks(pi);

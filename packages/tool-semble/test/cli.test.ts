@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readHits } from "../src/engines/cli.ts";
 import { describeFailure } from "../src/engines/cli-process.ts";
-import { formatHits } from "../src/format.ts";
+import { formatHits, OUTPUT_CUT } from "../src/format.ts";
 import { isWithin } from "../src/paths.ts";
-import { OUTPUT_CUT } from "../src/prompts.ts";
 
 test("a traceback is cut down to its cause", () => {
   const stderr = 'Traceback (most recent call last):\n  File "a.py", line 1\n    load()\nOSError: no model\nTry again.';

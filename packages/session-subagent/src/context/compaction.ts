@@ -14,9 +14,9 @@ import { CONVERSATION, keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../
 import { billOf } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { type Count, countRequest, estimateTokens, loadTokenizer, providerCount, sizeOfAll } from "../text/tokens.ts";
+import { skillLeftOut } from "./skills.ts";
 import { compactionThreshold, fixedText, type Recalled, type Scope, type Stage } from "./stage.ts";
 import { bindsThinking, hasThinking, withoutThinking } from "./thinking.ts";
-import { COMPACTION_TEXT } from "./wording.ts";
 
 /**
  * The index of the first message to keep: about `keepTokens` of them, and at least the newest step. 0 if there is none.
@@ -47,6 +47,12 @@ function requestIn(dropped: AgentMessage[], kept: AgentMessage[]): string[] {
   return saidIn(dropped.slice(answer + 1));
 }
 
+const requestPin = (text: string): string => `# The user's request, word for word\n${text}`;
+
+const earlierTaskPin = (text: string): string => `# Your task before this one, word for word. It may be done\n${text}`;
+
+const steeringPin = (text: string): string => `# What the user told you meanwhile, word for word\n${text}`;
+
 /**
  * What follows a summary. A worker always keeps its task and the user's words, and the trunk the user's newest message.
  * The rest shares `budget`.
@@ -63,21 +69,21 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
   const skills = [...new Map([...(worker?.skills ?? []), ...skillsIn(dropped)].map(({ name, block }) => [name, block]))]
     .reverse()
     .filter(([, text]) => !request.some((said) => said.includes(text)))
-    .map(([name, text]) => (fits(text) ? COMPACTION_TEXT.skill(name, text) : COMPACTION_TEXT.skillLeftOut(name)));
-  if (!worker) return [...skills, ...(request.length > 0 ? [COMPACTION_TEXT.request(request.join("\n\n"))] : [])];
+    .map(([name, text]) => (fits(text) ? `# Skill in use: ${name}\n${text}` : skillLeftOut(name)));
+  if (!worker) return [...skills, ...(request.length > 0 ? [requestPin(request.join("\n\n"))] : [])];
 
   const [lost, present] = [saidIn(dropped), saidIn(kept)];
   const steering = lost.filter((text) => text.startsWith(STEERING));
   // A resumed worker's task may be no more than "Go on". An inherited conversation may quote another worker's task.
   const before = [...lost, ...present].filter((text) => taskIn(text) && !text.startsWith(CONVERSATION)).at(-2);
   const earlier = before && lost.includes(before) ? taskIn(before) : undefined;
-  const earlierTask = earlier && fits(earlier) ? [COMPACTION_TEXT.earlierTask(earlier)] : [];
+  const earlierTask = earlier && fits(earlier) ? [earlierTaskPin(earlier)] : [];
   return [
     ...skills,
     ...[worker.conversation(room)].filter(Boolean),
     ...earlierTask,
     ...(present.includes(worker.task) ? [] : [worker.task]),
-    ...(steering.length > 0 ? [COMPACTION_TEXT.steering(steering.join("\n\n"))] : []),
+    ...(steering.length > 0 ? [steeringPin(steering.join("\n\n"))] : []),
   ];
 }
 
@@ -177,7 +183,7 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
     const firstKeptEntryId = firstKept && ids.get(keyOf(firstKept));
     if (!firstKeptEntryId) return undefined;
     const pins = [
-      ...(scope.hasPlan() ? [COMPACTION_TEXT.plan] : []),
+      ...(scope.hasPlan() ? ["[There is a shared plan: the task tool lists it.]"] : []),
       ...pinsAt(ctx, branch, firstKeptEntryId, scope.round?.recall(ctx)),
     ];
     if (sizeOfAll(messages.slice(0, cut)) - estimateTokens(pins.join("")) < margin) return undefined;

@@ -15,7 +15,6 @@ import {
 } from "../text/outline.ts";
 import { estimateTokens } from "../text/tokens.ts";
 import { stem } from "../text/words.ts";
-import { PROMPT_TEXT } from "./wording.ts";
 
 /** Wide on purpose: a false match costs a few tokens, and a miss loses a rule. */
 const ENGLISH =
@@ -85,13 +84,15 @@ function meaningOf(passage: MarkdownBlock, title: MarkdownBlock | undefined): st
   return JSON.stringify([names.join("\n").toLowerCase(), blockText(passage)]);
 }
 
+const REPEATED = "[Repeated below]";
+
 /** The nearest copy stays, since it overrides what stands between, and is the last to be shortened. */
 function findRepeats(files: MarkdownBlock[][]): Set<MarkdownBlock> {
   const seen = new Set<string>();
   const repeats = new Set<MarkdownBlock>();
   for (const blocks of files.toReversed()) {
     const title = findTitle(blocks);
-    const passages = blocks.filter((block) => !block.level && blockText(block).length > PROMPT_TEXT.repeated.length);
+    const passages = blocks.filter((block) => !block.level && blockText(block).length > REPEATED.length);
     for (const passage of passages) if (seen.has(meaningOf(passage, title))) repeats.add(passage);
     for (const passage of passages) seen.add(meaningOf(passage, title));
   }
@@ -99,13 +100,14 @@ function findRepeats(files: MarkdownBlock[][]): Set<MarkdownBlock> {
 }
 
 function withoutRepeats(blocks: MarkdownBlock[], repeats: Set<MarkdownBlock>): string {
-  const mark = (before?: MarkdownBlock): string[] => (before && repeats.has(before) ? [] : [PROMPT_TEXT.repeated, ""]);
+  const mark = (before?: MarkdownBlock): string[] => (before && repeats.has(before) ? [] : [REPEATED, ""]);
   return blocks.flatMap((block, index) => (repeats.has(block) ? mark(blocks[index - 1]) : block.lines)).join("\n");
 }
 
 function digestSection(section: MarkdownBlock[], repeats: Set<MarkdownBlock>): string {
   const [first] = section;
-  const lines = [PROMPT_TEXT.section(first?.level ? (first.lines[0] ?? "") : "", rangeOf(section))];
+  const heading = first?.level ? (first.lines[0] ?? "") : "";
+  const lines = [`${heading} [lines ${rangeOf(section)}]`.trim()];
   const rules = new Map(section.map((block) => [block, block.level || repeats.has(block) ? "" : rulesIn(block)]));
   const needed = new Set(section.flatMap((block) => (rules.get(block) ? block.parents : [])));
   for (const block of section) {
@@ -116,6 +118,9 @@ function digestSection(section: MarkdownBlock[], repeats: Set<MarkdownBlock>): s
   }
   return lines.join("\n");
 }
+
+const digestNote = (path: string): string =>
+  `[Only headings and rules are shown. Before work that a section bears on, read its lines in ${path}]`;
 
 export function fitContextFiles(files: ContextFile[], fitting: Fitting): Fitted[] {
   const outlines = files.map(({ content }) => outline(content));
@@ -129,7 +134,7 @@ export function fitContextFiles(files: ContextFile[], fitting: Fitting): Fitted[
   return fitted.map((file, index) => {
     if (excess <= 0 || !fitting.digestContextFiles) return file;
     const sections = sectionsOf(outlines[index] ?? []).map((section) => digestSection(section, repeats));
-    const sent = [PROMPT_TEXT.digest(file.path), ...sections].join("\n");
+    const sent = [digestNote(file.path), ...sections].join("\n");
     const saved = estimateTokens(file.sent) - estimateTokens(sent);
     if (saved <= 0) return file;
     excess -= saved;
@@ -163,7 +168,7 @@ export function relevantSections(files: Fitted[], task: string): string[] {
       sectionsOf(outline(content)).map((blocks) => {
         const body = blocks.map(blockText).join("\n\n");
         const headings = topicsOf(blocks.flatMap((block) => (block.level ? blockText(block) : [])).join("\n"));
-        return { text: PROMPT_TEXT.excerpt(path, rangeOf(blocks), body), headings, terms: topicsOf(body), score: 0 };
+        return { text: `[${path}:${rangeOf(blocks)}]\n${body}`, headings, terms: topicsOf(body), score: 0 };
       }),
     );
   for (const term of topicsOf(task)) {
@@ -189,7 +194,7 @@ export function prefaceWithSections(files: ContextFile[], fitting: Fitting): (ta
     const sections = relevantSections(fitted, task).filter((section) => !given.has(section));
     for (const section of sections) given.add(section);
     return sections.length > 0
-      ? [{ role: "user", content: [PROMPT_TEXT.excerpts, ...sections].join("\n\n"), timestamp: 0 }]
+      ? [{ role: "user", content: ["# Project instructions for your task", ...sections].join("\n\n"), timestamp: 0 }]
       : [];
   };
 }

@@ -5,7 +5,6 @@ import { stripVTControlCharacters } from "node:util";
 import { type Command, parse } from "unbash";
 import type { Keep } from "../config/schemas.ts";
 import { sliceText } from "../text/content.ts";
-import { CUT_TEXT } from "./wording.ts";
 
 /** They print files, or the part of their input that the model chose. */
 const VIEWERS =
@@ -236,10 +235,19 @@ function tailOf(text: string, room: number): string {
   return start < room / 2 ? tail.slice(start) : tail;
 }
 
+const cutNote = (from: number, to: number, total: number, path: string): string =>
+  `[Cut in lines ${from}-${to} of ${total}. For those, read with offset=${from} limit=${to - from + 1}. Full output: ${path}]`;
+
+const FAILURES_HEADING = "[Possible failures in the cut:]";
+
+const MORE_FAILURES = "[More possible failures did not fit: search the file.]";
+
+const END_OF_CUT = "[End of cut]";
+
 /** The result is at most `chars` long, its notes included. */
 export async function cutText(chunks: Chunks, { keep, chars, hasSource, path }: Cut): Promise<string> {
   const big = 999_999_999;
-  const notes = [CUT_TEXT.gap(big, 2 * big, big, path), CUT_TEXT.failures, CUT_TEXT.moreFailures, CUT_TEXT.gapEnd];
+  const notes = [cutNote(big, 2 * big, big, path), FAILURES_HEADING, MORE_FAILURES, END_OF_CUT];
   const room = Math.max(0, chars - notes.join("\n\n").length);
   const headRoom = (ends: number): number => Math.floor(ends * HEAD_SHARE[keep]);
   const tailRoom = (ends: number): number => Math.floor(ends) - headRoom(ends);
@@ -271,9 +279,9 @@ export async function cutText(chunks: Chunks, { keep, chars, hasSource, path }: 
   const total = last.endsWith("\n") ? lastLine - 1 : lastLine;
   return [
     ...(head ? [head.replace(/\r?\n$/, "")] : []),
-    CUT_TEXT.gap(countBreaks(head) + 1, lineBeforeTail, total, path),
-    ...(shown.length > 0 ? [CUT_TEXT.failures, ...shown.map(({ text }) => text)] : []),
-    ...(hasMore ? [CUT_TEXT.moreFailures] : shown.length > 0 ? [CUT_TEXT.gapEnd] : []),
+    cutNote(countBreaks(head) + 1, lineBeforeTail, total, path),
+    ...(shown.length > 0 ? [FAILURES_HEADING, ...shown.map(({ text }) => text)] : []),
+    ...(hasMore ? [MORE_FAILURES] : shown.length > 0 ? [END_OF_CUT] : []),
     ...(tail ? [tail] : []),
   ].join("\n");
 }

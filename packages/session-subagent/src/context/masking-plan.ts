@@ -12,7 +12,6 @@ import { estimateTokens, sizeOf, sizeOfAll, thinkingTokens } from "../text/token
 import type { SaveText } from "./outputs.ts";
 import { compactionThreshold } from "./stage.ts";
 import { hasThinking, isInherited, refusesSignature } from "./thinking.ts";
-import { MASK_TEXT } from "./wording.ts";
 
 /** About the size of a placeholder with a path. Text under twice that is not worth the risk of a second look. */
 const PLACEHOLDER_TOKENS = 30;
@@ -52,22 +51,32 @@ function outputCandidate(message: AgentMessage, size: number, describe: (save: S
   return isWorthMasking(size) ? [{ saving: size - PLACEHOLDER_TOKENS, mask }] : [];
 }
 
+const savedPlaceholder = (lines: number, path: string): string => `[Masked: ${lines} lines, saved in ${path}]`;
+
 function resultCandidate(message: ToolResultMessage, call: ToolCall | undefined) {
   const text = textOf(message.content);
   // A skill may also be read through the shell.
   const source = String(call?.arguments.path ?? call?.arguments.command ?? "");
   if (KEPT_TOOLS.includes(message.toolName) || /\bSKILL\.md\b/i.test(source)) return [];
   if (message.toolName === "read")
-    return outputCandidate(message, sizeOf(message), () => MASK_TEXT.read(linesOf(text)));
+    return outputCandidate(
+      message,
+      sizeOf(message),
+      () => `[Masked: ${linesOf(text)} lines. Read it again if you need it.]`,
+    );
   const outcome = outcomeOfResult(message);
   if (outcome) {
     const about = oneLine(outcome.task, ABOUT_LENGTH);
     const size = sizeOf(message) - estimateTokens(about);
-    return outputCandidate(message, size, (save) => MASK_TEXT.report(outcome.worker, about, save(text)));
+    return outputCandidate(
+      message,
+      size,
+      (save) => `[Masked report of ${outcome.worker}, saved in ${save(text)}] ${about}`,
+    );
   }
   // Another tool's image could not be had again.
   if (message.content.some(({ type }) => type === "image")) return [];
-  return outputCandidate(message, sizeOf(message), (save) => MASK_TEXT.saved(linesOf(text), save(text)));
+  return outputCandidate(message, sizeOf(message), (save) => savedPlaceholder(linesOf(text), save(text)));
 }
 
 /** The argument that holds the bulk of a call, if it is one that the model has no need to read again. */
@@ -82,9 +91,10 @@ function textOfBulk(call: ToolCall): string {
 
 function shortenArguments(call: ToolCall, save: SaveText): Record<string, unknown> {
   const text = textOfBulk(call);
-  const placeholder = MASK_TEXT.argument(save(text));
+  // `refuseMaskedCopies` in masking.ts recognises this placeholder by its wording.
+  const placeholder = `[Masked argument: ${save(text)}]`;
   // Models take an empty `newText` for a deletion.
-  if (call.name === "edit") return { ...call.arguments, edits: [{ oldText: MASK_TEXT.oldText, newText: placeholder }] };
+  if (call.name === "edit") return { ...call.arguments, edits: [{ oldText: "[Masked]", newText: placeholder }] };
   // A path says what a write was for. Only its opening says so of a command or a task.
   const opening = call.name === "write" ? "" : sliceText(text, 0, OPENING_LENGTH);
   return { ...call.arguments, [bulkOf(call) ?? ""]: opening + placeholder };
@@ -133,7 +143,7 @@ export function findCandidates(messages: AgentMessage[], [start, end]: [number, 
     if (message.role === "toolResult") return resultCandidate(message, calls.get(message));
     if (message.role !== "bashExecution" || message.excludeFromContext) return [];
     const { output } = message;
-    return outputCandidate(message, estimateTokens(output), (save) => MASK_TEXT.saved(linesOf(output), save(output)));
+    return outputCandidate(message, estimateTokens(output), (save) => savedPlaceholder(linesOf(output), save(output)));
   }
   return messages
     .slice(start, end)

@@ -13,7 +13,6 @@ import { keyOf, type Masks, masksOn } from "../store/history.ts";
 import { blocksOf } from "../text/content.ts";
 import { fixedText, type Scope, type Stage } from "./stage.ts";
 import { hasThinking, refusesSignature, withoutThinking } from "./thinking.ts";
-import { MASK_TEXT } from "./wording.ts";
 
 function editResponse(
   message: AssistantMessage,
@@ -109,11 +108,14 @@ async function findBatch(
   }
 }
 
+/** What `shortenArguments` in masking-plan.ts puts in place of a long argument. */
+const ARGUMENT_PLACEHOLDER = /\[Masked argument: [^\]]*\d{15}\.txt\]/;
+
 /** A model can take its own masked calls for the way to write one. */
 export function refuseMaskedCopies(pi: ExtensionAPI, scope: Scope): void {
   pi.on("tool_call", ({ input }, ctx) =>
-    !scope.isPlain(ctx) && MASK_TEXT.isArgument.test(JSON.stringify(input))
-      ? { block: true, reason: MASK_TEXT.copied }
+    !scope.isPlain(ctx) && ARGUMENT_PLACEHOLDER.test(JSON.stringify(input))
+      ? { block: true, reason: "That is a placeholder from old history. Send the real text." }
       : undefined,
   );
 }

@@ -18,15 +18,18 @@ import type { PromptEdits } from "../host/prompt.ts";
 import { arrangeTools } from "../host/session.ts";
 import type { Fitting } from "./context-files.ts";
 import { onlyDelegates, type Scope, type Stage } from "./stage.ts";
-import { PROMPT_TEXT } from "./wording.ts";
 
 /** Only pi's own lines, so that one which an extension added below them stays. */
 const PI_DOCS =
   /^Pi documentation \(read only when .*\n- Main documentation: (.+)([\\/])README\.md\n- Additional docs: \1\2docs\n- Examples: \1\2examples \(.*(?:\n- (?:When reading pi docs|When asked about: extensions|When working on pi topics|Always read pi \.md|Before implementing harness).*)+/m;
 
+/** Keep the first two words: the orchestrator finds the end of the prompt's tool list by them. */
+const piDocsLine = (folder: string): string =>
+  `Pi documentation (read only if asked about pi): README.md, docs/ and examples/ in ${folder}`;
+
 /** pi's guide to its own manual, as one line that still leads there. */
 export function shortenPiDocs(prompt: string): string {
-  return prompt.replace(PI_DOCS, (_all, folder: string) => PROMPT_TEXT.piDocs(folder));
+  return prompt.replace(PI_DOCS, (_all, folder: string) => piDocsLine(folder));
 }
 
 const LIST = /(?<= in tool (?:commands|calls)\.\n\n)<available_skills>\n(.*?)<\/available_skills>/s;
@@ -42,7 +45,7 @@ function toMarkdown(entries: string): string {
   for (const match of entries.matchAll(SKILL)) {
     const [, name = "", description = "", path = ""] = match.map(decode);
     const [, folder, own, file] = /^(.*[\\/])([^\\/]+)([\\/]SKILL\.md)$/.exec(path) ?? [];
-    const heading = PROMPT_TEXT.skillsAt(own === name ? `${folder}<name>${file}` : path);
+    const heading = own === name ? `At ${folder}<name>${file}:` : `At ${path}:`;
     const group = groups.get(heading) ?? [heading];
     group.push(`- ${name}: ${description.trim().replace(/\s+/g, " ")}`);
     groups.set(heading, group);
@@ -80,7 +83,9 @@ function preload(name: string, skills: Skill[], tell: Tell): string[] {
   try {
     if (!skill) throw new Error("pi has no skill of that name");
     const body = stripFrontmatter(readFileSync(skill.filePath, "utf8").replace(/^\uFEFF/, "")).trim();
-    return [PROMPT_TEXT.preloaded(skill, body)];
+    return [
+      `<skill name="${skill.name}" location="${skill.filePath}">\nAlready loaded. Its paths start at ${skill.baseDir}.\n\n${body}\n</skill>`,
+    ];
   } catch (error) {
     tell(`context.preloadSkills: "${name}" is not preloaded: ${error instanceof Error ? error.message : error}.`);
     return [];

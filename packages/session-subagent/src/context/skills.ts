@@ -18,7 +18,6 @@ import { type MarkdownBlock, markCode, outline, titleOf } from "../text/outline.
 import { estimateTokens, lengthFor } from "../text/tokens.ts";
 import { nearest } from "../text/words.ts";
 import { onlyDelegates, type Scope, type Stage } from "./stage.ts";
-import { COMPACTION_TEXT, SKILL_TEXT } from "./wording.ts";
 
 const DIGEST_TOKENS = 200;
 /** Below this, a digest saves less than one call for the whole would cost. */
@@ -54,7 +53,7 @@ export function digestOf({ block, body }: Invocation, note: string): string {
     lines.filter((line, at) => !isCode[at] && line.trim()).join("\n"),
     room - estimateTokens(sections),
   );
-  return [tag, note, opening, sections && SKILL_TEXT.sections(sections), "</skill>"].filter(Boolean).join("\n");
+  return [tag, note, opening, sections && `Sections: ${sections}`, "</skill>"].filter(Boolean).join("\n");
 }
 
 /** In characters. A shorter body could be in the system prompt by chance. */
@@ -68,12 +67,14 @@ interface Shortening {
   digest(invocation: Invocation): string;
 }
 
+export const skillGivenAbove = (name: string): string => `[Use the skill ${name}, given above.]`;
+
 /** Edits the request's own copies in place: given new objects, the new host would rewrite its system messages. */
 export function shortenSkills(messages: AgentMessage[], { invoked, systemPrompt, digest }: Shortening): void {
   function firstForm(invocation: Invocation): string {
     const { name, body } = invocation;
     const isPreloaded = body.length >= LEAST_PRELOADED && systemPrompt.includes(body);
-    return isPreloaded ? SKILL_TEXT.preloaded(name) : digest(invocation);
+    return isPreloaded ? `[Use the skill ${name}, given in the system prompt.]` : digest(invocation);
   }
   function send(message: AgentMessage, { block }: Invocation, text: string): void {
     if (text !== block) Object.assign(message, replaceBlock(message, block, text));
@@ -86,7 +87,7 @@ export function shortenSkills(messages: AgentMessage[], { invoked, systemPrompt,
   const latest = new Map<string, string>();
   for (const [message, invocation] of invocationsIn(messages)) {
     const { name, block } = invocation;
-    send(message, invocation, latest.get(name) === block ? SKILL_TEXT.above(name) : firstForm(invocation));
+    send(message, invocation, latest.get(name) === block ? skillGivenAbove(name) : firstForm(invocation));
     latest.set(name, block);
   }
 }
@@ -114,9 +115,13 @@ export function listSkills(pi: ExtensionAPI): SkillFile[] {
     .map(({ name, sourceInfo }) => ({ name: name.slice("skill:".length), path: sourceInfo.path }));
 }
 
+/** The form in which pi itself sends a skill that the user invokes. */
+export const skillBlock = (name: string, path: string, folder: string, body: string): string =>
+  `<skill name="${name}" location="${path}">\nReferences are relative to ${folder}.\n\n${body}\n</skill>`;
+
 export function loadSkill({ name, path }: SkillFile): { block: string; isUserOnly: boolean } {
   const { frontmatter, body } = parseFrontmatter(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
-  const block = SKILL_TEXT.block(name, path, dirname(path), body.trim());
+  const block = skillBlock(name, path, dirname(path), body.trim());
   return { block, isUserOnly: frontmatter["disable-model-invocation"] === true };
 }
 
@@ -132,12 +137,13 @@ export async function readSkill(asked: string, skills: SkillFile[], invoked: Inv
   if (stored) return skill ? (await load(skill).catch(() => stored)).block : stored.block;
   if (skill) {
     const { block, isUserOnly } = await load(skill);
-    if (isUserOnly) throw new Error(SKILL_TEXT.userOnly(skill.name));
+    if (isUserOnly) throw new Error(`Only the user may invoke it, with /skill:${skill.name}.`);
     return block;
   }
   const loaded = await Promise.all(skills.map((one) => load(one).catch(() => undefined)));
   const open = [...skills.filter((_, index) => loaded[index]?.isUserOnly === false), ...invoked].map((one) => one.name);
-  throw new Error(SKILL_TEXT.unknown(nearest(wanted.slice(0, NAME_LENGTH), open)));
+  const closest = nearest(wanted.slice(0, NAME_LENGTH), open);
+  throw new Error(`No such skill.${closest ? ` The nearest is ${closest}.` : ""}`);
 }
 
 function createSkillTool(
@@ -147,7 +153,7 @@ function createSkillTool(
   return {
     name: SKILL_TOOL,
     label: "Skill",
-    description: SKILL_TEXT.description,
+    description: "Load a skill's full text.",
     parameters,
     async execute(_id, { name }, _signal, _onUpdate, ctx) {
       const text = await readSkill(name, listSkills(trunk), invoked(ctx));
@@ -156,11 +162,14 @@ function createSkillTool(
   };
 }
 
+export const TRUNK_DIGEST_NOTE =
+  "[Only a digest. Workers get it whole (unless fresh). To follow it yourself, call get_skill_detail.]";
+
 /** The note that heads a digest, or nothing if this session gets skills whole. */
 function chooseNote(tools: string[], isWorker: boolean, digestEverywhere: boolean): string | undefined {
   if (!tools.includes(SKILL_TOOL)) return undefined;
-  if (digestEverywhere) return SKILL_TEXT.digest;
-  return !isWorker && onlyDelegates(tools) ? SKILL_TEXT.trunkDigest : undefined;
+  if (digestEverywhere) return "[Only a digest. Call get_skill_detail before you follow it.]";
+  return !isWorker && onlyDelegates(tools) ? TRUNK_DIGEST_NOTE : undefined;
 }
 
 export function serveSkills(pi: ExtensionAPI, scope: Scope): Stage {
@@ -214,6 +223,9 @@ interface Handover {
   room: number;
 }
 
+/** Stands for a skill that there is no room to repeat. */
+export const skillLeftOut = (name: string): string => `[Skill in use, to load again: ${name}]`;
+
 /**
  * Takes out the latest text of each skill, unless it is part of `task`. In a message of its own it is never cut with
  * the user's message, and outlasts the worker's compactions.
@@ -228,15 +240,16 @@ export function handOverSkills(history: AgentMessage[], invoked: Invocation[], t
   for (const invocation of newestFirst) {
     const { name, block } = invocation;
     const fits = used + estimateTokens(block) <= room * SKILL_SHARE;
-    const content = fits
-      ? `${block}\n\n${invocation.isLoaded ? SKILL_TEXT.loaded(name) : SKILL_TEXT.inherited}`
-      : COMPACTION_TEXT.skillLeftOut(name);
+    const note = invocation.isLoaded
+      ? `The main session loaded this skill (${name}). Follow it where it bears on your task.`
+      : "The user invoked this skill. Follow it where it bears on your task.";
+    const content = fits ? `${block}\n\n${note}` : skillLeftOut(name);
     if (fits) moved.add(name);
     used += estimateTokens(content);
     skills.unshift({ role: "user", content, timestamp: 0 });
   }
   const point = (message: AgentMessage, { name, block }: Invocation): AgentMessage =>
-    moved.has(name) ? replaceBlock(message, block, SKILL_TEXT.above(name)) : message;
+    moved.has(name) ? replaceBlock(message, block, skillGivenAbove(name)) : message;
   const rest = history.map((message) => {
     if (message.role === "compactionSummary") return invoked.reduce(point, message);
     const invocation = invocationIn(message);

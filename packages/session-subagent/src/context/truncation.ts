@@ -15,7 +15,6 @@ import { textOf } from "../text/content.ts";
 import type { Cut } from "./cut.ts";
 import type { SaveText } from "./outputs.ts";
 import type { Scope, Stage } from "./stage.ts";
-import { CUT_TEXT, DESCRIPTION_TEXT } from "./wording.ts";
 
 /** These bound or page their own results, or are of no use in part. */
 const LEFT_ALONE = /^(?:spawn_\w+_sub_agent|semble_\w+|get_skill_detail|describe_tools|git_read|diff|scratchpad|task)$/;
@@ -62,12 +61,19 @@ async function shellRuleFor(
   };
 }
 
+const shellLimits = (asked: number, log: number): string =>
+  `Output over ${asked} characters${log === asked ? "" : ` (a log: ${log})`} is cut, and saved whole to a file.`;
+
 function describeLimits(tool: string, description: string, rules: ContextSettings["truncate"]): string {
   const { keep, chars } = ruleFor(tool, rules);
   if (keep === "all") return description;
-  if (tool === "read") return description.replace(READ_LIMITS, (_all, limits) => DESCRIPTION_TEXT.read(chars, limits));
+  if (tool === "read")
+    return description.replace(
+      READ_LIMITS,
+      (_all, limits) => `output is truncated to ${chars} characters or, with offset/limit, ${limits}.`,
+    );
   if (!SHELLS.includes(tool)) return description;
-  return description.replace(SHELL_LIMITS, DESCRIPTION_TEXT.shell(rules[tool]?.chars ?? ASKED_CHARS, chars));
+  return description.replace(SHELL_LIMITS, shellLimits(rules[tool]?.chars ?? ASKED_CHARS, chars));
 }
 
 /** If not, another extension made or edited the result, and the file is no way back to the rest of it. */
@@ -77,13 +83,16 @@ async function fileStartsWith(path: string, text: string): Promise<boolean> {
   return (await buffer(createReadStream(path, { end: Buffer.byteLength(text) }))).toString().startsWith(text);
 }
 
+const continueNote = (shown: number, total: number, path: string): string =>
+  `[Lines 1-${shown} of ${total} in ${path}. Use offset=${shown + 1} to continue.]`;
+
 async function cutRead(text: string, path: string, chars: number): Promise<string | undefined> {
   const total = Number(READ_NOTE.exec(text)?.[1] ?? text.split("\n").length);
-  const end = text.lastIndexOf("\n", chars - CUT_TEXT.readOn(total, total, path).length - 3);
+  const end = text.lastIndexOf("\n", chars - continueNote(total, total, path).length - 3);
   // No offset leads into the middle of a line.
   if (end <= 0) return text;
   const head = text.slice(0, end);
-  if (await fileStartsWith(path, head)) return `${head}\n\n${CUT_TEXT.readOn(head.split("\n").length, total, path)}`;
+  if (await fileStartsWith(path, head)) return `${head}\n\n${continueNote(head.split("\n").length, total, path)}`;
 }
 
 function splitStatus(text: string): { output: string; status: string } {

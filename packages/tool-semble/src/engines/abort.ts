@@ -1,4 +1,4 @@
-import { ABORTED } from "../prompts.ts";
+export const ABORTED = "Search aborted.";
 
 /** Settles as `work` does, or at once on an abort, even while the work still waits its turn. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { ABORTED } from "../prompts.ts";
 import type { Settings } from "../settings.ts";
+import { ABORTED } from "./abort.ts";
 import { type Engine, type Hit, type Request, Unsearchable } from "./engine.ts";
 import { once } from "./once.ts";
 

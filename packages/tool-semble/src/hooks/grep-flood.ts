@@ -1,5 +1,3 @@
-import { GREP_LABELS } from "../prompts.ts";
-
 const MAX_SUMMARY_CHARS = 3900;
 const MAX_COUNTS_CHARS = 2600;
 const MAX_BEST_MATCHES = 12;
@@ -31,6 +29,9 @@ export function tally(output: string, fileOf: (line: string) => string | undefin
   return files.size > 0 ? { files, notices } : undefined;
 }
 
+const summaryHeading = (lines: number, files: number, path: string): string =>
+  `[Summary of long output: ${lines} matching lines in ${files} file${files === 1 ? "" : "s"}. Full output: ${path}]`;
+
 export function summarise({ files, notices }: Tally, patterns: string[], fullOutputPath: string): string {
   const largestFirst = [...files].sort(([, a], [, b]) => b.length - a.length);
   const total = (entries: [string, string[]][]): number => entries.reduce((sum, [, lines]) => sum + lines.length, 0);
@@ -40,11 +41,11 @@ export function summarise({ files, notices }: Tally, patterns: string[], fullOut
   );
   const rest = largestFirst.slice(counts.length);
   const head = [
-    GREP_LABELS.flood(total(largestFirst), files.size, fullOutputPath),
+    summaryHeading(total(largestFirst), files.size, fullOutputPath),
     ...counts,
-    ...(rest.length > 0 ? [GREP_LABELS.moreFiles(total(rest), rest.length)] : []),
-    ...(notices > 0 ? [GREP_LABELS.notices(notices)] : []),
-    GREP_LABELS.best,
+    ...(rest.length > 0 ? [`${rest.length} more files: ${total(rest)} (-c lists each)`] : []),
+    ...(notices > 0 ? [`Not counted: ${notices} binary-file notices or warnings`] : []),
+    "Best matches:",
   ].join("\n");
   return [head, ...fit(bestMatches(largestFirst, patterns), MAX_SUMMARY_CHARS - head.length)].join("\n");
 }

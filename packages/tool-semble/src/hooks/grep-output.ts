@@ -5,7 +5,6 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { isBashToolResult, type ToolResultEvent, truncateTail } from "@mariozechner/pi-coding-agent";
 import { locate } from "../paths.ts";
-import { GREP_LABELS } from "../prompts.ts";
 import type { GrepCommand } from "./grep-command.ts";
 import { summarise, tally } from "./grep-flood.ts";
 import { type RunHooks, textOf, withText } from "./host.ts";
@@ -42,7 +41,8 @@ export async function sumUpFlood(
   const wasCut = log !== "" && textOf(raw) !== log;
   const end = truncateTail(output);
   if (!wasCut || !end.truncated) return result;
-  return withText(result, `${end.content}\n\n${GREP_LABELS.end(await save().catch(() => "not saved"))}`);
+  const path = await save().catch(() => "not saved");
+  return withText(result, `${end.content}\n\n[Only the end is shown. Full output: ${path}]`);
 }
 
 async function saveOutput(output: string): Promise<string> {

@@ -2,7 +2,6 @@ import { relative, sep } from "node:path";
 import type { Engine, Hit, Target } from "../engines/engine.ts";
 import { formatHits } from "../format.ts";
 import { locate } from "../paths.ts";
-import { GREP_LABELS } from "../prompts.ts";
 import type { GrepCommand } from "./grep-command.ts";
 
 const TOP_K = 5;
@@ -21,6 +20,9 @@ export function isPlainPhrase(pattern: string): boolean {
   if (CODE_OPENING.test(pattern) && (words.length <= 3 || /\p{Lu}/u.test(pattern))) return false;
   return /[\p{Ll}\p{Lo}]/u.test(pattern) && words.every((word) => PLAIN_WORD.test(word));
 }
+
+const describeSearch = (query: string, path: string, content: string): string =>
+  `semble search ${JSON.stringify(query)} ${JSON.stringify(path)}${content === "code" ? "" : ` --content ${content}`}`;
 
 /** Ranked chunks from the files that the command names, or nothing if there are none or that cannot be promised. */
 export async function rankedAnswer(
@@ -43,7 +45,7 @@ export async function rankedAnswer(
     // Scores from separate searches do not compare, so the paths take turns.
     const inTurn = Array.from({ length: TOP_K }, (_, rank) => lists.flatMap((hits) => hits[rank] ?? [])).flat();
     const best = [...new Map(inTurn.map((hit) => [`${hit.file}:${hit.start}`, hit])).values()].slice(0, TOP_K);
-    const searches = scopes.map(({ path }) => GREP_LABELS.search(query, path, content));
+    const searches = scopes.map(({ path }) => describeSearch(query, path, content));
     if (best.length > 0) return `${searches.join("\n")}\n\n${formatHits(best, cwd)}`;
   }
 }

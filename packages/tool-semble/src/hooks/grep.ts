@@ -1,7 +1,6 @@
 import { type ExtensionAPI, isToolCallEventType } from "@mariozechner/pi-coding-agent";
 import type { Engine } from "../engines/engine.ts";
 import { once } from "../engines/once.ts";
-import { GREP_LABELS } from "../prompts.ts";
 import type { Settings } from "../settings.ts";
 import type { GrepCommand } from "./grep-command.ts";
 import { aroundResultHooks, textOf, withText } from "./host.ts";
@@ -20,6 +19,10 @@ const NOTHING_FOUND = /^(?:\(no output\))?\s*Command exited with code 1$/;
 const MAX_WAIT_SECONDS = 20;
 /** Lets the embedded engine take over from a CLI that has run out of time. */
 const TAKEOVER_SECONDS = 5;
+
+const REPLACED_LABEL = "[In place of the exact matches.] Ranked chunks, not every match, from";
+
+const NO_MATCH_LABEL = "[No exact match: exit code 1.] Ranked guesses, not matches, from";
 
 /** The command is never changed, so gates and sandboxes see what the model wrote, whatever the load order. */
 export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: SearchTracker, settings: Settings): void {
@@ -51,7 +54,7 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
       deadline.addEventListener("abort", () => {});
       const stop = AbortSignal.any([deadline, ...(signal ? [signal] : [])]);
       const chunks = await rankedAnswer(engine, grep, cwd, stop).catch(() => undefined);
-      const text = `${matched ? GREP_LABELS.replaced : GREP_LABELS.noMatch} ${chunks}`;
+      const text = `${matched ? REPLACED_LABEL : NO_MATCH_LABEL} ${chunks}`;
       if (chunks) return runHooks({ ...withText(result, text, {}), isError: false });
     }
     return (await grouper()).sumUpFlood(grep, result, runHooks, cwd);

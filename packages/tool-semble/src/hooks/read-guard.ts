@@ -8,7 +8,6 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import { once } from "../engines/once.ts";
 import { locate } from "../paths.ts";
-import { READ_GUARD } from "../prompts.ts";
 import { aroundResultHooks, isOnlyAsked, withText } from "./host.ts";
 import { isLocalCall } from "./local-call.ts";
 import { canCall } from "./orchestrator.ts";
@@ -86,6 +85,7 @@ async function refusalFor(file: string, threshold: number, ctx: ExtensionContext
     .symbolsOf(file, text)
     .filter(({ kind, owners }) => kind !== "value" || owners.length === 0)
     .map(({ name, line, end, owners }) => `${" ".repeat(owners.length)}${line}${end > line ? `-${end}` : ""} ${name}`);
-  const refusal = [READ_GUARD.refusal(lines), ...outline].join("\n");
+  const advice = `Not read: ${lines} lines. Give semble_search the names you need, or read a range (offset, limit). Its outline:`;
+  const refusal = [advice, ...outline].join("\n");
   return refusal.length <= DEFAULT_MAX_BYTES && pays(text, refusal, ctx) ? refusal : undefined;
 }

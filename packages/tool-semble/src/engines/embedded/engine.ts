@@ -1,6 +1,5 @@
 import type { Stats } from "node:fs";
 import { basename, dirname } from "node:path";
-import { cannotSearch } from "../../prompts.ts";
 import { DEFAULT_MAX_MEGABYTES } from "../../settings.ts";
 import { untilAborted } from "../abort.ts";
 import type { Content, Engine, Hit, Request } from "../engine.ts";
@@ -14,6 +13,9 @@ interface View {
   root: string;
   accept(file: string): boolean;
 }
+
+const cannotSearch = (name: string): string =>
+  `Cannot search ${name}: it is ignored, binary, minified, unreadable, too large or of an unknown type. Use read.`;
 
 /** One index for every path searched. Each search first compares its own scope with the disk. */
 export function createEmbeddedEngine(maxMegabytes: number = DEFAULT_MAX_MEGABYTES): Engine {

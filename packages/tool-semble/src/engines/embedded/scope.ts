@@ -1,7 +1,6 @@
 // The files that a search covers, within the limits of size.
 import type { Stats } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { tooLarge } from "../../prompts.ts";
 import type { Content, Target } from "../engine.ts";
 import { statOf } from "./corpus.ts";
 import { type MatcherCache, ruleSourceFor } from "./ignore-rules.ts";
@@ -49,6 +48,9 @@ interface Listing {
   /** How many files were left out for their size. */
   oversized: number;
 }
+
+const tooLarge = (megabytes: number, entries: number): string =>
+  `Too much to index: over ${megabytes} MB of source or ${entries} entries (PI_SEMBLE_MAX_MB). Give a narrower path.`;
 
 export async function listScope(
   scope: Target,
