@@ -18,7 +18,7 @@ interface ShownHit {
   code: string;
 }
 
-/** Shows what a terminal would take for a command: ESC as ␛. */
+/** Replaces control characters with visible ones: ESC becomes ␛. */
 function plain(text: string): string {
   return text
     .replaceAll("\r\n", "\n")
@@ -38,7 +38,10 @@ function readHits(text: string): ShownHit[] {
   }));
 }
 
-/** pi's cut ends in a full reset, which would take the box's background from the rest of the line. */
+/**
+ * pi ends a truncated line with a reset of all styles, which would remove the box's background from the rest of the
+ * line.
+ */
 function clipped(lines: string[]): Component {
   let drawn: { width: number; lines: string[] } | undefined;
   return {

@@ -21,7 +21,10 @@ const LOOKUP_CONTENT: Content = "all";
 
 type Call = Omit<SearchRequest, "content"> & { content?: Content };
 
-/** The semble CLI knows files only by their extensions. A script's best chunk counts if it has most of the query's words. */
+/**
+ * The semble CLI skips scripts that have no extension, so we search those. The best chunk counts if it has most of the
+ * query's words.
+ */
 async function searchScripts({ scope, query, signal }: SearchRequest, maxMegabytes: number): Promise<Hit[]> {
   const pause = createPause(signal, () => {});
   const index = new CodeIndex();
@@ -51,7 +54,9 @@ const shows = (outer: Hit, inner: Hit): boolean =>
   outer.end >= inner.end &&
   (outer.numbers?.length ?? 0) > outer.end - outer.start;
 
-/** Namesakes go by the ranking of their files, if there is one, and each file has one turn first. */
+/**
+ * Orders definitions of one name by how their files rank. Each file's first definition comes before any file's second.
+ */
 function orderNamesakes(definitions: Hit[], ranked: Hit[]): Hit[] {
   const placeOf = (hit: Hit): number =>
     ranked.length * definitions.filter(({ file }) => file === hit.file).indexOf(hit) +

@@ -24,7 +24,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
       problems.push(`${name} must be ${expected}, not ${JSON.stringify(text)}. Using ${fallback}.`);
     return value ?? fallback;
   }
-  /** The first choice is the default. */
+  /** The first of the choices is the default. */
   const choose = <T extends string>(name: string, choices: [T, ...T[]]): T =>
     read<T>(name, choices[0], `one of ${choices.join(", ")}`, (text) => choices.find((choice) => choice === text));
   const count = (name: string, fallback: number, max = Number.POSITIVE_INFINITY): number =>

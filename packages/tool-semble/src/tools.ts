@@ -17,13 +17,13 @@ const scopeParameters = { path: Type.Optional(Type.String()), top_k: Type.Option
 
 const TOOLS = ["semble_search", "semble_find_related"];
 
-/** By the content of the result that shows them clipped. */
+/** The unclipped answer of each search, keyed by the `content` array of its result. */
 const answers = new WeakMap<object, Answer>();
 
 const LOCAL_NOTE = "[From local files. An extension replaces read, which may see other files.]";
 
 function obeyUsersHooks(pi: ExtensionAPI): void {
-  // The user's gates know `read`, but not these tools.
+  // The user's permission hooks know `read` but not these tools, so each path is put to them as a `read`.
   pi.on("tool_call", (call, ctx) => {
     if (!TOOLS.includes(call.toolName)) return undefined;
     const { file_path, path }: Record<string, unknown> = call.input;
@@ -37,7 +37,7 @@ function obeyUsersHooks(pi: ExtensionAPI): void {
     if (!TOOLS.includes(raw.toolName)) return runHooks(raw);
     const answer = answers.get(raw.content);
     const note = isReplaced(pi, "read") ? `${LOCAL_NOTE}\n\n` : "";
-    // A hook that hides a secret would not know half of one.
+    // Hooks see whole lines, which are clipped afterwards: a hook that redacts secrets would not recognise half of one.
     const result = await runHooks(withText(raw, note + (answer?.whole ?? textOf(raw))));
     return answer ? withText(result, answer.clip(textOf(result))) : result;
   });

@@ -1,4 +1,5 @@
-// Compacts at a share of the window without ending the run: when, where to cut, and what outlasts the cut word for word.
+// Replaces old history with a summary once it fills a share of the window, without ending the run. Decides when, where
+// to cut, and the "pins": texts such as the user's request, which follow the summary word for word.
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import {
   type ExtensionAPI,
@@ -20,7 +21,7 @@ import { bindsThinking, hasThinking, withoutThinking } from "./thinking.ts";
 
 /**
  * The index of the first message to keep: about `keepTokens` of them, and at least the newest step. 0 if there is none.
- * It is a request or a response, so no result loses its call, and `stored` holds its identity.
+ * It is a user's or an assistant's message, so no tool result loses its call, and its key is in `stored`.
  */
 export function findCut(messages: AgentMessage[], keepTokens: number, stored: { has(id: string): boolean }): number {
   const lastIndex = new Map(messages.map((message, index) => [keyOf(message), index]));
@@ -36,7 +37,7 @@ export function findCut(messages: AgentMessage[], keepTokens: number, stored: { 
   return cut;
 }
 
-const saidIn = (messages: AgentMessage[]): string[] =>
+const userTextsIn = (messages: AgentMessage[]): string[] =>
   messages.flatMap((one) => (one.role === "user" ? textOf(one.content) : []));
 
 /** The dropped part of the latest request: what the user has said since the last answer before it, steering included. */
@@ -44,7 +45,7 @@ function requestIn(dropped: AgentMessage[], kept: AgentMessage[]): string[] {
   const all = [...dropped, ...kept];
   const latest = all.findLastIndex(({ role }) => role === "user");
   const answer = all.findLastIndex((m, index) => index < latest && m.role === "assistant" && m.stopReason === "stop");
-  return saidIn(dropped.slice(answer + 1));
+  return userTextsIn(dropped.slice(answer + 1));
 }
 
 const requestPin = (text: string): string => `# The user's request, word for word\n${text}`;
@@ -54,8 +55,8 @@ const earlierTaskPin = (text: string): string => `# Your task before this one, w
 const steeringPin = (text: string): string => `# What the user told you meanwhile, word for word\n${text}`;
 
 /**
- * What follows a summary. A worker always keeps its task and the user's words, and the trunk the user's newest message.
- * The rest shares `budget`.
+ * The pins. A worker always keeps its task and the user's words, and the trunk keeps the user's newest message.
+ * Other pins are kept while they fit in `budget` tokens.
  */
 export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: number, worker?: Recalled): string[] {
   let room = budget;
@@ -72,7 +73,7 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
     .map(([name, text]) => (fits(text) ? `# Skill in use: ${name}\n${text}` : skillLeftOut(name)));
   if (!worker) return [...skills, ...(request.length > 0 ? [requestPin(request.join("\n\n"))] : [])];
 
-  const [lost, present] = [saidIn(dropped), saidIn(kept)];
+  const [lost, present] = [userTextsIn(dropped), userTextsIn(kept)];
   const steering = lost.filter((text) => text.startsWith(STEERING));
   // A resumed worker's task may be no more than "Go on". An inherited conversation may quote another worker's task.
   const before = [...lost, ...present].filter((text) => taskIn(text) && !text.startsWith(CONVERSATION)).at(-2);
@@ -91,11 +92,11 @@ const PIN_TOKENS = 20_000;
 const PIN_SHARE = 0.125;
 
 interface LastCompaction {
-  /** The time of its compaction. */
+  /** When the compaction was made. */
   timestamp: number;
-  /** The identities of the messages that the compaction kept. */
+  /** The keys of the messages that the compaction kept. */
   kept: Set<string>;
-  /** What a summary that is not ours lacks. */
+  /** The pins to append, if pi or another extension wrote the summary. Our own summaries already hold them. */
   pins: string[];
 }
 
@@ -122,10 +123,12 @@ function readLastCompaction(ctx: ExtensionContext, timestamp: number, { round }:
 }
 
 /**
- * The function returns the index after the last response that predates the compaction, or 0 if nothing is compacted.
+ * Makes a function that repairs a compacted history: it appends missing pins to the summary, and drops the thinking
+ * whose signatures the compaction broke. It returns the index after the last response from before the compaction, or 0
+ * if there was no compaction.
  * It edits the request's own copies in place: given new objects, the new host would rewrite its system messages.
  */
-function createMender(scope: Scope): (messages: AgentMessage[], ctx: ExtensionContext) => number {
+function createRepairer(scope: Scope): (messages: AgentMessage[], ctx: ExtensionContext) => number {
   let last: LastCompaction | undefined;
   return (messages, ctx) => {
     const summary = messages.find((message) => message.role === "compactionSummary");
@@ -150,10 +153,13 @@ const KEEP_SHARE = 1 / 4;
 const MARGIN_SHARE = 1 / 7;
 
 export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
-  /** Where the host goes on sending all of a run's messages: the summary and the first that it kept, by the run's signal. */
-  const heads = new WeakMap<AbortSignal, AgentMessage[]>();
-  const mend = createMender(scope);
-  /** The size at which the last attempt came to nothing. */
+  /**
+   * The old host goes on sending the uncompacted history until the run ends. This holds the summary and the first kept
+   * message for each such run, keyed by its abort signal, so that each request can be cut again.
+   */
+  const newStarts = new WeakMap<AbortSignal, AgentMessage[]>();
+  const repair = createRepairer(scope);
+  /** The request's size when an attempt last failed or was cancelled. The next one waits until it has grown. */
   let failedAt = 0;
 
   async function compactIfDue(messages: AgentMessage[], freshFrom: number, ctx: ExtensionContext) {
@@ -166,14 +172,14 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
     if (freshFrom > 0 && !firstResponse) return undefined;
     // What a compaction leaves may itself be over the threshold, so the next one waits for growth.
     const floor = freshFrom > 0 && firstResponse ? providerCount(firstResponse) : 0;
-    const due = Math.max(threshold, floor + margin, failedAt + margin);
+    const dueAt = Math.max(threshold, floor + margin, failedAt + margin);
     const settings = host.compactionSettings(pi, ctx);
     if (!settings.enabled) return undefined;
     const load = async (): Promise<Count> => (tokenizer ? loadTokenizer() : estimateTokens);
-    const counting = { freshFrom, threshold: due, load, fixedText: () => fixedText(pi, scope, ctx) };
+    const counting = { freshFrom, threshold: dueAt, load, fixedText: () => fixedText(pi, scope, ctx) };
     const tokensBefore = await countRequest(messages, counting);
     if (tokensBefore < threshold) failedAt = 0;
-    if (tokensBefore < due) return undefined;
+    if (tokensBefore < dueAt) return undefined;
 
     await host.untilStored(ctx);
     const branch = ctx.sessionManager.getBranch();
@@ -199,7 +205,7 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
     const id = host.appendCompaction(tree, { ...compaction, fromHook: true });
     const head = historyAt(tree.getEntries(), id).slice(0, 2);
     const { signal } = ctx;
-    if ((await host.adoptCompaction(ctx, id)) && signal) heads.set(signal, head);
+    if ((await host.adoptCompaction(ctx, id)) && signal) newStarts.set(signal, head);
     return startAt(head, messages, ctx);
   }
 
@@ -210,7 +216,7 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
       preparation[key] = preparation[key].map((message) => (hasThinking(message) ? withoutThinking(message) : message));
     }
   });
-  // The host reads this very array.
+  // Edited in place, since the host keeps its own reference to this array.
   pi.on("session_before_tree", ({ preparation: { entriesToSummarize: entries } }, ctx) => {
     for (const [at, entry] of scope.isPlain(ctx) ? [] : entries.entries()) {
       if (entry.type === "message" && hasThinking(entry.message))
@@ -229,12 +235,12 @@ export function compactEarly(pi: ExtensionAPI, scope: Scope): Stage {
   return {
     async history(all, ctx) {
       const { signal } = ctx;
-      const head = signal && heads.get(signal);
+      const head = signal && newStarts.get(signal);
       const messages = head ? await startAt(head, all, ctx) : all;
-      const compacted = await compactIfDue(messages, mend(messages, ctx), ctx).catch((error: Error) => {
+      const compacted = await compactIfDue(messages, repair(messages, ctx), ctx).catch((error: Error) => {
         if (!signal?.aborted) notify(ctx, `Could not compact, so the history stays whole: ${error.message}`, "warning");
       });
-      if (compacted) mend(compacted, ctx);
+      if (compacted) repair(compacted, ctx);
       return compacted ?? messages;
     },
   };

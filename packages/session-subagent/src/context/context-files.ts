@@ -17,17 +17,18 @@ import { estimateTokens } from "../text/tokens.ts";
 import { stem } from "../text/words.ts";
 
 /** Wide on purpose: a false match costs a few tokens, and a miss loses a rule. */
-const ENGLISH =
-  /(?<![a-z])(?:never|not|no|none|nothing|nobody|neither|cannot|don['’]?ts?|[a-z]{2,6}n['’]t|avoid\w*|forbid\w*|prohibit\w*|disallow\w*|ban(?:ned|s)?|refrain|off[- ]limits|hands[- ]off|only|unless|without|untouched|alone|stay (?:out|away)|keep (?:out|away)|anti-?patterns?)(?![a-z])/i;
-const ORDER =
+const ENGLISH_BAN =
+  /(?<![a-z])(?:never|not|no|none|nothing|nobody|neither|cannot|don['’]?ts?|[a-z]{2,6}n['’]t|avoid\w*|forbid\w*|prohibit\w*|disallow\w*|ruleLeadIn(?:ned|s)?|refrain|off[- ]limits|hands[- ]off|only|unless|without|untouched|alone|stay (?:out|away)|keep (?:out|away)|anti-?patterns?)(?![a-z])/i;
+const ENGLISH_ORDER =
   /(?<![a-z])(?:always|must|should|shall|ensure|make sure|be sure|remember|required?|mandatory|important|prefer|need to|have to)(?![a-z])|(?:^|[.:,] )[\s>*_\d.+-]*(?:run|use|keep|add|write|check|follow|update|put|call|ask|commit|test|read|include|name|format|set|create|remove|start|document)\b/im;
 /** We cannot tell a rule in these scripts from the rest. */
 const OTHER_SCRIPTS =
   /[\p{sc=Cyrillic}\p{sc=Hiragana}\p{sc=Hangul}\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Thai}\p{sc=Devanagari}]/u;
-const CHINESE =
+const CHINESE_RULE =
   /必须|必須|务必|務必|始终|总是|一定|确保|应该|请|[不禁勿别別莫]|避免|杜绝|杜絕|切忌|只能|只许|只允许|仅限|僅限|❌|🚫|⛔/u;
 
-const isRule = (text: string): boolean => [ENGLISH, ORDER, CHINESE, OTHER_SCRIPTS].some((sign) => sign.test(text));
+const isRule = (text: string): boolean =>
+  [ENGLISH_BAN, ENGLISH_ORDER, CHINESE_RULE, OTHER_SCRIPTS].some((sign) => sign.test(text));
 
 /** A passage's lead-in and its top-level items, each with all that is nested in it. */
 function piecesOf({ lines }: MarkdownBlock): string[][] {
@@ -50,8 +51,8 @@ function leadsIn(piece: string[]): boolean {
 function rulesIn(passage: MarkdownBlock): string {
   if (passage.parents.some((heading) => isRule(blockText(heading)))) return blockText(passage);
   const pieces = piecesOf(passage).map((lines) => ({ text: lines.join("\n"), isLeadIn: leadsIn(lines) }));
-  const ban = pieces.findIndex(({ text, isLeadIn }) => isLeadIn && isRule(text));
-  const hasRule = pieces.map(({ text }, index) => isRule(text) || (ban >= 0 && index > ban));
+  const ruleLeadIn = pieces.findIndex(({ text, isLeadIn }) => isLeadIn && isRule(text));
+  const hasRule = pieces.map(({ text }, index) => isRule(text) || (ruleLeadIn >= 0 && index > ruleLeadIn));
   const last = hasRule.lastIndexOf(true);
   const kept = pieces.filter(({ isLeadIn }, index) => hasRule[index] || (isLeadIn && index < last));
   return kept
@@ -78,7 +79,7 @@ function findTitle(blocks: MarkdownBlock[]): MarkdownBlock | undefined {
   return title && others.length === 0 && !isRule(blockText(title)) ? title : undefined;
 }
 
-function meaningOf(passage: MarkdownBlock, title: MarkdownBlock | undefined): string {
+function identityOf(passage: MarkdownBlock, title: MarkdownBlock | undefined): string {
   const headings = passage.parents.filter((heading) => heading !== title);
   const names = headings.map(titleOf);
   return JSON.stringify([names.join("\n").toLowerCase(), blockText(passage)]);
@@ -86,15 +87,18 @@ function meaningOf(passage: MarkdownBlock, title: MarkdownBlock | undefined): st
 
 const REPEATED = "[Repeated below]";
 
-/** The nearest copy stays, since it overrides what stands between, and is the last to be shortened. */
+/**
+ * Finds passages that a later file repeats. The later copy stays: its file is nearer the working folder, so it
+ * overrides the others and is the last to be shortened.
+ */
 function findRepeats(files: MarkdownBlock[][]): Set<MarkdownBlock> {
   const seen = new Set<string>();
   const repeats = new Set<MarkdownBlock>();
   for (const blocks of files.toReversed()) {
     const title = findTitle(blocks);
     const passages = blocks.filter((block) => !block.level && blockText(block).length > REPEATED.length);
-    for (const passage of passages) if (seen.has(meaningOf(passage, title))) repeats.add(passage);
-    for (const passage of passages) seen.add(meaningOf(passage, title));
+    for (const passage of passages) if (seen.has(identityOf(passage, title))) repeats.add(passage);
+    for (const passage of passages) seen.add(identityOf(passage, title));
   }
   return repeats;
 }
@@ -143,8 +147,11 @@ export function fitContextFiles(files: ContextFile[], fitting: Fitting): Fitted[
 }
 
 const MAX_TOKENS = 6000;
-/** One word of a heading is enough, or two words that no other section has, or more that are less rare. */
-const ENOUGH = 2;
+/**
+ * A section reaches this score if the task shares one word with its headings, two words that no other section has, or
+ * more words that are less rare.
+ */
+const MIN_SCORE = 2;
 const FILLER = new Set(
   `a an as at be by do if in is it of on or to we the and for with this that from into are not all any you our use add
   new how why what when then make can has its`.split(/\s+/),
@@ -173,11 +180,11 @@ export function relevantSections(files: Fitted[], task: string): string[] {
     );
   for (const term of topicsOf(task)) {
     const holders = sections.filter(({ terms }) => terms.has(term));
-    for (const section of holders) section.score += section.headings.has(term) ? ENOUGH : 1 / holders.length;
+    for (const section of holders) section.score += section.headings.has(term) ? MIN_SCORE : 1 / holders.length;
   }
   let room = MAX_TOKENS;
   const chosen = new Set<object>();
-  for (const section of sections.filter(({ score }) => score >= ENOUGH).sort((a, b) => b.score - a.score)) {
+  for (const section of sections.filter(({ score }) => score >= MIN_SCORE).sort((a, b) => b.score - a.score)) {
     const size = estimateTokens(section.text);
     if (size > room) continue;
     room -= size;
@@ -186,7 +193,10 @@ export function relevantSections(files: Fitted[], task: string): string[] {
   return sections.filter((section) => chosen.has(section)).map(({ text }) => text);
 }
 
-/** Makes a function that gives a message with a task's sections, less those that it has given before. */
+/**
+ * Makes a function that returns a message with the sections relevant to a task, leaving out those that it returned
+ * before.
+ */
 export function prefaceWithSections(files: ContextFile[], fitting: Fitting): (task: string) => Message[] {
   const fitted = fitContextFiles(files, fitting);
   const given = new Set<string>();

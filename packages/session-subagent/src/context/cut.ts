@@ -6,18 +6,18 @@ import { type Command, parse } from "unbash";
 import type { Keep } from "../config/schemas.ts";
 import { sliceText } from "../text/content.ts";
 
-/** They print files, or the part of their input that the model chose. */
+/** Programs that print files, or the part of their input that the model chose. */
 const VIEWERS =
   /^(?:cat|sed|head|tail|nl|awk|gawk|bat|less|more|cut|tac|pr|rg|ag|[ef]?grep|diff|jq|yq|ls|tree|find|fd|wc|xxd|type|get-content|gc|select-string)$/i;
 const GIT_VIEWS = ["diff", "show", "log", "blame", "grep", "status", "ls-files", "cat-file"];
-/** They add next to nothing to the output. */
+/** Programs that print next to nothing. */
 const QUIET = /^(?:cd|pushd|popd|echo|printf|pwd|export|set|exit|true|test|\[|mkdir|mv|cp|rm|touch)$/;
 /** Programs that run another, with their options, numbers and variables. */
 const WRAPPING = /^(?:xargs|timeout|time|env|sudo|nice|command|(?:ba|z)?sh|-.*|\d+\w?|\{\}|\w+=.*)$/;
 const LOG_FILE = /\.(?:log|out)(?:\.\d+)?$|(?:^|[\\/])outputs[\\/]\d+\.txt$/i;
 
 interface Output {
-  /** Some command picks what is shown. */
+  /** The model chose what to see, with a program such as `cat`, `grep` or `head`. */
   isAsked: boolean;
   /** Some of it comes straight from files, other than logs. */
   hasSource: boolean;
@@ -98,7 +98,7 @@ const SIGNS_AMONG_SOURCE = [
   },
 ];
 const DETAIL_RANK = 2;
-/** Every sign holds one of these, and one look for them passes over thousands of lines. */
+/** Every pattern above contains one of these, so one quick test rules out thousands of lines. */
 const ANY_SIGN =
   /fail|err|exception|fatal|denied|timed out|not found|not ok|panic|assert|segmentation|traceback|undefined ref|\*\*\* |\d\) |e {2}|[✗✘✕✖×❌●]|失败|通过|错误|异常/i;
 
@@ -246,8 +246,13 @@ const END_OF_CUT = "[End of cut]";
 
 /** The result is at most `chars` long, its notes included. */
 export async function cutText(chunks: Chunks, { keep, chars, hasSource, path }: Cut): Promise<string> {
-  const big = 999_999_999;
-  const notes = [cutNote(big, 2 * big, big, path), FAILURES_HEADING, MORE_FAILURES, END_OF_CUT];
+  const widestNumber = 999_999_999;
+  const notes = [
+    cutNote(widestNumber, 2 * widestNumber, widestNumber, path),
+    FAILURES_HEADING,
+    MORE_FAILURES,
+    END_OF_CUT,
+  ];
   const room = Math.max(0, chars - notes.join("\n\n").length);
   const headRoom = (ends: number): number => Math.floor(ends * HEAD_SHARE[keep]);
   const tailRoom = (ends: number): number => Math.floor(ends) - headRoom(ends);
@@ -273,7 +278,7 @@ export async function cutText(chunks: Chunks, { keep, chars, hasSource, path }: 
   const picked = pickFailures(split(room / 2).between, room / 2);
   const { head, tail, between } = split(room - picked.reduce((sum, { text }) => sum + text.length + 1, 0));
   const shown = picked.filter((failure) => between.includes(failure));
-  const hasMore = shown.length < between.length || finder.firstDropped < length - tail.length;
+  const hasMoreFailures = shown.length < between.length || finder.firstDropped < length - tail.length;
 
   const lineBeforeTail = lastLine - countBreaks(last.slice(-tail.length - 1));
   const total = last.endsWith("\n") ? lastLine - 1 : lastLine;
@@ -281,7 +286,7 @@ export async function cutText(chunks: Chunks, { keep, chars, hasSource, path }: 
     ...(head ? [head.replace(/\r?\n$/, "")] : []),
     cutNote(countBreaks(head) + 1, lineBeforeTail, total, path),
     ...(shown.length > 0 ? [FAILURES_HEADING, ...shown.map(({ text }) => text)] : []),
-    ...(hasMore ? [MORE_FAILURES] : shown.length > 0 ? [END_OF_CUT] : []),
+    ...(hasMoreFailures ? [MORE_FAILURES] : shown.length > 0 ? [END_OF_CUT] : []),
     ...(tail ? [tail] : []),
   ].join("\n");
 }

@@ -1,4 +1,5 @@
-// What to mask, and when. A batch breaks the cache, so it waits until it pays, or until there is no cache to break.
+// Decides which old messages to replace with placeholders, and when. Changing old messages breaks the provider's cache,
+// so they are masked in batches: when a batch saves more than it costs, or when the cache is lost anyway.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, AssistantMessage, Model, ToolCall, ToolResultMessage } from "@mariozechner/pi-ai";
@@ -13,7 +14,10 @@ import type { SaveText } from "./outputs.ts";
 import { compactionThreshold } from "./stage.ts";
 import { hasThinking, isInherited, refusesSignature } from "./thinking.ts";
 
-/** About the size of a placeholder with a path. Text under twice that is not worth the risk of a second look. */
+/**
+ * About the size of a placeholder with a path. Text under twice that saves too little to risk the model asking for it
+ * again.
+ */
 const PLACEHOLDER_TOKENS = 30;
 const OPENING_LENGTH = 60;
 const ABOUT_LENGTH = 100;
@@ -36,7 +40,9 @@ const linesOf = (text: string): number => text.trimEnd().split("\n").length;
 const isWorthMasking = (tokens: number): boolean => tokens > 2 * PLACEHOLDER_TOKENS;
 const isReport = (message: AgentMessage): boolean => message.role === "toolResult" && isSpawnTool(message.toolName);
 
-/** Where the newest reports start. Those that came back together stay together. */
+/**
+ * The index of the first of the newest worker reports, which are never masked. Results of one response stay together.
+ */
 function findNewestReports(messages: AgentMessage[]): number {
   let index = messages.length;
   for (let found = 0; index > 0 && found < KEPT_REPORTS; ) if (isReport(messages[--index] as AgentMessage)) found++;
@@ -74,7 +80,7 @@ function resultCandidate(message: ToolResultMessage, call: ToolCall | undefined)
       (save) => `[Masked report of ${outcome.worker}, saved in ${save(text)}] ${about}`,
     );
   }
-  // Another tool's image could not be had again.
+  // Only text is saved to a file, so an image from any tool but `read` would be lost for good.
   if (message.content.some(({ type }) => type === "image")) return [];
   return outputCandidate(message, sizeOf(message), (save) => savedPlaceholder(linesOf(text), save(text)));
 }
@@ -95,7 +101,7 @@ function shortenArguments(call: ToolCall, save: SaveText): Record<string, unknow
   const placeholder = `[Masked argument: ${save(text)}]`;
   // Models take an empty `newText` for a deletion.
   if (call.name === "edit") return { ...call.arguments, edits: [{ oldText: "[Masked]", newText: placeholder }] };
-  // A path says what a write was for. Only its opening says so of a command or a task.
+  // A write's path shows what it was for. A command or a task has no path, so its first words are kept.
   const opening = call.name === "write" ? "" : sliceText(text, 0, OPENING_LENGTH);
   return { ...call.arguments, [bulkOf(call) ?? ""]: opening + placeholder };
 }
@@ -132,7 +138,7 @@ function responseCandidate(message: AssistantMessage, masks: Masks) {
 export function findCandidates(messages: AgentMessage[], [start, end]: [number, number], masks: Masks): Candidate[] {
   const newestReports = findNewestReports(messages);
   const calls = pairCalls(messages.slice(start, end));
-  // A batch names messages by their keys, which calls with one id can share.
+  // A batch names messages by key. Calls that share an id can share a key, and masking one would mask both.
   const keys = messages.slice(start).map(keyOf).sort();
   const ambiguous = new Set(keys.filter((key, index) => key === keys[index + 1]));
 
@@ -152,7 +158,7 @@ export function findCandidates(messages: AgentMessage[], [start, end]: [number, 
     );
 }
 
-/** Masks `candidates`. Thinking from `changedAt` on goes too, since its signature no longer fits what precedes it. */
+/** Masks `candidates`. Thinking from `changedAt` on goes too, stepsSinceBatch its signature no longer fits what precedes it. */
 function makeBatch(
   messages: AgentMessage[],
   candidates: Candidate[],
@@ -166,32 +172,38 @@ function makeBatch(
   return batch;
 }
 
-/** A batch that masks nothing, for a history whose signatures no longer hold. */
+/** A batch that only drops thinking, for when the provider would refuse the thinking's signatures. */
 export function dropAllThinking(messages: AgentMessage[]): MaskBatch {
   const last = messages.findLast((message) => message.role === "assistant");
   return makeBatch(messages, [], { madeAfter: last ? keyOf(last) : "", boundary: "", changedAt: 0 }, String);
 }
 
 const MIN_STEPS_APART = 10;
-/** Within this share of the size at which we compact, masking as much is the cheaper way to make room. */
+/**
+ * Within this share of the compaction threshold, a batch that frees as much is always made: it is cheaper than a
+ * summary.
+ */
 const COMPACTION_MARGIN = 1 / 7;
-/** A run that has taken many steps tends to take more. This share of them paid best, over the recorded sessions. */
+/**
+ * The steps still to come are guessed as this share of those taken so far. It gave the lowest bill on the recorded
+ * sessions.
+ */
 const STEPS_TO_COME = 0.4;
 
-/** A batch must pay this much sooner than that, since the model may have to read something again. */
+/** A batch must pay for itself this many steps early, since the model may have to read something again. */
 const SPARE_STEPS = 1;
 
 interface Situation {
   stored: AgentMessage[];
-  /** `stored` under `masks`. */
+  /** `stored` with the placeholders of `masks` put in. */
   sent: AgentMessage[];
   masks: Masks;
   model: Model<Api>;
   settings: ContextSettings;
   isWorker: boolean;
-  /** Its requests have a mark at the last boundary. */
+  /** Whether requests carry a cache mark at the point where the last batch ended. */
   isMarked: boolean;
-  /** Whether the provider holds nothing of the request that got this response. */
+  /** Whether the provider's cache has lost the request that got this response. */
   isCold(last: AssistantMessage): boolean;
   save: SaveText;
 }
@@ -201,7 +213,9 @@ export function paysToMask(saving: number, rewrite: number, steps: number, { rea
   return saving * read * steps >= rewrite * (write - read);
 }
 
-/** pi does not send a response that failed, and no request was made for one that was handed off. */
+/**
+ * A step is a response that cost a request. pi does not resend a failed one, and a hand-off's answer was written by us.
+ */
 const isStep = (message?: AgentMessage): message is AssistantMessage =>
   message?.role === "assistant" &&
   message.stopReason !== "error" &&
@@ -239,9 +253,10 @@ function isWorthIt(
 
   const { needsMarks, minPrefix, ratesAt } = profileOf(model);
   const changed = sizeOfAll(sent.slice(from));
-  // What precedes the change is found again only if it is long enough and, in some caches, ends at a mark.
-  const isFound = (isMarked || !needsMarks) && (from === 0 || last.usage.totalTokens - changed >= minPrefix);
-  const rewrite = (isFound ? changed : sizeOfAll(sent)) - saving;
+  // The part before the change is read from the cache only if it is long enough and, with some providers, ends at a
+  // cache mark.
+  const isPrefixCached = (isMarked || !needsMarks) && (from === 0 || last.usage.totalTokens - changed >= minPrefix);
+  const rewrite = (isPrefixCached ? changed : sizeOfAll(sent)) - saving;
   return paysToMask(
     saving,
     rewrite,
@@ -250,12 +265,15 @@ function isWorthIt(
   );
 }
 
-/** Something else changed the prompt. Left signed, the same thinking would be refused on every later try. */
+/**
+ * The provider refused a thinking signature, since something else changed the prompt. It would refuse every retry too.
+ */
 function wasSignatureRefused(messages: AgentMessage[]): boolean {
   const newest = messages.findLast((message) => message.role === "assistant");
   return refusesSignature(newest) && messages.some(hasThinking);
 }
 
+/** The batch to apply before the next request, if one is due. The newest `keepSteps` steps are never masked. */
 export function planBatch(situation: Situation): MaskBatch | undefined {
   const { stored, sent, masks, settings, save } = situation;
   const { latest } = masks;
@@ -267,8 +285,10 @@ export function planBatch(situation: Situation): MaskBatch | undefined {
   if (!settings.masking || !kept || isInherited(last) || latest?.madeAfter === madeAfter) return undefined;
 
   const isCold = situation.isCold(last);
-  const since = steps.findIndex(({ response }) => isInherited(response) || keyOf(response) === latest?.madeAfter);
-  if (!isCold && (since < 0 ? steps.length : since) < MIN_STEPS_APART) return undefined;
+  const stepsSinceBatch = steps.findIndex(
+    ({ response }) => isInherited(response) || keyOf(response) === latest?.madeAfter,
+  );
+  if (!isCold && (stepsSinceBatch < 0 ? steps.length : stepsSinceBatch) < MIN_STEPS_APART) return undefined;
 
   const from =
     isCold || !latest

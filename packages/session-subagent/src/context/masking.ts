@@ -1,4 +1,5 @@
-// Sends placeholders for old history, as the stored batches say. What is stored never changes.
+// Replaces old messages in each request with placeholders. masking-plan.ts picks them in batches, and each batch is
+// stored as a session entry. The stored messages themselves never change.
 
 import { createHash } from "node:crypto";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
@@ -39,8 +40,8 @@ export function applyMasks(messages: AgentMessage[], { outputs, responses }: Mas
 
 const DIGEST_LENGTH = 16;
 
-/** `heads` are the prompt and the tools of a round's first request and of its last. */
-function describe(heads: string[], messages: AgentMessage[]): Sent {
+/** A hash of a request. `heads` holds the system prompt and tools of a round's first request, and those of its last. */
+function fingerprint(heads: string[], messages: AgentMessage[]): Sent {
   const hash = createHash("sha256").update(JSON.stringify(heads));
   for (const { role, content } of convertToLlm(messages)) {
     hash.update(JSON.stringify([role, typeof content === "string" ? blocksOf(content) : content]));
@@ -48,22 +49,25 @@ function describe(heads: string[], messages: AgentMessage[]): Sent {
   return { messages: messages.length, digest: hash.digest("base64url").slice(0, DIGEST_LENGTH) };
 }
 
-/** Compares a round's first request with the last of the round before: thinking stays signed only if they agree. */
+/**
+ * Claude refuses old thinking once anything before it has changed. So if a resumed worker's first request does not
+ * continue the last one of its previous round, the thinking is dropped.
+ */
 export function checkContinuity(pi: ExtensionAPI, scope: Scope): Stage {
   const { round } = scope;
   if (!round) return {};
   const { lastSent, activity } = round;
   let firstHead: string | undefined;
-  let last: Parameters<typeof describe> | undefined;
+  let last: Parameters<typeof fingerprint> | undefined;
 
   pi.on("agent_end", () => {
-    activity.sent = last && describe(...last);
+    activity.sent = last && fingerprint(...last);
   });
   return {
     async history(messages, ctx) {
       const head = fixedText(pi, scope, ctx);
       if (firstHead === undefined && messages.some(hasThinking)) {
-        const { digest } = describe([head, head], messages.slice(0, lastSent?.messages));
+        const { digest } = fingerprint([head, head], messages.slice(0, lastSent?.messages));
         if (digest !== lastSent?.digest) pi.appendEntry(ENTRY.mask, (await planner()).dropAllThinking(messages));
       }
       firstHead ??= head;
@@ -111,7 +115,7 @@ async function findBatch(
 /** What `shortenArguments` in masking-plan.ts puts in place of a long argument. */
 const ARGUMENT_PLACEHOLDER = /\[Masked argument: [^\]]*\d{15}\.txt\]/;
 
-/** A model can take its own masked calls for the way to write one. */
+/** Blocks a call that contains a placeholder. A model that sees its old calls masked may imitate them. */
 export function refuseMaskedCopies(pi: ExtensionAPI, scope: Scope): void {
   pi.on("tool_call", ({ input }, ctx) =>
     !scope.isPlain(ctx) && ARGUMENT_PLACEHOLDER.test(JSON.stringify(input))
@@ -124,7 +128,7 @@ export function maskHistory(pi: ExtensionAPI, scope: Scope): Stage {
   return {
     runsInPlain: true,
     async history(stored, ctx) {
-      // Even plain pi must get past a refused signature.
+      // Plain mode masks nothing, but must still drop thinking that the provider has refused.
       if (scope.isPlain(ctx) && !stored.some(refusesSignature)) return undefined;
       const masks = masksOn(ctx.sessionManager);
       const sent = masks.latest ? applyMasks(stored, masks) : stored;

@@ -40,7 +40,7 @@ function folderFor(trunk: ExtensionContext): string {
 const nameFor = (text: string): string =>
   String(createHash("sha256").update(text).digest().readUIntBE(0, 6)).padStart(15, "0");
 
-/** A file is named for its text, so what names it stays the same, byte for byte, and so stays cached. */
+/** A file's name is a hash of its text, so a placeholder that holds the path never changes, and stays cached. */
 export function saverFor(trunk: ExtensionContext): SaveText {
   return (text) => {
     const file = join(folderFor(trunk), `${nameFor(text)}.txt`);
@@ -90,7 +90,7 @@ export function restoreOutputs(pi: ExtensionAPI, trunk?: ExtensionContext): void
         ]);
         if (text) writeWhole(file, text);
       } catch {
-        // A throw would block the call, which has its own words for a missing file.
+        // Throwing would block the call. Let it run, and report the missing file itself.
       }
     }
   });

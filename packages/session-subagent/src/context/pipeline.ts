@@ -39,14 +39,17 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: Spa
     maskHistory(pi, scope),
     { history: adoptWorkersSteps, runsInPlain: true },
 
-    // The body. Results were cut as they were stored, which workers/calls.ts lists.
+    // The request's body. Long tool results are not cut here, but when they are stored: see workers/calls.ts.
     describeTruncation(scope),
     markCache(scope),
     nameInitiator(pi, scope),
   ];
 }
 
-/** Given other objects, the new host moves each later change of its tools or prompt to the front, which loses the cache. */
+/**
+ * Copies edits onto the original messages. If it gets new objects, the new host moves every later change of tools or
+ * system prompt to the start of the request, which breaks the cache.
+ */
 function inPlace(originals: AgentMessage[], edited: AgentMessage[]): AgentMessage[] {
   if (edited.length !== originals.length || edited.some(({ role }, index) => role !== originals[index]?.role))
     return edited;
@@ -75,7 +78,8 @@ function markCache({ settings, round }: Scope): Stage {
       const { breakpoints, openAiCache } = settings(ctx);
       const model = modelOfRequest(ctx, payload);
       const newest = masksOn(ctx.sessionManager).latest?.lastCall;
-      // A batch's first request reads up to the boundary before it, and writes up to its own.
+      // The first request after a masking batch needs two cache marks: it reads up to where the previous batch ended,
+      // and writes up to where this one ends.
       const boundaries = [newest ?? [], sent ?? []].flat();
       sent = newest;
       const [anthropic, openAi] = [asAnthropicPayload(payload, model), asOpenAiPayload(payload, model)];
@@ -87,17 +91,20 @@ function markCache({ settings, round }: Scope): Stage {
   };
 }
 
-/** pi tells Copilot that the user began any request that ends in a user's message, as a task and a report do. */
+/**
+ * Copilot bills the requests that a user starts, and pi says so of any that ends in a user message. Tasks and reports
+ * are user messages too, so this sets the header that says an agent started the request.
+ */
 function nameInitiator(pi: ExtensionAPI, { round }: Scope): Stage {
-  let isAgents = false;
+  let isAgentInitiated = false;
   host.addHeaders(pi, (ctx) => {
     const model = answeringModel(ctx);
-    return isAgents ? agentHeadersFor(round && model ? answeringModel(round.trunk, model) : model) : undefined;
+    return isAgentInitiated ? agentHeadersFor(round && model ? answeringModel(round.trunk, model) : model) : undefined;
   });
   return {
     history(messages) {
       const last = messages.at(-1);
-      isAgents = round ? !round.isFromUser : last?.role === "custom" && last.customType === ENTRY.report;
+      isAgentInitiated = round ? !round.isFromUser : last?.role === "custom" && last.customType === ENTRY.report;
       return undefined;
     },
     runsInPlain: true,

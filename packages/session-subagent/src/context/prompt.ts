@@ -19,7 +19,7 @@ import { arrangeTools } from "../host/session.ts";
 import type { Fitting } from "./context-files.ts";
 import { onlyDelegates, type Scope, type Stage } from "./stage.ts";
 
-/** Only pi's own lines, so that one which an extension added below them stays. */
+/** Matches only pi's own lines, so that a line which an extension added below them stays. */
 const PI_DOCS =
   /^Pi documentation \(read only when .*\n- Main documentation: (.+)([\\/])README\.md\n- Additional docs: \1\2docs\n- Examples: \1\2examples \(.*(?:\n- (?:When reading pi docs|When asked about: extensions|When working on pi topics|Always read pi \.md|Before implementing harness).*)+/m;
 
@@ -62,7 +62,10 @@ const fitter = lazy(() => import("./context-files.ts"));
 const DELEGATING_BUDGET = 8000;
 const WINDOW_SHARE = 0.25;
 
-/** Only the user may limit the context files of a session that does the work. One that only delegates can do with less. */
+/**
+ * Sets the token budget for context files. A session that edits or runs code gets them whole unless the user set a
+ * limit. One that only delegates has a small default budget.
+ */
 export function fittingFor(
   settings: ContextSettings,
   model: Model<Api> | undefined,
@@ -116,7 +119,10 @@ export async function planEdits(
   };
 }
 
-/** Anthropic tells pi from other clients of a subscription by pi's own words in the system prompt. */
+/**
+ * With a subscription login, Anthropic recognises pi by the wording of its system prompt, so that must not be
+ * shortened.
+ */
 async function isAnthropicLogin(ctx: ExtensionContext): Promise<boolean> {
   const { model, modelRegistry } = ctx;
   // Whatever the model: after a switch to Claude, pi goes on sending the session's first prompt.
@@ -124,13 +130,13 @@ async function isAnthropicLogin(ctx: ExtensionContext): Promise<boolean> {
   if (!model || (model.api !== "anthropic-messages" && !isVirtual(model))) return false;
   const provider = isVirtual(model) ? "anthropic" : model.provider;
   if (host.isSubscription(ctx, provider)) return false;
-  // pi takes such a key for a login too.
+  // pi also treats an API key of this form as a subscription login.
   return (await modelRegistry.getApiKeyForProvider(provider))?.includes("sk-ant-oat") ?? false;
 }
 
 export function shrinkSystemPrompt(pi: ExtensionAPI, scope: Scope): Stage {
   let planned: { inputs: string; edits: PromptEdits } | undefined;
-  let keepsPisWords = false;
+  let keepsPiWording = false;
   return {
     async prompt(event, ctx) {
       const { contextFiles, skills } = event.systemPromptOptions;
@@ -145,21 +151,27 @@ export function shrinkSystemPrompt(pi: ExtensionAPI, scope: Scope): Stage {
         const reader = onlyPlans ? "Workers get them whole, and this session gets" : undefined;
         planned = { inputs, edits: await planEdits(event.systemPromptOptions, fitting, tell, reader) };
       }
-      keepsPisWords = await isAnthropicLogin(ctx);
-      return host.editPrompt(event, keepsPisWords ? { ...planned.edits, shorten: String } : planned.edits);
+      keepsPiWording = await isAnthropicLogin(ctx);
+      return host.editPrompt(event, keepsPiWording ? { ...planned.edits, shorten: String } : planned.edits);
     },
     // The new host writes its list of skills after the last hook of the prompt, since any of them may change the list.
     payload(payload, ctx) {
-      if (scope.settings(ctx).markdownLists && !keepsPisWords) editSystemText(payload, listSkillsInMarkdown);
+      if (scope.settings(ctx).markdownLists && !keepsPiWording) editSystemText(payload, listSkillsInMarkdown);
     },
   };
 }
 
-const FIRST = ["read", "bash", "edit", "write"];
+const FIRST_TOOLS = ["read", "bash", "edit", "write"];
 
-/** pi's main tools as models know them, then the rest by code unit, which no locale changes. */
+/**
+ * pi's main tools in their usual order, then the rest sorted by code unit, so that the order is the same in every
+ * locale.
+ */
 export function orderTools(names: string[]): string[] {
-  return [...FIRST.filter((name) => names.includes(name)), ...names.filter((name) => !FIRST.includes(name)).sort()];
+  return [
+    ...FIRST_TOOLS.filter((name) => names.includes(name)),
+    ...names.filter((name) => !FIRST_TOOLS.includes(name)).sort(),
+  ];
 }
 
 export function fixToolOrder(pi: ExtensionAPI, scope: Scope): void {

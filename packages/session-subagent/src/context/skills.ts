@@ -94,7 +94,10 @@ export function shortenSkills(messages: AgentMessage[], { invoked, systemPrompt,
 
 const SKILL_TOOL = "get_skill_detail";
 
-/** First in `common`, so that it outlasts a list of plain names but not `-get_skill_detail`. */
+/**
+ * Adds the tool at the start of `common`, so that a user's list of names keeps it and `-get_skill_detail` still removes
+ * it.
+ */
 export function withSkillTool(tools: Settings["tools"]): Settings["tools"] {
   return { ...tools, common: { ...tools.common, value: [SKILL_TOOL, ...tools.common.value] } };
 }
@@ -212,7 +215,7 @@ export function serveSkills(pi: ExtensionAPI, scope: Scope): Stage {
   };
 }
 
-/** Of the room for all that a worker inherits. */
+/** The share of a worker's inherited context that skills may fill. */
 const SKILL_SHARE = 0.75;
 
 interface Handover {

@@ -16,10 +16,11 @@ import type { Invocation } from "../store/history.ts";
 import { isSpawnTool } from "../store/reader.ts";
 import type { SaveText } from "./outputs.ts";
 
+/** What a worker must still know after a compaction. */
 export interface Recalled {
-  /** The worker's task, under its role. */
+  /** The worker's task, after the text of its role. */
   task: string;
-  /** Those of the conversation that it inherited. */
+  /** The skills in use in the conversation that it inherited. */
   skills: Invocation[];
   /** That conversation: the user's words, and up to `extra` tokens of the rest. Empty if there is none. */
   conversation(extra: number): string;
@@ -27,7 +28,7 @@ export interface Recalled {
 
 /** What a stage needs to know of the session that it serves: the trunk, or a worker. */
 export interface Scope {
-  /** The trunk's. */
+  /** The trunk's extension API, even in a worker. */
   trunkPi: ExtensionAPI;
   /** Missing in the trunk. */
   round?: {
@@ -37,14 +38,14 @@ export interface Scope {
     isFromUser: boolean;
     /** What outlasts a compaction that is made now, or that was made at `time`. */
     recall(ctx: ExtensionContext, time?: string): Recalled;
-    /** The last request of the worker's round before. */
+    /** A hash of the last request of the worker's previous round. */
     lastSent?: Sent;
   };
   /** The user has switched all three packages off. */
   isPlain(ctx: ExtensionContext): boolean;
   /** Those of pi's `active` tools that the model may see and call. The orchestrator hides the rest from the trunk. */
   usable(active: string[], ctx: ExtensionContext): string[];
-  /** A worker's report answers these messages, so they go to no provider. */
+  /** Whether a hand-off answers these messages with a worker's report, so that no request is sent. */
   isAnswered(messages: AgentMessage[]): boolean;
   hasPlan(): boolean;
   settings(ctx: ExtensionContext): ContextSettings;
@@ -66,14 +67,14 @@ export interface Stage {
   runsInPlain?: boolean;
 }
 
-/** What a request has before its history. */
+/** The system prompt and the tool definitions, which precede the history in each request. */
 export function fixedText(pi: ExtensionAPI, scope: Scope, ctx: ExtensionContext): string {
   const usable = scope.usable(pi.getActiveTools(), ctx);
   const tools = pi.getAllTools().filter(({ name }) => usable.includes(name));
   return ctx.getSystemPrompt() + JSON.stringify(tools.map((tool) => [tool.name, tool.description, tool.parameters]));
 }
 
-/** The last step's result may be large, so we compact this far below a price tier. */
+/** Some models cost more above a certain size. We compact at this share of it, since one more result may be large. */
 const BELOW_DEAR_TIER = 0.9;
 
 /** The size of a request at which its history is compacted. */

@@ -18,10 +18,13 @@ import { type Bill, ENTRY, FORMAT_VERSION } from "../store/format.ts";
 import { blocksOf, sliceText, textOf } from "../text/content.ts";
 import { type Count, estimateTokens } from "../text/tokens.ts";
 
-/** Shares of the window: what tool traffic may fill the request to, and what words may. */
+/**
+ * Shares of the window that the transcript may fill: the one aimed for by shortening tool calls and results, and the
+ * most.
+ */
 const CHEAP_SHARE = 0.2;
 const MOST_SHARE = 0.55;
-/** Lengths in characters, tried in turn. */
+/** The most characters kept of each tool call or result, tried in turn until the transcript fits. */
 const BULK_LENGTHS = [2000, 1000, 500, 250];
 const LEAST_BULK = 120;
 const WORD_LENGTHS = [Infinity, 16_000, 4000, 1000];
@@ -31,6 +34,10 @@ const REPORTING_TOOLS: string[] = ["task", ...Object.values(SPAWN_TOOLS)];
 interface Part {
   label: string;
   text: string;
+  /**
+   * `bulk` is tool calls and results, which are cut first. `words` is what was said or reported. A `summary` is an
+   * earlier one.
+   */
   kind: "summary" | "words" | "bulk";
 }
 
@@ -49,7 +56,7 @@ function partsOf(original: AgentMessage): Part[] {
       if (block.type === "text") return { label: "assistant", text: block.text, kind: "words" };
       if (block.type === "thinking") return [];
       const kind = REPORTING_TOOLS.includes(block.name) ? "words" : "bulk";
-      // The path first, so that no cut takes it.
+      // The path goes first, so that it survives when the middle is cut out.
       const text = JSON.stringify({ path: block.arguments?.path, ...block.arguments });
       return { label: `${block.name} call`, text, kind };
     });
@@ -140,18 +147,19 @@ export async function summarise(
   const { model, messages, firstKeptEntryId, tokensBefore } = job;
   const signal = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(ctx.signal ? [ctx.signal] : [])]);
   const preparation = prepare(job);
-  // A signal of their own: the meter bills every request that carries it, and ours is billed below.
+  // Other extensions get a separate signal. The cost meter bills each request that carries it, and would count ours
+  // twice.
   const verdict = await askExtensions(ctx, preparation, AbortSignal.any([signal]));
   signal.throwIfAborted();
   if (verdict?.cancel) return undefined;
   if (verdict?.compaction) return verdict.compaction;
 
   const dropped = messages.slice(0, job.cut);
-  // Before anything is paid for: with no way back to the full text, nothing may be dropped.
+  // Saved before the summary is paid for: if saving fails, the compaction must not happen.
   const path = job.save(fullTranscript(dropped));
   const content = `<transcript>\n${boundedTranscript(dropped, model.contextWindow, job.count)}\n</transcript>\nWrite the summary.`;
   const maxTokens = Math.min(model.maxTokens, SUMMARY_TOKENS, Math.floor(model.contextWindow * SUMMARY_SHARE));
-  // Asked for none, a model that must think does so at its default, which is high.
+  // Ask for the lowest level. If none is given, a model that must think uses its default, which is high.
   const [least] = getSupportedThinkingLevels(model);
   const reasoning = least === "off" ? undefined : least;
   // Some providers refuse a request with no session id.

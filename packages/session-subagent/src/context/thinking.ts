@@ -6,10 +6,16 @@ import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { vendorOf } from "../cost/cache/profile.ts";
 import { isVirtual } from "../host/models.ts";
 
-/** Up to 4.5, Claude binds nothing, and stops thinking in a tool loop whose thinking is gone. */
+/**
+ * Up to version 4.5, Claude accepts thinking after a changed prompt, and stops thinking in a tool loop if it is
+ * removed.
+ */
 const EARLY_CLAUDE = /claude-(3|[a-z]+-4(?![-.][6-9]\b))/i;
 
-/** Any other model gets its reasoning back as it was. Some refuse a call that comes back without it. */
+/**
+ * Whether a response's thinking is valid only after an unchanged prompt. Other models' thinking is always sent back,
+ * since some refuse a tool call without it.
+ */
 export const bindsThinking = ({ api, provider, model }: AssistantMessage): boolean =>
   vendorOf(api, provider, model) === "claude" && !EARLY_CLAUDE.test(model);
 
@@ -17,7 +23,9 @@ export const bindsThinking = ({ api, provider, model }: AssistantMessage): boole
 export const isOnlyThinking = ({ content }: AssistantMessage): boolean =>
   content.length > 0 && content.every(({ type }) => type === "thinking");
 
-/** Never as text: the newest models refuse that, as an attempt to extract their reasoning. */
+/**
+ * Thinking is dropped, never turned into text: the newest models take that for an attempt to extract their reasoning.
+ */
 export const withoutThinking = (message: AssistantMessage): AssistantMessage => ({
   ...message,
   content: message.content.filter(({ type }) => type !== "thinking"),
@@ -33,7 +41,10 @@ export function dropForeignThinking(messages: AgentMessage[], { model }: Extensi
 
 const INHERITED = " (inherited)";
 
-/** Under another model's name, pi also drops the signatures on calls and text, whatever the provider. */
+/**
+ * Prepares a response for a worker to inherit. Changing the model's name makes pi drop the signatures on its calls and
+ * text too, whatever the provider.
+ */
 export const disown = (message: AssistantMessage): AssistantMessage => ({
   ...withoutThinking(message),
   model: message.model + INHERITED,

@@ -28,7 +28,9 @@ const SHELL_LIMITS = /Output is truncated to last \d+ lines or \d+KB .*? saved t
 const READ_LIMITS = /output is truncated to (\d+ lines or \d+KB) \(whichever is hit first\)\./;
 
 const LOG_CHARS = 8000;
-/** A model that misses the middle of what it asked to see pays for a whole step more. */
+/**
+ * The limit for output that the model chose to see, as with `cat`. It is higher, since asking again costs a whole step.
+ */
 const ASKED_CHARS = 20_000;
 /** The hooks get a log as one string. Of a longer one, they and the model get only the end that pi kept. */
 const MAX_LOG_BYTES = 10_000_000;
@@ -76,7 +78,10 @@ function describeLimits(tool: string, description: string, rules: ContextSetting
   return description.replace(SHELL_LIMITS, shellLimits(rules[tool]?.chars ?? ASKED_CHARS, chars));
 }
 
-/** If not, another extension made or edited the result, and the file is no way back to the rest of it. */
+/**
+ * A read may be cut without saving it only if the file holds the same text. Another extension may have made or edited
+ * the result.
+ */
 async function fileStartsWith(path: string, text: string): Promise<boolean> {
   const info = await stat(path).catch(() => undefined);
   if (!info?.isFile()) return false;
@@ -133,14 +138,14 @@ function keepEnd(text: string): string {
 }
 
 /** A call through the gateway follows the rule of the tool that it reaches. */
-function reached(tool: string, input: Input): { tool: string; input: Input } {
+function unwrapGatewayCall(tool: string, input: Input): { tool: string; input: Input } {
   return tool === "execute_tool" ? { tool: String(input.id), input: Object(input.params) } : { tool, input };
 }
 
 export function truncateResults(pi: ExtensionAPI, scope: Scope): void {
   aroundResultHooks(pi, async (raw, runHooks, ctx) => {
     const { truncation, truncate } = scope.settings(ctx);
-    const { tool, input } = reached(raw.toolName, raw.input);
+    const { tool, input } = unwrapGatewayCall(raw.toolName, raw.input);
     const { keep, chars } = ruleFor(tool, truncate);
     // A script reads the result of a call that has a parent, and the model does not.
     if (!truncation || keep === "all" || scope.isPlain(ctx) || parentCallOf(raw)) return runHooks(raw);
@@ -164,7 +169,7 @@ export function truncateResults(pi: ExtensionAPI, scope: Scope): void {
       }
       return cutText(whole, { keep, chars, path: save(whole) });
     };
-    // With no file to go back to, we cut no more than pi does.
+    // If the full text cannot be saved, cut no more than pi itself would.
     const text = await shorten().catch(() => (log ? keepEnd(whole) : whole));
     return text === whole ? result : withText(result, text);
   });

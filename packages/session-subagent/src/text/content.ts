@@ -14,7 +14,7 @@ export function textOf(content: string | Block[]): string {
     .join("\n");
 }
 
-/** `slice`, less the half of a character at either end: providers refuse a lone surrogate. */
+/** Like `slice`, but drops half a surrogate pair at either end, which providers refuse. */
 export function sliceText(text: string, start: number, end?: number): string {
   return text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
 }

@@ -41,7 +41,7 @@ function levelOf(line: string, next: string, isAfterGap: boolean): number {
   return /^\*\*[^*]{1,60}(?<![.!。！])\*\*[:：]?\s*$/.test(line) ? BOLD_LEVEL : 0;
 }
 
-/** The blocks' lines, put together, are the file's. */
+/** Every line of the file is in exactly one block, in order. */
 export function outline(content: string): MarkdownBlock[] {
   const lines = markdownLines(content);
   const isCode = markCode(lines);

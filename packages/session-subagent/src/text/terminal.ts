@@ -7,7 +7,10 @@ const LINE_LENGTH = 200;
 const picture = (control: string): string =>
   control < " " ? String.fromCharCode(CONTROL_PICTURES + control.charCodeAt(0)) : "\ufffd";
 
-/** Keeps the lines, and shows whatever a terminal would take for a command, or lay out from the right: ESC as ␛. */
+/**
+ * Replaces control characters, and those that change the text's direction, with visible ones: ESC becomes ␛. Line
+ * breaks stay.
+ */
 export function plain(text: string): string {
   return text
     .replaceAll("\r\n", "\n")

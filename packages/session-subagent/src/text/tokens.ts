@@ -27,7 +27,10 @@ function sizeOfVisible(blocks: Block[], count: Count): number {
   }, 0);
 }
 
-/** As billed. A response shows only a summary of its thinking, or nothing, and its signature brings back the whole. */
+/**
+ * The tokens of a response's thinking, as billed. The response shows only a summary or nothing, but when it is sent
+ * back, the provider restores the whole from its signature.
+ */
 export function thinkingTokens({ content, usage }: AssistantMessage, count: Count = estimateTokens): number {
   const thoughts = content.filter((block) => block.type === "thinking");
   if (thoughts.length === 0) return 0;
@@ -53,9 +56,9 @@ export type Count = (text: string) => number;
 
 /** The tokenizer is quadratic in the length of a word, so it gets pieces, cut before a space where there is one. */
 const PIECES = /.{1,400}(?= |$)|.{1,400}/gsu;
-/** How far the estimate can be out: base64 has nearly three times its tokens, and indented text half. */
-const MOST = 3;
-const LEAST = 0.5;
+/** The true count lies between these multiples of the estimate: nearly 3 for base64, and 0.5 for indented text. */
+const MOST_PER_ESTIMATE = 3;
+const LEAST_PER_ESTIMATE = 0.5;
 
 export async function loadTokenizer(): Promise<Count> {
   const { countTokens } = await encoding();
@@ -93,6 +96,7 @@ export async function countRequest(messages: AgentMessage[], counting: Counting)
   const fixed = lastCounted ? "" : counting.fixedText();
   const countNew = (count: Count): number => count(fixed) + sizeOfAll(messages.slice(last + 1), count);
   const estimate = countNew(estimateTokens);
-  const isClear = known + estimate * MOST < threshold || known + estimate * LEAST >= threshold;
+  const isClear =
+    known + estimate * MOST_PER_ESTIMATE < threshold || known + estimate * LEAST_PER_ESTIMATE >= threshold;
   return known + (isClear ? estimate : countNew(await counting.load()));
 }

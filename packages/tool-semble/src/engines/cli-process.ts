@@ -50,7 +50,7 @@ export async function runSemble(invocation: Invocation): Promise<Outcome> {
 
 async function spawnSemble({ args, folder, env }: Invocation, cancelSignal: AbortSignal): Promise<Outcome> {
   const { execa } = await loadExeca();
-  // If the call before this one has just failed, its caller gets the time to call this one off.
+  // If the previous call has just failed, this pause lets its caller abort this one.
   await nextTurn();
   cancelSignal.throwIfAborted();
   const result = await execa("semble", [...args, folder], { env, cancelSignal, stdin: "ignore", reject: false });

@@ -1,3 +1,5 @@
+import { nameDefinedBy } from "../definitions.ts";
+
 const MAX_SUMMARY_CHARS = 3900;
 const MAX_COUNTS_CHARS = 2600;
 const MAX_BEST_MATCHES = 12;
@@ -5,7 +7,6 @@ const MAX_MATCH_CHARS = 140;
 
 const GREP_NOTICE = /^(?:grep: |Binary file .* matches$)/;
 const RG_NOTICE = /: (?:WARNING: stopped searching binary file|binary file matches \(found)/;
-const DEFINITION = /\b(?:class|def|enum|fn|func|function|interface|struct|trait|type|const|let|var) +([\w$]+)/;
 const SIDE_FILE =
   /(?:^|[\\/._-])(?:tests?|specs?|examples?|docs?|dist|vendor|node_modules|md|json|lock)(?:$|[\\/._-])/i;
 
@@ -53,14 +54,16 @@ export function summarise({ files, notices }: Tally, patterns: string[], fullOut
 /** Definitions of what was asked for come first, then source before tests, with the files taking turns. */
 function bestMatches(files: [string, string[]][], patterns: string[]): string[] {
   const names = patterns.flatMap((pattern) => pattern.toLowerCase().match(/\w{2,}/g) ?? []);
-  const weigh = (line: string): number => {
-    const defined = DEFINITION.exec(line)?.[1]?.toLowerCase() ?? "";
+  const weigh = (file: string, line: string): number => {
+    const code = (line.startsWith(`${file}:`) ? line.slice(file.length + 1) : line).replace(/^\d+:/, "");
+    // Trimmed, so that an indented variable counts as a definition too.
+    const defined = nameDefinedBy(code.trim())?.toLowerCase() ?? "";
     return names.includes(defined) ? 8 : names.some((name) => defined.includes(name)) ? 4 : 0;
   };
   return files
     .flatMap(([file, lines]) =>
       lines
-        .map((line) => ({ line, score: weigh(line) }))
+        .map((line) => ({ line, score: weigh(file, line) }))
         .sort((a, b) => b.score - a.score)
         .slice(0, MAX_BEST_MATCHES)
         .map(({ line, score }, turn) => ({ file, line, score: score - turn - (SIDE_FILE.test(file) ? 3 : 0) })),

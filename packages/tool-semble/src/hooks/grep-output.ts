@@ -13,7 +13,10 @@ import { type RunHooks, textOf, withText } from "./host.ts";
 const FLOOD_CHARS = 20_000;
 const MAX_BYTES = 50_000_000;
 
-/** Gives the user's hooks the whole output, of which pi may have kept only the end, and sums up what they hand on. */
+/**
+ * Summarises a very long grep output. The user's hooks first get all of it, even if pi kept only the end, and the
+ * summary is made from what they return.
+ */
 export async function sumUpFlood(
   grep: GrepCommand,
   raw: ToolResultEvent,
@@ -25,7 +28,7 @@ export async function sumUpFlood(
   const result = await runHooks(log ? withText(raw, log) : raw);
   const output = textOf(result);
   if (output.length <= FLOOD_CHARS) return result;
-  // pi's own file will do, unless a hook has changed the text.
+  // pi's log file already holds the full output, unless a hook has changed the text.
   const save = async (): Promise<string> => (logPath && output === log ? logPath : saveOutput(output));
 
   try {

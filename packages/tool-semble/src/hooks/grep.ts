@@ -8,11 +8,11 @@ import { isLocalCall } from "./local-call.ts";
 import { isPlain } from "./orchestrator.ts";
 import type { SearchTracker } from "./search-tracker.ts";
 
-const grouper = once(() => import("./grep-output.ts"));
+const loadSummary = once(() => import("./grep-output.ts"));
 
-const ranker = once(() => import("./grep-ranked.ts"));
+const loadRanking = once(() => import("./grep-ranked.ts"));
 
-const parser = once(() => import("./grep-command.ts"));
+const loadParser = once(() => import("./grep-command.ts"));
 
 /** What pi's bash says of a command that prints nothing and exits with 1. */
 const NOTHING_FOUND = /^(?:\(no output\))?\s*Command exited with code 1$/;
@@ -34,7 +34,7 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
     if (!isToolCallEventType("bash", event)) return;
     const { command } = event.input;
     if (!/^\s*(?:grep|rg)\s/.test(command) || !isLocalCall(pi, event) || isPlain(pi, ctx)) return;
-    const grep = (await parser()).parseGrep(command);
+    const grep = (await loadParser()).parseGrep(command);
     if (grep) recognised.set(event.input, { command, grep });
   });
 
@@ -47,7 +47,7 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
     for (const path of grep.paths) await tracker.record(path, cwd);
 
     // Whatever fails from here on, grep's own result stands.
-    const { isPlainPhrase, rankedAnswer } = await ranker();
+    const { isPlainPhrase, rankedAnswer } = await loadRanking();
     if (settings.grep === "always" || (!matched && grep.patterns.every(isPlainPhrase))) {
       const deadline = AbortSignal.timeout(waitMs);
       // Node 20 collects a timeout signal that only AbortSignal.any refers to, unless it has a listener.
@@ -57,6 +57,6 @@ export function registerGrepHook(pi: ExtensionAPI, engine: Engine, tracker: Sear
       const text = `${matched ? REPLACED_LABEL : NO_MATCH_LABEL} ${chunks}`;
       if (chunks) return runHooks({ ...withText(result, text, {}), isError: false });
     }
-    return (await grouper()).sumUpFlood(grep, result, runHooks, cwd);
+    return (await loadSummary()).sumUpFlood(grep, result, runHooks, cwd);
   });
 }

@@ -14,14 +14,17 @@ import {
 /** Runs a result through the `tool_result` hooks of every extension. */
 export type RunHooks = (result: ToolResultEvent) => Promise<ToolResultEvent>;
 
-/** Marks a `read` that is only put to the gates, and will not run. */
+/** Marks a `read` that we make up to ask the user's permission hooks, and that never runs. */
 const ONLY_ASKED = Symbol.for("pi-subagent.only-asked");
 
 export const isOnlyAsked = (call: ToolCallEvent): boolean => ONLY_ASKED in call;
 
 const sessions = new WeakMap<object, AgentSession | undefined>();
 
-/** A context passes `getContextUsage` on to its session, so that method stands aside for one call, to see who is called. */
+/**
+ * pi gives extensions no way to reach their session. But `ctx.getContextUsage()` calls the session's method of that
+ * name, so we replace that method for one call and note its `this`.
+ */
 function runnerOf(ctx: ExtensionContext): ExtensionRunner | undefined {
   const { prototype } = AgentSession;
   const original = prototype.getContextUsage;
@@ -78,7 +81,7 @@ export function withText(result: ToolResultEvent, text: string, details: unknown
   return Object.assign({ ...result }, { content, details, structuredContent: undefined });
 }
 
-/** Blocks a call unless the session's gates would let the model `read` each of these paths. */
+/** Blocks a call unless the session's permission hooks would let the model `read` each of these paths. */
 export async function askGatesToRead(
   paths: string[],
   { toolCallId }: ToolCallEvent,

@@ -15,7 +15,7 @@ import type { SearchTracker } from "./search-tracker.ts";
 
 const MAX_FILE_BYTES = 10_000_000;
 const CHARACTERS_PER_TOKEN = 4;
-/** What the model writes to ask again, and how many more requests then carry what it has read. */
+/** The tokens that the model writes to ask again, and the number of later requests assumed to resend what it read. */
 const RETRY_TOKENS = 100;
 const STEPS_AHEAD = 10;
 /** After a refusal, about this share of the file is read anyway. */
@@ -26,7 +26,10 @@ const UNPRICED = { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 };
 const languages = once(() => import("../engines/embedded/languages.ts"));
 const outliner = once(() => import("../lookup/symbols.ts"));
 
-/** The outline is text from the file. So the read first passes the user's gates, and the outline is then its result. */
+/**
+ * Answers a read of a whole long source file with the file's outline. The outline reveals the file's contents, so the
+ * read first passes the user's permission hooks, and only its result is replaced.
+ */
 export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, threshold: number): void {
   // Decided before any call of the response runs, so that it does not depend on which of them ends first.
   const refusals = new WeakMap<object, { call: string; text: string }>();
@@ -40,7 +43,7 @@ export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, thre
       const text = tracker.covers(file) ? undefined : await refusalFor(file, threshold, ctx);
       if (text) refusals.set(event.input, { call: JSON.stringify(event.input), text });
     } catch {
-      // A throw would block the call, and read has its own words for a missing or unreadable file.
+      // Throwing would block the call. Let `read` report a missing or unreadable file itself.
     }
   });
 
@@ -52,7 +55,7 @@ export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, thre
   });
 }
 
-function isNamed(file: string, { sessionManager }: ExtensionContext): boolean {
+function isNamedByUser(file: string, { sessionManager }: ExtensionContext): boolean {
   const name = new RegExp(String.raw`(?<![\w.-])${basename(file).replace(/[^\w]/g, "\\$&")}(?![\w-])`, "i");
   const texts = sessionManager.getBranch().flatMap((entry) => {
     const content = entry.type === "message" && entry.message.role === "user" ? entry.message.content : [];
@@ -63,8 +66,8 @@ function isNamed(file: string, { sessionManager }: ExtensionContext): boolean {
   return texts.some((text) => name.test(text));
 }
 
-/** A refusal costs one more request, and its own text. */
-function pays(text: string, refusal: string, ctx: ExtensionContext): boolean {
+/** Weighs the tokens that a refusal keeps out of the history against the extra request that it causes. */
+function refusalSavesMoney(text: string, refusal: string, ctx: ExtensionContext): boolean {
   const { input, output, cacheRead, cacheWrite } = ctx.model?.cost.input ? ctx.model.cost : UNPRICED;
   const read = cacheRead || input;
   const spared = ((1 - SHARE_STILL_READ) * text.length - refusal.length) / CHARACTERS_PER_TOKEN;
@@ -80,12 +83,12 @@ async function refusalFor(file: string, threshold: number, ctx: ExtensionContext
   if (kindOfFile(file) !== "code" || !info.isFile() || info.size > MAX_FILE_BYTES) return;
   const text = new TextDecoder().decode(await readFile(file)).replaceAll("\r\n", "\n");
   const lines = text.split("\n").length - (text.endsWith("\n") ? 1 : 0);
-  if (lines <= threshold || text.includes("\0") || isNamed(file, ctx)) return;
+  if (lines <= threshold || text.includes("\0") || isNamedByUser(file, ctx)) return;
   const outline = (await outliner())
     .symbolsOf(file, text)
     .filter(({ kind, owners }) => kind !== "value" || owners.length === 0)
     .map(({ name, line, end, owners }) => `${" ".repeat(owners.length)}${line}${end > line ? `-${end}` : ""} ${name}`);
   const advice = `Not read: ${lines} lines. Give semble_search the names you need, or read a range (offset, limit). Its outline:`;
   const refusal = [advice, ...outline].join("\n");
-  return refusal.length <= DEFAULT_MAX_BYTES && pays(text, refusal, ctx) ? refusal : undefined;
+  return refusal.length <= DEFAULT_MAX_BYTES && refusalSavesMoney(text, refusal, ctx) ? refusal : undefined;
 }

@@ -1,4 +1,5 @@
-// Where a definition begins and ends, by indentation and braces. `lines` are masked, and indexes count from 0.
+// Where a definition begins and ends, by indentation and braces. `lines` have had comments and strings removed by
+// mask.ts, and indexes count from 0.
 import { IN_STRING } from "./mask.ts";
 
 const TAB_WIDTH = 8;
@@ -55,7 +56,7 @@ export function findEnds(lines: string[], isBraced: boolean): (first: number) =>
       if (isOutside && !(followsBraces && at <= closedAt)) break;
       end = at;
       closedAt = Math.max(closedAt, closes[at] ?? at);
-      // This outranks the count of braces, which the branches of an `#if` upset.
+      // A closer at the definition's own indentation ends it even if the braces do not add up, as happens around `#if`.
       if (indent === own && /^(?:\}|end\b(?! *[:=]))/.test(text) && !/[{(,]$/.test(text.slice(1))) break;
     }
     return end;

@@ -1,7 +1,7 @@
 // Answers a name with its definitions and its uses, and a quoted string with its matches. It reads the files, and needs no index.
 import { readFileSync } from "node:fs";
 import { dirname, parse, relative, sep } from "node:path";
-import { HEAD_LENGTH, nameDefinedBy } from "../engines/embedded/chunking/outline.ts";
+import { findWord, nameDefinedBy } from "../definitions.ts";
 import { attempt, isMinified } from "../engines/embedded/corpus.ts";
 import { kindOfFile } from "../engines/embedded/languages.ts";
 import { isSidePath } from "../engines/embedded/ranking/paths.ts";
@@ -9,7 +9,7 @@ import { createPause, holds, listScope } from "../engines/embedded/scope.ts";
 import type { Hit, SearchRequest } from "../engines/engine.ts";
 import { holdsKey, isSecret } from "../engines/secrets.ts";
 import { type Name, parseName, type Question } from "./question.ts";
-import { type CodeSymbol, findWord, symbolsOf } from "./symbols.ts";
+import { type CodeSymbol, symbolsOf } from "./symbols.ts";
 
 /** A longer class is shown as its opening and the first line of each member. */
 const MAX_WHOLE_TYPE_LINES = 300;
@@ -29,9 +29,9 @@ export interface Finding {
   /** The definitions of the name that are not among the hits. */
   others: Place[];
   uses: Place[];
-  /** Nothing that the query put before the name defines it. */
+  /** The query was `Owner.name`, and the name is defined, but not in that owner. */
   isElsewhere?: boolean;
-  /** It is a plain word, and only a member or a value has it for a name. */
+  /** The name is an ordinary word, defined only as a member or a value, so the query may mean something else. */
   isWeak?: boolean;
   /** A later finding has the same uses. */
   isRepeated?: boolean;
@@ -244,13 +244,10 @@ export async function lookUp(
     !isLiteral,
   );
   if (!isLiteral) {
-    // Most guesses are sentences, whose words are in every file. This is far cheaper than outlining them all.
+    // Most queries of plain words are sentences, whose words are in every file. This test is far cheaper than outlining
+    // them all.
     const seemsDefined = ({ name }: Name): boolean =>
-      sources.some(({ lines }) =>
-        lines.some(
-          (line) => line.includes(name) && nameDefinedBy(line.trim().slice(0, HEAD_LENGTH), /^\s/.test(line)) === name,
-        ),
-      );
+      sources.some(({ lines }) => lines.some((line) => line.includes(name) && nameDefinedBy(line) === name));
     if (question.isGuess && !question.names.every(seemsDefined)) return undefined;
     const pause = createPause(request.signal, (text) => request.onProgress?.(text));
     for (const [done, source] of sources.entries()) {

@@ -8,7 +8,7 @@ export interface Name {
   owners: string[];
 }
 
-/** With `isGuess`, the words may as well be a description, so each of them must be defined. */
+/** `isGuess` means that the words could also be a description. They then count as names only if each is defined. */
 export type Question = { literals: string[] } | { names: Name[]; isGuess: boolean };
 
 const MAX_NAMES = 12;
@@ -46,6 +46,6 @@ export function parseQuestion(query: string): Question | undefined {
     return undefined;
   const names = words.map(parseName);
   const isGuess = words.length > 1 && !/[,|]/.test(text) && !words.every((word) => LOOKS_LIKE_CODE.test(word));
-  // With small words between them, they are a sentence.
+  // Plain words with filler such as "of" or "the" between them are a sentence.
   return isGuess && words.length < new Set(all).size ? undefined : { names, isGuess };
 }

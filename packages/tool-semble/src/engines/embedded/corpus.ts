@@ -74,7 +74,7 @@ export class Corpus {
   }
 }
 
-/** Nothing for a file that is gone or out of reach. */
+/** Returns undefined if the function throws, as it does for a file that is gone or unreadable. */
 export function statOf(file: string): Stats | undefined {
   return attempt(() => statSync(file));
 }

@@ -75,7 +75,10 @@ export function isIgnoredUnder(root: string, file: string, source: RuleSource): 
   return false;
 }
 
-/** The rules that `folder` gets from its parents. Any that would hide all of it give way, as it was asked for by name. */
+/**
+ * The rules that `folder` inherits from its parents, except any that would hide all of it: the caller asked for it by
+ * name.
+ */
 export function rulesAround(folder: string, source: RuleSource): Rules {
   const parent = dirname(folder);
   if (parent === folder) return [];

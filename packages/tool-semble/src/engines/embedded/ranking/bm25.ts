@@ -1,6 +1,9 @@
 import { type Chunk, defined, type IndexedFile } from "../index/indexed-file.ts";
 
-/** BM25's parameters. Chunks are alike in length, and in a whole file a repeated term goes on telling for longer. */
+/**
+ * BM25's parameters. Chunks are alike in length, so `b` is low. In a whole file, repeats of a term say more, so `k1` is
+ * high.
+ */
 const FOR_CHUNKS = { k1: 1.2, b: 0.25 };
 const FOR_FILES = { k1: 3, b: 0.5 };
 
