@@ -8,7 +8,9 @@ export interface State {
   version: 1;
   /** Unset until the user chooses. */
   mode?: OrchestratorMode;
-  /** The mode in which the session's first prompt ran, so that a later edit of the settings affects only new sessions. */
+  /**
+   * The mode in which the session's first prompt ran, so that a later edit of the settings affects only new sessions.
+   */
   firstMode?: OrchestratorMode;
   /** The dearest tier that a worker may run on. Unset means `high`. */
   maxTier?: Tier;

@@ -54,7 +54,7 @@ export async function sidesOf(change: FileChange, cwd: string, now?: Content): P
     const form =
       isFiltered && !isLink ? ["--filters", `--path=${relative(root, resolve(cwd, change.path))}`] : ["blob"];
     const { exitCode, bytes } = await quietGit(["cat-file", ...form, blob], { cwd: root });
-    // Of its permissions, only whether it may be run was recorded.
+    // git records only whether a file is executable, so the other permissions come from the file as it is.
     const rest = (now?.permissions ?? 0o644) & ~0o111;
     const permissions = isLink ? undefined : mode === "100755" ? rest | ((rest & 0o444) >> 2) : rest;
     return exitCode === 0 ? { bytes, isLink, permissions } : undefined;
@@ -77,8 +77,11 @@ export async function sidesOf(change: FileChange, cwd: string, now?: Content): P
   return lostCrlf ? [withCrlf(before), withCrlf(after)] : [before, after];
 }
 
-/** The file with the change made, or with markers, or as it is. */
-function carry(before: Side, after: Side, now: Side): { content: Side; conflict?: "marked" | "unmarked" } {
+/**
+ * Makes the change from `before` to `after` in `now`. On a conflict the content gets markers if it can, or else stays
+ * as it is.
+ */
+function mergeChange(before: Side, after: Side, now: Side): { content: Side; conflict?: "marked" | "unmarked" } {
   const permissions =
     now && after && !now.isLink && !after.isLink && before?.permissions === after.permissions
       ? now.permissions
@@ -123,13 +126,16 @@ function isBlocked(file: string, wanted: Contents): boolean {
 /** Whether any of `changes` can be made in `content`, and would alter it. */
 export async function wouldChange(content: Content, changes: FileChange[], cwd: string): Promise<boolean> {
   for (const change of changes) {
-    const carried = carry(...(await sidesOf(change, cwd, content)), content);
-    if (!carried.conflict && !isSame(carried.content, content)) return true;
+    const merged = mergeChange(...(await sidesOf(change, cwd, content)), content);
+    if (!merged.conflict && !isSame(merged.content, content)) return true;
   }
   return false;
 }
 
-/** What `changes`, made in their order, would do to the files as they are now. A file in conflict gets markers, or is left. */
+/**
+ * What `changes`, made in their order, would do to the files as they are now. A file in conflict gets markers, or is
+ * left.
+ */
 export async function planChanges(
   folder: string,
   changes: FileChange[],
@@ -140,7 +146,7 @@ export async function planChanges(
   for (const change of changes) {
     const file = resolve(cwd, change.path);
     const stat = statOf(file);
-    // A stamp can only say that the file is as it was.
+    // With only a stamp there is no content to merge, so the change applies only if the file still matches that stamp.
     const isAsStamped = stat && change.before?.stamp === stampOf(stat).stamp;
     if ((stat?.size ?? 0) > MAX_FILE_BYTES || (change.before?.stamp && !isAsStamped)) {
       plan.conflicts.set(change.path, "unmarked");
@@ -155,7 +161,7 @@ export async function planChanges(
       plan.conflicts.set(change.path, "lost");
       continue;
     }
-    const { content, conflict } = carry(isAsStamped ? now : sides[0], sides[1], now);
+    const { content, conflict } = mergeChange(isAsStamped ? now : sides[0], sides[1], now);
     plan.wanted.set(file, content);
     if (conflict) plan.conflicts.set(change.path, conflict);
   }
@@ -178,7 +184,10 @@ function create(file: string, { bytes, isLink, permissions = 0o644, folders }: C
   if (!isLink) chmodSync(file, permissions);
 }
 
-/** In place, so that its owner and its hard links stay. It never gives up room that it may need again. */
+/**
+ * Writes in place, so that the owner and hard links stay. It shortens the file only if `isFinal`, so that a rollback
+ * finds room on a full disk.
+ */
 function overwrite(file: string, { bytes, permissions = 0o644 }: Content, isFinal: boolean): void {
   const mode = lstatSync(file).mode & 0o7777;
   if (!(mode & 0o200)) chmodSync(file, mode | 0o200);
@@ -194,7 +203,7 @@ function write(edits: { file: string; from: Side; to: Side }[], cwd: string, sin
   const isInPlace = ({ from, to }: (typeof edits)[number]): boolean =>
     Boolean(from && to && !from.isLink && !to.isLink && (to.isShared || !from.isShared));
   const [inPlace, others] = [edits.filter(isInPlace), edits.filter((edit) => !isInPlace(edit))];
-  // A folder that was renamed keeps its age.
+  // A renamed folder keeps its creation time, so its age cannot show whether the user had it before.
   const mayBeRenamed = others.some(({ file, to }) => to && !statOf(dirname(file)));
   const rollbacks: (() => void)[] = [];
   try {

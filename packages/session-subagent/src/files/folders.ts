@@ -9,7 +9,7 @@ const USUAL_PERMISSIONS = 0o755;
 /** The clock that dates files lags by up to this much. */
 export const CLOCK_LAG_MS = 20;
 
-/** Those below `top`, innermost first. */
+/** The folders between `file` and `top`, innermost first. */
 export function foldersOf(file: string, top: string): string[] {
   const folder = dirname(file);
   return folder.length > top.length ? [folder, ...foldersOf(folder, top)] : [];
@@ -29,7 +29,7 @@ export function makeFolder(folder: string, [own, ...outer]: number[] = []): void
   if (statOf(folder)) return;
   makeFolder(dirname(folder), outer);
   mkdirSync(folder);
-  // Its files are still to be written.
+  // The owner keeps full access, because the files are still to be written into it.
   if (own !== undefined) chmodSync(folder, own | 0o700);
 }
 

@@ -1,4 +1,4 @@
-// How changes/ runs git: without the user's hooks, and with no trace in their index.
+// How this folder's code runs git: without the user's hooks, and with no trace in their index.
 
 import { resolve } from "node:path";
 import { type GitOptions, type GitResult, outputOf, runGit } from "../host/git.ts";
@@ -55,7 +55,7 @@ export async function readBlobs(blobs: string[], root: string): Promise<Map<stri
 }
 
 /** A tracked file that differs from the last commit, in the index or in the folder. */
-export interface StatusEntry {
+interface StatusEntry {
   path: string;
   isStaged: boolean;
   /** The file in the folder differs from the index. */

@@ -83,7 +83,7 @@ export function watchFiles(pi: ExtensionAPI, tracker: Tracker, author: Author, i
   pi.on("session_shutdown", async () => {
     const ending = calls.endAll();
     if (ending.length === 0) return;
-    // The report does not wait for ever, so it says this until git is done.
+    // The report may be written before git is done. After five seconds it then says that the list may be incomplete.
     const log = logOf(author);
     const notice = setTimeout(() => Object.assign(log, { gap: log.gap ?? UNFINISHED }), 5000);
     await Promise.all(ending);

@@ -9,7 +9,7 @@ import { AFTER_THE_KILL, addChanges, MAIN_SESSION, workerOf } from "./log.ts";
 import { type Baseline, openSnapshots } from "./snapshots.ts";
 import { isChange, isRunning, statOf, storePath, versionOf } from "./store.ts";
 
-/** Paths are absolute. A `key` is that of a piece of a prompt: a round of the trunk's own worker, or a step of the trunk. */
+/** Paths are absolute. A `key` names a round of a worker that the trunk spawned, or a step of the trunk. */
 type Line =
   | { baseline: Baseline; isFirst: boolean }
   | { key: string; changes: FileChange[]; since?: number }
@@ -56,7 +56,9 @@ export class Journal {
   }
 }
 
-/** The journals of this session that no running pi is writing. One with our own pid is from before a reload or a reboot. */
+/**
+ * The journals of this session that no running pi is writing. One with our own pid is from before a reload or a reboot.
+ */
 export function findAbandonedJournals(sessionId: string): string[] {
   const [folder, prefix] = [storePath("journals"), prefixOf(sessionId)];
   return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
@@ -65,7 +67,10 @@ export function findAbandonedJournals(sessionId: string): string[] {
   });
 }
 
-/** What each piece had changed when pi died, with what has changed since under the calls that were running. */
+/**
+ * What each round or step had changed when pi died. Later changes go to the calls that were still running, marked as
+ * uncertain.
+ */
 export async function replayJournal(
   file: string,
   cwd: string,
@@ -85,14 +90,14 @@ export async function replayJournal(
   for (const line of lines) if ("changes" in line) add(line.key, line.changes, line.since);
 
   const calls = lines.findLast((line) => "calls" in line)?.calls ?? [];
-  function late(change: FileChange, others: string[] = []): FileChange {
+  function withSuspects(change: FileChange, others: string[] = []): FileChange {
     // A rename or a new mode leaves `mtimeMs` as it was.
     const { mtimeMs = 0, ctimeMs = 0 } = statOf(change.path) ?? {};
     const alsoRunning = Math.max(mtimeMs, ctimeMs) > diedBy ? [...others, AFTER_THE_KILL] : others;
     return { ...change, at: diedBy, alsoRunning: alsoRunning.length > 0 ? alsoRunning : undefined };
   }
   for (const { key, since, file: path, before } of calls)
-    if (path) add(key, [late({ path, before, after: versionOf(path) })].filter(isChange), since);
+    if (path) add(key, [withSuspects({ path, before, after: versionOf(path) })].filter(isChange), since);
 
   const commands = new Map(calls.filter((call) => !call.file).map(({ key, since }) => [key, since]));
   if (commands.size === 0) return logs;
@@ -101,10 +106,10 @@ export async function replayJournal(
     if (first < 0) throw new Error("pi was killed during a command that was not followed");
     const snapshots = await openSnapshots(cwd, isSkipped);
     for (const line of lines.slice(first)) if ("baseline" in line) snapshots.restore(line.baseline);
-    const changes = (await snapshots.look()).filter(({ path }) => !calls.some((call) => call.file === path));
+    const changes = (await snapshots.scan()).filter(({ path }) => !calls.some((call) => call.file === path));
     for (const [key, since] of commands) {
       const others = [...commands.keys()].flatMap((other) => (other === key ? [] : (workerOf(other) ?? MAIN_SESSION)));
-      const observed = changes.map((change) => ({ ...late(change, others), isObserved: true }));
+      const observed = changes.map((change) => ({ ...withSuspects(change, others), isObserved: true }));
       add(key, observed, since);
     }
   } catch (error) {

@@ -6,7 +6,7 @@ import { writeOnce } from "../host/files.ts";
 import { askGit, listOfGit, readStatus } from "./git.ts";
 import { REPOSITORY, statOf, storePath } from "./store.ts";
 
-/** What a later look needs to know of a repository. Paths start at the repository. */
+/** What a later scan needs to know of a repository. Paths start at the repository. */
 export interface RepositoryState {
   head?: string;
   /** The files that are not as the last commit has them. */

@@ -3,12 +3,12 @@
 import type { FileChange, FileLog, FileVersion } from "../store/format.ts";
 import { hasSameContent, isChange, isKept } from "./store.ts";
 
-/** In `alsoRunning`, those who are no worker of this session. */
+/** The names that `alsoRunning` can hold besides those of this session's workers. */
 export const MAIN_SESSION = "the main session";
 export const OTHER_PI = "another pi";
 export const AFTER_THE_KILL = "someone after pi was killed";
 
-/** The worker whose round a piece's key names. A step of the trunk has none. */
+/** The worker in a key such as `w1#2`. Undefined for the key of a step of the trunk. */
 export const workerOf = (key: string): string | undefined => /^(w\d+)#/.exec(key)?.[1];
 
 function chain(first: FileChange, next: FileChange): FileChange {
@@ -42,7 +42,10 @@ function join(changes: FileChange[], mayJoin: (first: FileChange, next: FileChan
   return joined.filter(isChange);
 }
 
-/** As they are stored: an edit stays apart from a change during a command, so that undo can take back the edits alone. */
+/**
+ * Joins changes for storing. An edit stays apart from a change during a command, so that undo can take back the edits
+ * alone.
+ */
 export const addChanges = (earlier: FileChange[], added: FileChange[]): FileChange[] =>
   join([...earlier, ...added], (first, next) => first.isObserved === next.isObserved);
 

@@ -1,4 +1,5 @@
-// Every pi that runs our extensions leaves a mark when it edits a file, so that another does not take the edit for its own.
+// Every pi that runs our extensions leaves a mark when it edits a file, so that another does not take the edit for its
+// own.
 
 import { readFileSync } from "node:fs";
 import { writeWhole } from "../host/files.ts";

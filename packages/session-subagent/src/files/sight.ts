@@ -30,7 +30,9 @@ export class Sight {
     this.known.set(file, identityOf(version));
   }
 
-  /** `isOwn` says that the worker's own call was the only one running. Anyone may still have made a change during a command. */
+  /**
+   * `isOwn` says that only the worker's call was running. Even so, a change during a command may be the user's.
+   */
   noteChange({ path, before, after, isObserved }: FileChange, isOwn: boolean): void {
     const known = this.known.get(path);
     const follows = known === undefined || !before || (!isObserved && known === identityOf(before));

@@ -1,4 +1,5 @@
-// What changed in a folder between two looks. git names the files, and their own times say which have changed.
+// Finds what changed in a folder between two scans. git lists the files, and their sizes and times show which have
+// changed.
 
 import type { Stats } from "node:fs";
 import { homedir } from "node:os";
@@ -12,19 +13,25 @@ import { findRoot, GIT_TIMEOUT_MS, quietGit, readBlobs } from "./git.ts";
 import { findArrivals, Listing, type RepositoryState } from "./listing.ts";
 import { isBehindLink, isChange, keep, MAX_FILE_BYTES, REPOSITORY, stampOf, statOf, versionOf } from "./store.ts";
 
-/** One look copies this much at most. Of any other file it notes only the size and time, so that a change is still named. */
+/**
+ * One scan copies this much at most. Of any other file it notes only the size and time, so that a change is still
+ * named.
+ */
 const ROOM = { files: 100_000, bytes: 1_000_000_000 };
 /** Ignored files are mostly the output of builds, so they get less. */
 const IGNORED_ROOM = { files: 2000, bytes: 50_000_000 };
 const SMALL_IGNORED_BYTES = 1_000_000;
 /** The time for listing a folder that is no repository, and the time for its first copy. */
 const PLAIN_FOLDER_MS = 3000;
-/** So few files are quicker to copy than to ask git about. */
-const FEW = 20;
+/** Up to this many files are quicker to copy than to ask git about. */
+const ALWAYS_COPIED = 20;
 /** Removing a nested repository removes its blobs too, so the files of a small one are copied. */
-const FEW_NESTED = 200;
+const ALWAYS_COPIED_IF_NESTED = 200;
 
-/** A file as it was at the last look. A `blob` here is known to hold its exact bytes, so it is copied only if it changes. */
+/**
+ * A file as it was at the last scan. A `blob` here is known to hold its exact bytes, so it is copied only if it
+ * changes.
+ */
 export interface Seen {
   version: FileVersion;
   size: number;
@@ -35,7 +42,10 @@ export interface Seen {
   isIgnored?: boolean;
 }
 
-/** What a look found to be new. All of them together let another process go on where this one stopped. */
+/**
+ * What one scan found to be new. The journal keeps each of these, so that after a kill the next pi can rebuild the last
+ * state.
+ */
 export interface Baseline {
   seen: [string, Seen | null][];
   /** By the repository's path from the root, with a slash at its end. The root's own is "". */
@@ -55,8 +65,11 @@ type Stale = Map<string, Stats | undefined>;
 const isWithin = (paths: Set<string>, path: string): boolean =>
   path !== "." && (paths.has(path) || isWithin(paths, posix.dirname(path)));
 
-/** Where room or time runs out, it should do so in a folder of dependencies, and not in the user's few files. */
-function crowdsLast(files: Stale): Stale {
+/**
+ * Puts the top folders with the most files last, so that a limit on copying hits dependencies before the user's own
+ * files.
+ */
+function largestFoldersLast(files: Stale): Stale {
   const byFolder = new Map<string, [string, Stats | undefined][]>();
   for (const file of files) {
     const top = file[0].slice(0, file[0].indexOf("/") + 1);
@@ -79,10 +92,10 @@ export class Snapshots {
   readonly root: string;
   /** By the path from `root`. A nested repository is here as its `.git`. */
   readonly seen: Map<string, Seen>;
-  /** As of the last look. */
+  /** As of the last scan. */
   untracked = new Set<string>();
   ignored = new Set<string>();
-  /** A pull or a checkout changed files before the last look, which leaves them out. */
+  /** A pull or a checkout changed files before the last scan. Those files are not among its changes. */
   hasArrivals = false;
   /** By the same keys as `Baseline.repositories`. */
   private listings: Map<string, Listing>;
@@ -122,13 +135,17 @@ export class Snapshots {
     this.repositories = new Map(repositories);
   }
 
-  /** Takes note of the files as they are now, for the next `look` to compare with. Returns what has changed. */
+  /** Takes note of the files as they are now, for the next `scan` to compare with. Returns what has changed. */
   async settle(): Promise<string[]> {
     const stale = await this.findStale();
     const uncopied = new Map(stale);
     for (const [prefix, listing] of this.listings) {
       const sizeOf = (path: string): number | undefined => stale.get(prefix + path)?.size;
-      if (stale.size <= FEW || listing.tracked.filter(sizeOf).length <= (prefix ? FEW_NESTED : FEW)) continue;
+      if (
+        stale.size <= ALWAYS_COPIED ||
+        listing.tracked.filter(sizeOf).length <= (prefix ? ALWAYS_COPIED_IF_NESTED : ALWAYS_COPIED)
+      )
+        continue;
       for (const [path, blob] of await listing.findExactBlobs(sizeOf)) {
         const stat = stale.get(prefix + path);
         if (!stat || stat.size > MAX_FILE_BYTES) continue;
@@ -141,12 +158,12 @@ export class Snapshots {
     return [...stale.keys()];
   }
 
-  /** The changes since the last look, by absolute path. `also` are followed even in an ignored folder. */
-  async look(also: string[] = []): Promise<FileChange[]> {
+  /** The changes since the last scan, by absolute path. The paths in `also` are followed even in an ignored folder. */
+  async scan(also: string[] = []): Promise<FileChange[]> {
     const [earlier, oldFolders] = [this.repositories, this.folders];
     const stale = await this.findStale(also);
     const olds = new Map([...stale.keys()].map((path) => [path, this.seen.get(path)]));
-    await this.leaveArrivals(earlier, olds);
+    await this.excludeArrivals(earlier, olds);
     await this.copyBlobs([...olds.values()].flatMap((old) => (old?.version.blob ? old : [])));
     this.copy(stale, Date.now() + GIT_TIMEOUT_MS);
 
@@ -166,8 +183,11 @@ export class Snapshots {
     });
   }
 
-  /** Takes out of `olds` what only a pull or a checkout changed. If more was done to such a file, it starts as it arrived. */
-  private async leaveArrivals(
+  /**
+   * Removes from `olds` the files that only a pull or a checkout changed. If one was then edited too, its old version
+   * becomes the pulled one.
+   */
+  private async excludeArrivals(
     earlier: Map<string, RepositoryState>,
     olds: Map<string, Seen | undefined>,
   ): Promise<void> {
@@ -239,7 +259,7 @@ export class Snapshots {
 
   private async findStale(also: string[] = []): Promise<Stale> {
     const listing = this.list();
-    // Or a failure would go unhandled while the files are compared.
+    // It is awaited only later. Until then Node would treat a failure as an unhandled rejection.
     listing.catch(() => {});
     // Lets git start, so that it lists while we compare.
     await sleep(1);
@@ -270,7 +290,7 @@ export class Snapshots {
       for (const folder of foldersOf(base + path, this.root)) folders.add(folder);
     }
     this.folders = new Map([...folders].map((folder) => [folder, permissionsOf(folder)]));
-    return crowdsLast(stale);
+    return largestFoldersLast(stale);
   }
 
   private async list(): Promise<void> {

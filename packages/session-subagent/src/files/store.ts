@@ -47,7 +47,7 @@ export function openStore(isSaved: boolean): void {
     .catch(() => {});
 }
 
-/** A session that is not saved can never be undone again once it ends. */
+/** Removes the copies of a session that is not saved, since nothing can be undone in it once it ends. */
 export function closeStore(): void {
   process.off("exit", removeUnsaved);
   removeUnsaved();
@@ -74,7 +74,7 @@ function readObject(hash: string): Buffer | undefined {
 }
 
 export interface Content {
-  /** A link's are its target. */
+  /** For a symbolic link, the path that it points to. */
   bytes: Buffer;
   isLink: boolean;
   permissions?: number;
@@ -115,7 +115,10 @@ interface Earlier {
   size: number;
 }
 
-/** If the file has only grown since `earlier`, as a log does, only its new end is stored. Throws if the store cannot be written. */
+/**
+ * If the file has only grown since `earlier`, as a log does, only its new end is stored. Throws if the store cannot be
+ * written.
+ */
 export function keep({ bytes, isLink, permissions, isShared }: Content, earlier?: Earlier): FileVersion {
   const hash = hashOf(bytes);
   const [base, size] = [earlier?.version.hash, earlier?.size ?? 0];
@@ -148,7 +151,7 @@ export function readKept({ hash = "", mode, permissions, isShared, folders }: Fi
   return bytes && { bytes, isLink: mode === LINK, permissions, isShared, folders };
 }
 
-/** A submodule's id names a commit of another repository. */
+/** Whether the content can be restored. A submodule's cannot: its id names a commit of another repository. */
 export const isKept = (version?: FileVersion): boolean =>
   !version || ((version.hash ?? version.blob) !== undefined && version.mode !== REPOSITORY);
 

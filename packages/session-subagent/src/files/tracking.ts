@@ -1,4 +1,5 @@
-// Gives each change in a folder to the calls that were running. An edit has an author. Any other change was only observed.
+// Gives each change in a folder to the calls that were running. An edit has an author. Any other change was only
+// observed.
 
 import { dirname, relative } from "node:path";
 import { getAgentDir } from "@mariozechner/pi-coding-agent";
@@ -45,13 +46,18 @@ export function logOf({ activity, firstCallAt }: Author): FileLog {
 
 const authorsOf = (calls: Call[]): Author[] => [...new Set(calls.map(({ author }) => author))];
 
-/** The piece of the prompt that an author's changes are stored with. */
+/**
+ * The key under which an author's changes are stored: that of the trunk's step, or of the round that the trunk spawned.
+ */
 function pieceOf(author: Author): { key: string; since?: number } {
   const top = lineage(author).at(-1) ?? author;
   return { key: top.key ?? roundOf(top.start), since: top.firstCallAt };
 }
 
-/** Sessions, and the agent's folder, may lie inside the project. An isolated worker's project lies inside that folder. */
+/**
+ * Makes a test for pi's own files, which may lie inside the project. An isolated clone is inside pi's folder, and its
+ * files are not pi's.
+ */
 export function findPisOwn(cwd: string, sessionFile?: string): (file: string) => boolean {
   const agentDir = realPath(getAgentDir());
   const holdsProject = pathWithin(agentDir, realPath(cwd)) !== undefined;
@@ -70,6 +76,10 @@ interface Surroundings {
   warn?(text: string): void;
 }
 
+/**
+ * Follows one folder. It scans the files as commands begin and end, and records each change for the calls that were
+ * running.
+ */
 export class Timeline {
   /** The workers that have made a call here, and have not ended. */
   readonly authors = new Set<Author>();
@@ -80,7 +90,7 @@ export class Timeline {
   readonly history: FileChange[] = [];
   private isIdle = true;
   private readonly calls = new Set<Call>();
-  /** The edits that have their file's turn, each with a promise of its end. */
+  /** The edits that are running, each with a promise that another worker's edit of the same file waits for. */
   private readonly turns = new Map<Call, { ended: Promise<void>; end(): void }>();
   private readonly cwd: string;
   private readonly around: Surroundings;
@@ -88,7 +98,7 @@ export class Timeline {
   private snapshots?: Snapshots;
   /** Why commands are no longer followed here. */
   private givenUp?: Error;
-  private lookedAt = 0;
+  private scannedAt = 0;
   private changedAt = 0;
 
   constructor(cwd: string, around: Surroundings = {}) {
@@ -101,7 +111,7 @@ export class Timeline {
     for (const author of lineage(call.author)) author.firstCallAt ??= Date.now();
     if (call.file) await this.awaitTurn(call, call.file);
     await this.step(call, async () => {
-      if (!call.file || this.commands().length > 0) await this.look(call.file ? undefined : call.author);
+      if (!call.file || this.commands().length > 0) await this.scan(call.file ? undefined : call.author);
       if (call.file) call.before = versionOf(call.file);
       if (this.authors.has(call.author)) this.calls.add(call);
       else this.endTurn(call);
@@ -110,7 +120,7 @@ export class Timeline {
 
   async end(call: Call, hasFailed = false): Promise<void> {
     await this.step(call, async () => {
-      if (this.commands().length > 0) await this.look();
+      if (this.commands().length > 0) await this.scan();
       const edit = call.file && { path: call.file, before: call.before, after: versionOf(call.file) };
       if (!this.calls.delete(call) || !edit || !isChange(edit)) return;
       // A failed edit may have written before it was stopped, or something else may have.
@@ -121,14 +131,17 @@ export class Timeline {
     this.endTurn(call);
   }
 
-  /** Runs `write` between two calls' steps. The changes that it returns are `author`'s alone, or nobody's. */
+  /**
+   * Runs `write` while no call begins or ends. The changes that it returns are recorded for `author` alone, if there is
+   * one.
+   */
   record<T extends { changes: FileChange[] }>(author: Author | undefined, write: () => Promise<T>): Promise<T> {
     const turn = this.queue.then(async () => {
-      if (this.commands().length > 0) await this.look();
+      if (this.commands().length > 0) await this.scan();
       const written = await write();
       for (const one of author ? lineage(author) : []) one.firstCallAt ??= Date.now();
       this.credit(author ? [author] : [], written.changes);
-      if (this.commands().length > 0) await this.look(undefined, written.changes);
+      if (this.commands().length > 0) await this.scan(undefined, written.changes);
       return written;
     });
     this.queue = turn.catch(() => {});
@@ -148,7 +161,7 @@ export class Timeline {
 
   /** Brings `history` up to this moment. Resolves to whether it is whole. */
   async catchUp(): Promise<boolean> {
-    this.queue = this.queue.then(() => (this.isIdle ? undefined : this.look()));
+    this.queue = this.queue.then(() => (this.isIdle ? undefined : this.scan()));
     await this.queue;
     return this.isIdle || this.snapshots !== undefined;
   }
@@ -173,7 +186,7 @@ export class Timeline {
     this.turns.delete(call);
   }
 
-  /** One step at a time, so that the set of running calls is fixed between two looks. Never rejects. */
+  /** One step at a time, so that the set of running calls is fixed between two scans. Never rejects. */
   private async step({ author }: Call, run: () => Promise<void>): Promise<void> {
     this.queue = this.queue
       .then(run)
@@ -191,16 +204,19 @@ export class Timeline {
     return [...this.calls].filter(({ file }) => !file);
   }
 
-  /** Gives what has changed to the running commands. `starting` is about to run one, and `known` changes are not theirs. */
-  private async look(starting?: Author, known: FileChange[] = []): Promise<void> {
+  /**
+   * Records what has changed for the running commands, except the `known` changes. `starting` is about to run a
+   * command.
+   */
+  private async scan(starting?: Author, known: FileChange[] = []): Promise<void> {
     const suspects = authorsOf(this.commands());
-    const [since, isFirst] = [this.lookedAt, !this.snapshots];
-    this.lookedAt = Date.now();
+    const [since, isFirst] = [this.scannedAt, !this.snapshots];
+    this.scannedAt = Date.now();
     try {
       if (this.givenUp) throw this.givenUp;
       this.snapshots ??= await openSnapshots(this.cwd, findPisOwn(this.cwd, this.around.sessionFile));
       if (isFirst || this.isIdle) await this.snapshots.settle();
-      else this.shareOut(await this.snapshots.look(), suspects, known, since);
+      else this.attributeChanges(await this.snapshots.scan(), suspects, known, since);
       this.isIdle = false;
       const baseline = this.snapshots.takeBaseline();
       this.around.journal?.write({ baseline, isFirst });
@@ -213,7 +229,7 @@ export class Timeline {
     }
   }
 
-  private shareOut(changes: FileChange[], suspects: Author[], known: FileChange[], since: number): void {
+  private attributeChanges(changes: FileChange[], suspects: Author[], known: FileChange[], since: number): void {
     const edited = new Set(
       [...[...this.calls].flatMap(({ file }) => file ?? []), ...pathsOf(known)].map((file) => lockKey(file)),
     );
@@ -223,7 +239,7 @@ export class Timeline {
     if (this.snapshots?.hasArrivals) {
       // The files that a pull brought are not listed, so one entry stands for them.
       this.history.push({ path: this.snapshots.root, after: { mode: "", stamp: String(since) }, isObserved: true });
-      for (const author of this.concerned(suspects)) logOf(author).hasArrivals = true;
+      for (const author of this.withParents(suspects)) logOf(author).hasArrivals = true;
     }
     if (suspects.length === 0) return;
     const observed = changes.filter(isUnexplained).map((change) => ({
@@ -235,11 +251,14 @@ export class Timeline {
   }
 
   /** The authors and those who spawned them. What happens in an isolated copy is nothing to those outside it. */
-  private concerned(authors: Author[]): Set<Author> {
+  private withParents(authors: Author[]): Set<Author> {
     return new Set(authors.flatMap(lineage).filter(({ cwd }) => this.around.isHome || cwd === this.cwd));
   }
 
-  /** The changes came about under the calls of `suspects`. A worker who is, or spawned, each of them shares them with no one. */
+  /**
+   * Adds the changes to the logs of `suspects`, whose calls were running, and of their parents. Each log names the
+   * suspects outside its own family.
+   */
   private credit(suspects: Author[], unstamped: FileChange[]): void {
     if (unstamped.length === 0) return;
     this.changedAt = Math.max(this.changedAt + 1, Date.now());
@@ -248,7 +267,7 @@ export class Timeline {
       const isOwn = suspects.length === 1 && suspects[0] === author;
       for (const change of changes) author.sight?.noteChange(change, isOwn && !change.alsoRunning);
     }
-    for (const author of this.concerned(suspects)) {
+    for (const author of this.withParents(suspects)) {
       const others = suspects.flatMap((suspect) => (lineage(suspect).includes(author) ? [] : suspect.start.worker));
       const shared = changes.map((change) =>
         others.length > 0 ? { ...change, alsoRunning: [...others, ...(change.alsoRunning ?? [])] } : change,
@@ -270,7 +289,7 @@ export class Timeline {
 
   private noteGap(authors: Author[], { message }: Error): void {
     const reason = message.split("\n", 1)[0]?.slice(0, 200);
-    for (const author of this.concerned(authors)) logOf(author).gap ??= reason;
+    for (const author of this.withParents(authors)) logOf(author).gap ??= reason;
     this.around.warn?.(`/undo cannot take back what commands change here: ${reason}`);
   }
 }

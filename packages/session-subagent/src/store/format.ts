@@ -10,7 +10,10 @@ export const FORMAT_VERSION = 2;
 export const OUR_PREFIX = "subagent-";
 
 export const ENTRY = {
-  /** The custom message that starts a branch. A user message would be offered by `/fork`. Details: `Start`. */
+  /**
+   * Starts a branch. It is a custom message, because `/fork` would offer a user message as a place to fork. Details:
+   * `Start`.
+   */
   task: "subagent-task",
   /** Any later message to the worker. */
   message: "subagent-message",
@@ -20,11 +23,14 @@ export const ENTRY = {
   report: "subagent-report",
   /** The custom entry that records one batch of masking. Data: `MaskBatch`. */
   mask: "subagent-mask",
-  /** An empty entry that keeps the file's last line on the trunk. */
+  /** An empty entry on the trunk, written after each step of a worker, because pi resumes at the file's last line. */
   marker: "subagent-trunk",
   /** What a summary cost, where pi itself does not store it. Data: a `Bill`, under `subagent`. */
   usage: "subagent-usage",
-  /** Precedes a response that missed the cache, or whose request had a new head. Data: `CacheNote`. */
+  /**
+   * Precedes a response that missed the cache, or whose request had new tools or a new system prompt. Data:
+   * `CacheNote`.
+   */
   cache: "subagent-cache",
   /** The custom message that tells the trunk what the user did in /workers. Details: `Notice`. */
   notice: "subagent-notice",
@@ -35,7 +41,10 @@ export const EDITS_ENTRY = "subagent-edits";
 /** The custom entry that records /undo or /redo. Data: `Revert`. */
 export const REVERT_ENTRY = "subagent-revert";
 
-/** The custom entry that records one run of the check, on a worker's branch or, for /check, on the trunk. Data: `CheckRun`. */
+/**
+ * The custom entry that records one run of the check, on a worker's branch or, for /check, on the trunk. Data:
+ * `CheckRun`.
+ */
 export const CHECK_ENTRY = "subagent-check";
 /** The custom entry with the session's check. Data: `CheckSetting`. */
 export const CHECK_SETTING_ENTRY = "subagent-check-setting";
@@ -57,13 +66,13 @@ export interface StepChange {
 export interface Start {
   version: number;
   worker: string;
-  /** Of this round. The worker's own is the highest of its rounds'. */
+  /** The kind of this round. The worker as a whole has the most powerful kind of any of its rounds. */
   kind: Kind;
   task: string;
   mode: Mode;
   /** What the worker was told of other workers when it was first spawned. */
   briefing: string;
-  /** A copy, so that it resumes as it began, whatever becomes of the file. */
+  /** A copy of the role, so that the worker resumes with the same one even if the role's file has changed. */
   role?: Role;
   /** 2 when it is first resumed, and so on. Each round has its own start and its own outcome. */
   round?: number;
@@ -71,7 +80,9 @@ export interface Start {
   worktree?: string;
   /** It works in the worktree of a worker above it. */
   isGuest?: boolean;
-  /** Workers that run one after another share a lane, and so a key to OpenAI's cache. */
+  /**
+   * A number that goes into the key for OpenAI's cache. Workers that run one after another share it, and so the cache.
+   */
   lane?: number;
   /** The id of its pi session in every round. Providers find its cache by that. */
   session?: string;
@@ -81,9 +92,9 @@ export interface Start {
   final?: boolean;
   /** This round is shown the tools of both kinds, so that read and write rounds share one cache. */
   isShared?: boolean;
-  /** Put its step of the plan in progress. */
+  /** The change that put this round's step of the plan in progress. */
   step?: StepChange;
-  /** What it was told, with its task, of the workers beside it. */
+  /** What its task message said about the other workers that were running. */
   company?: string;
   /** The round, as `w1#1`, whose task it was given because the check kept failing. */
   takesOver?: string;
@@ -115,7 +126,7 @@ export interface Notice {
   check?: CheckRun;
 }
 
-/** A `partial` worker reported, but because a limit was near or its answer ran out of room. */
+/** `partial` means that the worker reported early, because a limit was near, or that its answer was cut off. */
 type Status = "done" | "partial" | "failed" | "stopped";
 
 export interface Denial {
@@ -125,22 +136,22 @@ export interface Denial {
 }
 
 export interface FileVersion {
-  /** As git writes it. */
+  /** The file's mode as git writes it, such as `100644`. */
   mode: string;
-  /** The name of its exact bytes in our store. */
+  /** The SHA-256 of its exact bytes, which is also their name in our store. */
   hash?: string;
   permissions?: number;
-  /** It has other names: hard links. */
+  /** The file has more than one hard link. */
   isShared?: boolean;
-  /** The permissions of its folders, innermost first, if they may have to be made again and one is unusual. */
+  /** The permissions of its folders, innermost first, for making them again. Left out if all are 755. */
   folders?: number[];
   /** In place of `hash`, where git has the content and our store does not: its id in the user's repository. */
   blob?: string;
-  /** Stands in for content that is not kept. */
+  /** The file's size and time. It stands in for content of which no copy was kept. */
   stamp?: string;
 }
 
-/** A side is missing where the file did not exist. */
+/** `before` is missing for a new file, and `after` for a deleted one. */
 export interface FileChange {
   path: string;
   before?: FileVersion;
@@ -158,17 +169,19 @@ export interface FileChange {
 export interface FileLog {
   /** A file has several, oldest first, only if someone else changed it in between. */
   changes: FileChange[];
-  /** Why some may be missing. */
+  /** Why some changes may be missing from the list. */
   gap?: string;
   /** A pull or a checkout changed files too. They are not among `changes`. */
   hasArrivals?: boolean;
-  /** When the first call began. An older folder is the user's, even if it is empty. */
+  /** When the first call began. Undo never removes a folder that is older than this, even if it is left empty. */
   since?: number;
 }
 
 export interface Edits {
   version: number;
-  /** The round that made them, as `w1#2`, if pi was killed during it. Otherwise a random name for a step of the trunk. */
+  /**
+   * The round that made them, as `w1#2`, if pi was killed during it. Otherwise a random name for a step of the trunk.
+   */
   key: string;
   fileLog: FileLog;
 }
@@ -188,7 +201,7 @@ export interface Revert {
   isOfWorker?: boolean;
   /** Of a redo: the id of the entry with the undo that it reverses. */
   reverses?: string;
-  /** It brought the files along on a move in the tree. */
+  /** It was made when the user moved with /tree, and chose to bring the files along. */
   isMove?: boolean;
 }
 
@@ -209,7 +222,9 @@ export interface Charge extends Spend {
   worker?: string;
 }
 
-/** What a request of our own cost. It is stored under `subagent`, in a compaction's details or a custom entry's data. */
+/**
+ * What a request of our own cost. It is stored under `subagent`, in a compaction's details or a custom entry's data.
+ */
 export interface Bill {
   version: number;
   /** What it was for, if not a compaction. */
@@ -219,7 +234,7 @@ export interface Bill {
   usage: Usage;
 }
 
-/** Digests of what a request has before its history. */
+/** Digests of the two parts of a request that come before its messages. */
 export interface Head {
   tools: string;
   system: string;
@@ -248,7 +263,7 @@ export interface Failure {
   kind: "test" | "last command" | "command" | "edit";
   /** Of an edit: the tool and the path. */
   command: string;
-  /** The exit status, or what stands in for one. */
+  /** The exit status or, where there is none, a few words on how it failed. */
   status?: number | string;
   /** Files changed after it, so it may no longer fail. */
   isOutdated?: boolean;
@@ -268,7 +283,7 @@ export interface CheckRun {
   command: string;
   /** It is `unproven` if it exited 0 and the status of some stage could not be had. */
   status: "passed" | "failed" | "unproven" | "blocked" | "stopped";
-  /** As the user's hooks left it, or why it was blocked. */
+  /** The command's output after the user's hooks have seen it, or the reason why it was blocked. */
   output: string;
 }
 
@@ -303,7 +318,7 @@ export interface Activity {
   fileLog?: FileLog;
   /** Its own charges and those of the workers that it spawned, summed by worker, model and kind. */
   bill?: Charge[];
-  /** Those of the workers that it spawned too. */
+  /** Its cache misses, and those of the workers that it spawned. */
   misses?: Miss[];
   sent?: Sent;
 }
@@ -316,12 +331,12 @@ export interface Outcome extends Activity, Proof {
   task: string;
   round?: number;
   final?: boolean;
-  /** Ended its step of the plan. */
+  /** The change that marked its step of the plan done or failed. */
   step?: StepChange;
   status: Status;
   /** Why it is not done. */
   cause?: string;
-  /** Without its time in the queue. */
+  /** How long it ran, not counting its time in the queue. */
   seconds?: number;
   check?: CheckResult;
   /** The lines added and removed, by path. */
@@ -333,10 +348,12 @@ export interface Outcome extends Activity, Proof {
 /** What is sent in place of old history. It is stored, so that no restart or release changes a byte of it. */
 export interface MaskBatch {
   version: number;
-  /** The keys of the newest response, and of the oldest that stayed whole. */
+  /** `madeAfter` is the key of the newest response at the time. `boundary` is that of the oldest one left unmasked. */
   madeAfter: string;
   boundary: string;
-  /** The id of the last call before the boundary, by which a request shows where that is. */
+  /**
+   * The id of the last call before the boundary. A provider's request has no keys, so this finds the boundary there.
+   */
   lastCall?: string;
   /** Placeholders for tool results and `!` output, by the message's key. */
   outputs: Record<string, string>;

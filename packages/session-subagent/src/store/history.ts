@@ -43,7 +43,10 @@ export function pathTo(entries: SessionEntry[], id: string): SessionEntry[] {
 export const messagesOn = (path: SessionEntry[]): AgentMessage[] =>
   path.flatMap((entry) => (entry.type === "message" ? entry.message : []));
 
-/** Messages have no ids, and some providers number their calls afresh in each response. */
+/**
+ * A lasting name for a message, which has no id. A call's id is not enough, as some providers reuse them in each
+ * response.
+ */
 export function keyOf(message: AgentMessage): string {
   if (message.role === "toolResult") return `${message.timestamp}:${message.toolCallId}`;
   if (message.role !== "assistant") return `${message.timestamp}:${message.role}`;
@@ -69,11 +72,11 @@ interface UserRequest {
   images: ImageContent[];
 }
 
-/** What came before this was answered, called off or delegated. */
+/** Whether the user's messages before this one have been answered, cancelled or given to a worker. */
 function endsRequest(message: AgentMessage): boolean {
   if (message.role === "assistant") return message.stopReason !== "toolUse";
   if (message.role !== "toolResult" || !isSpawnTool(message.toolName)) return false;
-  // A look that reports to the trunk only prepares the work.
+  // A read worker's report to the trunk is research for the next task, so the request is still open.
   const outcome = outcomeOfResult(message);
   return outcome?.kind !== "read" || outcome.final === true;
 }
@@ -124,7 +127,7 @@ export function invocationIn(message: AgentMessage): Invocation | undefined {
   return { name, block: text.slice(0, end), body: text.slice(opening.length, end - CLOSING.length), timestamp };
 }
 
-/** This runs at every step, and a call from another module for each message would be slow. */
+/** The loop is in this module because it runs at every step, and calls between modules are slow under pi's loader. */
 export function invocationsIn(messages: AgentMessage[]): [AgentMessage, Invocation][] {
   const found: [AgentMessage, Invocation][] = [];
   for (const message of messages) {
@@ -134,7 +137,9 @@ export function invocationsIn(messages: AgentMessage[]): [AgentMessage, Invocati
   return found;
 }
 
-/** Each result's call. Some providers give every call the same id, so a result goes with the first that is still open. */
+/**
+ * Each result's call. Some providers give every call the same id, so a result goes with the first that is still open.
+ */
 export function pairCalls(messages: AgentMessage[]): Map<AgentMessage, ToolCall> {
   const pairs = new Map<AgentMessage, ToolCall>();
   let open: ToolCall[] = [];
@@ -146,7 +151,10 @@ export function pairCalls(messages: AgentMessage[]): Map<AgentMessage, ToolCall>
   return pairs;
 }
 
-/** The skills that the user invoked or the model loaded, oldest first. One that was read goes by its path. */
+/**
+ * The skills that the user invoked or the model loaded, oldest first. One that was loaded with `read` is named by its
+ * path.
+ */
 export function skillsIn(messages: AgentMessage[]): Invocation[] {
   const calls = pairCalls(messages);
   return messages.flatMap((message) => {
@@ -182,7 +190,7 @@ export function replaceBlock(message: AgentMessage, block: string, text: string)
   };
 }
 
-/** All the batches on a path, as one. */
+/** Every batch of masking on a path, merged into one. */
 export interface Masks {
   latest?: MaskBatch;
   outputs: Map<string, string>;
@@ -205,7 +213,7 @@ function addBatch(masks: Masks, entry: SessionEntry): Masks {
 export const masksOn = foldPath(noMasks, addBatch);
 export const masksIn = (path: SessionEntry[]): Masks => path.reduce(addBatch, noMasks());
 
-/** A response that has only lost its thinking may yet lose its calls' arguments. */
+/** A response that has lost only its thinking does not count, because its calls' arguments can still be masked. */
 export function isMasked(message: AgentMessage, { outputs, responses }: Masks): boolean {
   return responses.get(keyOf(message))?.calls !== undefined || outputs.has(keyOf(message));
 }

@@ -101,7 +101,7 @@ export function createNotebook(): Notebook {
   const listeners = new Set<(change?: Change) => void>();
   let plan: PlanStep[] = [];
   let planSeq = 0;
-  // A rebuild never lowers it: a worker's branch that is out of sight now may come back.
+  // A rebuild never lowers it, because the user may return to a branch whose changes have higher numbers.
   let lastSeq = 0;
 
   function apply(change: Change): void {

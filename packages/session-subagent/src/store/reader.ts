@@ -26,7 +26,9 @@ import { migrate, migrateType } from "./migrations.ts";
 
 export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
 
-/** Stored data in today's format. Undefined if it is missing (pi's own error results have none) or from a later release. */
+/**
+ * Stored data in today's format. Undefined if it is missing (pi's own error results have none) or from a later release.
+ */
 export function readStored<T extends { version: number }>(data: unknown, entryId?: string): T | undefined {
   const version: unknown = Object(data).version;
   if (typeof version !== "number" || version < 1 || version > FORMAT_VERSION) return undefined;
@@ -59,7 +61,7 @@ export function startIn(entry: SessionEntry): Start | undefined {
 
 export const endsBranch = (entry?: SessionEntry): boolean => entry?.type === "custom" && entry.customType === ENTRY.end;
 
-/** Tells a worker's rounds apart. */
+/** The key of one round of a worker, such as `w1#2`. */
 export const roundOf = ({ worker, round = 1 }: Pick<Start, "worker" | "round">): string => `${worker}#${round}`;
 
 export const higherKind = (a: Kind, b: Kind): Kind => (KINDS.indexOf(b) > KINDS.indexOf(a) ? b : a);
@@ -98,7 +100,7 @@ export function editsIn(entry: SessionEntry): Edits | undefined {
 }
 
 export interface StoredUndo extends Revert {
-  /** Those of its entry. */
+  /** The id and the time of the entry that holds it. */
   id: string;
   timestamp: string;
 }
@@ -116,11 +118,11 @@ export function undosIn(entries: SessionEntry[]): StoredUndo[] {
   return undos.filter(({ keys }) => keys.length > 0);
 }
 
-/** What is undone now, each with the latest undo that took some of it back. */
+/** The key of each round or step that is undone now, with the latest undo that took some of it back. */
 export const undoneIn = (entries: SessionEntry[]): Map<string, StoredUndo> =>
   new Map(undosIn(entries).flatMap((undo) => undo.keys.map((key) => [key, undo] as const)));
 
-/** Workers store none of these, so on a branch they are the user's, who came with /tree. */
+/** Whether an entry on a worker's branch shows that the user came there with /tree. Workers never store these kinds. */
 export function startsVisit(entry: SessionEntry): boolean {
   if (entry.type === "message") return entry.message.role === "user";
   return entry.type === "model_change" || entry.type === "branch_summary";
@@ -130,7 +132,10 @@ export function outcomeOfResult({ toolName, details }: { toolName: string; detai
   return isSpawnTool(toolName) ? readStored(details) : undefined;
 }
 
-/** A branch's end has it. So has the tool result, which is all there is without the orchestrator or after `/fork`. */
+/**
+ * An outcome is stored at the branch's end and with the report. Without the orchestrator, or after `/fork`, only the
+ * report is there.
+ */
 export function outcomeIn(entry: SessionEntry): Outcome | undefined {
   if (entry.type === "custom" && entry.customType === ENTRY.end) return readStored(entry.data);
   if (entry.type === "custom_message" && entry.customType === ENTRY.report) return readStored(entry.details);
@@ -151,7 +156,9 @@ export function outcomesIn(entries: SessionEntry[]): Map<string, Outcome | undef
   return outcomes;
 }
 
-/** Where there are no branches, only its parent's bill names a worker that another one spawned. */
+/**
+ * Bills count too: in a session without branches, a worker that another one spawned is named only in its parent's bill.
+ */
 export function highestWorkerNumber(entries: SessionEntry[]): number {
   return [...outcomesIn(entries)]
     .flatMap(([worker, outcome]) => [worker, ...(outcome?.bill ?? []).flatMap((charge) => charge.worker ?? [])])

@@ -32,16 +32,22 @@ export const isLookingAtBranch = (ctx: ExtensionContext): boolean => workersPart
 /** Whether news for the trunk can be stored now. */
 export const canReceive = (ctx: ExtensionContext): boolean => host.isAtRest(ctx) && !isLookingAtBranch(ctx);
 
-/** Makes a history that runs into workers' branches fit to send. Their responses are known by `times`. */
+/**
+ * Prepares a history that includes a worker's steps for the trunk's model. `times` are the timestamps of the worker's
+ * responses.
+ */
 function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
   return messages.flatMap((message, index): AgentMessage[] => {
     if (message.role !== "assistant") return [message];
-    // Signatures hold only under the worker's prompt. Under another model's name, pi drops those on calls and text too.
+    // A provider's signatures are valid only with the worker's prompt. So thinking is removed, and the model is
+    // renamed,
+    // which makes pi drop the signatures on calls and text.
     const content = message.content.filter(({ type }) => type !== "thinking");
     const own = times.has(message.timestamp) ? { ...message, content, model: `${message.model} (worker)` } : message;
     const next = messages[index + 1];
     if (next?.role !== "custom" || next.customType !== ENTRY.task) return [own];
-    // The results are on the trunk. pi would say that the calls failed, and the model would make them again.
+    // The spawn calls' results are on the trunk, not on this path. Without stand-ins pi would say that the calls
+    // failed, and the model would make them again.
     const answers = content.flatMap((block): AgentMessage[] => {
       if (block.type !== "toolCall" || !isSpawnTool(block.name)) return [];
       const answer = { toolCallId: block.id, toolName: block.name, isError: false, timestamp: message.timestamp };
@@ -61,7 +67,9 @@ function keepModel(ctx: ExtensionContext): void {
   writableTree(ctx).appendModelChange(ctx.model.provider, ctx.model.id);
 }
 
-/** pi resumes at the file's last line, so a mere look at a branch must write nothing. */
+/**
+ * pi resumes at the file's last line. If the user only looked at a branch, writing there would make pi resume on it.
+ */
 function keepModelIfResumedHere(_event: unknown, ctx: ExtensionContext): void {
   if (ctx.sessionManager.getEntries().at(-1)?.id === ctx.sessionManager.getLeafId()) keepModel(ctx);
 }
@@ -82,7 +90,7 @@ export function supportVisits(pi: ExtensionAPI): void {
     keepModelIfResumedHere(event, ctx);
     const tree = ctx.sessionManager;
     const isOnBranch = (id?: string | null): boolean => Boolean(id && tree.getBranch(id).some(startIn));
-    // Back from a visit that wrote something: `pi --continue` must come back too.
+    // The user wrote on a branch and has returned. A marker makes `pi --continue` resume here, and not on that branch.
     if (isOnBranch(tree.getEntries().at(-1)?.id) && !isOnBranch(tree.getLeafId())) pi.appendEntry(ENTRY.marker);
   });
 }
@@ -95,7 +103,10 @@ function endsMidLine(file: string): boolean {
   return count > 0 && last.toString() !== "\n";
 }
 
-/** A write that was cut short loses the marker after a worker's step. A visit leaves an entry of the user's there. */
+/**
+ * If pi died between a worker's step and the marker after it, the session opens on the worker's branch. This moves it
+ * back to the trunk. A branch that the user chose to work on ends with the user's own entries, and is left alone.
+ */
 export function recoverFromCutWrite(pi: ExtensionAPI): void {
   pi.on("session_start", async ({ reason }, ctx) => {
     const tree = writableTree(ctx);
@@ -115,7 +126,7 @@ export function recoverFromCutWrite(pi: ExtensionAPI): void {
     const session = sessionOf(ctx);
     if (session) session.agent.state.messages = messages;
     const model = own && ctx.modelRegistry.find(own.provider, own.modelId);
-    // Unless the user named a model as they started pi.
+    // pi took the worker's model from the branch. Go back to the trunk's, unless the user named another at the start.
     if (session && model && ctx.model?.id === before?.modelId) session.agent.state.model = model;
   });
 }

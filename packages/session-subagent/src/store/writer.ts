@@ -9,7 +9,7 @@ import { CHECK_ENTRY, type CheckRun, ENTRY, FORMAT_VERSION, OUR_PREFIX, type Out
 
 const LABEL_TASK_LENGTH = 40;
 
-/** While a tool call runs, the leaf is the response that made it. */
+/** Where a new branch starts: at the trunk's leaf, which during a tool call is the response that made the call. */
 export function forkWorkspace(ctx: ExtensionContext): Workspace {
   return { tree: writableTree(ctx), forkId: ctx.sessionManager.getLeafId() };
 }
@@ -27,7 +27,7 @@ function belongsOnBranch(entry: SessionEntry): boolean {
   return entry.type === "custom_message" || entry.type === "compaction" || isUsageEntry(entry);
 }
 
-/** Writes one worker's transcript, through the trunk's own manager, so that `/tree` sees it at once. */
+/** Writes one round of a worker's transcript. */
 export class BranchWriter {
   /** The id on the branch of each entry of the worker's own session. */
   readonly copies = new Map<string, string>();

@@ -64,7 +64,9 @@ async function readSettings(cwd: string): Promise<Map<string, string[]>> {
   return settings;
 }
 
-/** Makes git behave as in the user's folder. That includes global settings which hold only there, such as an identity. */
+/**
+ * Makes git behave as in the user's folder. That includes global settings which hold only there, such as an identity.
+ */
 async function copySettings(root: string, folder: string): Promise<void> {
   const [users, own] = await Promise.all([readSettings(root), readSettings(folder)]);
   for (const [key, values] of users) {
@@ -103,7 +105,10 @@ async function copyFiles(root: string, folder: string): Promise<Map<string, Seen
   return copies;
 }
 
-/** With the user's uncommitted work in a commit, a stash, a reset or a clean takes only the worker's own. */
+/**
+ * The user's uncommitted work is committed in the clone, so that `git stash`, `reset` or `clean` there removes only the
+ * worker's.
+ */
 export async function makeClone(root: string, folder: string): Promise<Beginning & { base: [string, Seen][] }> {
   mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   const clone = ["clone", "--quiet", "--shared", "--mirror", "--template=", root, join(folder, ".git")];

@@ -32,7 +32,7 @@ export type Verdict = Pick<Outcome, "status" | "cause">;
 /** A worker's own clone. */
 export interface Isolation {
   instructions: string[];
-  /** Turns paths into the user's tree towards the clone. */
+  /** Rewrites a tool's path in the user's folder to the same path in the clone. */
   redirect(pi: ExtensionAPI): void;
   /** Applies the work, if the worker is done, or keeps it. Never rejects. */
   finish(verdict: Verdict): Promise<Verdict>;
@@ -51,9 +51,11 @@ function redirectPaths(pi: ExtensionAPI, { root, folder }: Worktree): void {
   });
 }
 
-/** A copy must not be made while another worker's work is landing. */
+/** One at a time, so that no clone is made while another worker's work is being applied. */
 const inTurn = pLimit(1);
-/** git sets them for its hooks. They would turn every command in the clone on the user's own index and HEAD. */
+/**
+ * git sets them for its hooks. With them, every git command in the clone would act on the user's own index and HEAD.
+ */
 const PINNING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
 
 /** Leaves in the worker's log only what changed outside the clone, and returns the files that it edited inside. */
@@ -72,7 +74,7 @@ function moveOut(tracker: Tracker, author: Author, { folder }: Worktree, home: s
 }
 
 /** Merges the work into the user's files, or throws the reason and changes nothing. */
-function land(tracker: Tracker, author: Author, { root, name }: Worktree, work: FileChange[]): Promise<Applied> {
+function applyWork(tracker: Tracker, author: Author, { root, name }: Worktree, work: FileChange[]): Promise<Applied> {
   return tracker.timelineOf(author.cwd).record(author, async () => {
     const plan = await planChanges(root, work);
     const isMarked = (version?: FileVersion): boolean =>
@@ -108,7 +110,7 @@ async function finish(
   };
 
   const work = await findWork(worktree, moveOut(tracker, author, worktree, home)).catch(fail);
-  const applied = work && isDone ? await land(tracker, author, worktree, work).catch(fail) : undefined;
+  const applied = work && isDone ? await applyWork(tracker, author, worktree, work).catch(fail) : undefined;
   const isSettled = applied !== undefined || work?.length === 0;
   const saved = work && !isSettled && (await saveWork(worktree, work, author.start.worker).catch(fail));
   if (!work || !(isSettled || saved)) {

@@ -33,7 +33,9 @@ export async function diffTrees(cwd: string, from: string, to: string): Promise<
 export const notBefore = ({ start, refs }: Beginning): string =>
   [start, ...refs].map((ref) => `^${ref.split(" ")[0]}\n`).join("");
 
-/** The tree of commit `id` with `users`, the uncommitted changes, taken back out. Undefined if they do not come apart. */
+/**
+ * The tree of commit `id` with `users`, the uncommitted changes, taken back out. Undefined if they do not come apart.
+ */
 async function treeWithout({ folder, start }: Clone, id: string, users: FileChange[]): Promise<string | undefined> {
   const workers = new Map((await diffTrees(folder, start, id)).map(({ path, after }) => [path, after]));
   const entries: string[] = [];
@@ -57,7 +59,10 @@ async function treeWithout({ folder, start }: Clone, id: string, users: FileChan
   return git(["write-tree", "--missing-ok"], folder, { env });
 }
 
-/** The lines that `commits` add, less their indentation. One with only punctuation is nobody's own. */
+/**
+ * The lines that `commits` add, less their indentation. Lines of only punctuation are left out, as anyone may have
+ * written them.
+ */
 async function linesAddedBy(folder: string, commits: string[]): Promise<Set<string>> {
   const show = ["diff-tree", "--stdin", "--root", "-m", "-p", "-U0", "--text", "--output-indicator-new=>"];
   const patch = await git(show, folder, { input: `${commits.join("\n")}\n` });
@@ -76,7 +81,9 @@ async function holdUsersLines({ folder, head, start }: Clone, commits: string[])
   return shared.some((line) => !committed.has(line));
 }
 
-/** The commits up to `tip` as if they had been made on the user's last commit. Returns the new tip, if that can be done. */
+/**
+ * The commits up to `tip` as if they had been made on the user's last commit. Returns the new tip, if that can be done.
+ */
 async function replay(clone: Clone, tip: string): Promise<string | undefined> {
   const { folder, head, start } = clone;
   if (start === head) return tip;

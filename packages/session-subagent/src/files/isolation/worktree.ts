@@ -35,7 +35,10 @@ export interface Worktree extends Clone {
   conflicts: string[];
 }
 
-/** What outlasts pi, in our store: `base` while the folder exists, and `work` while the branch, if any, stays at `tip`. */
+/**
+ * Saved in our store for the next round. `base` is valid while the folder exists, and `work` while the branch is still
+ * at `tip`.
+ */
 interface Saved extends Partial<Beginning> {
   base?: [string, Seen][];
   tip?: string;
@@ -53,7 +56,10 @@ export const save = (name: string, news: Saved): void =>
 const keptSides = (change: FileChange, cwd: string): ReturnType<typeof sidesOf> =>
   sidesOf({ ...change, before: isKept(change.before) ? change.before : undefined }, cwd);
 
-/** The work that an earlier round left. It is read from the branch if our store lacks it, or the user has moved the branch. */
+/**
+ * The work that an earlier round left. It is read from the branch if our store lacks it, or the user has moved the
+ * branch.
+ */
 async function findEarlierWork({ root, name, branch }: Worktree): Promise<FileChange[]> {
   const [tip, { tip: savedTip = "", work }] = [await tipOf(branch, root), readSaved(name)];
   const isWhole = work?.every(({ before, after }) => [before, after].every((side) => !side?.hash || readKept(side)));
@@ -87,7 +93,8 @@ export async function openWorktree(root: string, name: string, leftovers?: strin
     throw incompleteFolderError(folder);
   }
 
-  // It gets its name only when it is whole, so that a kill never leaves half a copy to pass for work.
+  // The clone is built under another name. If pi is killed meanwhile, half a copy is then never taken for the worker's
+  // work.
   const draft = `${folder}.part`;
   await rm(draft, { recursive: true, force: true });
   try {
@@ -104,7 +111,10 @@ export async function openWorktree(root: string, name: string, leftovers?: strin
   }
 }
 
-/** Puts earlier work on the user's current files, and returns those with markers. Any other conflict stays on its old base. */
+/**
+ * Merges earlier work into a new clone, and returns the files with conflict markers. One that cannot take markers keeps
+ * the worker's version.
+ */
 async function carryOver(folder: string, seen: Map<string, Seen>, earlier: FileChange[]): Promise<string[]> {
   const plan = await planChanges(folder, earlier);
   for (const change of earlier.filter(({ path }) => (plan.conflicts.get(path) ?? "marked") !== "marked")) {
@@ -135,14 +145,16 @@ async function spareUsersWork({ folder, head, start }: Worktree, work: FileChang
   return work.filter(isChange);
 }
 
-/** What the worker changed, by the path from the top. A new file that git ignores counts only if it is among `written`. */
+/**
+ * What the worker changed, by the path from the top. A new file that git ignores counts only if it is among `written`.
+ */
 export async function findWork(worktree: Worktree, written: string[]): Promise<FileChange[]> {
   const { name, folder, base } = worktree;
   if ((await findRoot(folder)) !== folder) throw new Error("its folder is no longer a git repository");
   const carried = (readSaved(name).work ?? []).map(({ path }) => path);
   const named = new Set([...written, ...carried].filter((path) => !path.split("/").includes(".git")));
   const work: FileChange[] = [];
-  for (const { path: file, before, after, isIgnored } of await base.look([...named])) {
+  for (const { path: file, before, after, isIgnored } of await base.scan([...named])) {
     const path = relative(folder, file).replaceAll(sep, "/");
     if (isIgnored && !before && !named.has(path)) base.seen.delete(path);
     else work.push({ path, before, after });
@@ -151,7 +163,8 @@ export async function findWork(worktree: Worktree, written: string[]): Promise<F
     "the name is not UTF-8",
     [...base.untracked].filter((path) => path.includes("\ufffd") && !statOf(join(folder, path))),
   );
-  // Work inside a repository of its own would go with the folder. git says nothing of one in a folder that it tracks.
+  // Work in a nested repository would be lost with the clone. git does not report one in a tracked folder, so we look
+  // ourselves.
   const folders = new Set([...base.seen.keys()].map((path) => dirname(path)));
   for (const path of folders) folders.add(dirname(path));
   const isFilled = (path: string): boolean =>
@@ -170,7 +183,9 @@ export async function findWork(worktree: Worktree, written: string[]): Promise<F
 
 const quote = (path: string): string => (/^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 
-/** Unlike a cherry-pick, this command works on files with uncommitted changes. What no longer fits goes to `.rej` files. */
+/**
+ * Unlike a cherry-pick, this command works on files with uncommitted changes. What no longer fits goes to `.rej` files.
+ */
 const applyCommand = (root: string, patch: string): string =>
   `\`git -C ${quote(root)} apply --reject --whitespace=nowarn ${quote(patch)}\``;
 
@@ -182,7 +197,10 @@ async function writePatch({ folder }: Worktree, file: string, from: string, to: 
   return file;
 }
 
-/** Keeps work that is not applied: as plain files and a patch, which need nothing else, and on a branch if it may go there. */
+/**
+ * Keeps work that is not applied: as plain files and a patch, which need nothing else, and on a branch if it may go
+ * there.
+ */
 export async function saveWork(worktree: Worktree, work: FileChange[], worker: string): Promise<string> {
   const { root, name, folder, branch, start } = worktree;
   const keptIn = makeKeepingFolder(`unapplied-${name}`);
@@ -284,7 +302,7 @@ export async function removeFolder({ name, folder }: Worktree): Promise<void> {
   // Renamed first, so that a resumed worker never finds half of it.
   const doomed = `${folder}.${Date.now()}.removed`;
   renameSync(folder, doomed);
-  // It goes first, since on a full disk nothing else can be written.
+  // The folder is removed before the save, because on a full disk the save needs the room.
   await rm(doomed, { recursive: true, force: true, maxRetries: 3 });
   save(name, { base: undefined, refs: undefined });
 }

@@ -72,7 +72,7 @@ export function inOrder(logs: (FileLog | undefined)[]): FileChange[] {
   return [...unique.values()].sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
 }
 
-export interface Undoable {
+interface Undoable {
   pieces: Piece[];
   /** The prompt was undone before, and these pieces hold only the files that had to be left then. */
   isRetry: boolean;
@@ -84,7 +84,8 @@ export function findUndoable(pieces: Piece[], entries: SessionEntry[]): Undoable
   const prompts = new Map<string, Undoable>();
   for (const piece of pieces) {
     const undo = undone.get(piece.key);
-    // Once an earlier prompt is undone as well, what this one left no longer has the files that it was made for.
+    // Files that an undo had to leave are tried again, but not after a further undo, which has changed what they build
+    // on.
     const left = new Set(undo?.isOfWorker || undo?.id === latest?.id ? undo?.left : []);
     if (undo && left.size === 0) continue;
     const changes = piece.fileLog?.changes.filter(({ path }) => left.has(path)) ?? [];
@@ -96,7 +97,7 @@ export function findUndoable(pieces: Piece[], entries: SessionEntry[]): Undoable
   return [...prompts.values()].reverse();
 }
 
-/** The latest undo on this path. `isOver` says that files were changed after it, which ends the redo. */
+/** The latest undo on this path. `isOver` says that a later prompt changed files, so it cannot be redone. */
 export function findRedoable(
   pieces: Piece[],
   entries: SessionEntry[],

@@ -1,4 +1,5 @@
-// Takes changes back out of the folder, or makes them again. What others have done since stays, and what it leaves is named.
+// Takes changes back out of the folder, or makes them again. What others have done since stays, and what it leaves is
+// named.
 
 import { relative, resolve } from "node:path";
 import type { FileChange } from "../../store/format.ts";
@@ -6,7 +7,7 @@ import { carryOut, changedBy, type Plan, planChanges } from "../apply.ts";
 import { isUnkept, netChanges, pathsOf } from "../log.ts";
 import { findInGit, setIndex } from "./git-index.ts";
 
-export const AS_WANTED = "they are already as they were";
+const AS_WANTED = "they are already as they were";
 const CHANGED_SINCE = "those lines have changed since";
 
 /** The changes that take `changes` back, in the order in which to make them. */
@@ -15,7 +16,7 @@ export const reversed = (changes: FileChange[]): FileChange[] =>
 
 export interface Reversal {
   plan: Plan;
-  /** Those that the plan makes. */
+  /** The changes that the plan can make. */
   changes: FileChange[];
   /** The files that it would change. */
   files: string[];
@@ -25,7 +26,10 @@ export interface Reversal {
   mayGoLater: boolean;
 }
 
-/** What making `wanted` would come to. A change that a worker in `mayShare` may have made counts as the asker's own. */
+/**
+ * Works out which of the `wanted` changes can be made. One that another author may have made is left, unless `mayShare`
+ * accepts that author.
+ */
 export async function planReversal(
   cwd: string,
   wanted: FileChange[],

@@ -18,7 +18,7 @@ import { carryOutRedo, carryOutUndo, planReversal, type Reversal, type Reversed,
 export interface RevertScope {
   pi: ExtensionAPI;
   ctx: ExtensionContext;
-  /** All that may hold a worker. */
+  /** The entries of every session tree that may hold a worker. */
   entries: SessionEntry[];
   timeline: Timeline;
   /** Holds the plan, whose steps open and close with the work that finished them. */
@@ -61,7 +61,12 @@ type Part = Pick<Piece, "key" | "worker" | "fileLog">;
 const changesOf = (pieces: Part[]): FileChange[] => inOrder(pieces.map(({ fileLog }) => fileLog));
 const startOf = (pieces: Part[]): number => Math.min(...pieces.map(({ fileLog }) => fileLog?.since ?? 0));
 
-function store({ pi }: RevertScope, direction: Revert["direction"], pieces: Part[], more: Partial<Revert> = {}): void {
+function storeRevert(
+  { pi }: RevertScope,
+  direction: Revert["direction"],
+  pieces: Part[],
+  more: Partial<Revert> = {},
+): void {
   const keys = pieces.map(({ key }) => key);
   if (keys.length > 0) pi.appendEntry<Revert>(REVERT_ENTRY, { version: FORMAT_VERSION, direction, keys, ...more });
 }
@@ -99,8 +104,11 @@ function describeDone({ commits, unstaged, gitError, keptIn }: Reversed): string
   ].flatMap((line) => line || []);
 }
 
-/** Plans and acts between two steps of any running worker. With nothing to change that may yet be changed, it refuses. */
-function change(
+/**
+ * Plans the changes and carries them out with `act`, while no worker's call begins or ends.
+ * Throws if no file can be changed now but some might be later, so that the work is not marked undone.
+ */
+function changeFiles(
   { ctx, timeline }: RevertScope,
   wanted: FileChange[],
   mayShare: (other: string) => boolean,
@@ -130,9 +138,9 @@ async function undo(
     return carryOutUndo(reversal, worker ? `undo-${worker}` : "undo", startOf(pieces));
   };
   const advice = worker ? "" : "To leave them so, and go on to earlier prompts: /undo skip";
-  const done = await change(scope, reversed(changes), mayShare, act, advice);
+  const done = await changeFiles(scope, reversed(changes), mayShare, act, advice);
   const cwd = realPath(scope.ctx.cwd);
-  store(scope, "undo", pieces, {
+  storeRevert(scope, "undo", pieces, {
     changes: done.changes.map((one) => ({ ...one, path: relative(cwd, one.path) })),
     left: [...done.reversal.left.keys()],
     unstaged: done.unstaged,
@@ -141,13 +149,16 @@ async function undo(
   return { files: done.files, notes: [...describeUnknown(pieces), ...done.notes] };
 }
 
-/** A change under two workers' commands is the prompt's, unless one of them worked only for other prompts. */
+/**
+ * Makes the test of whether another author worked for this prompt too. If so, a change that either may have made can be
+ * undone.
+ */
 function findPartners(pieces: Piece[], all: Piece[]): (other: string) => boolean {
   const has = (among: Piece[], name: string): boolean => among.some(({ worker }) => worker === name);
   return (other) => (/^w\d+$/.test(other) ? has(pieces, other) || !has(all, other) : other === MAIN_SESSION);
 }
 
-const blame =
+const rethrowFor =
   (pieces: Piece[]) =>
   (error: Error): never => {
     throw new RevertError(error.message, pieces);
@@ -184,7 +195,7 @@ export async function undoPrompt(
     if (!choice) return "cancelled";
     checkIdle(scope, pieces);
     const chosen = isSkip ? [] : changes.filter(({ isObserved }) => choice === "all" || !isObserved);
-    const { files, notes } = await undo(scope, pieces, chosen, mayShare).catch(blame(pieces));
+    const { files, notes } = await undo(scope, pieces, chosen, mayShare).catch(rethrowFor(pieces));
     const spared = isSkip ? [...changed] : choice === "edits" ? observed : [];
     return {
       pieces,
@@ -196,7 +207,10 @@ export async function undoPrompt(
   return undefined;
 }
 
-/** Undoes every round of a worker that is not undone yet. `outcomes` has an item for each round, undefined if it never ended. */
+/**
+ * Undoes every round of a worker that is not undone yet. `outcomes` has an item for each round, undefined if it never
+ * ended.
+ */
 export async function undoWorker(
   scope: RevertScope,
   { worker, kind, outcomes }: { worker: string; kind: Kind; outcomes: (Outcome | undefined)[] },
@@ -225,13 +239,13 @@ export async function redoPrompt(scope: RevertScope): Promise<PromptResult | und
   if (isOver) throw new RevertError("a later prompt has changed files. Undo that one first", pieces);
   checkIdle(scope, pieces);
   const wanted = last.changes ? reversed(last.changes) : changesOf(pieces);
-  const { files, notes } = await change(
+  const { files, notes } = await changeFiles(
     scope,
     wanted,
     () => false,
     (reversal) => carryOutRedo(reversal, last.unstaged),
-  ).catch(blame(pieces));
-  store(scope, "redo", pieces, { reverses: last.id });
+  ).catch(rethrowFor(pieces));
+  storeRevert(scope, "redo", pieces, { reverses: last.id });
   return { pieces, files, notes, stepChanges: moveStepsOfPrompt(scope, pieces, files, "done") };
 }
 
@@ -250,10 +264,10 @@ export async function moveFiles(
   if (wanted.length === 0 || !(await confirm(pathsOf(wanted)))) return undefined;
   const pieces = [...back, ...again];
   checkIdle(scope, pieces);
-  const done = await change(scope, wanted, findPartners(pieces, [...there, ...here]), (reversal) =>
+  const done = await changeFiles(scope, wanted, findPartners(pieces, [...there, ...here]), (reversal) =>
     carryOutUndo(reversal, "move", startOf(pieces)),
   );
-  store(scope, "undo", back, { isMove: true });
-  store(scope, "redo", again, { isMove: true });
+  storeRevert(scope, "undo", back, { isMove: true });
+  storeRevert(scope, "redo", again, { isMove: true });
   return done;
 }
