@@ -87,7 +87,7 @@ export interface ModeQuery {
   /** Switches the trunk's tools on again, if an extension has set a list that knows nothing of them. */
   equipTrunk?(): void;
   /** Places a task that no spawn call brings. Undefined while the trunk does not delegate. */
-  place?(task: string): Placement | undefined;
+  place?(task: string, tier?: Tier): Placement | undefined;
 }
 
 /** Marks a call that our code puts to the gates, and no model made: a `read` that will not run, or the check. */
@@ -207,6 +207,8 @@ export interface Progress {
   model: string;
   /** Its latest tool call, in a few words. Empty before the first. */
   step: string;
+  /** What it has asked from the background, and waits for. */
+  question?: string;
   steps: number;
   seconds: number;
   cost: number;

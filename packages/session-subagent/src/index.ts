@@ -18,12 +18,14 @@ import { gatewayToolsOf } from "./tools/gateway.ts";
 import { gateGitTools } from "./tools/git-gates.ts";
 import { createCheckCommand } from "./ui/check-command.ts";
 import { reportCost } from "./ui/cost-command.ts";
+import { createDirectingCommands } from "./ui/directing-commands.ts";
 import { greetOnce } from "./ui/greeting.ts";
 import { createSpawnLook, renderMessages } from "./ui/spawn-row.ts";
 import { withLook } from "./ui/tool-rows.ts";
 import { offerUndo } from "./ui/undo-command.ts";
 import { showWidget } from "./ui/widget.ts";
 import { createTell, registerWorkersCommand } from "./ui/workers-command.ts";
+import { keepTrunkFromWriting } from "./workers/directing/plan.ts";
 import { equipSession, scopeOf } from "./workers/equip.ts";
 import { showAlarms } from "./workers/hand-off.ts";
 import { askOrchestrator, isPlain } from "./workers/mode.ts";
@@ -56,6 +58,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   listFolders(pi, scope);
   truncateResults(pi, scope);
 
+  keepTrunkFromWriting(pi, (ctx) => toolset.granted("read", ctx));
   host.afterPromptHooks(pi, (ctx) => askOrchestrator(pi, ctx).equipTrunk?.());
   stopWorkersWithSession(pi, pool);
   forwardSteering(pi, pool);
@@ -68,7 +71,10 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   supportVisits(pi);
   recoverFromCutWrite(pi);
   const tell = createTell(pi);
-  registerWorkersCommand(pi, pool, tell, [createCheckCommand(pi, pool)]);
+  registerWorkersCommand(pi, pool, tell, [
+    createCheckCommand(pi, pool),
+    ...createDirectingCommands(pi, { pool, tell }),
+  ]);
   offerUndo(pi, pool, tell);
   greetOnce(pi);
   meterSession(pi, meter);

@@ -86,8 +86,8 @@ test.each(["server.log", "server-output"])("a growing %s is stored once, and the
 });
 
 test("an ignored file is named apart from the project's, and an ignored folder is not followed", async () => {
-  const { run, w1 } = project(`${START}; echo out >> .gitignore`);
-  await run(w1, "touch x.log; mkdir out; touch out/x");
+  const { run, w1 } = project(`${START}; echo out >> .gitignore; touch x.log`);
+  await run(w1, "echo x > x.log; touch new.log; mkdir out; touch out/x");
   expect([w1.activity.files, caveats(w1)]).toEqual([[], ["Ignored files changed during its commands: x.log"]]);
 });
 

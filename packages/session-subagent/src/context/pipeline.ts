@@ -7,7 +7,8 @@ import { host } from "../host/current.ts";
 import { agentHeadersFor, answeringModel, modelOfRequest } from "../host/models.ts";
 import { asAnthropicPayload, asOpenAiPayload } from "../host/payload.ts";
 import { ENTRY } from "../store/format.ts";
-import { masksOn } from "../store/history.ts";
+import { foldPath, masksOn } from "../store/history.ts";
+import { handedOffBy } from "../store/reader.ts";
 import { adoptWorkersSteps } from "../store/visit.ts";
 import { compactEarly } from "./compaction.ts";
 import { checkContinuity, maskHistory } from "./masking.ts";
@@ -21,9 +22,10 @@ import { describeTruncation } from "./truncation.ts";
 interface SpawnStages {
   roles: Stage;
   handOff?: Stage;
+  plan: Stage;
 }
 
-function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: SpawnStages): Stage[] {
+function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {}, plan }: SpawnStages): Stage[] {
   return [
     // The system prompt.
     roles,
@@ -34,6 +36,7 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {} }: Spa
     { history: dropForeignThinking },
     // Before skills are shortened: a summary needs their whole text.
     compactEarly(pi, scope),
+    plan,
     serveSkills(pi, scope),
     checkContinuity(pi, scope),
     maskHistory(pi, scope),
@@ -71,6 +74,15 @@ export function runPipeline(pi: ExtensionAPI, scope: Scope, spawnStages: SpawnSt
   }
 }
 
+/** How many responses at the end of a session's path no model wrote. */
+const countUnasked = foldPath(
+  () => ({ count: 0 }),
+  (state, entry) => {
+    if (entry.type === "message" && entry.message.role === "assistant")
+      state.count = handedOffBy(entry.message) ? state.count + 1 : 0;
+  },
+);
+
 function markCache({ settings, round }: Scope): Stage {
   let sent: string | undefined;
   return {
@@ -83,7 +95,7 @@ function markCache({ settings, round }: Scope): Stage {
       const boundaries = [newest ?? [], sent ?? []].flat();
       sent = newest;
       const [anthropic, openAi] = [asAnthropicPayload(payload, model), asOpenAiPayload(payload, model)];
-      if (anthropic && breakpoints) addBreakpoints(anthropic, boundaries);
+      if (anthropic && breakpoints) addBreakpoints(anthropic, boundaries, countUnasked(ctx.sessionManager).count);
       if (!openAi || !openAiCache) return;
       if (round) shareKey(openAi, ctx, `${round.start.lane ?? 0}-${round.trunk.sessionManager.getSessionId()}`);
       if (model && takesMarks(ctx, model, settings(ctx))) addOpenAiBreakpoints(openAi, boundaries);

@@ -24,7 +24,7 @@ function modeLines({ before, after }: FileChange): string[] {
   return before.mode === after.mode ? [] : [`old mode ${before.mode}`, `new mode ${after.mode}`];
 }
 
-async function diffOf(change: FileChange, cwd: string): Promise<string> {
+export async function diffOf(change: FileChange, cwd: string): Promise<string> {
   const path = change.path.replaceAll(sep, "/");
   const sides = await sidesOf(change, cwd).catch(() => undefined);
   if (!sides) return `No diff of ${path}: its content was not kept.\n`;

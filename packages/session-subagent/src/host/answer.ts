@@ -1,7 +1,13 @@
-// Gives the trunk a response without a request. A tool result's `terminate` would leave `-p` and `/copy` with no text.
+// Gives a session a response without a request. A tool result's `terminate` would leave `-p` and `/copy` with no text.
 
 import type { Agent, AgentMessage, StreamFn } from "@mariozechner/pi-agent-core";
-import { type AssistantMessage, createAssistantMessageEventStream, type Usage } from "@mariozechner/pi-ai";
+import {
+  type AssistantMessage,
+  createAssistantMessageEventStream,
+  type TextContent,
+  type ToolCall,
+  type Usage,
+} from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { host } from "./current.ts";
 import { hasMethod, sessionOf } from "./reach.ts";
@@ -16,7 +22,7 @@ export const NO_USAGE: Usage = {
 };
 
 interface Answer {
-  text: string;
+  block: TextContent | ToolCall;
   /** Stored on the response. */
   marks: object;
 }
@@ -27,10 +33,17 @@ function usageOf(text: string, history: AgentMessage[]): Usage {
   return { ...NO_USAGE, totalTokens: host.trustsEmptyUsage ? before + Math.ceil(text.length / 4) : 0 };
 }
 
-function streamOf(message: AssistantMessage, text: string): ReturnType<StreamFn> {
+function streamOf(message: AssistantMessage, block: Answer["block"]): ReturnType<StreamFn> {
   const stream = createAssistantMessageEventStream();
   const part = { contentIndex: 0, partial: message };
   stream.push({ type: "start", partial: { ...message, content: [] } });
+  if (block.type === "toolCall") {
+    stream.push({ type: "toolcall_start", ...part });
+    stream.push({ type: "toolcall_end", toolCall: block, ...part });
+    stream.push({ type: "done", reason: "toolUse", message });
+    return stream;
+  }
+  const { text } = block;
   // Clients of JSON and RPC mode draw an answer from its deltas.
   stream.push({ type: "text_start", ...part, partial: { ...message, content: [{ type: "text", text: "" }] } });
   stream.push({ type: "text_delta", delta: text, ...part });
@@ -50,18 +63,19 @@ function intercept(agent: Agent, find: (history: AgentMessage[]) => Answer | und
       const history = agent.state.messages;
       const answer = options?.signal?.aborted ? undefined : find(history);
       if (!answer) return ask(model, context, options);
+      const { block } = answer;
       const message: AssistantMessage = {
         role: "assistant",
-        content: [{ type: "text", text: answer.text }],
+        content: [block],
         api: model.api,
         provider: model.provider,
         model: model.id,
-        usage: usageOf(answer.text, history),
-        stopReason: "stop",
+        usage: usageOf(block.type === "text" ? block.text : "", history),
+        stopReason: block.type === "text" ? "stop" : "toolUse",
         timestamp: Date.now(),
         ...answer.marks,
       };
-      return streamOf(message, answer.text);
+      return streamOf(message, block);
     };
   const originals = { prompt: agent.prompt, continue: agent.continue };
   for (const [name, run] of Object.entries(originals)) {

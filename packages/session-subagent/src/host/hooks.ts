@@ -56,7 +56,7 @@ export function withText(result: ToolResultEvent, text: string): ToolResultEvent
 /** Blocks a call unless the session's gates would let the model `read` each of these paths. */
 export async function askGatesToRead(
   paths: string[],
-  { toolCallId }: ToolCallEvent,
+  { toolCallId }: Pick<ToolCallEvent, "toolCallId">,
   ctx: ExtensionContext,
 ): Promise<ToolCallEventResult | undefined> {
   for (const [index, path] of [...new Set(paths)].entries()) {

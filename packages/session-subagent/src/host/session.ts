@@ -147,3 +147,12 @@ export function raiseEffort(model: Model<Api>, level: ThinkingLevel): ThinkingLe
   const keepsCache = host.changesEffortInPlace && Object(model.compat).supportsMidConvoEffort === true;
   return (keepsCache && EFFORTS.includes(level) && EFFORTS[EFFORTS.indexOf(level) + 1]) || level;
 }
+
+/** Sends `text` as the user's next prompt. If the trunk is idle, it resolves once that prompt has been answered. */
+export async function promptTrunk(ctx: ExtensionContext, text: string): Promise<void> {
+  const session = sessionOf(ctx);
+  if (!session) throw new Error("this version of pi gives no way to send a prompt and await it");
+  const options = { expandPromptTemplates: false, source: "extension", streamingBehavior: "followUp" } as const;
+  await session.prompt(text, options);
+  await host.untilStored(ctx);
+}

@@ -49,6 +49,9 @@ export const CHECK_ENTRY = "subagent-check";
 /** The custom entry with the session's check. Data: `CheckSetting`. */
 export const CHECK_SETTING_ENTRY = "subagent-check-setting";
 
+/** The custom entry that starts or ends planning, or holds the approved plan. Data: `PlanState`. */
+export const PLAN_ENTRY = "subagent-plan";
+
 export const MODES = ["fork", "fresh", "fork_full", "auto"] as const;
 export type Mode = Exclude<(typeof MODES)[number], "auto">;
 
@@ -106,7 +109,7 @@ export interface Sent {
   digest: string;
 }
 
-/** On a response of the trunk that no model wrote: it is the report of these workers. */
+/** On a response that no model wrote: the workers whose report it is. Empty on a call that the user ordered. */
 export interface HandedOff {
   handedOffBy?: string[];
 }
@@ -276,6 +279,8 @@ export interface Proof {
   passed?: string;
   /** Files changed after the last test run that passed. */
   isUntested?: boolean;
+  /** Those files, relative to the working folder. */
+  untestedFiles?: string[];
 }
 
 export interface CheckRun {
@@ -285,6 +290,13 @@ export interface CheckRun {
   status: "passed" | "failed" | "unproven" | "blocked" | "stopped";
   /** The command's output after the user's hooks have seen it, or the reason why it was blocked. */
   output: string;
+}
+
+export interface PlanState {
+  version: number;
+  state: "planning" | "approved" | "off";
+  /** The plan, once it is approved. */
+  text?: string;
 }
 
 export interface CheckSetting {
@@ -339,6 +351,8 @@ export interface Outcome extends Activity, Proof {
   /** How long it ran, not counting its time in the queue. */
   seconds?: number;
   check?: CheckResult;
+  /** Its report is a question that it asked with `ask_user`, and that nobody was there to answer. */
+  isQuestion?: boolean;
   /** The lines added and removed, by path. */
   lines?: Record<string, [number, number]>;
   /** The model's last words, whole. */

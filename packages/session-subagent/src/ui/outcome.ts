@@ -9,7 +9,7 @@ import type { Outcome } from "../store/format.ts";
 import { oneLine } from "../text/content.ts";
 import { count, plain, plainLine, shortModelName } from "../text/terminal.ts";
 import { findingsOf, footnotesOf, isAnswer, proofOf } from "../workers/footer.ts";
-import { asksQuestion, conclusionOf, sectionOf } from "../workers/report.ts";
+import { conclusionOf, sectionOf } from "../workers/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
 const patcher = lazy(() => import("../files/patch.ts"));
@@ -50,7 +50,7 @@ function markOutcome(outcome: Outcome, theme: Theme): string {
   if (outcome.status !== "done") return mark(outcome.status, theme);
   const levels = findingsOf(outcome).map(({ level }) => level);
   if (levels.includes("alarm")) return theme.fg("error", "!");
-  if (asksQuestion(outcome)) return theme.fg("warning", "?");
+  if (outcome.isQuestion) return theme.fg("warning", "?");
   if (proofOf(outcome)) return mark("done", theme);
   return levels.includes("warning") || outcome.denied.length > 0 ? theme.fg("warning", "!") : theme.fg("muted", "•");
 }

@@ -108,7 +108,8 @@ export function renderMessages(pi: ExtensionAPI, redraw: () => void): void {
     const outcome = readStored<Outcome>(details);
     if (!outcome) return undefined;
     const title = drawTitle(outcome.kind, outcome.task, expanded, theme);
-    return boxed(theme, title, drawOutcome(outcome, expanded, theme, cwd, redraw));
+    // No answer follows this report, so one that was written for the user is shown whole.
+    return boxed(theme, title, drawOutcome(outcome, expanded || outcome.final === true, theme, cwd, redraw));
   });
   // Seen on a visit to a worker's branch.
   for (const type of [ENTRY.task, ENTRY.message]) {

@@ -11,11 +11,12 @@ import { messagesOn } from "../store/history.ts";
 import { type Change, changesIn, type PlanStep } from "../store/notebook.ts";
 import { dollars, duration, plainLine } from "../text/terminal.ts";
 import type { Pool } from "../workers/pool/pool.ts";
-import { clip, drawStep, mark, rows } from "./drawing.ts";
+import { clip, drawStep, mark, paint, rows, wrap } from "./drawing.ts";
 
 const KEY = "subagent-workers";
 const PLAN_ROWS = 4;
 const WORKER_ROWS = 6;
+const QUESTION_ROWS = 8;
 /** From this width on, a worker's row has room for its model and its step. */
 const WIDE = 100;
 
@@ -50,6 +51,12 @@ function drawWorker({ worker, kind, task, status, model, step, seconds, cost }: 
   return left + " ".repeat(Math.max(0, room - visibleWidth(left))) + theme.fg("muted", right);
 }
 
+function drawQuestion({ worker, question }: Progress, width: number, theme: Theme): string[] {
+  if (!question) return [];
+  const lines = wrap(paint(`? ${worker} asks: ${question}`, "warning", theme), width);
+  return [...lines.slice(0, QUESTION_ROWS), theme.fg("muted", `Answer with /run ${worker} your answer`)];
+}
+
 export function drawWidget(plan: readonly PlanStep[], workers: Progress[], width: number, theme: Theme): string[] {
   const [running, queued] = [
     workers.filter((w) => w.status === "running"),
@@ -64,6 +71,7 @@ export function drawWidget(plan: readonly PlanStep[], workers: Progress[], width
     ...drawPlan(plan, theme),
     ...(workers.length > 0 ? [theme.fg("muted", `Workers: ${counts.filter(Boolean).join(", ")}`)] : []),
     ...[...running, ...queued].slice(0, WORKER_ROWS).map((worker) => drawWorker(worker, width - 2, theme)),
+    ...running.flatMap((worker) => drawQuestion(worker, width - 2, theme)),
   ].map((line) => ` ${line}`);
 }
 

@@ -1,12 +1,11 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
-import { PLACEMENT, type Placement } from "../contract.ts";
+import { PLACEMENT } from "../contract.ts";
 import { undoWorker } from "../files/undo/undo.ts";
 import { BY_THE_USER } from "../store/format.ts";
 import { roundsIn } from "../store/reader.ts";
-import { forkWorkspace } from "../store/writer.ts";
 import { listFiles, textOf } from "../text/content.ts";
-import { askOrchestrator } from "../workers/mode.ts";
+import { placeByHand } from "../workers/directing/send.ts";
 import { revertScopeOf, STEPS_REOPENED } from "./revert.ts";
 import type { CommandScope, WorkerRow } from "./workers-list.ts";
 
@@ -15,19 +14,6 @@ async function stop({ pool }: CommandScope, { worker }: WorkerRow): Promise<stri
   if (!running) throw new Error("it is not running");
   running.stop(BY_THE_USER);
   return `Stopped ${worker}.`;
-}
-
-/**
- * The orchestrator attaches models and a workspace to each spawn call, but a message from the user has no such call.
- * So the worker stays in the tree that it was in, on the models that a spawn would get.
- */
-function placeAsBefore({ pool, ctx }: CommandScope, { worker }: WorkerRow, task: string): Placement {
-  const models = ctx.model ? [{ model: ctx.model }] : [];
-  const isApart = roundsIn(pool.ownTree.getEntries(), worker).length > 0;
-  return {
-    ...(askOrchestrator(pool.trunkPi, ctx).place?.(task) ?? { models, route: () => models }),
-    workspace: isApart ? { tree: pool.ownTree, forkId: null } : forkWorkspace(ctx),
-  };
 }
 
 async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<string> {
@@ -42,7 +28,12 @@ async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<
     return `${worker} will read it before its next step.`;
   }
   // `pi -p` would end before a report came from the background.
-  const args = { task: text, resume: worker, background: ctx.hasUI, [PLACEMENT]: placeAsBefore(scope, row, text) };
+  const args = {
+    task: text,
+    resume: worker,
+    background: ctx.hasUI,
+    [PLACEMENT]: placeByHand(pool, ctx, { text, args: { resume: worker } }),
+  };
   const { content, details } = await pool.spawn({ kind, args, ctx, isFromUser: true });
   const result = textOf(content);
   tell(ctx, `${news}\n${result}`, {

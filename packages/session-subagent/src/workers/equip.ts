@@ -12,10 +12,13 @@ import { priceHourWrites } from "../cost/meter.ts";
 import { host } from "../host/current.ts";
 import { messagesOn } from "../store/history.ts";
 import type { Notebook } from "../store/notebook.ts";
+import { findUnanswered } from "../tools/ask-user.ts";
 import { hideUnusableTools, offerToolsOnDemand } from "../tools/gateway.ts";
 import { diffTool, gitReadTool } from "../tools/git.ts";
 import { createScratchpadTool, createTaskTool } from "../tools/notes.ts";
-import { findAnswers, handOff } from "./hand-off.ts";
+import type { Director } from "./directing/director.ts";
+import { pinPlan } from "./directing/plan.ts";
+import { findAnswer, handOff } from "./hand-off.ts";
 import { isPlain, usableInTrunk } from "./mode.ts";
 import { offerRoles, registerSpawnTools, type Spawn, type SpawnLook } from "./spawn-tools.ts";
 import type { Round } from "./state.ts";
@@ -26,6 +29,7 @@ export interface Equipment {
   settings: SettingsStore;
   notebook: Notebook;
   spawn: Spawn;
+  director: Director;
 }
 
 /** How the tools are drawn. Only the trunk has a screen. */
@@ -35,13 +39,16 @@ interface Looks {
 }
 
 /** What the pipeline may know of a session. `worker` is missing for the trunk. */
-export function scopeOf({ trunkPi, settings, notebook }: Equipment, worker?: Scope["round"]): Scope {
+export function scopeOf({ trunkPi, settings, notebook, director }: Equipment, worker?: Scope["round"]): Scope {
   return {
     trunkPi,
     round: worker,
     isPlain: (ctx) => !worker && isPlain(trunkPi, ctx),
     usable: (active, ctx) => (worker ? active : usableInTrunk(trunkPi, active, ctx)),
-    isAnswered: (messages) => !worker && findAnswers(messages).length > 0,
+    isAnswered: (messages) =>
+      worker
+        ? findUnanswered(messages) !== undefined
+        : director.willCall(messages) || findAnswer(messages) !== undefined,
     hasPlan: () => notebook.plan().length > 0,
     settings: (ctx) => settings(worker?.trunk ?? ctx).context,
     tellOnce: (ctx, notice) => settings.tell(worker?.trunk ?? ctx, [notice]),
@@ -52,7 +59,7 @@ export function scopeOf({ trunkPi, settings, notebook }: Equipment, worker?: Sco
 export function equipSession(
   pi: ExtensionAPI,
   scope: Scope,
-  { settings, notebook, spawn }: Equipment,
+  { settings, notebook, spawn, director }: Equipment,
   { round, looks }: { round?: Round; looks?: Looks },
 ): void {
   host.mendSession(pi, round !== undefined);
@@ -66,7 +73,11 @@ export function equipSession(
   registerSpawnTools(pi, spawn, (kind) => ({ ...looks?.ofSpawn(kind), ...hiding }), round);
   offerToolsOnDemand(pi, scope);
 
-  runPipeline(pi, scope, { roles: offerRoles(pi, settings, round), handOff: round ? undefined : handOff(pi) });
+  runPipeline(pi, scope, {
+    roles: offerRoles(pi, settings, round),
+    handOff: round ? undefined : handOff(pi, director),
+    plan: pinPlan((ctx) => round?.trunk ?? ctx),
+  });
   fixToolOrder(pi, scope);
   priceHourWrites(pi);
   watchMisses(pi, round);

@@ -1,7 +1,7 @@
 // The footer under a report. Our code writes it from what happened, so the model has no say in it.
 
 import type { SaveText } from "../context/outputs.ts";
-import { isUnkept, netChanges, pathsOf, describeGap } from "../files/log.ts";
+import { describeGap, isUnkept, netChanges, pathsOf } from "../files/log.ts";
 import type { Activity, CheckResult, Denial, Failure, Outcome } from "../store/format.ts";
 import { listFiles, oneLine } from "../text/content.ts";
 import { shortenReport } from "./report.ts";
@@ -10,6 +10,7 @@ const CAUSE_LENGTH = 400;
 const LISTED_DENIALS = 20;
 const LISTED_FAILURES = 8;
 const LISTED_IGNORED = 5;
+const LISTED_UNTESTED = 5;
 export const IGNORED_FILES = "Ignored files changed during its commands";
 
 /** The failures after which no file has changed, so that they still hold. */
@@ -65,7 +66,7 @@ function describeCheck({ command, status, output, tries, wasGivenUp, isGivenUp }
   ];
 }
 
-export function findingsOf({ failures = [], check, passed, isUntested }: Outcome): Finding[] {
+export function findingsOf({ failures = [], check, passed, isUntested, untestedFiles }: Outcome): Finding[] {
   const listed = failures
     .map(describeFailure)
     .sort((a, b) => Number(b.level === "alarm") - Number(a.level === "alarm"));
@@ -74,7 +75,14 @@ export function findingsOf({ failures = [], check, passed, isUntested }: Outcome
     ...listed,
     ...(rest > 0 ? [{ text: `${rest} more failures`, level: "info" as const }] : []),
     ...(passed && check?.status !== "passed" ? [{ text: `Passed: ${passed}`, level: "pass" as const }] : []),
-    ...(isUntested ? [{ text: "Files changed after its tests.", level: "warning" as const }] : []),
+    ...(isUntested
+      ? [
+          {
+            text: `Files changed after its tests${untestedFiles?.length ? `: ${listFiles(untestedFiles, LISTED_UNTESTED)}` : "."}`,
+            level: "warning" as const,
+          },
+        ]
+      : []),
     ...(check ? describeCheck(check) : []),
   ];
 }
@@ -94,6 +102,9 @@ export function footerOf(outcome: Outcome): string {
   return [
     `[${facts.filter(Boolean).join(" | ")}]`,
     ...notes,
+    ...(outcome.isQuestion && !outcome.final
+      ? [`That is a question for the user. Put it to them, and resume ${worker} with the answer.`]
+      : []),
     ...(files.length > 0 ? [`Changed: ${listFiles(files)}`] : []),
     ...(onlyTalked ? ["It called no tool, so it changed nothing."] : []),
     ...fileCaveats(outcome, listFiles),
@@ -111,14 +122,15 @@ export function isAnswer(outcome: Outcome): boolean {
   const needsTrunk =
     standingFailures(outcome).some(({ kind }) => kind !== "command") ||
     (check?.status === "failed" && !check.wasGivenUp);
-  return final === true && status === "done" && denied.length === 0 && !needsTrunk;
+  return final === true && status === "done" && (outcome.isQuestion === true || (denied.length === 0 && !needsTrunk));
 }
 
 /** The footer's warnings that the list of changed files may be wrong or incomplete. */
 export function fileCaveats({ fileLog }: Activity, list: (files: string[]) => string): string[] {
   const changes = netChanges(fileLog?.changes ?? []);
   const [ignored, others] = [
-    changes.filter(({ isIgnored }) => isIgnored),
+    // A new ignored file is a tool's cache or output, and took nothing of the user's away.
+    changes.filter(({ isIgnored, before }) => isIgnored && before),
     changes.filter(({ isIgnored }) => !isIgnored),
   ];
   const unsure = others.filter(({ alsoRunning }) => alsoRunning);

@@ -1,4 +1,5 @@
 // The hand-off: a worker's report is the trunk's answer, so that nothing is said twice.
+
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
@@ -8,6 +9,8 @@ import { host, notify } from "../host/current.ts";
 import { isSystemMessage } from "../host/tree.ts";
 import { ENTRY, type HandedOff, type Outcome } from "../store/format.ts";
 import { handedOffBy, outcomeOfResult } from "../store/reader.ts";
+import { textOf } from "../text/content.ts";
+import type { Director } from "./directing/director.ts";
 import { findingsOf, footnotesOf, IGNORED_FILES, isAnswer } from "./footer.ts";
 
 /** Whether a message can stay unread without a turn for the trunk: an update of the plan or the notes, or a notice. */
@@ -16,16 +19,23 @@ function canStayUnread(message: AgentMessage): boolean {
   return isSystemMessage(message) || (message.role === "custom" && message.customType === ENTRY.notice);
 }
 
-/**
- * The reports that can go to the user as the answer. None if anything else since the last response needs the trunk's
- * attention.
- */
-export function findAnswers(history: AgentMessage[]): Outcome[] {
-  const news = history
-    .slice(history.findLastIndex(({ role }) => role === "assistant") + 1)
-    .filter((one) => !canStayUnread(one));
-  const outcomes = news.flatMap((one) => (one.role === "toolResult" && !one.isError && outcomeOfResult(one)) || []);
-  return outcomes.length === news.length && outcomes.every(isAnswer) ? outcomes : [];
+/** The answer that the workers' reports give to a history. None if anything since the last response is for the trunk to deal with. */
+export function findAnswer(history: AgentMessage[]): { outcomes: Outcome[]; text: string } | undefined {
+  const last = history.findLastIndex(({ role }) => role === "assistant");
+  const news = history.slice(last + 1).filter((one) => !canStayUnread(one));
+  const results = news.filter((one) => one.role === "toolResult");
+  if (results.length === 0 || results.length < news.length) return undefined;
+  const outcomes = results.flatMap((one) => outcomeOfResult(one) ?? []);
+  const isClean =
+    outcomes.length === results.length && !results.some(({ isError }) => isError) && outcomes.every(isAnswer);
+  // The user sent this task past the trunk, so they get its result whatever it is.
+  const isOrdered = handedOffBy(history[last]) !== undefined;
+  if (!isClean && !isOrdered) return undefined;
+  const texts = results.map((result) => {
+    const { worker, status, cause, report } = outcomeOfResult(result) ?? { report: textOf(result.content) };
+    return [report, cause && `${worker} ${status}: ${cause}`].filter(Boolean).join("\n\n");
+  });
+  return { outcomes, text: texts.join("\n\n") };
 }
 
 /** Says in a spawn's result whether the user has seen its report. */
@@ -34,7 +44,7 @@ function sayWhetherSeen(result: ToolResultMessage, nextResponse: AgentMessage | 
   if (!outcome?.final) return;
   // After a hand-off the next message holds the report, so the result keeps only the footer's notes.
   const stub = [`[${outcome.worker} answered the user]`, ...footnotesOf(outcome)].join("\n");
-  result.content = handedOffBy(nextResponse)
+  result.content = handedOffBy(nextResponse)?.length
     ? [{ type: "text", text: stub }]
     : [...result.content, { type: "text", text: "[The user has not seen this report.]" }];
 }
@@ -63,10 +73,13 @@ export function showAlarms(outcome: Outcome, ctx: ExtensionContext): void {
 }
 
 /** Lets final reports answer the user in place of a request to the trunk's model. Only the trunk has this stage. */
-export function handOff(pi: ExtensionAPI): Stage {
+export function handOff(pi: ExtensionAPI, director: Director): Stage {
   answerInPlace(pi, (history, ctx) => {
-    const outcomes = findAnswers(history);
-    if (outcomes.length === 0) return undefined;
+    const call = director.takeCall(history, ctx);
+    if (call) return { block: call, marks: { handedOffBy: [] } satisfies HandedOff };
+    const answer = findAnswer(history);
+    if (!answer) return undefined;
+    const { outcomes, text } = answer;
     for (const outcome of outcomes) {
       // `showAlarms` has dealt with the findings. Ignored files are left out, as most test runs change some.
       const findings = findingsOf(outcome).map(({ text }) => text);
@@ -77,7 +90,7 @@ export function handOff(pi: ExtensionAPI): Stage {
       );
     }
     const marks: HandedOff = { handedOffBy: outcomes.map(({ worker }) => worker) };
-    return { text: outcomes.map(({ report }) => report).join("\n\n"), marks };
+    return { block: { type: "text", text }, marks };
   });
   return {
     history(messages) {

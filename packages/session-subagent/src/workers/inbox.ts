@@ -27,6 +27,7 @@ interface Letter {
 
 export class Inbox {
   private readonly letters = new Map<UserMessage, Letter>();
+  private answer?: (text?: string) => void;
   private readonly trunk: ExtensionContext;
   private readonly warn: (warning: string) => void;
 
@@ -49,11 +50,29 @@ export class Inbox {
 
   /** The worker reads it before its next step, or its first if it is still queued. */
   send(text: string, images: ImageContent[] = [], isSteering = false): void {
+    if (this.answer && !isSteering) {
+      this.answer(text);
+      return;
+    }
     const content = [{ type: "text" as const, text: STEERING + text }, ...images];
     this.letters.set(
       { role: "user", content, timestamp: Date.now() },
       { opening: oneLine(text, QUOTED_LENGTH), isSteering, hasImages: images.length > 0, state: "waiting" },
     );
+  }
+
+  /** The user's next message to this worker, which then does not reach it as a message. Undefined if it is stopped first. */
+  awaitAnswer(signal: AbortSignal): Promise<string | undefined> {
+    return new Promise((resolve) => {
+      const giveUp = (): void => this.answer?.();
+      this.answer = (text) => {
+        this.answer = undefined;
+        signal.removeEventListener("abort", giveUp);
+        resolve(text);
+      };
+      if (signal.aborted) giveUp();
+      else signal.addEventListener("abort", giveUp);
+    });
   }
 
   withdrawSteering(): void {

@@ -22,6 +22,7 @@ export function progressOf(round: Round): Progress {
     status: round.live.startedAt ? "running" : "queued",
     model: activity.model,
     step: round.live.step ?? "",
+    question: round.live.question,
     steps: activity.steps,
     seconds: secondsOf(round),
     cost: activity.cost,

@@ -89,9 +89,6 @@ export function sectionOf(report: string, wanted: string): string {
     : body;
 }
 
-export const asksQuestion = ({ report }: Outcome): boolean =>
-  sectionOf(report, "open questions") !== "" || report.endsWith("?");
-
 /** The report's conclusion or, if it ignores the format, its start. */
 export function conclusionOf({ report, cause }: Outcome): string {
   const conclusion = splitSections(report).find(({ name }) => name === "conclusion")?.body;

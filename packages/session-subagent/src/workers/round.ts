@@ -1,6 +1,5 @@
 // One round, from its briefing to its report. `runRound` tells it, and each step follows below in the same order.
 
-import { describeMoveOut } from "./briefing/briefing.ts";
 import { resolve } from "node:path";
 import type { AgentMessage, ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { ModelChoice } from "../contract.ts";
@@ -12,8 +11,9 @@ import { realPath } from "../host/paths.ts";
 import { type Prompt, raiseEffort } from "../host/session.ts";
 import { FORMAT_VERSION, type Outcome } from "../store/format.ts";
 import { changesIn, endStep, type Notebook } from "../store/notebook.ts";
-import { endsBranch, outcomeIn } from "../store/reader.ts";
-import { oneLine } from "../text/content.ts";
+import { endsBranch, handedOffBy, outcomeIn } from "../store/reader.ts";
+import { oneLine, textOf } from "../text/content.ts";
+import { describeMoveOut } from "./briefing/briefing.ts";
 import { climb, type Ladder, type Reply } from "./check/ladder.ts";
 import { chooseModels, type FailedModels, isProvidersFault, modelName } from "./models.ts";
 import { secondsOf } from "./progress.ts";
@@ -93,7 +93,9 @@ async function awaitReport(
   const failure = await work(heard).catch((error) => String(error?.message ?? error));
   talk.messages.push(...heard);
   const { text: report, end } = findReport(heard);
-  return { ...judge(round, failure, end?.stopReason === "length"), report };
+  // In a worker, the only response that no model writes is its unanswered question.
+  const question = handedOffBy(end) && end && { report: textOf(end.content), isQuestion: true };
+  return { ...judge(round, failure, end?.stopReason === "length"), report, ...question };
 }
 
 async function enterIsolation(round: Round, name: string, tracker: Tracker): Promise<void> {
@@ -157,11 +159,11 @@ function judge(round: Round, failure: string | undefined, isCut: boolean): Verdi
 async function leaveIsolation(
   round: Round,
   isolation: Isolation,
-  { report, ...verdict }: Reply,
+  { report, isQuestion, ...verdict }: Reply,
   tracker: Tracker,
 ): Promise<Reply> {
   const { witness } = round;
-  await witness.sumUp();
+  await witness.sumUp(round.cwd);
   witness.evidence.leaveFiles();
   const result = await isolation.finish(verdict);
   // Work that was not applied is not there to be checked.
@@ -170,7 +172,7 @@ async function leaveIsolation(
   round.sight = undefined;
   tracker.home.authors.add(round);
   witness.follow(tracker.home);
-  return { ...result, report };
+  return { ...result, report, isQuestion };
 }
 
 /** The worker's own model with more effort, and then those that it would fall back on. */
@@ -185,8 +187,8 @@ function modelsForRetry(round: Round, needs: Needs, { choice }: Talk): ModelChoi
 
 async function sumUp(round: Round, reply: Reply & Pick<Outcome, "check">, notebook: Notebook): Promise<Outcome> {
   const { start, activity } = round;
-  const proof = await round.witness.sumUp();
-  const isDone = reply.status === "done" && reply.check?.status !== "failed";
+  const proof = await round.witness.sumUp(round.cwd);
+  const isDone = reply.status === "done" && !reply.isQuestion && reply.check?.status !== "failed";
   activity.notes.push(...round.inbox.notes);
   return {
     version: FORMAT_VERSION,

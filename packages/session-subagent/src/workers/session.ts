@@ -10,14 +10,17 @@ import type { ModelChoice } from "../contract.ts";
 import { type FirstWrites, shareFirstWrite } from "../cost/cache/first-write.ts";
 import { isWarming } from "../cost/cache/profile.ts";
 import { type Meter, meterSession } from "../cost/meter.ts";
-import type { Tracker } from "../files/tracking.ts";
+import { lineage, type Tracker } from "../files/tracking.ts";
+import { answerInPlace } from "../host/answer.ts";
 import { host, notify } from "../host/current.ts";
 import { answeringModel } from "../host/models.ts";
 import { copyPiSettings, lendResources } from "../host/resources.ts";
 import { type Prompt, promptToEnd, stopExtensions, untilAborted, watchEntries } from "../host/session.ts";
 import { isMcpTool } from "../host/tools.ts";
+import type { HandedOff } from "../store/format.ts";
 import { outcomesIn, roundOf } from "../store/reader.ts";
 import { recordWarming } from "../store/writer.ts";
+import { ASK_USER, createAskUserTool, findUnanswered } from "../tools/ask-user.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import { inheritFor, recall } from "./briefing/recall.ts";
 import { afterUsersHooks, beforeUsersHooks, keepCallsInOrder } from "./calls.ts";
@@ -32,7 +35,7 @@ import { countEntry, supervise } from "./supervise.ts";
 import type { Toolset } from "./toolset.ts";
 
 const SUB_AGENT_OUTPUT_GUIDELINES = `# You are a worker
-Do only your task. Steps and tokens cost money: read just the lines you need, keep changes and tests small, and batch calls, which run in their order (an edit, then its test). Your last message is your report, and all that is passed on: a few plain lines, with paths. Never claim a check that you did not run. If you need a decision, stop and ask.
+Do only your task. Steps and tokens cost money: read just the lines you need, keep changes and tests small, and batch calls, which run in their order (an edit, then its test). Your last message is your report, and all that is passed on: a few plain lines, with paths. Never claim a check that you did not run.
 Unless it is for the user, use these ## headings, leaving out empty ones: Conclusion, Findings, Risks, Open Questions, Next Steps.`;
 
 const READ_AGENT_CONSTRAINTS = `# Read only
@@ -50,9 +53,29 @@ export interface SessionNeeds extends Equipment {
   keepWarm(close: () => void): void;
 }
 
+function letAsk(pi: ExtensionAPI, round: Round): void {
+  const { inbox, budget, signal, live } = round;
+  async function waitInSight(question: string): Promise<string | undefined> {
+    live.question = question;
+    return budget.pause(inbox.awaitAnswer(signal)).finally(() => Object.assign(live, { question: undefined }));
+  }
+  // A tool of that name from one of the user's extensions wins, since theirs are registered first.
+  pi.registerTool(
+    createAskUserTool((question) =>
+      lineage(round).some(({ isBackground }) => isBackground) ? waitInSight(question) : undefined,
+    ),
+  );
+  answerInPlace(pi, (history) => {
+    const text = findUnanswered(history);
+    const marks: HandedOff = { handedOffBy: [round.start.worker] };
+    return text ? { block: { type: "text", text }, marks } : undefined;
+  });
+}
+
 function equipWorker(pi: ExtensionAPI, round: Round, scope: Scope, needs: SessionNeeds): void {
   const { trunkPi, meter } = needs;
   equipSession(pi, scope, needs, { round });
+  letAsk(pi, round);
   if (!round.worker.last) shareFirstWrite(pi, needs.firstWrites);
   meterSession(pi, meter);
   if (!round.parent) meter.live.set(roundOf(round.start), { start: round.start, activity: round.activity });
@@ -84,7 +107,7 @@ async function openSession(
   toolset.update(round, lostTools, tools.length === 0 ? activity.notes : []);
   const refusal = findRoleRefusal(
     start.role,
-    tools.filter((tool) => !barred.includes(tool)),
+    tools.filter((tool) => !barred.includes(tool) && tool !== ASK_USER),
   );
   if (refusal) throw new Error(refusal);
 

@@ -95,8 +95,9 @@ export function registerSpawnTools(
       parameters: kind === "read" ? parameters : writerParameters,
       prepareArguments: withTask,
       ...extrasOf(kind),
-      execute(_id, args, signal, onUpdate, ctx) {
+      execute(id, args, signal, onUpdate, ctx) {
         return spawn({
+          id,
           kind,
           args: Object.assign(args, { task: args.task ?? "" }),
           ctx,

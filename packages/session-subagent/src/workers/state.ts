@@ -32,6 +32,8 @@ interface SpawnArgs {
 }
 
 export interface SpawnCall {
+  /** That of the tool call, if there is one. */
+  id?: string;
   kind: Kind;
   args: SpawnArgs;
   /** The context of the session that made the call: the trunk's, or `parent`'s. */
@@ -41,6 +43,8 @@ export interface SpawnCall {
   stronger?: ModelChoice[];
   /** The user started the worker with a command, so there is no tool call. */
   isFromUser?: boolean;
+  /** Goes to the worker with its task, and is never in the trunk. */
+  attachment?: string;
   signal?: AbortSignal;
   onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
 }
@@ -58,6 +62,8 @@ interface Live {
   startedAt?: number;
   /** Its latest tool call, in a few words. */
   step?: string;
+  /** What it has asked from the background, and waits for. */
+  question?: string;
   response?: AssistantMessage;
   results: Map<string, StepResult>;
   check?: { command: string; result: StepResult };

@@ -12,7 +12,9 @@ import { availableTools, EDITORS, isMcpTool, SHELLS } from "../host/tools.ts";
 import type { Start } from "../store/format.ts";
 import { isSpawnTool } from "../store/reader.ts";
 import { oneLine } from "../text/content.ts";
+import { ASK_USER } from "../tools/ask-user.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
+import { isPlanning, WHILE_PLANNING } from "./directing/plan.ts";
 import { isPlain } from "./mode.ts";
 import type { Round } from "./state.ts";
 
@@ -84,20 +86,23 @@ export class Toolset {
       this.allowedByRole(round, kind, remarks).filter((name) => !isBanned(name, round) && !lost.includes(name));
     const own = toolsAs(start.kind, notes);
     const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsAs(kind, [])) : own;
-    const added = [...new Set(shown)].filter((name) => !tools.shown.includes(name));
+    const mayAsk = !isTakenAway(ASK_USER, this.settings(round.trunk).tools) && !isBanned(ASK_USER, round);
+    const added = [...new Set([...shown, ...(mayAsk ? [ASK_USER] : [])])].filter((name) => !tools.shown.includes(name));
     tools.shown.push(...added);
-    tools.barred.push(...added.filter((name) => !own.includes(name)));
+    tools.barred.push(...added.filter((name) => !own.includes(name) && name !== ASK_USER));
     return added;
   }
 
   /** Why the worker may not make this call now, though it has the tool. An extension can narrow pi's tools at any time. */
   findRefusal({ start, trunk, tools }: Round, tool: string): string | undefined {
     if (tools.barred.includes(tool)) return `${tool} is not for this task. Say in your report what is needed.`;
-    if (gatewayToolsOf(this.pi).includes(tool)) return undefined;
+    if (tool === ASK_USER || gatewayToolsOf(this.pi).includes(tool)) return undefined;
     const available = this.available(start.kind, trunk);
     const isWritingOff = !available.includes(SPAWN_TOOLS.write) && this.registered().includes(SPAWN_TOOLS.write);
     const mayWrite = (): boolean =>
       start.kind !== "read" && (SHELLS.includes(tool) || !this.granted("read", trunk).includes(tool));
+    // Planning may begin while a worker writes.
+    if (isPlanning(trunk) && !isPlain(this.pi, trunk) && mayWrite()) return `${WHILE_PLANNING} Report now.`;
     const isOff = !available.includes(tool) || (isWritingOff && mayWrite());
     return isOff
       ? `One of the user's extensions has switched ${tool} off. Say in your report what is needed.`

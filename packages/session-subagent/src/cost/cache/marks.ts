@@ -37,23 +37,28 @@ function findResult(messages: Messages, callId: string | undefined): PayloadBloc
   return callId ? blocksIn(messages.findLast((message) => blocksIn(message).some(isIt))).find(isIt) : undefined;
 }
 
-/** The end of the previous request, if a response with many calls has pushed it out of reach. */
-function findOutOfReach(messages: Messages): PayloadBlock | undefined {
-  const response = messages.findLastIndex(({ role }) => role === "assistant");
+/** The end of the previous request, if many calls, or the `unasked` responses that no model wrote, have pushed it out of reach. */
+function findOutOfReach(messages: Messages, unasked: number): PayloadBlock | undefined {
+  const responses = messages.flatMap(({ role }, at) => (role === "assistant" ? at : []));
+  const response = responses.at(-1 - unasked) ?? -1;
   const added = messages.slice(response).flatMap(blocksIn).length;
   // The message just before a response may be empty, and only set its effort.
   return response > 0 && added >= LOOKBACK_BLOCKS ? messages.slice(0, response).flatMap(blocksIn).at(-1) : undefined;
 }
 
 /** `boundaries` holds the ids of the last calls before the masking boundaries, the newest first. */
-export function addBreakpoints({ tools = [], system, messages }: AnthropicPayload, boundaries: string[]): void {
+export function addBreakpoints(
+  { tools = [], system, messages }: AnthropicPayload,
+  boundaries: string[],
+  unasked = 0,
+): void {
   const head = [...tools, ...(Array.isArray(system) ? system : [])].filter((block) => block.cache_control);
   const marked = messages.flatMap(blocksIn).filter((block) => block.cache_control);
   // Without a mark of pi's, caching is off. Its lifetime is copied, since a longer one may not follow a shorter.
   const mark = marked.at(-1)?.cache_control;
   if (!mark) return;
   const stable = [
-    findOutOfReach(messages),
+    findOutOfReach(messages, unasked),
     ...boundaries.map((id) => findResult(messages, id)),
     // The first batch reads up to here.
     boundaries.length < 2 ? openingOf(messages).flat().at(-1) : undefined,

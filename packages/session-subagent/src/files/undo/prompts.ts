@@ -47,12 +47,13 @@ export function piecesOn(path: SessionEntry[], entries: SessionEntry[]): Piece[]
   let [promptId, prompt] = ["", ""];
   for (const entry of path) {
     const direct = noticeIn(entry)?.launched ?? [];
-    if (direct[0]) [promptId, prompt] = [entry.id, direct[0].task];
     if (entry.type === "message" && entry.message.role === "user")
       [promptId, prompt] = [entry.id, textOf(entry.message.content)];
+    // A task that the user sent straight to a worker is a prompt of its own, even in the middle of another.
+    const own = direct[0] ? { promptId: entry.id, prompt: direct[0].task } : { promptId, prompt };
     function add(key: string, fileLog?: FileLog): void {
-      const worker = workerOf(key);
-      if (!pieces.has(key)) pieces.set(key, { key, worker, promptId, prompt, timestamp: entry.timestamp, fileLog });
+      if (!pieces.has(key))
+        pieces.set(key, { key, worker: workerOf(key), ...own, timestamp: entry.timestamp, fileLog });
     }
 
     const edits = editsIn(entry);

@@ -9,6 +9,7 @@ import { findRequest, headedTask, messagesOn, STANDING, skillsIn } from "../../s
 import { handedOffBy, outcomeIn, outcomesIn, roundOf, roundsIn, undoneIn } from "../../store/reader.ts";
 import { listFiles, oneLine, textOf } from "../../text/content.ts";
 import { estimateTokens } from "../../text/tokens.ts";
+import { WHILE_PLANNING } from "../directing/plan.ts";
 import { footerOf } from "../footer.ts";
 import { conclusionOf } from "../report.ts";
 import type { LastRound, Worker } from "../worker.ts";
@@ -153,6 +154,9 @@ function fitTask(text: string, { room, save, onCut }: Bounds): string {
 }
 
 interface Opening {
+  /** The user is planning. */
+  isPlanned?: boolean;
+  attachment?: string;
   /** The command that will judge its changes. */
   check?: string;
   origin: Origin;
@@ -165,12 +169,13 @@ interface Opening {
 export function writePrompt({ last }: Worker, start: Start, opening: Opening): Prompt {
   const { origin, cwd, bounds } = opening;
   const request = findRequest(origin.history);
-  const task = fitTask(start.task, bounds);
+  const task = fitTask([start.task, opening.attachment].filter(Boolean).join("\n\n"), bounds);
   const room = bounds.room - estimateTokens(task);
   const news = last && catchUp(last, { ...opening, bounds: { ...bounds, room } });
   const parts = [
     news?.text,
     describeTerms(start, last?.start, cwd),
+    opening.isPlanned && WHILE_PLANNING,
     opening.check &&
       `This check runs when you report. The user sees its result, and a failure comes back to you, so you need not run it or tests that it covers: ${opening.check}`,
     withRole(headedTask(start.worker, task), last ? undefined : start.role),

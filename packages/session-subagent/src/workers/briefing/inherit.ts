@@ -18,7 +18,6 @@ import { outcomeOfResult, readStored } from "../../store/reader.ts";
 import { blocksOf, textOf } from "../../text/content.ts";
 import { sizeOfAll } from "../../text/tokens.ts";
 import { describeCall } from "../denials.ts";
-import { asksQuestion } from "../report.ts";
 import { type Block, type Bounds, fitQuotes, type Quote, sizeOfQuotes } from "./quotes.ts";
 
 export const CUT_TO_FIT = "Its window could not hold all of the latest messages. It got the path of their full text.";
@@ -97,7 +96,7 @@ function startOfExchange(history: AgentMessage[]): number {
 function isWork(message: AgentMessage): boolean {
   if (message.role !== "toolResult") return false;
   const outcome = outcomeOfResult(message);
-  const isOpen = outcome && (outcome.status !== "done" || asksQuestion(outcome));
+  const isOpen = outcome && (outcome.status !== "done" || outcome.isQuestion);
   return !isOpen && [...EDITORS, SPAWN_TOOLS.write, SPAWN_TOOLS.full].includes(message.toolName);
 }
 

@@ -1,7 +1,7 @@
 // What a round's commands and edits prove: the failures that stand, and the passes that hold for the files as they are now.
 
 import { dirname, relative } from "node:path";
-import { netChanges } from "../../files/log.ts";
+import { netChanges, pathsOf } from "../../files/log.ts";
 import { statOf } from "../../files/store.ts";
 import type { Failure, FileChange, Proof } from "../../store/format.ts";
 import { oneLine } from "../../text/content.ts";
@@ -152,7 +152,7 @@ export class Evidence {
     for (const [command, { stage }] of this.results) if (stage.status === 0) this.results.delete(command);
   }
 
-  sumUp(): Proof {
+  sumUp(cwd: string): Proof {
     const all = [...this.results].map(([command, result]) => ({
       ...result,
       command: oneLine(command, COMMAND_LENGTH),
@@ -173,7 +173,9 @@ export class Evidence {
     const tests = all.filter(({ stage }) => stage.role === "test" && stage.status === 0);
     const passed = tests.findLast((test) => test.isFresh && !test.isInDoubt)?.command;
     const isUntested = (tests.length > 0 && !tests.some((test) => test.isFresh)) || undefined;
-    return { failures: [...failures, ...edits], passed, isUntested };
+    const untestedFiles =
+      isUntested && pathsOf(netChanges(tests.at(-1)?.changes ?? [])).map((file) => relative(cwd, file) || ".");
+    return { failures: [...failures, ...edits], passed, isUntested, untestedFiles };
   }
 }
 

@@ -14,7 +14,7 @@ import { isGivenUp, runCheck } from "./check.ts";
 import type { SideBySide } from "./side-by-side.ts";
 
 /** What a round has to say so far. */
-export type Reply = Pick<Outcome, "status" | "cause" | "report">;
+export type Reply = Pick<Outcome, "status" | "cause" | "report" | "isQuestion">;
 
 /** What the ladder needs from outside. */
 export interface Ladder {
@@ -117,7 +117,8 @@ async function checkTogether(round: Round, ladder: Ladder, own: string | undefin
  */
 export async function climb(round: Round, first: Reply, ladder: Ladder): Promise<Reply & { check?: CheckResult }> {
   const { start, activity, signal } = round;
-  const hasReported = ({ status }: Reply): boolean => status === "done" || status === "partial";
+  const hasReported = ({ status, isQuestion }: Reply): boolean =>
+    !isQuestion && (status === "done" || status === "partial");
   // Otherwise a model could use the check to run commands that the user's settings keep from this worker.
   const mayRun = !round.check?.isChosenByModel || (round.tools.shown.includes("bash") && !start.role?.isReadOnly);
   if (!mayRun) activity.notes.push("The check was not run, as this worker may not run commands.");
@@ -164,7 +165,12 @@ export async function climb(round: Round, first: Reply, ladder: Ladder): Promise
     `${stronger.worker} took over on ${stronger.model}, as the check kept failing.`,
     ...stronger.notes,
   );
-  reply = { status: stronger.status, cause: stronger.cause, report: stronger.report || reply.report };
+  reply = {
+    status: stronger.status,
+    cause: stronger.cause,
+    isQuestion: stronger.isQuestion,
+    report: stronger.report || reply.report,
+  };
   // The stronger worker ran no check if it changed nothing or never reported. The last failure then stands.
   if (!stronger.check) return end(hasReported(stronger) || undefined);
   return { ...reply, check: { ...stronger.check, tries: [...tries, ...stronger.check.tries] } };

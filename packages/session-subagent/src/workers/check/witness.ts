@@ -33,9 +33,9 @@ export class Witness {
     this.evidence.noteCommand(command, realPath(cwd), stages, this.take(), isCheck);
   }
 
-  async sumUp(): Promise<Proof> {
+  async sumUp(cwd: string): Promise<Proof> {
     if (this.evidence.dependsOnFiles) await this.catchUp();
-    return this.evidence.sumUp();
+    return this.evidence.sumUp(realPath(cwd));
   }
 
   async hasPassed(command: string): Promise<boolean> {

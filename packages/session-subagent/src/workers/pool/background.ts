@@ -4,11 +4,12 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { saverFor } from "../../context/outputs.ts";
-import { host } from "../../host/current.ts";
+import { host, notify } from "../../host/current.ts";
 import { worktreeFolder } from "../../host/paths.ts";
 import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../../store/format.ts";
 import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../../store/reader.ts";
 import { canReceive } from "../../store/visit.ts";
+import { plain } from "../../text/terminal.ts";
 import { resultText } from "../footer.ts";
 import type { Round } from "../state.ts";
 import type { Pool } from "./pool.ts";
@@ -59,7 +60,8 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
   const due: Outcome[] = [];
   let isClosed = false;
   const inBackground = (): Round[] => [...pool.running.values()].filter(({ isBackground }) => isBackground);
-  const wantsAnswer = (): boolean => due.some(({ cause }) => cause !== BY_THE_USER);
+  /** A `final` report is one that the user ordered, and has been shown. */
+  const wantsAnswer = (): boolean => due.some(({ cause, final }) => cause !== BY_THE_USER && !final);
 
   function send(ctx: ExtensionContext, options: (isLast: boolean) => Parameters<ExtensionAPI["sendMessage"]>[1]): void {
     for (let outcome = due.shift(); outcome; outcome = due.shift()) {
@@ -80,6 +82,8 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
 
   pool.events.on("end", (round, outcome) => {
     if (!round.isBackground) return;
+    if (outcome.final && !canReceive(round.trunk))
+      notify(round.trunk, plain(`${outcome.worker} answers:\n${outcome.report || outcome.cause}`));
     due.push(outcome);
     void sendWhenAtRest(round.trunk);
   });

@@ -25,11 +25,24 @@ export async function lendAndRun(pool: Lender, round: Round, tracker: Tracker): 
     firstWrites,
     running,
     spawn,
+    director,
     keepWarm,
     failedModels,
     sideBySide,
   } = pool;
-  const session = { trunkPi, settings, notebook, toolset, meter, firstWrites, running, spawn, keepWarm, tracker };
+  const session = {
+    trunkPi,
+    settings,
+    notebook,
+    toolset,
+    meter,
+    firstWrites,
+    running,
+    spawn,
+    director,
+    keepWarm,
+    tracker,
+  };
   const { kind, mode, role } = round.start;
   await toolset.awaitServers(round);
   return runRound(round, {

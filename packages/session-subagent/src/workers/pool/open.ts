@@ -17,9 +17,10 @@ import { boundsFor, CUT_TO_FIT, roomIn, warnOnce, withOrWithoutSaving } from "..
 import { type Origin, readOrigin } from "../briefing/origin.ts";
 import { findCheck } from "../check/check.ts";
 import { Witness } from "../check/witness.ts";
+import { isPlanning } from "../directing/plan.ts";
 import { Inbox } from "../inbox.ts";
 import { Budget, findNear } from "../limits.ts";
-import { usableInTrunk } from "../mode.ts";
+import { isPlain, usableInTrunk } from "../mode.ts";
 import type { Round, SpawnCall } from "../state.ts";
 import { findLimit, reportNow } from "../supervise.ts";
 import type { Worker } from "../worker.ts";
@@ -107,7 +108,9 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
 
   // A worker's parent has to wait for it: nothing could wake it later.
   const isBackground = args.background === true && !parent;
-  const { kind, isShared } = kindOf(pool, call, worker);
+  const usual = kindOf(pool, call, worker);
+  const isPlanned = isPlanning(trunk) && !isPlain(pool.trunkPi, trunk);
+  const [kind, isShared] = [isPlanned ? "read" : usual.kind, usual.isShared];
   const start: Start = {
     version: FORMAT_VERSION,
     worker: worker.name,
@@ -118,7 +121,9 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
     round: worker.last && (worker.last.start.round ?? 1) + 1,
     isShared,
     // Only the trunk has a user to answer, and only while it waits.
-    final: call.stronger ? parent?.start.final : (args.final === true && !parent && !isBackground) || undefined,
+    final: call.stronger
+      ? parent?.start.final
+      : (args.final === true && !parent && (!isBackground || call.isFromUser)) || undefined,
     takesOver: call.stronger && parent && roundOf(parent.start),
     ...isolationOf(worker, kind, call),
   };
@@ -129,7 +134,15 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
   const entries = pool.entries(trunk);
   const check = checkOf(pool, call, kind);
   const prompt = withOrWithoutSaving(bounds, (within) =>
-    writePrompt(worker, start, { origin, cwd: ctx.cwd, entries, bounds: within, check: check?.command }),
+    writePrompt(worker, start, {
+      origin,
+      cwd: ctx.cwd,
+      entries,
+      bounds: within,
+      check: check?.command,
+      isPlanned,
+      attachment: call.attachment,
+    }),
   );
   const budget = parent?.budget ?? new Budget(pool.settings(trunk).limits);
   const stopper = new AbortController();

@@ -21,6 +21,7 @@ import type { Launched, Outcome } from "../../store/format.ts";
 import type { Notebook } from "../../store/notebook.ts";
 import { highestWorkerNumber } from "../../store/reader.ts";
 import { SideBySide } from "../check/side-by-side.ts";
+import { Director } from "../directing/director.ts";
 import { resultText } from "../footer.ts";
 import { FailedModels } from "../models.ts";
 import { announce } from "../progress.ts";
@@ -54,6 +55,7 @@ export class Pool {
   /** Holds the branches when no orchestrator offers the session's own tree. */
   readonly ownTree = SessionManager.inMemory();
   readonly failedModels = new FailedModels();
+  readonly director = new Director();
   readonly sideBySide = new SideBySide();
   readonly firstWrites: FirstWrites = new Map();
   private readonly rounds = new Map<string, Round>();
@@ -97,7 +99,7 @@ export class Pool {
 
   /** Answers a spawn call: with the worker's report or, for a background worker, at once. */
   readonly spawn = async (call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> => {
-    const { round, ended } = await this.start(call);
+    const { round, ended } = await this.start(this.director.complete(call));
     if (round.isBackground) {
       const text = `${round.start.worker} runs in the background. Its report will come by itself: do not wait.`;
       return { content: [{ type: "text", text }], details: { background: round.start } };

@@ -1,0 +1,87 @@
+// All that a session, or its last prompt, has changed and the user has not undone.
+
+import { resolve, sep } from "node:path";
+import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import { pathWithin, realPath } from "../host/paths.ts";
+import type { FileChange, FileLog } from "../store/format.ts";
+import { undoneIn } from "../store/reader.ts";
+import { listFiles } from "../text/content.ts";
+import { findRoot, nulSeparated, quietGit } from "./git.ts";
+import { netChanges, pathsOf } from "./log.ts";
+import { diffOf } from "./patch.ts";
+import { inOrder, piecesOn } from "./undo/prompts.ts";
+
+/** Well-known places for keys and logins. The search package stands alone, so it has its own list. */
+const CREDENTIALS = [
+  /(^|\/)(\.env(rc|[._-](?!example$|sample$|template$)[^/]*)?|id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.npmrc|(auth|token)\.json)$/i,
+  /\.(env|pem|key|p12|pfx)$|(^|\/)\.(ssh|aws|gnupg|kube|docker)\//i,
+  /(^|[/._-])(credentials?|secrets?|client_secret|service[_-]?account|kubeconfig)[^/]*\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|tfvars|txt)$/i,
+];
+const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY/;
+
+/** Past this many files, or this much text, the rest are only named. */
+const MAX_FILES = 1000;
+const MAX_LENGTH = 5_000_000;
+
+/** `running` are the logs of the workers that have not ended. */
+function findChanges(ctx: ExtensionContext, entries: SessionEntry[], running: FileLog[], isLast: boolean): FileLog[] {
+  const undone = undoneIn(entries);
+  const standing = piecesOn(ctx.sessionManager.getBranch(), entries).flatMap(({ key, promptId, fileLog }) => {
+    const left = undone.has(key) ? new Set(undone.get(key)?.left) : undefined;
+    const changes = fileLog?.changes.filter(({ path }) => !left || left.has(path)) ?? [];
+    return fileLog && (!left || changes.length > 0) ? { promptId, log: { ...fileLog, changes } } : [];
+  });
+  if (isLast && running.length > 0) return running;
+  const chosen = standing.filter(({ promptId }) => !isLast || promptId === standing.at(-1)?.promptId);
+  return [...chosen.map(({ log }) => log), ...running];
+}
+
+/** Those of `paths` that git ignores. It stops at a path outside the repository, so such a path counts as ignored. */
+async function findIgnored(cwd: string, paths: string[]): Promise<Set<string>> {
+  const root = await findRoot(cwd);
+  if (!root) return new Set();
+  const outside = paths.filter((path) => pathWithin(root, resolve(realPath(cwd), path)) === undefined);
+  const input = nulSeparated(paths.filter((path) => !outside.includes(path)));
+  const { bytes } = await quietGit(["check-ignore", "-z", "--stdin"], { cwd, input });
+  return new Set([...outside, ...bytes.toString().split("\0")]);
+}
+
+interface Request {
+  entries: SessionEntry[];
+  running: FileLog[];
+  isLast?: boolean;
+  /** Whether a file's content may be shown, beyond the rules here. */
+  mayShow?(path: string): Promise<boolean>;
+}
+
+/** One diff, by file, and then what is given by name only. Empty if nothing has changed. */
+export async function diffOfSession(
+  ctx: ExtensionContext,
+  { entries, running, isLast = false, mayShow }: Request,
+): Promise<string> {
+  const logs = findChanges(ctx, entries, running, isLast);
+  const changes = netChanges(inOrder(logs)).sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+  const ignored = await findIgnored(ctx.cwd, pathsOf(changes));
+  const isPrivate = ({ path, isIgnored }: FileChange): boolean =>
+    Boolean(isIgnored) || ignored.has(path) || CREDENTIALS.some((pattern) => pattern.test(path.replaceAll(sep, "/")));
+
+  let patch = "";
+  const [withheld, beyond]: [string[], string[]] = [[], []];
+  for (const [count, change] of changes.entries()) {
+    if (count >= MAX_FILES || patch.length > MAX_LENGTH) beyond.push(change.path);
+    else {
+      const text =
+        isPrivate(change) || (await mayShow?.(change.path)) === false ? undefined : await diffOf(change, ctx.cwd);
+      if (text === undefined || PRIVATE_KEY.test(text)) withheld.push(change.path);
+      else patch += text;
+    }
+  }
+  const all = Number.POSITIVE_INFINITY;
+  const notes = [
+    withheld.length > 0 &&
+      `Changed too, and given by name only (ignored, private or outside the project): ${listFiles(withheld, all)}`,
+    beyond.length > 0 && `Changed too, past the size that is shown: ${listFiles(beyond, all)}`,
+    ...new Set(logs.map(({ gap }) => gap && `This may be incomplete: ${gap}`)),
+  ];
+  return [patch.trimEnd(), ...notes].filter(Boolean).join("\n");
+}

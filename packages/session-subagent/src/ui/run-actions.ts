@@ -1,0 +1,47 @@
+// /run and /review.
+
+import { answer, notify } from "../host/current.ts";
+import { canReceive } from "../store/visit.ts";
+import { plain } from "../text/terminal.ts";
+import type { Order } from "../workers/directing/director.ts";
+import { orderReview } from "../workers/directing/review.ts";
+import { parseOrder, sendBeside } from "../workers/directing/send.ts";
+import { isPlain } from "../workers/mode.ts";
+import { detach } from "./commands.ts";
+import type { CommandScope } from "./workers-list.ts";
+
+async function send({ pool, ctx, tell }: CommandScope, order: Order): Promise<void> {
+  const running = pool.running.get(order.args.resume ?? "");
+  const told = (worker: string): string => `The user told ${worker} directly: ${order.text}`;
+  if (running) {
+    running.inbox.send(order.text);
+    tell(ctx, told(running.start.worker));
+    return answer(ctx, `${running.start.worker} will read it before its next step.`);
+  }
+  if (canReceive(ctx)) return detach(ctx, pool.director.send(order, ctx));
+  const start = await sendBeside(pool, ctx, order);
+  tell(ctx, told(start.worker), { launched: [start] });
+  await answer(ctx, `${start.worker} runs beside the other work.`);
+}
+
+/** `findOrder` resolves to the order, or to what the user is told in its place. */
+async function direct(scope: CommandScope, verb: string, findOrder: () => Promise<Order | string>): Promise<void> {
+  const { pool, ctx } = scope;
+  try {
+    if (isPlain(pool.trunkPi, ctx)) throw new Error("there are no workers in plain mode");
+    const order = await findOrder();
+    await (typeof order === "string" ? answer(ctx, order) : send(scope, order));
+  } catch (error) {
+    notify(ctx, plain(`Cannot ${verb}: ${(error as Error).message}`), "error");
+  }
+}
+
+export const runTask = (scope: CommandScope, args: string): Promise<void> =>
+  direct(scope, "run", async () => parseOrder(scope.pool, scope.ctx, args) ?? "Usage: /run [w2|read|write|ROLE] text");
+
+export const runReview = (scope: CommandScope, focus: string): Promise<void> =>
+  direct(
+    scope,
+    "review",
+    async () => (await orderReview(scope.pool, scope.ctx, focus)) ?? "This session has changed nothing to review.",
+  );

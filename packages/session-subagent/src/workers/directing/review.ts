@@ -1,0 +1,37 @@
+// The order behind /review: a fresh reader gets the diff and the user's requests, and nothing of how the work was done.
+
+import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { diffOfSession } from "../../files/session-diff.ts";
+import { askGatesToRead, callThroughHooks } from "../../host/hooks.ts";
+import type { FileLog } from "../../store/format.ts";
+import { messagesOn } from "../../store/history.ts";
+import { textOf } from "../../text/content.ts";
+import type { Pool } from "../pool/pool.ts";
+import type { Order } from "./director.ts";
+
+const INSTRUCTIONS = `You did not write these changes. Look for faults: wrong behaviour, a request that is not met, a case or a caller that was missed, a test that proves nothing. Read around a change where you need to.
+Answer with numbered findings, the worst first. Each starts with path:line, and says what is wrong and when it shows. Leave out praise and matters of taste. If you find nothing, say so in a line.`;
+
+/** What the trunk's running workers have changed in the user's folder so far. */
+export const runningLogs = ({ running }: Pool): FileLog[] =>
+  [...running.values()].flatMap(({ parent, isolation, activity }) => (!parent && !isolation && activity.fileLog) || []);
+
+/** Undefined if nothing has changed. The diff passes the user's gates and hooks, as it would if a tool had sent it. */
+export async function orderReview(pool: Pool, ctx: ExtensionContext, focus: string): Promise<Order | undefined> {
+  const mayShow = async (path: string): Promise<boolean> =>
+    !(await askGatesToRead([path], { toolCallId: "review" }, ctx));
+  const diff = await diffOfSession(ctx, { entries: pool.entries(ctx), running: runningLogs(pool), mayShow });
+  if (!diff) return undefined;
+  const execute = async () => ({ content: [{ type: "text" as const, text: diff }], details: undefined });
+  const { content } = await callThroughHooks(ctx, { name: "diff", execute }, {}, {});
+
+  const requests = messagesOn(ctx.sessionManager.getBranch()).flatMap((one) =>
+    one.role === "user" ? `<user>\n${textOf(one.content)}\n</user>` : [],
+  );
+  return {
+    kind: "read",
+    text: `Review this session's changes.${focus ? ` Focus: ${focus}` : ""}`,
+    args: { mode: "fresh", tier: "high" },
+    attachment: [INSTRUCTIONS, "# The user's requests", ...requests, "# The changes", textOf(content)].join("\n\n"),
+  };
+}
