@@ -21,7 +21,7 @@ const FILES = {
   "cart.py": "PRICE = 1\n",
 };
 const [GOOD, BAD, MESSY] = ["good", "bad", "messy"].map((name) => `node --test ${name}.test.cjs`);
-const CHANGED = "Files changed after its tests.";
+const changed = (file) => `Files changed after its tests: ${file}`;
 
 /**
  * Gives each row a prompt and a worker of its own, all in one pi. A row has the worker's calls (a string is a command),
@@ -68,7 +68,7 @@ describe.each(ANY_HOST)("evidence on the $name host", (host) => {
         [[`${GOOD} 2>&1 | tail -3`], [`Passed: ${GOOD}`], "tick"],
         [[`${BAD} | tail -3`], [`Test run exited with code 1: ${BAD}`], "trunk"],
         [[`${BAD} || true`, GOOD], [`Test run exited with code 1: ${BAD}`, `Passed: ${GOOD}`], "trunk"],
-        [[GOOD, write("cart.py")], [CHANGED], "nothing"],
+        [[GOOD, write("cart.py")], [changed("cart.py")], "nothing"],
         [[BAD, write("other")], [`Not run again since it exited with code 1: ${BAD}`], "nothing"],
         [["node -e 'process.exit(3)'", "ls"], ["Command exited with code 3: node -e 'process.exit(3)'"], "nothing"],
         [["cat > nowhere/file < cart.py"], ["Last command exited with code 1: cat > nowhere/file"], "trunk"],
@@ -86,7 +86,7 @@ describe.each(ANY_HOST)("evidence on the $name host", (host) => {
     expect(stderr.split("\n").filter((line) => !line.includes(": Changed: "))).toEqual([
       `w2: Test run exited with code 1: ${BAD}`,
       `w3: Test run exited with code 1: ${BAD}`,
-      `w4: ${CHANGED}`,
+      `w4: ${changed("cart.py")}`,
       "w6: Command exited with code 3: node -e 'process.exit(3)'",
       "w7: Last command exited with code 1: cat > nowhere/file",
       "w8: Change failed: edit cart.py",
@@ -101,9 +101,13 @@ describe.each(ANY_HOST)("evidence on the $name host", (host) => {
       [[`${MESSY} | tee run.log`, "rm left-behind run.log"], ...passed],
       [[`echo 1 >> cart.py && ${MESSY}`, "echo x > a.cache", write("b.cache"), write("../outside")], ...passed],
       [[BAD, MESSY, write("c.cache")], [`Test run exited with code 1: ${BAD}`, `Passed: ${MESSY}`], "trunk"],
-      [[`${GOOD} && find . -name run.log -o -name left-behind -delete`], [CHANGED], "nothing"],
-      [[`${GOOD} && { echo 2; } > cart.py`], [CHANGED], "nothing"],
-      [[`cd . && (${GOOD} && echo 3 > cart.py)`], [CHANGED], "nothing"],
+      [
+        [`${GOOD} && find . -name run.log -o -name left-behind -delete`],
+        [expect.stringContaining("Files changed after its tests")],
+        "nothing",
+      ],
+      [[`${GOOD} && { echo 2; } > cart.py`], [changed("cart.py")], "nothing"],
+      [[`cd . && (${GOOD} && echo 3 > cart.py)`], [changed("cart.py")], "nothing"],
       // bash does not tell how a stage inside a subshell ended.
       [[GOOD, `(${BAD} | tail)`], [], "nothing"],
       [[`${BAD}; (${GOOD})`], [], "nothing"],
@@ -126,7 +130,7 @@ describe.each(ANY_HOST)("evidence on the $name host", (host) => {
         [["timeout 1 pytest hangs.py | tail"], ["Test run exited with code 124: timeout 1 pytest hangs.py"], "trunk"],
         [["pytest --no-such 2>&1 | tail"], ["Test run exited with code 4: pytest --no-such"], "trunk"],
         [["pytest | tail", quick], ["Test run exited with code 1: pytest", `Passed: ${quick}`], "trunk"],
-        [[`${quick} && sed -i.old s/1/2/ cart.py`], [CHANGED], "nothing"],
+        [[`${quick} && sed -i.old s/1/2/ cart.py`], [expect.stringMatching(/after its tests: .*cart.py/)], "nothing"],
       ],
       { files, env: PYTEST_ENV },
     );

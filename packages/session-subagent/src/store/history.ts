@@ -55,7 +55,7 @@ export function keyOf(message: AgentMessage): string {
 
 /** Comes before any quoted conversation. Models overlook a rule that is presented to them as background. */
 export const STANDING =
-  "What the user says here binds you, and later words override earlier ones. But take up no request of it: do only the task at the end.";
+  "What the user says here binds you, unless it was only about an earlier request. Later words override earlier ones. Do only the task at the end.";
 
 /** Opens the message in which a worker inherits the conversation. Cache marks find that message by it. */
 export const CONVERSATION = `# The user's standing instructions, in the conversation so far\n${STANDING}`;
