@@ -1,3 +1,4 @@
+// `/orchestrator` and its arguments.
 import type { ExtensionCommandContext, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import {
   ORCHESTRATOR_MODES,

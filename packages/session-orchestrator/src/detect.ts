@@ -1,3 +1,4 @@
+// Picks a model for a tier that model-routing.json leaves empty.
 import type { Api, Model } from "@mariozechner/pi-ai";
 import { TIERS, type Tier } from "../../session-subagent/src/contract.ts";
 
@@ -10,7 +11,7 @@ const NAMES: Record<Tier, RegExp> = { high: /\bopus\b/, medium: /\bsonnet\b/, lo
 
 /** OpenRouter's "anthropic/", or Bedrock's region and vendor, "eu.anthropic.". */
 const PREFIX = /^(?:.*\/|(?:[a-z-]+\.)+)/;
-const TWIN = /:(?:free|batch)$|-batch$/;
+const FREE_OR_BATCH = /:(?:free|batch)$|-batch$/;
 /** Tells vendors apart where a provider lists several with no prefix. Versions compare only within a family. */
 const FAMILY =
   /^o(?=\d)|\b(?:claude|gpt|gemini|gemma|grok|deepseek|qwen|kimi|glm|minimax|llama|mistral|nova|mimo|hy(?=\d))/;
@@ -31,7 +32,10 @@ const MAX_STEP_SHARE = 0.6;
 /** Far below the trunk's price, a model is too weak for ordinary work. */
 const MIN_MEDIUM_SHARE = 0.1;
 
-/** Picks a tier's model among the trunk's relatives: by name, then by price, and otherwise the trunk's own. Never a dearer one. */
+/**
+ * Picks among the models of the trunk's provider, vendor and region: by name, then by price, and otherwise the trunk's
+ * own. It never picks one that costs more than the trunk's.
+ */
 export function detectModel(tier: Tier, trunk: Model<Api>, usable: Model<Api>[]): Detected {
   // A router makes its own choice.
   if (isRouter(trunk)) return { model: trunk, by: "trunk" };
@@ -52,7 +56,7 @@ export function isDearer(a: Model<Api>, b: Model<Api>): boolean {
 const isRouter = ({ api }: Model<Api>): boolean => api === "pi-virtual";
 
 function isRelative(model: Model<Api>, trunk: Model<Api>): boolean {
-  if (model.provider !== trunk.provider || TWIN.test(model.id)) return false;
+  if (model.provider !== trunk.provider || FREE_OR_BATCH.test(model.id)) return false;
   return readPrefix(model) === readPrefix(trunk) && readVariant(model) === readVariant(trunk);
 }
 
@@ -66,7 +70,7 @@ function pickByName(tier: Tier, trunk: Model<Api>, relatives: Model<Api>[]): Mod
 }
 
 function pickByPrice(tier: Tier, trunk: Model<Api>, relatives: Model<Api>[]): Model<Api> | undefined {
-  // High may be no cheaper than the trunk, and price may pick nothing dearer.
+  // The high tier may cost neither less nor more than the trunk's model, so price has nothing to choose.
   if (tier === "high") return undefined;
   const family = relatives.filter((model) => readFamily(model) === readFamily(trunk));
   // A name with no version, such as gemini-flash-latest, stands for a current model.
@@ -115,7 +119,7 @@ function readName(model: Model<Api>): string {
 
 /** A way of serving that the user chose, such as ":tee" or ":thinking". */
 function readVariant(model: Model<Api>): string {
-  return /:[a-z]+$/.exec(model.id.replace(TWIN, ""))?.[0] ?? "";
+  return /:[a-z]+$/.exec(model.id.replace(FREE_OR_BATCH, ""))?.[0] ?? "";
 }
 
 function readFamily(model: Model<Api>): string {

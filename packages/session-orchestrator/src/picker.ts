@@ -34,13 +34,13 @@ interface View {
   column: number;
 }
 
-/** A server wrote the text, so it must not reach the terminal as commands. */
+/** An MCP server may have written the text, so escape codes in it must not reach the terminal. */
 const clean = (text: string): string =>
   stripVTControlCharacters(text.slice(0, MAX_TEXT_LENGTH)).replace(/[\s\p{Cc}]+/gu, " ");
 
 const isBarred = ({ name }: Tool, holder: Holder): boolean => holder === "read" && NEVER_FOR_READERS.includes(name);
 
-/** The start names the server, and the end tells its tools apart. */
+/** Shortens a name in the middle: an MCP tool's name starts with its server, and its end tells the tools apart. */
 function fitName(name: string, width: number): string {
   const head = Math.floor(width * 0.4);
   const short = name.length > width ? `${name.slice(0, head)}…${name.slice(head + 1 - width)}` : name;
@@ -65,7 +65,7 @@ function drawRow(tool: Tool, nameWidth: number, column: number | undefined, them
   return `${column === undefined ? `  ${name}` : theme.fg("accent", `→ ${name}`)} ${cells.join("")}`;
 }
 
-/** Always as many lines, so that the screen holds still. */
+/** Always draws the same number of lines, so that the screen does not jump while the user searches. */
 function draw({ tools, found, search, row, column }: View, width: number, theme: Theme): string[] {
   const room = width - 3 - HOLDERS.length * CELL_WIDTH;
   const nameWidth = Math.max(MIN_NAME_WIDTH, Math.min(room, Math.max(...tools.map((one) => visibleWidth(one.label)))));

@@ -1,3 +1,4 @@
+// Keeps the trunk to its own tools, refuses its calls of any other, and warns of tools that nobody is left with.
 import { join } from "node:path";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import {
@@ -31,7 +32,8 @@ export function equipTrunk(session: Session, ctx: ExtensionContext): boolean {
   const { pi, services } = session;
   if (!services || !delegates(modeOf(session, ctx))) return false;
   const before = pi.getActiveTools();
-  // An extension has set a list that knows nothing of us. If that lets pi write, it lets workers write.
+  // If none of our tools is active, another extension has replaced the list without knowing them. If its list still
+  // lets pi edit files, it is no read-only mode, so our tools come back.
   const ours = services.ownTools();
   if (!before.some((name) => ours.includes(name)) && before.some((name) => EDITORS.includes(name)))
     pi.setActiveTools([...before, ...ours]);
@@ -72,13 +74,14 @@ export function prepareRun(
 export function releaseTools(session: Session, ctx: ExtensionContext): void {
   const { pi, state, services } = session;
   const mode = modeOf(session, ctx);
-  // The new host brings back the tools that were active at this point of the tree, so what counts is what we withheld there.
+  // After a move in the tree, the new host restores the tools that were active at that point. So the tools that we had
+  // switched off at that point must be released too.
   const withheld = [...state.withheld, ...readState(ctx.sessionManager.getBranch()).withheld];
   const released = without(withheld, mode === "plain" ? (services?.ownTools() ?? []) : []);
   const needed = findTrunkTools(session, ctx) ?? [];
   // Even with no change, this makes pi ask again which tools to hide.
   pi.setActiveTools(without([...pi.getActiveTools(), ...released], without(state.lent, needed)));
-  // Stored with the next change or prompt, since a mere look at a branch must write nothing.
+  // The state is stored with the next change or prompt, since merely visiting a branch must not write to the session.
   session.isUnsaved ||= released.length > 0;
   session.state = {
     ...state,
@@ -98,7 +101,7 @@ export function withdrawOwnTools(session: Session, ctx: ExtensionContext): void 
   pi.setActiveTools(plain);
 }
 
-/** The trunk's tools, with the three that stand in for its extra ones. Undefined while it is not restricted. */
+/** The trunk's tools, and the gateway tools through which it reaches the rest. Undefined while it is not restricted. */
 export function findUsableTools(session: Session, ctx: ExtensionContext): string[] | undefined {
   const tools = findTrunkTools(session, ctx);
   return tools && [...tools, ...listGatewayTools(session.pi)];
@@ -149,7 +152,10 @@ function announceOrphans(session: Session, ctx: ExtensionContext): void {
   );
 }
 
-/** The old host answers a call of a hidden tool before any hook sees it. */
+/**
+ * The old host answers a call of a hidden tool with "not found" before any hook sees it. This replaces that answer with
+ * one that tells the trunk to delegate.
+ */
 export function explainMissingTool(
   session: Session,
   message: AgentMessage,

@@ -1,4 +1,4 @@
-import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
+// Turns the settings into each tier's models, and a task into the models to try for it.
 import type { Api, Model } from "@mariozechner/pi-ai";
 import {
   type ModelChoice,
@@ -9,18 +9,19 @@ import {
   type Tier,
 } from "../../session-subagent/src/contract.ts";
 import { type Detected, detectModel, isDearer } from "./detect.ts";
-import { THINKING_LEVELS } from "./host/thinking.ts";
 import { classifyTask } from "./tier.ts";
 
 export interface Catalogue {
   trunk: Model<Api> | undefined;
-  /** A file may name a model that has no credentials: the spawn tool falls back from it. */
-  all: Model<Api>[];
+  /** Finds any model that pi knows, or says why not. If the model has no credentials, the spawn tool tries the next. */
+  findModel(name: string): ModelChoice | string;
+  /** The models that have credentials. */
   usable: Model<Api>[];
 }
 
 export interface TierModels {
   choices: ModelChoice[];
+  /** Where the choices come from. */
   by: "file" | "cap" | Detected["by"];
   /** One message for each name that was skipped. */
   problems: string[];
@@ -61,32 +62,11 @@ export function createRouter(tiers: Tiers, trunk: Model<Api> | undefined, pinned
   };
 }
 
-/** Reads `provider/id[:thinking-level]`. Returns the model, or why there is none. */
-export function parseModelName(name: string, models: Model<Api>[]): ModelChoice | string {
-  const find = (wanted: string): Model<Api> | undefined =>
-    models.find((model) => nameModel(model) === wanted) ??
-    models.find((model) => nameModel(model).toLowerCase() === wanted.toLowerCase());
-  const text = name.trim();
-  // An id can hold a colon itself, as on Bedrock and OpenRouter.
-  const whole = find(text);
-  if (whole) return { model: whole };
-
-  const [, head = "", suffix = ""] = /^(.*):([^:]*)$/.exec(text) ?? [];
-  const model = find(head);
-  const level = suffix.toLowerCase();
-  if (model && THINKING_LEVELS.includes(level)) return { model, thinkingLevel: level as ThinkingLevel };
-  if (model) return `the thinking level is not one of ${THINKING_LEVELS.join(", ")}`;
-  if (!text.includes("/")) return "a model is written as provider/id";
-  const [provider = ""] = text.toLowerCase().split("/");
-  if (!models.some((known) => known.provider.toLowerCase() === provider)) return "pi knows no such provider";
-  return "the provider has no such model (see pi --list-models)";
-}
-
 function resolveTier(tier: Tier, { value, files }: Sourced<string[]>, catalogue: Catalogue): TierModels {
   const choices: ModelChoice[] = [];
   const problems: string[] = [];
   for (const name of value) {
-    const parsed = parseModelName(name, catalogue.all);
+    const parsed = catalogue.findModel(name);
     if (typeof parsed !== "string") choices.push(parsed);
     else problems.push(`${files.at(-1)}: skipped ${JSON.stringify(name)} in "${tier}": ${parsed}.`);
   }

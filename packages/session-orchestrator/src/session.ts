@@ -20,7 +20,7 @@ export interface Session {
   state: State;
   /** `state` has changed since it was last stored. */
   isUnsaved?: boolean;
-  /** The models of the workers that are running or, if none is, of the last to end. By worker. */
+  /** For the status line, by worker: the models of those that are running or, if none is, of the last to end. */
   working: Map<string, { model: string; isRunning: boolean }>;
   /** Whether `state` and `services` have been read. */
   isOpen?: boolean;

@@ -1,3 +1,4 @@
+// Starts a session in its mode, switches between modes, and tells the other packages which mode is on.
 import type { ExtensionContext, SessionStartEvent } from "@mariozechner/pi-coding-agent";
 import {
   type ModeQuery,
@@ -18,7 +19,7 @@ const NO_PACKAGE = `The orchestrator is off: it needs pi-extension-session-subag
 const NO_SPAWN_TOOL =
   'The orchestrator is off while this session has no spawn tool. Check --tools, "mainExtra" in tools.json, and extensions that switch tools off.';
 
-/** The other packages may ask for the mode before our own `session_start`. */
+/** Reads the stored state and fetches the services. Another package may ask for the mode before our `session_start`. */
 function open(session: Session, ctx: ExtensionContext): void {
   session.isOpen = true;
   session.state = readState(ctx.sessionManager.getEntries());

@@ -1,3 +1,4 @@
+// Gives each spawn call its placement: the models to try, and the point of the session tree where its branch starts.
 import type { ExtensionContext, ToolCallEvent } from "@mariozechner/pi-coding-agent";
 import {
   PLACEMENT,
@@ -7,7 +8,7 @@ import {
   TIERS,
   type Tier,
 } from "../../session-subagent/src/contract.ts";
-import { capTiers, createRouter, resolveTiers, type Tiers } from "./routing.ts";
+import { type Catalogue, capTiers, createRouter, resolveTiers, type Tiers } from "./routing.ts";
 import { findTrunkTools, notify, type Session } from "./session.ts";
 
 /** The models for a task and its place in the session tree. Undefined while the trunk does not delegate. */
@@ -29,7 +30,11 @@ export function placeWorker(session: Session, event: ToolCallEvent, ctx: Extensi
 }
 
 export function readTiers({ state }: Session, services: Services, ctx: ExtensionContext): Tiers {
-  const catalogue = { trunk: ctx.model, all: ctx.modelRegistry.getAll(), usable: ctx.modelRegistry.getAvailable() };
+  const catalogue: Catalogue = {
+    trunk: ctx.model,
+    findModel: (name) => services.parseModelName(name, ctx.modelRegistry.getAll()),
+    usable: ctx.modelRegistry.getAvailable(),
+  };
   return capTiers(resolveTiers(services.settings(ctx).routing, catalogue), state.maxTier);
 }
 

@@ -1,6 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { expect, it } from "vitest";
+import { parseModelName } from "../../session-subagent/src/config/model-names.ts";
 import { writeOrchestratorPrompt } from "../src/prompt.ts";
-import { createRouter, nameModel, parseModelName, resolveTiers } from "../src/routing.ts";
+import { createRouter, nameModel, resolveTiers } from "../src/routing.ts";
 
 const model = (provider, id) => ({ provider, id, cost: { input: 1, output: 1 }, input: ["text"] });
 const all = [
@@ -11,28 +12,6 @@ const all = [
   model("local", "llama"),
 ];
 
-describe("parseModelName", () => {
-  it.each([
-    ["openrouter/qwen/qwen3:free", 1, undefined],
-    ["openrouter/qwen/qwen3:free:low", 1, "low"],
-    [" OpenRouter/Qwen/Qwen3:HIGH ", 0, "high"],
-    ["amazon-bedrock/us.amazon.nova-pro-v1:0", 2, undefined],
-    ["local/llama:high", 3, undefined],
-  ])("reads %s", (name, index, thinkingLevel) => {
-    expect(parseModelName(name, all)).toEqual({ model: all[index], thinkingLevel });
-  });
-
-  it.each([
-    ["local/llama:hard", "thinking level"],
-    ["llama", "provider/id"],
-    ["", "provider/id"],
-    ["locale/llama", "no such provider"],
-    ["local/lama", "no such model"],
-  ])("says why %j is no model", (name, cause) => {
-    expect(parseModelName(name, all)).toContain(cause);
-  });
-});
-
 it("falls back upwards, then to the trunk, with no repeats, and keeps models that have no credentials", () => {
   const from = (...value) => ({ value, files: ["routing.json"] });
   const routing = {
@@ -40,7 +19,7 @@ it("falls back upwards, then to the trunk, with no repeats, and keeps models tha
     medium: from("openrouter/qwen/qwen3", "local/llama:low"),
     high: from("local/llama:high"),
   };
-  const tiers = resolveTiers(routing, { trunk: all[2], all, usable: [all[2]] });
+  const tiers = resolveTiers(routing, { trunk: all[2], findModel: (name) => parseModelName(name, all), usable: [all[2]] });
   const route = (task, tier) => createRouter(tiers, all[2])(task, tier).map(({ model }) => nameModel(model));
 
   expect(route("list the fixtures")).toEqual([all[4], all[0], all[3], all[2]].map(nameModel));

@@ -163,6 +163,8 @@ export interface Services {
   trustProject(ctx: ExtensionContext): Promise<string>;
   /** Calls `listener` when a decision about trust has changed the settings. */
   onTrustChange(listener: (ctx: ExtensionContext) => void): void;
+  /** Reads `provider/id[:thinking-level]`. Returns that one of `models`, or why there is none. */
+  parseModelName(name: string, models: Model<Api>[]): ModelChoice | string;
   forkWorkspace(ctx: ExtensionContext): Workspace;
   /** What holds a read worker's shell on this machine, in words for the user. */
   describeReadOnly(ctx: ExtensionContext): Promise<string>;

@@ -1,4 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { parseModelName } from "./config/model-names.ts";
 import { createSettingsStore } from "./config/settings.ts";
 import { isTakenAway, OUR_TOOLS } from "./config/tools.ts";
 import { refuseMaskedCopies } from "./context/masking.ts";
@@ -103,6 +104,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     trustProject: settings.trustProject,
     onTrustChange: settings.onTrustChange,
     forkWorkspace,
+    parseModelName,
     describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, settings(ctx)),
   };
   const withdraw = pi.events.on(SERVICES_CHANNEL, (receive) => {

@@ -11,7 +11,7 @@ export function listIndirectTools(pi: ExtensionAPI): string[] {
   return tools.filter(({ exposure }) => exposure === "codemode" || exposure === "deferred").map(({ name }) => name);
 }
 
-/** The sub-agent package's own. Another extension's tool of the same name gets no favours. */
+/** The gateway tools that the sub-agent package registered. Another extension's tool of the same name is left out. */
 export function listGatewayTools(pi: ExtensionAPI): string[] {
   const tools = pi.getAllTools();
   const ourPath = tools.find(({ name }) => Object.values(SPAWN_TOOLS).includes(name))?.sourceInfo.path;
@@ -20,7 +20,10 @@ export function listGatewayTools(pi: ExtensionAPI): string[] {
   );
 }
 
-/** Plain pi lists tools as they were registered. The new host keeps active tools in their places, so they leave first. */
+/**
+ * Puts the active tools back in the order of their registration, as in plain pi. The list is emptied first, since the
+ * new host never moves a tool that is already active.
+ */
 export function restoreToolOrder(pi: ExtensionAPI): void {
   const active = pi.getActiveTools();
   pi.setActiveTools([]);

@@ -2,10 +2,10 @@
 
 import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { Api, Model } from "@mariozechner/pi-ai";
-import { type ModelChoice, type Role, SPAWN_TOOLS, THINKING_LEVELS, TIERS, type Tier } from "../contract.ts";
-import { host } from "../host/current.ts";
+import { type ModelChoice, type Role, SPAWN_TOOLS, TIERS, type Tier } from "../contract.ts";
 import { oneLine } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
+import { parseModelName, splitLevel } from "./model-names.ts";
 import { matcherOf } from "./tools.ts";
 
 /** pi's own tools that only look. They are off by default, since a shell does the same. */
@@ -101,14 +101,6 @@ export function findRoleRefusal(role: Role | undefined, tools: string[]): string
 
 const FAMILIES: Record<Tier, string> = { low: "haiku", medium: "sonnet", high: "opus" };
 
-/** Splits `provider/id:high`. An id may hold a colon of its own. */
-function splitLevel(written: string): { id: string; thinkingLevel?: ThinkingLevel } {
-  const level = THINKING_LEVELS.find((one) => written.toLowerCase().endsWith(`:${one}`));
-  return level
-    ? { id: written.slice(0, -level.length - 1), thinkingLevel: host.thinkingLevel(level) }
-    : { id: written };
-}
-
 interface Available {
   /** Of the session that spawns. */
   own?: Model<Api>;
@@ -147,13 +139,12 @@ function findByAlias(alias: string, { own, routed, usable }: Available): ModelCh
   return model && { model };
 }
 
+/** A role may leave out the provider. The spawning session's own provider then comes first. */
 function findById(name: string, { own, usable }: Available): ModelChoice | undefined {
-  const bare = usable.filter(({ id }) => id.toLowerCase() === name);
-  const model =
-    bare.find(({ provider }) => provider === own?.provider) ??
-    usable.find(({ provider, id }) => `${provider}/${id}`.toLowerCase() === name) ??
-    bare[0];
-  return model && { model };
+  const providers = new Set(usable.map(({ provider }) => provider));
+  return [`${own?.provider}/${name}`, name, ...[...providers].map((provider) => `${provider}/${name}`)]
+    .map((fullName) => parseModelName(fullName, usable))
+    .find((parsed) => typeof parsed !== "string");
 }
 
 export function resolveRoleModel(written: string, available: Available): RoleModel {

@@ -13,7 +13,7 @@ export interface CheckFigures {
 }
 
 export function sumChecks(entries: SessionEntry[]): CheckFigures {
-  // A stronger worker's tries are among those of the round that it took over.
+  // When a stronger worker takes over, its tries are also listed in the first worker's result. Count them once.
   const successors = new Set(
     entries.flatMap((entry) => startIn(entry) ?? []).flatMap((one) => (one.takesOver ? roundOf(one) : [])),
   );

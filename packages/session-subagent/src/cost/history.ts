@@ -15,8 +15,8 @@ import type { FindModel, OnStep } from "./simulation.ts";
 type Period = "today" | "week" | "month" | "all";
 
 /** Raise it when the estimates change. */
-const CACHE_VERSION = 1;
-/** Every time zone's days begin at one of these. */
+const CACHE_VERSION = 2;
+/** Costs are summed by quarter of an hour, since midnight falls on one in every time zone. */
 const SLOT_MS = 15 * 60_000;
 const DAYS_BACK: Record<Exclude<Period, "all">, number> = { today: 0, week: 6, month: 29 };
 
@@ -24,7 +24,7 @@ interface Digest {
   stamp: string;
   cwd: string;
   isOurs: boolean;
-  /** By slot of time: what was billed, and the estimate for the other way. */
+  /** By quarter of an hour: what was billed, and the estimate for plain pi or, in a session of plain pi, for us. */
   slots: Record<string, [number, number]>;
 }
 
@@ -81,7 +81,7 @@ function listSessions(ownFolder: string): string[] {
 
 async function digestAll(ownFolder: string, findModel: FindModel, unreadable: string[]): Promise<Digest[]> {
   const cacheFile = join(getAgentDir(), `subagent-cost-${CACHE_VERSION}.json`);
-  // Whatever is wrong with it, the sessions give it again.
+  // A missing or damaged cache is no loss, since it is rebuilt from the session files.
   const known: Record<string, Digest | undefined> = await readFile(cacheFile, "utf8")
     .then((text) => Object(JSON.parse(text)))
     .catch(() => ({}));

@@ -8,7 +8,7 @@ import { billOf, outcomeIn, roundOf, startIn } from "../store/reader.ts";
 const UNKNOWN_MODEL = "unknown";
 export const NOTHING: Spend = { requests: 0, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost: 0 };
 
-/** What a new worker reads to find its bearings. A capable model took this much, on everyday requests. */
+/** The tokens that a new worker reads to catch up with the last one, as measured with a capable model. */
 export const READ_AGAIN_TOKENS = 2500;
 
 export const tokensOf = (spend: Spend): number => spend.input + spend.output + spend.cacheRead + spend.cacheWrite;
@@ -35,7 +35,7 @@ function kindOf(entry: SessionEntry): string {
 /** The request behind `entry`, if it was billed. pi names no model for a summary: it is written by `sessionModel`. */
 export function chargeOf(entry: SessionEntry, sessionModel = UNKNOWN_MODEL): Charge | undefined {
   const ours = billOf(entry);
-  // On the new host our compaction has both, for one request.
+  // On the new host, our compaction stores its cost twice: in our record and in pi's. Only one may count.
   const receipt: Receipt = ours ? { kind: "compaction", ...ours } : receiptOf(entry);
   const { kind = kindOf(entry), provider, model, usage } = receipt;
   if (!usage) return undefined;
@@ -45,7 +45,7 @@ export function chargeOf(entry: SessionEntry, sessionModel = UNKNOWN_MODEL): Cha
   return { ...spend, kind, model: model ? `${provider}/${model}` : unnamed };
 }
 
-/** A new bill, since the old one may already be stored. */
+/** Returns a copy of `bill`, since the original may already be stored in the session. */
 export function addToBill(bill: Charge[], charge: Charge): Charge[] {
   const { worker, model, kind } = charge;
   const index = bill.findIndex((line) => line.worker === worker && line.model === model && line.kind === kind);

@@ -1,4 +1,4 @@
-// The running total, and the checkpoints that announce it. Each look reads only the entries that are new.
+// The session's running total, and the checkpoint events that announce it. Each update reads only the new entries.
 
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { CHECKPOINT_CHANNEL, CHECKPOINT_REQUEST_CHANNEL, type CostCheckpoint } from "../contract.ts";

@@ -17,14 +17,18 @@ import {
 } from "./simulation.ts";
 
 const HAND_OFF_TOKENS = 60;
-/** A warm worker gives way once it is this many times the size of a new one. */
-const WORTH_A_NEW_WORKER = 4;
+/**
+ * `resume: "auto"` starts a new worker once the last one's history is larger than this. Every step reads the whole
+ * history again, so past this size a new worker's short start repays the files that it has to read anew.
+ */
+export const MAX_REUSED_TOKENS = 25_000;
 
 export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onStep: OnStep): void {
   const caches = hasCached(entries);
   const trunk = new CachedSession(caches);
   let worker = new CachedSession(caches);
-  let [head, talk] = [0, 0];
+  // In tokens: the system prompt with the tools, and the requests and answers so far without their tool calls.
+  let [head, conversation] = [0, 0];
   let last: AssistantMessage | undefined;
   let request: number | undefined;
   for (const entry of entries) {
@@ -41,18 +45,17 @@ export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onSt
     worker.size += last ? Math.max(0, promptOf(message) - promptOf(last) - last.usage.output) : head;
     let dollars = 0;
     if (request !== undefined) {
-      talk += request + HAND_OFF_TOKENS;
-      trunk.size = head + talk;
+      conversation += request + HAND_OFF_TOKENS;
+      trunk.size = head + conversation;
       dollars += trunk.send(model, timestamp, HAND_OFF_TOKENS);
-      const anew = head + talk + READ_AGAIN_TOKENS;
-      if (last && worker.size > (worker.isWarm(model, timestamp) ? WORTH_A_NEW_WORKER : 1) * anew) {
-        worker = Object.assign(new CachedSession(caches), { size: head + talk });
+      if (last && (!worker.isWarm(model, timestamp) || worker.size > MAX_REUSED_TOKENS)) {
+        worker = Object.assign(new CachedSession(caches), { size: head + conversation });
         dollars += worker.send(model, timestamp, HAND_OFF_TOKENS);
         worker.size += READ_AGAIN_TOKENS;
       }
     }
     onStep(at, dollars + worker.send(model, timestamp, usage.output));
-    if (message.stopReason === "stop") talk += estimateTokens(textOf(message.content));
+    if (message.stopReason === "stop") conversation += estimateTokens(textOf(message.content));
     [last, request] = [message, undefined];
   }
 }

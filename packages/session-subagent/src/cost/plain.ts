@@ -17,7 +17,10 @@ import {
   WORKER_EXTRA_TOKENS,
 } from "./simulation.ts";
 
-/** `routing` and `context` are savings, and may be negative. The saving in all is their sum less `toll`. */
+/**
+ * `cost` is the estimate. `routing` and `context` are the dollars saved by cheaper models and by smaller prompts, and
+ * may be negative. `toll` is what the steps that only delegate cost. The saving in all is `routing + context - toll`.
+ */
 export interface PlainEstimate {
   cost: number;
   routing: number;
@@ -26,19 +29,19 @@ export interface PlainEstimate {
 }
 
 /** The trunk, or a worker. */
-interface Speaker {
+interface Agent {
   isWorker: boolean;
   /** Its last response, and whether plain pi would have made it too. */
   last?: { response: AssistantMessage; isKept: boolean };
-  /** The estimated tokens that it got since. */
-  since: number;
-  /** Its history was edited since, or has got something that plain pi would not. */
-  isDisturbed: boolean;
-  /** What it may still read only to find its bearings. */
-  bearings: number;
+  /** The estimated tokens of the tool results since that response. */
+  tokensSince: number;
+  /** Since that response, its history was edited, or has gained something that plain pi would not have. */
+  hasDiverged: boolean;
+  /** The tokens that a new worker may still read before its reading counts as work that plain pi would do too. */
+  catchUpTokens: number;
   hasReport: boolean;
   /** The files that it has read since its history was last shortened. */
-  inSight: Set<string>;
+  filesInHistory: Set<string>;
 }
 
 const callsOf = ({ content }: AssistantMessage): ToolCall[] => content.filter((block) => block.type === "toolCall");
@@ -48,15 +51,15 @@ const onlyLooks = ({ name, arguments: args }: ToolCall): boolean =>
   SHELLS.includes(name) ? runningParts(String(args?.command)).length === 0 : !EDITORS.includes(name);
 
 /** Whether a step exists only because the work was delegated. `known` are the files that plain pi would have in its history. */
-function isToll(response: AssistantMessage, speaker: Speaker, known: Set<string>): boolean {
+function isOverhead(response: AssistantMessage, agent: Agent, known: Set<string>): boolean {
   const calls = callsOf(response);
   const works = calls.some(({ name }) => [...EDITORS, ...SHELLS].includes(name));
-  if (!works && (speaker.hasReport || calls.some(({ name }) => isSpawnTool(name)))) return true;
+  if (!works && (agent.hasReport || calls.some(({ name }) => isSpawnTool(name)))) return true;
   if (calls.length === 0) return false;
   if (calls.every(({ name }) => name === "task" || name === "scratchpad")) return true;
-  if (calls.every((call) => call.name === "read" && known.has(pathOf(call)) && !speaker.inSight.has(pathOf(call))))
+  if (calls.every((call) => call.name === "read" && known.has(pathOf(call)) && !agent.filesInHistory.has(pathOf(call))))
     return true;
-  return speaker.isWorker && speaker.bearings > 0 && calls.every(onlyLooks);
+  return agent.isWorker && agent.catchUpTokens > 0 && calls.every(onlyLooks);
 }
 
 function priceAt(model: Model<Api>, response: AssistantMessage): number {
@@ -72,7 +75,7 @@ class PlainReplay {
   readonly sum = { cost: 0, routing: 0, toll: 0 };
   private readonly plain: CachedSession;
   private readonly onStep?: OnStep;
-  private readonly speakers = new Map<string, Speaker>();
+  private readonly agents = new Map<string, Agent>();
   /** The worker on whose branch each entry lies. */
   private readonly owners = new Map<string | null, string>();
   /** The size of the one history after each of the trunk's entries. */
@@ -85,19 +88,19 @@ class PlainReplay {
     this.onStep = onStep;
   }
 
-  speakerOf(entry: SessionEntry): Speaker {
+  agentOf(entry: SessionEntry): Agent {
     const worker = startIn(entry)?.worker ?? (startsVisit(entry) ? undefined : this.owners.get(entry.parentId));
     if (worker && !endsBranch(entry)) this.owners.set(entry.id, worker);
-    const speaker = this.speakers.get(worker ?? "") ?? {
+    const agent = this.agents.get(worker ?? "") ?? {
       isWorker: worker !== undefined,
-      since: 0,
-      isDisturbed: true,
+      tokensSince: 0,
+      hasDiverged: true,
       hasReport: false,
-      inSight: new Set(),
-      bearings: worker && this.hasWorked ? READ_AGAIN_TOKENS : 0,
+      filesInHistory: new Set(),
+      catchUpTokens: worker && this.hasWorked ? READ_AGAIN_TOKENS : 0,
     };
-    this.speakers.set(worker ?? "", speaker);
-    return speaker;
+    this.agents.set(worker ?? "", agent);
+    return agent;
   }
 
   pay(entry: SessionEntry, dollars: number): void {
@@ -106,17 +109,17 @@ class PlainReplay {
   }
 
   /** `model` is the user's own, on which plain pi would have made the request. */
-  addResponse(entry: SessionEntry, response: AssistantMessage, speaker: Speaker, model: Model<Api>): void {
+  addResponse(entry: SessionEntry, response: AssistantMessage, agent: Agent, model: Model<Api>): void {
     const { plain, sum } = this;
-    const { last, since, isDisturbed, isWorker } = speaker;
+    const { last, tokensSince, hasDiverged, isWorker } = agent;
     // The provider's count is better than ours, where nothing else came between two requests.
     const counted = last ? promptOf(response) - promptOf(last.response) - last.response.usage.output : 0;
-    if (last?.isKept && counted > 0 && !isDisturbed) plain.size += counted - since;
+    if (last?.isKept && counted > 0 && !hasDiverged) plain.size += counted - tokensSince;
 
-    const isKept = !isToll(response, speaker, this.knownFiles);
+    const isKept = !isOverhead(response, agent, this.knownFiles);
     for (const call of callsOf(response))
-      for (const files of [this.knownFiles, speaker.inSight]) files.add(pathOf(call));
-    Object.assign(speaker, { last: { response, isKept }, since: 0, isDisturbed: false });
+      for (const files of [this.knownFiles, agent.filesInHistory]) files.add(pathOf(call));
+    Object.assign(agent, { last: { response, isKept }, tokensSince: 0, hasDiverged: false });
     if (!isKept) {
       sum.toll += response.usage.cost.total;
       return;
@@ -124,31 +127,31 @@ class PlainReplay {
     if (sum.cost === 0) plain.size = Math.max(plain.size, promptOf(response) - (isWorker ? WORKER_EXTRA_TOKENS : 0));
     this.pay(entry, plain.send(model, response.timestamp, response.usage.output));
     if (response.model !== model.id) sum.routing += priceAt(model, response) - response.usage.cost.total;
-    speaker.bearings = 0;
+    agent.catchUpTokens = 0;
     this.hasWorked ||= callsOf(response).length > 0;
   }
 
   /** Any entry but a response that was billed. */
-  addOther(entry: SessionEntry, speaker: Speaker): void {
+  addOther(entry: SessionEntry, agent: Agent): void {
     const { plain } = this;
     const message = entry.type === "message" ? entry.message : undefined;
     if (message?.role === "toolResult" && !isSpawnTool(message.toolName)) {
       const tokens = sizeOfAll([message]);
-      if (speaker.last?.isKept) [plain.size, speaker.since] = [plain.size + tokens, speaker.since + tokens];
-      else speaker.bearings -= tokens;
+      if (agent.last?.isKept) [plain.size, agent.tokensSince] = [plain.size + tokens, agent.tokensSince + tokens];
+      else agent.catchUpTokens -= tokens;
     } else if (message?.role === "user" || message?.role === "bashExecution") {
       // After a move in the tree, the history is the one that led there.
       plain.size = (this.sizes.get(entry.parentId) ?? plain.size) + sizeOfAll([message]);
-      Object.assign(speaker, { isDisturbed: true, hasReport: false });
+      Object.assign(agent, { hasDiverged: true, hasReport: false });
     } else if (isWarming(entry)) {
       this.pay(entry, plain.refresh(Date.parse(entry.timestamp)));
     } else if (outcomeIn(entry) || launchedIn(entry)) {
-      Object.assign(speaker, { isDisturbed: true, hasReport: !endsBranch(entry) });
+      Object.assign(agent, { hasDiverged: true, hasReport: !endsBranch(entry) });
     } else if (startIn(entry)) {
-      Object.assign(speaker, { isDisturbed: true, hasReport: false });
+      Object.assign(agent, { hasDiverged: true, hasReport: false });
     } else if (entry.type === "compaction" || maskIn(entry)) {
-      speaker.isDisturbed = true;
-      speaker.inSight.clear();
+      agent.hasDiverged = true;
+      agent.filesInHistory.clear();
     }
   }
 
@@ -166,16 +169,16 @@ export function estimatePlain(
   const [replay, ledger] = [new PlainReplay(hasCached(entries), onStep), new Ledger()];
   let model: Model<Api> | undefined;
   for (const entry of entries) {
-    const speaker = replay.speakerOf(entry);
+    const agent = replay.agentOf(entry);
     if (entry.type === "message" && isBilled(entry.message)) {
-      if (!speaker.isWorker || !model) model = findModel(entry.message.provider, entry.message.model) ?? model;
+      if (!agent.isWorker || !model) model = findModel(entry.message.provider, entry.message.model) ?? model;
       if (!model) return undefined;
-      replay.addResponse(entry, entry.message, speaker, model);
-    } else replay.addOther(entry, speaker);
-    // What has no steps to go by, such as a worker whose branch was not stored, counts as it was billed.
+      replay.addResponse(entry, entry.message, agent, model);
+    } else replay.addOther(entry, agent);
+    // A charge with no stored steps to reprice, such as a worker whose branch was not stored, counts as it was billed.
     for (const { kind, worker, cost } of ledger.add(entry))
       if (worker || kind === "tool" || kind === "branch_summary") replay.pay(entry, cost);
-    if (!speaker.isWorker) replay.noteSize(entry);
+    if (!agent.isWorker) replay.noteSize(entry);
   }
   const { cost, routing, toll } = replay.sum;
   return { cost, routing, toll, context: cost - ledger.total().cost - routing + toll };

@@ -12,7 +12,7 @@ import { Ledger, type LiveWorker, NOTHING, plus, tokensOf } from "./ledger.ts";
 import type { PlainEstimate } from "./plain.ts";
 
 export const DEAR_FACTOR = 3;
-/** A row that is a smaller share of its section is not worth a look, however it compares. */
+/** A row is never marked as expensive if it makes up less than this share of its section. */
 const DEAR_SHARE = 0.1;
 
 export interface Figures extends Spend {
@@ -55,7 +55,7 @@ function tabulate<T extends { charge: Spend }>(items: T[], nameOf: (item: T) => 
   }));
 }
 
-/** Compares each row with the median. The row `restId` holds what belongs to no other, so it is no peer. */
+/** Marks the rows that cost far more than the median. The catch-all row `restId` is left out of the comparison. */
 function markDear(rows: CostRow[], restId: string): CostRow[] {
   const costs = rows.flatMap(({ id, cost }) => (id === restId ? [] : cost)).sort((a, b) => a - b);
   const median = costs[Math.floor((costs.length - 1) / 2)] ?? 0;
@@ -67,7 +67,10 @@ function markDear(rows: CostRow[], restId: string): CostRow[] {
 interface PlanPeriod {
   plan?: { seq: number; steps: string[] };
   inProgress: number[];
-  /** Those in progress or, where none was, those that ended next: models often mark a step only when it is done. */
+  /**
+   * The steps that this period is billed to: those in progress or, if none was, those that ended next. Models often
+   * mark a step only when it is done.
+   */
   paidBy: number[];
 }
 
@@ -77,7 +80,10 @@ const beginPeriod = ({ plan, inProgress }: Omit<PlanPeriod, "paidBy">): PlanPeri
   paidBy: inProgress,
 });
 
-/** The period after `changes`, which were made together. It may settle who pays for the one before. */
+/**
+ * The period that follows `changes`. If no step was in progress before them, bills that time to the steps that they
+ * end.
+ */
 function advance(before: PlanPeriod, changes: Change[]): PlanPeriod {
   let { plan, inProgress } = before;
   const ended = new Set<number>();
@@ -85,7 +91,7 @@ function advance(before: PlanPeriod, changes: Change[]): PlanPeriod {
     if (change.op === "plan") [plan, inProgress] = [{ seq: change.seq, steps: change.steps }, []];
     if (change.op !== "update" || change.plan !== plan?.seq) continue;
     inProgress = inProgress.filter((step) => step !== change.step);
-    // That worker pays for the step, and the trunk does not.
+    // A step that is tied to a worker is billed that worker's cost, and none of the trunk's.
     if (change.worker) continue;
     if (change.status === "in_progress") inProgress.push(change.step);
     else if (change.status !== "pending" && plan === before.plan) ended.add(change.step);
@@ -123,16 +129,19 @@ export interface CostReport extends CheckFigures {
   plain?: PlainEstimate;
 }
 
-/** What an entry was written for. It passes from parent to child, so each path of the tree has its own. */
-interface Place {
+/** The prompt, worker and plan steps that an entry is billed to. An entry inherits them from its parent in the tree. */
+interface Attribution {
   prompt?: Name;
   worker?: Name;
   period: PlanPeriod;
 }
 
-type Item = Place & { charge: Charge };
+type Item = Attribution & { charge: Charge };
 
-/** Results are stored when the last call of a response ends, but a worker spawned beside `task` works on the new step. */
+/**
+ * Finds the changes to the plan that take effect at an entry. A `task` call counts from the response that made it, not
+ * from its result, so that a worker spawned in the same response is billed to the new step.
+ */
 function planChangesOf(entries: SessionEntry[]): (entry: SessionEntry) => Change[] {
   const responses = new Map<string, string>();
   const changes = new Map<string, Change[]>();
@@ -148,14 +157,14 @@ function planChangesOf(entries: SessionEntry[]): (entry: SessionEntry) => Change
   return ({ id }) => changes.get(id) ?? [];
 }
 
-/** A bill names the workers that its worker spawned, but not their tasks. */
-function itemize(charges: Charge[], place: Place, spawned?: LiveWorker["start"]): Item[] {
+/** Attributes each charge. A nested worker's task is not on the bill, so its row is labelled with its parent's name. */
+function itemize(charges: Charge[], attribution: Attribution, spawned?: LiveWorker["start"]): Item[] {
   return charges.map((charge) => {
-    if (!charge.worker || !spawned) return { ...place, charge };
+    if (!charge.worker || !spawned) return { ...attribution, charge };
     const id = charge.worker;
     const nested = { key: `${spawned.worker} ${id}`, id, label: `(for ${spawned.worker})` };
-    const period = periodOf(place.period, spawned.step);
-    return { ...place, period, charge, worker: id === spawned.worker ? { id, label: spawned.task } : nested };
+    const period = periodOf(attribution.period, spawned.step);
+    return { ...attribution, period, charge, worker: id === spawned.worker ? { id, label: spawned.task } : nested };
   });
 }
 
@@ -166,31 +175,32 @@ export function buildReport(
 ): CostReport {
   const ledger = new Ledger();
   const changesAt = planChangesOf(entries);
-  const places = new Map<string | null, Place>();
+  const attributions = new Map<string | null, Attribution>();
   const lastModels = new Map<Name | undefined, string>();
   const awaitingSummary = new Set<Name | undefined>();
   const items: Item[] = [];
-  const placeAt = (id: string | null): Place => ({ period: beginPeriod({ inProgress: [] }), ...places.get(id) });
+  const attributionAt = (id: string | null): Attribution => ({ period: beginPeriod({ inProgress: [] }), ...attributions.get(id) });
   let [prompts, unrecordedSummaries] = [0, 0];
 
   for (const [index, entry] of entries.entries()) {
     const start = startIn(entry);
-    // A resumed round hangs from the one before, but is for what the trunk, which has the line before, does now.
-    const place = placeAt(start?.round ? (entries[index - 1]?.id ?? null) : entry.parentId);
-    place.period = periodOf(place.period, start?.step);
+    // A resumed round's parent is the worker's previous round, but it serves the trunk's present prompt. The entry
+    // before it in the file is the trunk's.
+    const attribution = attributionAt(start?.round ? (entries[index - 1]?.id ?? null) : entry.parentId);
+    attribution.period = periodOf(attribution.period, start?.step);
     if (start)
-      place.worker = {
+      attribution.worker = {
         id: start.worker,
         label: start.takesOver ? `(took over from ${start.takesOver.split("#")[0]})` : start.task,
       };
-    else if (startsVisit(entry) || endsBranch(entry)) delete place.worker;
+    else if (startsVisit(entry) || endsBranch(entry)) delete attribution.worker;
     if (entry.type === "message" && entry.message.role === "user") {
-      place.prompt = { id: String(++prompts), label: textOf(entry.message.content) };
-      place.period = beginPeriod(place.period);
+      attribution.prompt = { id: String(++prompts), label: textOf(entry.message.content) };
+      attribution.period = beginPeriod(attribution.period);
     }
-    const { worker } = place;
+    const { worker } = attribution;
     const charges = ledger.add(entry, lastModels.get(worker));
-    items.push(...itemize(charges, place, outcomeIn(entry)));
+    items.push(...itemize(charges, attribution, outcomeIn(entry)));
 
     const [charge] = charges;
     if (entry.type === "model_change") lastModels.set(worker, `${entry.provider}/${entry.modelId}`);
@@ -200,9 +210,9 @@ export function buildReport(
     const isSummary = entry.type === "compaction" || entry.type === "branch_summary";
     if (isSummary && !awaitingSummary.delete(worker) && !charge) unrecordedSummaries++;
     // A worker's changes to the plan count from its result, which is all there is without the orchestrator.
-    places.set(entry.id, worker ? place : { ...place, period: advance(place.period, changesAt(entry)) });
+    attributions.set(entry.id, worker ? attribution : { ...attribution, period: advance(attribution.period, changesAt(entry)) });
   }
-  const now = placeAt(entries.at(-1)?.id ?? null);
+  const now = attributionAt(entries.at(-1)?.id ?? null);
   for (const worker of live) items.push(...itemize(ledger.unstored(worker), now, worker.start));
   const misses = listMisses(entries, live);
   return {

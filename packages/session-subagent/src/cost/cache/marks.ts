@@ -37,7 +37,10 @@ function findResult(messages: Messages, callId: string | undefined): PayloadBloc
   return callId ? blocksIn(messages.findLast((message) => blocksIn(message).some(isIt))).find(isIt) : undefined;
 }
 
-/** The end of the previous request, if many calls, or the `unasked` responses that no model wrote, have pushed it out of reach. */
+/**
+ * Anthropic looks for a cached prefix only 20 blocks back from a mark. Returns the end of the previous request, if it
+ * lies further back: behind a response with many calls, or behind the `unasked` responses that no model wrote.
+ */
 function findOutOfReach(messages: Messages, unasked: number): PayloadBlock | undefined {
   const responses = messages.flatMap(({ role }, at) => (role === "assistant" ? at : []));
   const response = responses.at(-1 - unasked) ?? -1;
@@ -54,13 +57,13 @@ export function addBreakpoints(
 ): void {
   const head = [...tools, ...(Array.isArray(system) ? system : [])].filter((block) => block.cache_control);
   const marked = messages.flatMap(blocksIn).filter((block) => block.cache_control);
-  // Without a mark of pi's, caching is off. Its lifetime is copied, since a longer one may not follow a shorter.
+  // If pi set no mark, caching is off. Ours copy pi's, since Anthropic refuses a longer lifetime after a shorter one.
   const mark = marked.at(-1)?.cache_control;
   if (!mark) return;
   const stable = [
     findOutOfReach(messages, unasked),
     ...boundaries.map((id) => findResult(messages, id)),
-    // The first batch reads up to here.
+    // When results are first masked, the history changes right after its opening, so the cache must hold that much.
     boundaries.length < 2 ? openingOf(messages).flat().at(-1) : undefined,
     findInherited(messages),
   ];
@@ -69,7 +72,7 @@ export function addBreakpoints(
     .flatMap((block) => (block && !block.cache_control ? block : []))
     .slice(0, Math.max(room, 0));
   for (const block of added) block.cache_control = mark;
-  // The last mark of the head covers all of it.
+  // One mark after the tools and the system prompt caches both, so earlier marks there can make room for ours.
   const excess = head.length + marked.length + added.length - MAX_MARKS;
   for (const block of head.slice(0, -1).slice(0, Math.max(excess, 0))) delete block.cache_control;
 }

@@ -9,7 +9,7 @@ import { foldPath } from "../../store/history.ts";
 import { cacheNoteIn, maskIn, outcomeIn } from "../../store/reader.ts";
 import { findLoss, isWarming, profileOf } from "./profile.ts";
 
-/** Providers round down what they cache. */
+/** A smaller shortfall is no miss, since providers round down what they cache. */
 const MIN_TOKENS = 1024;
 /** A cache that reports no writes grows in steps: GPT-5.5's are 2,048 tokens, and Gemini Pro's first is 4,096. */
 const STEP_TOKENS = 4096;
@@ -46,7 +46,7 @@ export function noteEntry(cached: Cached, entry: SessionEntry): void {
   else cached.head = cacheNoteIn(entry)?.head ?? cached.head;
 }
 
-/** Of several causes, the one that loses the most: each hides those after it. */
+/** If several causes apply, names the one that loses the most, since the others then make no difference. */
 function causeOf(cached: Cached, reply: AssistantMessage, head: Head | undefined, model: Model<Api>): Miss["cause"] {
   const loss =
     cached.last && findLoss(cached.last, { compactedAt: 0, warmedAt: cached.renewedAt }, model, reply.timestamp);
@@ -57,7 +57,7 @@ function causeOf(cached: Cached, reply: AssistantMessage, head: Head | undefined
   return changed ?? cached.edit ?? "history";
 }
 
-/** The missed tokens come first in the prompt, so they are among those written, if any were. */
+/** What a miss cost beyond a hit. Missed tokens come first in the prompt, so they are priced as cache writes first. */
 function priceOf(tokens: number, { input, cacheRead, cacheWrite, cost }: Usage, model: Model<Api>): number {
   const written = Math.min(tokens, cacheWrite);
   const paid = (written * cost.cacheWrite) / (cacheWrite || 1) + ((tokens - written) * cost.input) / (input || 1);
@@ -93,7 +93,10 @@ export function listMisses(entries: SessionEntry[], live: { activity: Activity }
 }
 
 const DIGEST_LENGTH = 12;
-/** A mark may move without a miss. A replacer function would make `stringify` several times slower. */
+/**
+ * Cache marks are cut from the text before it is hashed, since they can move without causing a miss. Dropping them with
+ * a replacer function would make `stringify` several times slower.
+ */
 const MARK = /,"cache_control":\{[^{}]*\}/g;
 
 interface Watched {

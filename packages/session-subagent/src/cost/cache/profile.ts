@@ -46,11 +46,13 @@ const FAMILIES: Record<Family, { minPrefix: number; short: number; long?: number
 /** Before GPT-5.6, pi can ask for a day. */
 const OLDER_GPT_LONG = 86_400;
 const HAIKU_4_MIN_PREFIX = 4096;
-/** Against the input price. */
+/** A cache write that lasts an hour costs this many times the input price. */
 const HOUR_WRITE_RATIO = 2;
-/** Anthropic's ratios, at next to nothing, stand in for a model with no prices. */
+/**
+ * For a model with no prices. These keep Anthropic's ratios, so choices can still be compared, but add up to nothing.
+ */
 const UNPRICED: Rates = { read: 0.1e-6, write: 1.25e-6, output: 5e-6 };
-/** A smaller tier is no reason to compact: so short a history would be too little to work with. */
+/** A price rise below this many tokens is ignored: staying under it would leave too little history to work with. */
 const LEAST_DEAR_SIZE = 100_000;
 
 const CLAUDE_APIS = ["anthropic-messages", "bedrock-converse-stream"];
@@ -148,6 +150,6 @@ export function findLoss(
   return compactedAt > last.timestamp ? "compaction" : undefined;
 }
 
-/** A model's window, or the part of it below a dear price tier. */
+/** A model's context window, or the size past which its price doubles if that is smaller. */
 export const affordableWindow = (model: Model<Api>): number =>
   Math.min(model.contextWindow || Number.POSITIVE_INFINITY, profileOf(model).dearAbove);

@@ -1,4 +1,5 @@
-// Who takes a call: a new worker, the one that it names or, under `auto`, whichever should cost less. And on which model.
+// Decides which worker takes a spawn call, and on which models: a new worker, the one that the call names or, under
+// `resume: "auto"`, the last one if it is still cheap to go on with.
 
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
@@ -6,20 +7,19 @@ import { foldName } from "../../config/role-files.ts";
 import { resolveRoleModel } from "../../config/role-grants.ts";
 import type { SettingsStore } from "../../config/settings.ts";
 import { listSkills, loadSkill } from "../../context/skills.ts";
-import { type Kind, type ModelChoice, PLACEMENT, type Placement, type Role, SPAWN_TOOLS } from "../../contract.ts";
-import { cacheEventsIn, findLoss, profileOf, type Rates } from "../../cost/cache/profile.ts";
-import { READ_AGAIN_TOKENS } from "../../cost/ledger.ts";
+import { type Kind, PLACEMENT, type Placement, type Role, SPAWN_TOOLS } from "../../contract.ts";
+import { cacheEventsIn, findLoss } from "../../cost/cache/profile.ts";
+import { MAX_REUSED_TOKENS } from "../../cost/ours.ts";
 import { isVirtual } from "../../host/models.ts";
-import type { Outcome, Start } from "../../store/format.ts";
-import { messagesOn } from "../../store/history.ts";
+import type { Start } from "../../store/format.ts";
 import type { Notebook } from "../../store/notebook.ts";
 import { findTranscript, higherKind, outcomeIn, outcomesIn, roundOf } from "../../store/reader.ts";
 import { oneLine } from "../../text/content.ts";
 import { plainLine } from "../../text/terminal.ts";
-import { estimateTokens, providerCount, sizeOfAll } from "../../text/tokens.ts";
+import { estimateTokens, providerCount } from "../../text/tokens.ts";
 import { nearest } from "../../text/words.ts";
 import { writeBriefing } from "../briefing/briefing.ts";
-import { boundsFor, INHERITED_SHARE, inherit } from "../briefing/inherit.ts";
+import { INHERITED_SHARE } from "../briefing/inherit.ts";
 import type { Origin } from "../briefing/origin.ts";
 import { type FailedModels, modelName } from "../models.ts";
 import type { Round, SpawnCall } from "../state.ts";
@@ -56,11 +56,11 @@ export interface Roster {
   takeName(trunk: ExtensionContext): string;
 }
 
-/** Small models fill in every optional argument. */
+/** The worker that the call names. Small models fill in every optional argument, so "none" and its like name nobody. */
 export const workerToResume = ({ resume }: SpawnCall["args"]): string | undefined =>
   /^\s*(none|null|false|auto)?\s*$/i.test(resume ?? "") ? undefined : resume;
 
-/** The workers that a worker spawns are new, unless it names one. */
+/** Whether the call leaves the choice to us. Only the trunk may: a worker gets a new worker unless it names one. */
 export const isAuto = ({ args, parent }: SpawnCall): boolean => !parent && /^\s*auto\s*$/i.test(args.resume ?? "");
 
 function place(pool: Roster, { args, ctx, parent, stronger }: SpawnCall): Placement {
@@ -72,12 +72,15 @@ function place(pool: Roster, { args, ctx, parent, stronger }: SpawnCall): Placem
   return args[PLACEMENT] ?? { models, route: () => models, workspace: { tree: pool.ownTree, forkId: null } };
 }
 
-/** On its own branch, if this tree has it. It keeps its model, whose cache may be warm, if a new worker could get that too. */
-function placeAgain(placement: Placement, { tip, model }: LastRound, call: SpawnCall): Placement {
+/**
+ * A resumed worker continues its own branch, if that is in this session tree. It keeps its model, whose cache may be
+ * warm, unless a tier was asked for or no tier has that model any more.
+ */
+function placeResumed(placement: Placement, { tip, model }: LastRound, call: SpawnCall): Placement {
   const { tree, forkId } = placement.workspace;
   // The task's own models come first, since they carry the role's thinking level.
-  const allowed = isAuto(call) ? placement.models : [...placement.models, ...placement.route(call.args.task, "low")];
-  const mayKeep = !placement.isPinned && (isAuto(call) || !call.args.tier);
+  const allowed = [...placement.models, ...placement.route(call.args.task, "low")];
+  const mayKeep = !placement.isPinned && !call.args.tier;
   const own = mayKeep ? allowed.find((choice) => modelName(choice) === model) : undefined;
   return {
     ...placement,
@@ -109,7 +112,7 @@ function findRole(pool: Roster, { args, ctx, parent }: SpawnCall, named?: Worker
   throw new Error(ROLE_TEXT.unknown(name, nearest(name, names)));
 }
 
-/** Puts the role's model first, unless the call names a tier. Adds to `notes` if it cannot. */
+/** Puts the role's model first, unless the call names a tier. If that model is missing, says so in `notes`. */
 function placeRole(
   placement: Placement,
   { args, ctx, stronger }: SpawnCall,
@@ -141,12 +144,15 @@ function findNamed(pool: Roster, trunk: ExtensionContext, name: string, kind: Ki
     if (!known.includes(name)) throw new Error(RESUME_TEXT.unknown(name, known.slice(-10)));
     throw new Error(missingFile ? RESUME_TEXT.fileGone(name, missingFile) : RESUME_TEXT.notStored(name));
   }
-  // Or a read tool would get past a gate on the tools that write.
+  // Otherwise a read spawn could resume a write worker, and so get past an extension that blocks the write spawn tool.
   if (higherKind(kind, worker.kind) !== kind) throw new Error(RESUME_TEXT.otherKind(name, SPAWN_TOOLS[worker.kind]));
   return worker;
 }
 
-/** Past about 15 requests a minute, OpenAI spreads one key over machines that do not hold its cache. */
+/**
+ * Workers that run at the same time each get a lane, which is a cache key of their own. Past about 15 requests a
+ * minute, OpenAI spreads one key over machines that do not hold its cache.
+ */
 function findFreeLane({ running }: Roster): number {
   const taken = new Set([...running.values()].map(({ start }) => start.lane));
   let lane = 0;
@@ -154,7 +160,7 @@ function findFreeLane({ running }: Roster): number {
   return lane;
 }
 
-/** Takes the next number. */
+/** Uses up the pool's next worker name. */
 function newWorker(pool: Roster, { kind, args, ctx, parent }: SpawnCall, origin: Origin, role?: Role): Worker {
   const entries = pool.entries(parent?.trunk ?? ctx);
   const mode = !args.mode || args.mode === "auto" ? "fork" : args.mode;
@@ -163,29 +169,7 @@ function newWorker(pool: Roster, { kind, args, ctx, parent }: SpawnCall, origin:
   return { name: pool.takeName(parent?.trunk ?? ctx), kind, traits, origin, past: [] };
 }
 
-/** What one step adds. */
-const STEP = { output: 250, result: 750 };
-/** A session's first rounds say little, so they are averaged with one of this many steps. */
-const USUAL_STEPS = 4;
-/** The worker that is chosen tends to get the next round too. */
-const ROUNDS_AHEAD = 2;
-/** A worker's tools. Its system prompt is about the size of the trunk's. */
-const TOOL_TOKENS = 900;
-
-interface Option {
-  rates: Rates;
-  /** The tokens of its first request that the provider still holds, and those that it does not. */
-  cached: number;
-  uncached: number;
-  steps: number;
-}
-
-function priceOfOption({ rates, cached, uncached, steps }: Option): number {
-  const work = steps * (STEP.output * rates.output + (STEP.output + STEP.result) * rates.write);
-  return work + uncached * (rates.write - rates.read) + (cached + uncached) * steps * rates.read;
-}
-
-/** Whether a call asks for nothing that the worker of `start` lacks, or must not have. */
+/** Whether the worker that began with `start` has the tools, the inherited conversation and the role for this call. */
 function suits(start: Start, { kind, args }: SpawnCall, role: Role | undefined): boolean {
   const isKind =
     start.kind === kind || (kind === "read" && start.kind === "write") || (start.isShared && kind === "write");
@@ -194,64 +178,39 @@ function suits(start: Start, { kind, args }: SpawnCall, role: Role | undefined):
   return Boolean(isKind) && isInformed && !start.worktree && !args.isolate && start.role?.name === role?.name;
 }
 
-/** The worker whose report is the last on this path, unless it has done anything since. */
-function findLast(pool: Roster, { ctx }: SpawnCall, outcome: Outcome | undefined, here: Origin): Worker | undefined {
-  // A worker knows nothing of what another did in its place.
+/** The worker that reported last on this path of the session, unless it failed or has run another round since. */
+function findLast(pool: Roster, { ctx }: SpawnCall, here: Origin): Worker | undefined {
+  const outcome = ctx.sessionManager.getBranch().flatMap((entry) => outcomeIn(entry) ?? []).at(-1);
+  // If a stronger worker took over after a failed check, this one does not know what was changed.
   const wasReplaced = outcome?.check?.tries.some(({ worker }) => worker !== outcome.worker);
   if (!outcome || wasReplaced || outcome.status === "failed" || pool.running.has(outcome.worker)) return undefined;
   const worker = readWorker(findTranscript(outcome.worker, [ctx.sessionManager, pool.ownTree]).rounds, ctx, here);
   return worker?.last && roundOf(worker.last.start) === roundOf(outcome) ? worker : undefined;
 }
 
-/** The worker to go on with, if that should cost less. `models` are those that a new one would get. */
-function findCheaper(
+/**
+ * The rule of `resume: "auto"`: the last worker goes on if it has the model that a new worker would get, the provider
+ * still caches its history, and that history is small.
+ */
+function findReusable(
   pool: Roster,
   call: SpawnCall,
   here: Origin,
-  models: ModelChoice[],
+  { models }: Placement,
   role?: Role,
 ): Worker | undefined {
-  const { ctx, args } = call;
-  const outcomes = ctx.sessionManager.getBranch().flatMap((entry) => outcomeIn(entry) ?? []);
-  const worker = findLast(pool, call, outcomes.at(-1), here);
-  if (!worker?.last || !suits(worker.last.start, call, role)) return undefined;
+  const { modelRegistry } = call.ctx;
+  const worker = findLast(pool, call, here);
+  if (!worker?.last?.response || !suits(worker.last.start, call, role)) return undefined;
 
-  const usable = models.filter((one) => ctx.modelRegistry.hasConfiguredAuth(one.model) && !pool.failedModels.has(one));
   const { response } = worker.last;
-  const answered = response && ctx.modelRegistry.find(response.provider, response.model);
-  const [wanted, own] = [usable[0], usable.find((one) => modelName(one) === outcomes.at(-1)?.model)].map((choice) =>
-    choice && isVirtual(choice.model) ? answered : choice?.model,
-  );
-  // The models to fall back on end with the trunk's, which may be weaker than the task needs.
-  if (!wanted || !own || profileOf(own).ratesAt(0).output < profileOf(wanted).ratesAt(0).output) return undefined;
-
-  const messages = messagesOn(worker.past);
-  const head = estimateTokens(ctx.getSystemPrompt()) + TOOL_TOKENS;
-  const counted = messages.findLast((message) => providerCount(message) > 0);
-  const size = counted ? providerCount(counted) : head + sizeOfAll(messages);
-  if (size + estimateTokens(args.task) > own.contextWindow * INHERITED_SHARE) return undefined;
-  const isWarm = response !== undefined && !findLoss(response, cacheEventsIn(worker.past), own);
-  const steps =
-    (ROUNDS_AHEAD * outcomes.reduce((sum, outcome) => sum + outcome.steps, USUAL_STEPS)) / (outcomes.length + 1);
-  const bounds = {
-    ...boundsFor(pool.settings(ctx).context, ctx, wanted.contextWindow * INHERITED_SHARE),
-    save: () => "",
-  };
-  const briefing = sizeOfAll(inherit(here.history, "fork", args.task, bounds)) + READ_AGAIN_TOKENS;
-  const sharedHead = isWarm && own === wanted && head >= profileOf(own).minPrefix ? head : 0;
-  const goingOn = {
-    rates: profileOf(own).ratesAt(size),
-    cached: isWarm ? size : 0,
-    uncached: isWarm ? 0 : size,
-    steps,
-  };
-  const anew = {
-    rates: profileOf(wanted).ratesAt(head + briefing),
-    cached: sharedHead,
-    uncached: head - sharedHead + briefing,
-    steps: steps + 1,
-  };
-  return priceOfOption(goingOn) <= priceOfOption(anew) ? worker : undefined;
+  const wanted = pool.failedModels.putLast(models).find(({ model }) => modelRegistry.hasConfiguredAuth(model));
+  if (!wanted || modelName(wanted) !== worker.last.model) return undefined;
+  // A virtual model passes each request on to a real one, which has the cache and the window.
+  const model = isVirtual(wanted.model) ? modelRegistry.find(response.provider, response.model) : wanted.model;
+  if (!model || findLoss(response, cacheEventsIn(worker.past), model)) return undefined;
+  const size = providerCount(response) + estimateTokens(call.args.task);
+  return size <= Math.min(MAX_REUSED_TOKENS, model.contextWindow * INHERITED_SHARE) ? worker : undefined;
 }
 
 /** Who takes the call, and where it runs. `here` is what a new worker would start from. May add to the footer's `notes`. */
@@ -265,12 +224,10 @@ export function chooseWorker(
   const named = name ? findNamed(pool, call.parent?.trunk ?? call.ctx, name, call.kind, here) : undefined;
   const role = findRole(pool, call, named);
   const placement = placeRole(place(pool, call), call, role, notes);
-  const earlier = isAuto(call)
-    ? findCheaper(pool, call, here, placement.models.slice(0, placement.isPinned ? 1 : undefined), role)
-    : named;
+  const earlier = isAuto(call) ? findReusable(pool, call, here, placement, role) : named;
   const worker = earlier ?? newWorker(pool, call, here, role);
   return {
     worker,
-    placement: worker.last ? placeAgain(placement, worker.last, call) : placement,
+    placement: worker.last ? placeResumed(placement, worker.last, call) : placement,
   };
 }
