@@ -180,7 +180,10 @@ function suits(start: Start, { kind, args }: SpawnCall, role: Role | undefined):
 
 /** The worker that reported last on this path of the session, unless it failed or has run another round since. */
 function findLast(pool: Roster, { ctx }: SpawnCall, here: Origin): Worker | undefined {
-  const outcome = ctx.sessionManager.getBranch().flatMap((entry) => outcomeIn(entry) ?? []).at(-1);
+  const outcome = ctx.sessionManager
+    .getBranch()
+    .flatMap((entry) => outcomeIn(entry) ?? [])
+    .at(-1);
   // If a stronger worker took over after a failed check, this one does not know what was changed.
   const wasReplaced = outcome?.check?.tries.some(({ worker }) => worker !== outcome.worker);
   if (!outcome || wasReplaced || outcome.status === "failed" || pool.running.has(outcome.worker)) return undefined;
