@@ -21,6 +21,7 @@ import { createCheckCommand } from "./ui/check-command.ts";
 import { reportCost } from "./ui/cost-command.ts";
 import { createDirectingCommands } from "./ui/directing-commands.ts";
 import { greetOnce } from "./ui/greeting.ts";
+import { showSideAnswers } from "./ui/side-answers.ts";
 import { createSpawnLook, renderMessages } from "./ui/spawn-row.ts";
 import { withLook } from "./ui/tool-rows.ts";
 import { offerUndo } from "./ui/undo-command.ts";
@@ -78,6 +79,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   ]);
   offerUndo(pi, pool, tell);
   greetOnce(pi);
+  showSideAnswers(pool);
   meterSession(pi, meter);
   reportCost(pi, meter, pool);
   renderMessages(pi, showWidget(pi, pool));

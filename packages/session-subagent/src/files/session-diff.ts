@@ -1,12 +1,13 @@
 // All that a session, or its last prompt, has changed and the user has not undone.
 
-import { resolve, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { pathWithin, realPath } from "../host/paths.ts";
 import type { FileChange, FileLog } from "../store/format.ts";
 import { undoneIn } from "../store/reader.ts";
 import { listFiles } from "../text/content.ts";
-import { findRoot, nulSeparated, quietGit } from "./git.ts";
+import { nulSeparated, quietGit } from "./git.ts";
 import { netChanges, pathsOf } from "./log.ts";
 import { diffOf } from "./patch.ts";
 import { inOrder, piecesOn } from "./undo/prompts.ts";
@@ -36,14 +37,39 @@ function findChanges(ctx: ExtensionContext, entries: SessionEntry[], running: Fi
   return [...chosen.map(({ log }) => log), ...running];
 }
 
-/** Those of `paths` that git ignores. It stops at a path outside the repository, so such a path counts as ignored. */
+/** The nearest folder, from `folder` up, that is the top of a repository. */
+function findRepository(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
+}
+
+/**
+ * Those of `paths` that are outside the project, or that git ignores. git gives up at a path in a submodule or behind a
+ * link, so each is put to its own repository, by its real name. If git still fails, all that it was asked are withheld.
+ */
 async function findIgnored(cwd: string, paths: string[]): Promise<Set<string>> {
-  const root = await findRoot(cwd);
-  if (!root) return new Set();
-  const outside = paths.filter((path) => pathWithin(root, resolve(realPath(cwd), path)) === undefined);
-  const input = nulSeparated(paths.filter((path) => !outside.includes(path)));
-  const { bytes } = await quietGit(["check-ignore", "-z", "--stdin"], { cwd, input });
-  return new Set([...outside, ...bytes.toString().split("\0")]);
+  const here = realPath(cwd);
+  const project = findRepository(here) ?? here;
+  const ignored = new Set<string>();
+  const byRepository = new Map<string, { path: string; name: string }[]>();
+  for (const path of paths) {
+    const folder = realPath(dirname(resolve(here, path)));
+    const [file, root] = [join(folder, basename(path)), findRepository(folder)];
+    if (pathWithin(project, file) === undefined) ignored.add(path);
+    else if (root) {
+      const asked = byRepository.get(root) ?? [];
+      // Without the `./`, git would read a leading colon as a pattern.
+      asked.push({ path, name: `./${relative(root, file)}` });
+      byRepository.set(root, asked);
+    }
+  }
+  for (const [root, asked] of byRepository) {
+    const input = nulSeparated(asked.map(({ name }) => name));
+    const { bytes, exitCode } = await quietGit(["check-ignore", "-z", "--stdin"], { cwd: root, input });
+    const names = new Set(bytes.toString().split("\0"));
+    for (const { path, name } of asked) if (exitCode > 1 || names.has(name)) ignored.add(path);
+  }
+  return ignored;
 }
 
 interface Request {

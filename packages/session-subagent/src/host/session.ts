@@ -11,7 +11,7 @@ import type {
   SessionManager,
 } from "@mariozechner/pi-coding-agent";
 import { host } from "./current.ts";
-import { sessionOf } from "./reach.ts";
+import { hasMethod, sessionOf } from "./reach.ts";
 
 const WIND_DOWN_MS = 2000;
 const SHUTDOWN_MS = 10_000;
@@ -155,4 +155,25 @@ export async function promptTrunk(ctx: ExtensionContext, text: string): Promise<
   const options = { expandPromptTemplates: false, source: "extension", streamingBehavior: "followUp" } as const;
   await session.prompt(text, options);
   await host.untilStored(ctx);
+}
+
+/**
+ * `text` with its `/template` or `/skill:name` filled in, as pi would do it. pi exports no function for that, so it
+ * queues a follow-up on a stand-in for the session, which keeps the text. Throws if `text` is an extension's command.
+ */
+export async function expandPrompt(ctx: ExtensionContext, text: string): Promise<string> {
+  if (!text.startsWith("/")) return text;
+  const session = sessionOf(ctx);
+  if (!session || !hasMethod(session, "_queueFollowUp"))
+    throw new Error("this version of pi gives no way to expand a template or a skill");
+  let expanded = text;
+  const standIn: AgentSession = Object.assign(Object.create(session), {
+    // The input hooks get the text when it is really sent.
+    _runInputHandlers: () => ({ text }),
+    _queueFollowUp(result: string) {
+      expanded = result;
+    },
+  });
+  await standIn.followUp(text);
+  return expanded;
 }

@@ -13,23 +13,28 @@ export interface Command {
   run(scope: CommandScope, args: string): Promise<void>;
 }
 
+/** The words of `command` that start with `prefix`. */
+export function completeArguments({ complete }: Command, prefix: string): string[] {
+  const typed = prefix.trimStart().toLowerCase();
+  const words = (complete?.() ?? []).filter((word) => word.startsWith(typed));
+  // With a whole word typed, Enter must run it, and not pick a longer one.
+  return words.includes(typed) ? [] : words;
+}
+
+export const asSuggestions = (forms: string[]): { value: string; label: string }[] | null =>
+  forms.length > 0 ? forms.map((value) => ({ value, label: value.trim() })) : null;
+
 /** Registers all of `commands` or, if one's name is taken, none. With two of one name, pi would rename the other's too. */
 export function registerUnlessTaken(pi: ExtensionAPI, scope: Omit<CommandScope, "ctx">, commands: Command[]): void {
   pi.on("session_start", () => {
     const taken = pi.getCommands().map(({ name }) => name.replace(/:\d+$/, ""));
     if (commands.some(({ name }) => taken.includes(name))) return;
-    for (const { name, description, run, complete } of commands) {
+    for (const command of commands) {
+      const { name, description, run } = command;
       pi.registerCommand(name, {
         description,
         handler: (args, ctx) => run({ ...scope, ctx }, args.trim()),
-        getArgumentCompletions(prefix) {
-          const typed = prefix.trimStart().toLowerCase();
-          // With a whole word typed, Enter must run it, and not pick a longer one.
-          const words = (complete?.() ?? []).filter((word) => word.startsWith(typed));
-          return words.length > 0 && !words.includes(typed)
-            ? words.map((value) => ({ value, label: value.trim() }))
-            : null;
-        },
+        getArgumentCompletions: (prefix) => asSuggestions(completeArguments(command, prefix)),
       });
     }
   });

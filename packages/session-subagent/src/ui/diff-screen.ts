@@ -1,22 +1,30 @@
 // /diff: printed where there is no terminal, and otherwise on a screen that scrolls.
 
-import type { Theme } from "@mariozechner/pi-coding-agent";
+import type { ExtensionContext, Theme } from "@mariozechner/pi-coding-agent";
 import { type Component, type KeyId, matchesKey, type TUI } from "@mariozechner/pi-tui";
 import { diffOfSession } from "../files/session-diff.ts";
 import { answer, host, notify } from "../host/current.ts";
+import { shareScreen } from "../host/screen.ts";
 import { count, plain } from "../text/terminal.ts";
 import { runningLogs } from "../workers/directing/review.ts";
 import { clip, paintPatch, wrap } from "./drawing.ts";
 import type { CommandScope } from "./workers-list.ts";
 
-/** For the frame, the line of keys, and pi's own status lines. */
-const OTHER_ROWS = 8;
+/** In the editor's place, the viewer would share the rows with widgets, and lose its last lines to them. */
+const WHOLE_SCREEN = { overlay: true, overlayOptions: { width: "100%", anchor: "top-left" } } as const;
+/** A rule, and the line of keys. */
+const OTHER_ROWS = 2;
 const KEYS = "↑↓ scroll · ←→ page · n/p file · esc close";
 
-function createViewer(patch: string, tui: TUI, theme: Theme, close: () => void): Component {
+const POLL_MS = 100;
+
+/** `view.top` is the first line in sight. */
+function createViewer(patch: string, view: { top: number }, tui: TUI, theme: Theme, close: () => void): Component {
   const files = patch.split(/^(?=diff --git )/m);
+  // A file has two parts if the user changed it between two of the session's changes.
+  const fileCount = new Set(patch.match(/^diff --git .*/gm)).size;
   let laidOut = { width: 0, lines: [] as string[], starts: [] as number[] };
-  let [top, height] = [0, 0];
+  let height = 0;
 
   function layOut(width: number): typeof laidOut {
     const parts = files.map((file) => wrap(paintPatch(file, theme), width));
@@ -33,27 +41,42 @@ function createViewer(patch: string, tui: TUI, theme: Theme, close: () => void):
       if (width !== laidOut.width) laidOut = layOut(width);
       const { lines } = laidOut;
       height = Math.max(3, tui.terminal.rows - OTHER_ROWS);
-      top = Math.max(0, Math.min(top, lines.length - height));
-      const shown = lines.slice(top, top + height);
+      view.top = Math.max(0, Math.min(view.top, lines.length - height));
+      const shown = lines.slice(view.top, view.top + height);
       const rule = theme.fg("border", "─".repeat(width));
-      const place = `${top + 1}-${top + shown.length}/${lines.length} · ${count(files.length, "file")} · ${KEYS}`;
-      return [rule, ...shown, theme.fg("dim", place), rule].map((line) => clip(line, width));
+      const place = `${view.top + 1}-${view.top + shown.length}/${lines.length} · ${count(fileCount, "file")} · ${KEYS}`;
+      const blank = Array<string>(height - shown.length).fill("");
+      return [...shown, ...blank, rule, theme.fg("dim", place)].map((line) => clip(line, width));
     },
     handleInput(data) {
       const is = (...keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
       if (is("escape", "q", "ctrl+c")) close();
-      else if (is("up", "k")) top--;
-      else if (is("down", "j")) top++;
-      else if (is("left", "pageUp")) top -= height;
-      else if (is("right", "pageDown", "space")) top += height;
-      else if (is("g", "home")) top = 0;
-      else if (is("e", "end")) top = laidOut.lines.length;
-      else if (is("n")) top = laidOut.starts.find((start) => start > top) ?? top;
-      else if (is("p")) top = laidOut.starts.findLast((start) => start < top) ?? 0;
+      else if (is("up", "k")) view.top--;
+      else if (is("down", "j")) view.top++;
+      else if (is("left", "pageUp")) view.top -= height;
+      else if (is("right", "pageDown", "space")) view.top += height;
+      else if (is("g", "home")) view.top = 0;
+      else if (is("e", "end")) view.top = laidOut.lines.length;
+      else if (is("n")) view.top = laidOut.starts.find((start) => start > view.top) ?? view.top;
+      else if (is("p")) view.top = laidOut.starts.findLast((start) => start < view.top) ?? 0;
       tui.requestRender();
     },
     invalidate() {},
   };
+}
+
+/** A dialog cannot open over the viewer, so the viewer steps aside for it, and comes back at the same line. */
+async function browse(patch: string, { ui }: ExtensionContext): Promise<void> {
+  const { dialogs, queue } = shareScreen(ui);
+  const view = { top: 0 };
+  let timer: NodeJS.Timeout | undefined;
+  const show = (): Promise<"aside" | "close"> =>
+    dialogs.custom((tui, theme, _keys, done) => {
+      timer = setInterval(() => queue.pendingCount > 0 && done("aside"), POLL_MS).unref();
+      return createViewer(patch, view, tui, theme, () => done("close"));
+    }, WHOLE_SCREEN);
+  let exit = "aside";
+  while (exit === "aside") exit = await queue(() => show().finally(() => clearInterval(timer)));
 }
 
 export async function showDiff({ pool, ctx }: CommandScope, args: string): Promise<void> {
@@ -62,5 +85,5 @@ export async function showDiff({ pool, ctx }: CommandScope, args: string): Promi
   const patch = await diffOfSession(ctx, { entries: pool.entries(ctx), running: runningLogs(pool), isLast });
   if (!patch) return answer(ctx, "This session has changed nothing.");
   if (host.outputMode(ctx) !== "terminal") return answer(ctx, process.stdout.isTTY ? plain(patch) : patch);
-  await ctx.ui.custom<void>((tui, theme, _keys, done) => createViewer(patch, tui, theme, done));
+  await browse(patch, ctx);
 }

@@ -1,6 +1,7 @@
 // /run and /review.
 
 import { answer, notify } from "../host/current.ts";
+import { expandPrompt } from "../host/session.ts";
 import { canReceive } from "../store/visit.ts";
 import { plain } from "../text/terminal.ts";
 import type { Order } from "../workers/directing/director.ts";
@@ -24,24 +25,32 @@ async function send({ pool, ctx, tell }: CommandScope, order: Order): Promise<vo
   await answer(ctx, `${start.worker} runs beside the other work.`);
 }
 
-/** `findOrder` resolves to the order, or to what the user is told in its place. */
-async function direct(scope: CommandScope, verb: string, findOrder: () => Promise<Order | string>): Promise<void> {
+const NO_ORDER = {
+  run: "Usage: /run [w2|read|write|ROLE] text",
+  review: "This session has changed nothing to review.",
+};
+
+async function direct(
+  scope: CommandScope,
+  verb: keyof typeof NO_ORDER,
+  findOrder: () => Promise<Order | undefined>,
+): Promise<void> {
   const { pool, ctx } = scope;
   try {
     if (isPlain(pool.trunkPi, ctx)) throw new Error("there are no workers in plain mode");
     const order = await findOrder();
-    await (typeof order === "string" ? answer(ctx, order) : send(scope, order));
+    if (order) await send(scope, order);
+    else notify(ctx, NO_ORDER[verb], "warning");
   } catch (error) {
     notify(ctx, plain(`Cannot ${verb}: ${(error as Error).message}`), "error");
   }
 }
 
 export const runTask = (scope: CommandScope, args: string): Promise<void> =>
-  direct(scope, "run", async () => parseOrder(scope.pool, scope.ctx, args) ?? "Usage: /run [w2|read|write|ROLE] text");
+  direct(scope, "run", async () => {
+    const order = parseOrder(scope.pool, scope.ctx, args);
+    return order && { ...order, text: await expandPrompt(scope.ctx, order.text) };
+  });
 
 export const runReview = (scope: CommandScope, focus: string): Promise<void> =>
-  direct(
-    scope,
-    "review",
-    async () => (await orderReview(scope.pool, scope.ctx, focus)) ?? "This session has changed nothing to review.",
-  );
+  direct(scope, "review", () => orderReview(scope.pool, scope.ctx, focus));

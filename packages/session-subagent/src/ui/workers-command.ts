@@ -9,7 +9,7 @@ import { canReceive, isLookingAtBranch } from "../store/visit.ts";
 import { textOf } from "../text/content.ts";
 import { plain } from "../text/terminal.ts";
 import type { Pool } from "../workers/pool/pool.ts";
-import { type Command, registerUnlessTaken } from "./commands.ts";
+import { asSuggestions, type Command, completeArguments, registerUnlessTaken } from "./commands.ts";
 import { mark, rows } from "./drawing.ts";
 import { drawCheckRun } from "./steps.ts";
 import type { Tell } from "./workers-list.ts";
@@ -85,6 +85,12 @@ export function registerWorkersCommand(pi: ExtensionAPI, pool: Pool, tell: Tell,
   pi.registerCommand("workers", {
     description: "List the workers; read, message, stop or undo one",
     getArgumentCompletions(prefix) {
+      const typed = prefix.trimStart().toLowerCase();
+      const command = commands.find(({ name }) => typed.startsWith(`${name} `));
+      if (command) {
+        const words = completeArguments(command, typed.slice(command.name.length));
+        return asSuggestions(words.map((word) => `${command.name} ${word}`));
+      }
       const workers = outcomesIn([...(tree?.getEntries() ?? []), ...pool.ownTree.getEntries()]).keys();
       const forms = completeWorkers(
         prefix,
@@ -92,7 +98,7 @@ export function registerWorkersCommand(pi: ExtensionAPI, pool: Pool, tell: Tell,
         [...pool.running.keys()],
         commands.map(({ name }) => name),
       );
-      return forms.length > 0 ? forms.map((value) => ({ value, label: value.trim() })) : null;
+      return asSuggestions(forms);
     },
     async handler(args, ctx) {
       const [, word = "", rest = ""] = /^(\S+)\s*(.*)$/s.exec(args.trim()) ?? [];

@@ -233,7 +233,7 @@ async function browse(scope: CommandScope, opened?: WorkerRow): Promise<WorkerRo
 
 const FORM = /^(?:(stop|send|undo|jump)\s+)?(w\d+)(?:\s+(.*))?$/is;
 const USAGE =
-  "Use /workers, /workers w2, /workers stop|undo|jump w2, /workers undo|redo|check, or /workers send w2 <text>.";
+  "Use /workers, /workers w2, /workers stop|undo|jump w2, /workers undo|redo|check|plan|run|diff|review, or /workers send w2 <text>.";
 
 async function say({ ctx }: CommandScope, text: string, failed = false): Promise<void> {
   if (failed) notify(ctx, plain(text), "error");

@@ -75,7 +75,7 @@ export function showAlarms(outcome: Outcome, ctx: ExtensionContext): void {
 /** Lets final reports answer the user in place of a request to the trunk's model. Only the trunk has this stage. */
 export function handOff(pi: ExtensionAPI, director: Director): Stage {
   answerInPlace(pi, (history, ctx) => {
-    const call = director.takeCall(history, ctx);
+    const call = director.takeCall(history);
     if (call) return { block: call, marks: { handedOffBy: [] } satisfies HandedOff };
     const answer = findAnswer(history);
     if (!answer) return undefined;

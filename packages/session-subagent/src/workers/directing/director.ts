@@ -21,9 +21,6 @@ export interface Order {
   attachment?: string;
 }
 
-/** Gemini takes this in place of the signature that its own calls carry. */
-const NO_SIGNATURE = "skip_thought_signature_validator";
-
 /** The messages since the trunk's last response. */
 const newsIn = (history: AgentMessage[]): AgentMessage[] =>
   history.slice(history.findLastIndex(({ role }) => role === "assistant") + 1).filter((one) => !isSystemMessage(one));
@@ -61,20 +58,14 @@ export class Director {
   }
 
   /** The call that answers `history`, if the user has ordered one. */
-  takeCall(history: AgentMessage[], ctx: ExtensionContext): ToolCall | undefined {
+  takeCall(history: AgentMessage[]): ToolCall | undefined {
     const order = this.findOrder(history);
     if (!order) return undefined;
     this.waiting = undefined;
     const id = `run_${randomUUID().replaceAll("-", "")}`;
     this.sent.set(id, order);
-    const signature = ctx.model?.api.startsWith("google") ? { thoughtSignature: NO_SIGNATURE } : {};
-    return {
-      type: "toolCall",
-      id,
-      name: SPAWN_TOOLS[order.kind],
-      arguments: { final: true, ...order.args },
-      ...signature,
-    };
+    // Gemini wants a signature only on the calls since the user last spoke, and the trunk is not asked before they speak again.
+    return { type: "toolCall", id, name: SPAWN_TOOLS[order.kind], arguments: { final: true, ...order.args } };
   }
 
   /** Adds to a spawn call what only the order behind it knows. */

@@ -1,10 +1,10 @@
 // The order behind /review: a fresh reader gets the diff and the user's requests, and nothing of how the work was done.
 
-import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { diffOfSession } from "../../files/session-diff.ts";
 import { askGatesToRead, callThroughHooks } from "../../host/hooks.ts";
 import type { FileLog } from "../../store/format.ts";
-import { messagesOn } from "../../store/history.ts";
+import { noticeIn } from "../../store/reader.ts";
 import { textOf } from "../../text/content.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { Order } from "./director.ts";
@@ -16,6 +16,12 @@ Answer with numbered findings, the worst first. Each starts with path:line, and 
 export const runningLogs = ({ running }: Pool): FileLog[] =>
   [...running.values()].flatMap(({ parent, isolation, activity }) => (!parent && !isolation && activity.fileLog) || []);
 
+/** A notice tells what the user sent straight to a worker, or undid. */
+function usersWordsIn(entry: SessionEntry): string[] {
+  if (entry.type === "message") return entry.message.role === "user" ? [textOf(entry.message.content)] : [];
+  return entry.type === "custom_message" && noticeIn(entry) ? [textOf(entry.content)] : [];
+}
+
 /** Undefined if nothing has changed. The diff passes the user's gates and hooks, as it would if a tool had sent it. */
 export async function orderReview(pool: Pool, ctx: ExtensionContext, focus: string): Promise<Order | undefined> {
   const mayShow = async (path: string): Promise<boolean> =>
@@ -25,9 +31,10 @@ export async function orderReview(pool: Pool, ctx: ExtensionContext, focus: stri
   const execute = async () => ({ content: [{ type: "text" as const, text: diff }], details: undefined });
   const { content } = await callThroughHooks(ctx, { name: "diff", execute }, {}, {});
 
-  const requests = messagesOn(ctx.sessionManager.getBranch()).flatMap((one) =>
-    one.role === "user" ? `<user>\n${textOf(one.content)}\n</user>` : [],
-  );
+  const requests = ctx.sessionManager
+    .getBranch()
+    .flatMap(usersWordsIn)
+    .map((text) => `<user>\n${text}\n</user>`);
   return {
     kind: "read",
     text: `Review this session's changes.${focus ? ` Focus: ${focus}` : ""}`,

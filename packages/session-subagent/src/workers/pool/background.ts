@@ -4,12 +4,11 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { saverFor } from "../../context/outputs.ts";
-import { host, notify } from "../../host/current.ts";
+import { host } from "../../host/current.ts";
 import { worktreeFolder } from "../../host/paths.ts";
 import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../../store/format.ts";
 import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../../store/reader.ts";
 import { canReceive } from "../../store/visit.ts";
-import { plain } from "../../text/terminal.ts";
 import { resultText } from "../footer.ts";
 import type { Round } from "../state.ts";
 import type { Pool } from "./pool.ts";
@@ -67,6 +66,7 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
     for (let outcome = due.shift(); outcome; outcome = due.shift()) {
       const content = `${headingOf(outcome.worker)}\n${resultText(outcome, saverFor(ctx))}`;
       pi.sendMessage({ customType: ENTRY.report, content, display: true, details: outcome }, options(due.length === 0));
+      pool.events.emit("delivered", outcome, ctx);
     }
   }
 
@@ -82,8 +82,6 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
 
   pool.events.on("end", (round, outcome) => {
     if (!round.isBackground) return;
-    if (outcome.final && !canReceive(round.trunk))
-      notify(round.trunk, plain(`${outcome.worker} answers:\n${outcome.report || outcome.cause}`));
     due.push(outcome);
     void sendWhenAtRest(round.trunk);
   });

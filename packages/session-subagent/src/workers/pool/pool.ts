@@ -51,7 +51,13 @@ function runQueued<T>(queues: LimitFunction[], signal: AbortSignal, job: () => P
 }
 
 export class Pool {
-  readonly events = new EventEmitter<{ spawn: [Round]; end: [Round, Outcome]; progress: [Progress] }>();
+  readonly events = new EventEmitter<{
+    spawn: [Round];
+    end: [Round, Outcome];
+    progress: [Progress];
+    /** A background report has entered the trunk. */
+    delivered: [Outcome, ExtensionContext];
+  }>();
   /** Holds the branches when no orchestrator offers the session's own tree. */
   readonly ownTree = SessionManager.inMemory();
   readonly failedModels = new FailedModels();
