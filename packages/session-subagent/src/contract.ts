@@ -25,6 +25,9 @@ export const NEVER_FOR_READERS = ["edit", "write", SPAWN_TOOLS.write, SPAWN_TOOL
 /** They reach only active tools, so whoever restricts a session leaves them active. */
 export const GATEWAY_TOOLS = ["search_tools", "describe_tools", "execute_tool"];
 
+/** Only workers have this tool, and they need no grant for it. */
+export const ASK_USER = "ask_user";
+
 export const TOOL_LISTS = ["common", "readExtra", "writeExtra", "mainExtra"] as const;
 export type ToolList = (typeof TOOL_LISTS)[number];
 

@@ -17,6 +17,7 @@ const ALIASES = new Map([
   ["list", ["ls"]],
   ["multiedit", ["edit"]],
   ["todowrite", ["task"]],
+  ["askuserquestion", ["ask_user"]],
   ["skill", ["get_skill_detail"]],
   ["agent", Object.values(SPAWN_TOOLS)],
 ]);
@@ -85,7 +86,10 @@ export function narrowTools(
   };
 }
 
-export function findUnknownTools({ tools = [], disallowedTools = [] }: Role, registered: string[]): string[] {
+export function findUnknownTools(
+  { tools = [], disallowedTools = [] }: Pick<Role, "tools" | "disallowedTools">,
+  registered: string[],
+): string[] {
   const known = [...registered, "get_skill_detail"];
   return [...tools, ...disallowedTools].filter((entry) => select(translate(entry), known).length === 0);
 }

@@ -2,6 +2,7 @@
 
 import picomatch from "picomatch";
 import {
+  ASK_USER,
   GATEWAY_TOOLS,
   HOLDERS,
   type Holder,
@@ -26,7 +27,7 @@ export const OUR_TOOLS = [
   ...Object.values(SPAWN_TOOLS),
   "get_skill_detail",
 ];
-const DIRECT_TOOLS = new Set([...OUR_TOOLS, ...GATEWAY_TOOLS, ...BUILT_IN_TOOLS, ...DISCOVERY_TOOLS]);
+const DIRECT_TOOLS = new Set([...OUR_TOOLS, ASK_USER, ...GATEWAY_TOOLS, ...BUILT_IN_TOOLS, ...DISCOVERY_TOOLS]);
 
 /** Neither ours nor pi's, so it may be offered on demand. */
 export const isExtraTool = (name: string): boolean => !DIRECT_TOOLS.has(name);
@@ -136,6 +137,12 @@ export function mayGetTool(kind: Kind, tools: Settings["tools"], prefix: string)
   });
 }
 
+/** For a tool that workers have without a grant. A full worker goes by a write worker's lists. */
+export function isTakenFrom(kind: Kind, tool: string, tools: MergedTools): boolean {
+  const holder = kind === "read" ? "read" : "write";
+  return judgeOf(holder, tools)(tool) === false || tools[EXTRA_LIST[holder]].isWithheld?.(tool) === true;
+}
+
 export function isTakenAway(tool: string, tools: MergedTools): boolean {
   if (TOOL_LISTS.some((list) => tools[list].isWithheld?.(tool))) return true;
   const entries = TOOL_LISTS.flatMap((list) => tools[list].value);
@@ -144,7 +151,7 @@ export function isTakenAway(tool: string, tools: MergedTools): boolean {
 
 /** One warning for each name in a file that matches no tool, or that asks for what a read worker never gets. */
 export function findUnmatched(tools: MergedTools, registered: string[]): string[] {
-  const known = [...registered, ...SEARCH_TOOLS, "get_skill_detail"];
+  const known = [...registered, ...SEARCH_TOOLS, "get_skill_detail", ASK_USER];
   const warnings = new Map<string, string>();
   for (const { name, file } of TOOL_LISTS.flatMap((list) => tools[list].written ?? [])) {
     const matches = matcherOf(name);

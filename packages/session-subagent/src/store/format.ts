@@ -95,6 +95,8 @@ export interface Start {
   final?: boolean;
   /** This round is shown the tools of both kinds, so that read and write rounds share one cache. */
   isShared?: boolean;
+  /** It began while the user was planning, so it is a read round whatever was asked for. */
+  isPlanned?: boolean;
   /** The change that put this round's step of the plan in progress. */
   step?: StepChange;
   /** What its task message said about the other workers that were running. */

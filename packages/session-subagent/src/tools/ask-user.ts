@@ -3,10 +3,10 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
+import { ASK_USER } from "../contract.ts";
 import { dropBlanks } from "../host/tools.ts";
 import { plain, plainLine } from "../text/terminal.ts";
 
-export const ASK_USER = "ask_user";
 const OWN_WORDS = "Type an answer…";
 
 const parameters = Type.Object({
@@ -17,10 +17,16 @@ const parameters = Type.Object({
 /** Resolves to undefined if the user closes it. The options are numbered, so that no two look alike. */
 async function showPicker({ ui }: ExtensionContext, question: string, options: string[]): Promise<string | undefined> {
   const labels = options.map((option, at) => `${at + 1}. ${plainLine(option)}`);
-  const picked = labels.length > 0 ? await ui.select(plain(question), [...labels, OWN_WORDS]) : OWN_WORDS;
-  if (picked === OWN_WORDS) return (await ui.input(plain(question)))?.trim() || undefined;
-  // Over RPC, a client may answer in words of its own.
-  return picked && (options[labels.indexOf(picked)] ?? picked);
+  const type = async (): Promise<string | undefined> => (await ui.input(plain(question)))?.trim() || undefined;
+  if (labels.length === 0) return type();
+  for (;;) {
+    const picked = await ui.select(plain(question), [...labels, OWN_WORDS]);
+    // Over RPC, a client may answer in words of its own.
+    if (picked !== OWN_WORDS) return picked && (options[labels.indexOf(picked)] ?? picked);
+    // With nothing typed, the options come back.
+    const typed = await type();
+    if (typed) return typed;
+  }
 }
 
 const withOptions = (question: string, options: string[]): string =>
@@ -39,7 +45,11 @@ export function createAskUserTool(
     async execute(_id, { question, options = [] }, _signal, _onUpdate, ctx) {
       const whole = withOptions(question, options);
       const answer = ctx.hasUI ? await (waitInSight(whole) ?? showPicker(ctx, question, options)) : undefined;
-      const text = answer ? `The user answered: ${answer}` : "The answer will come as your next task.";
+      // The model never saw the options' numbers. A number may also be meant as itself, so it gets both.
+      const option = /^\d+$/.test(answer ?? "") && !options.includes(answer ?? "") && options[Number(answer) - 1];
+      const text = answer
+        ? `The user answered: ${answer}${option ? ` (option ${answer} was: ${option})` : ""}`
+        : "The answer will come as your next task.";
       return { content: [{ type: "text", text }], details: { unanswered: answer ? undefined : whole } };
     },
   });

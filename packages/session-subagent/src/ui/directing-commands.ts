@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
-import { isPlanning, planOf } from "../workers/directing/plan.ts";
+import { isPlanning, planStateOf } from "../workers/directing/plan.ts";
 import { listTargets } from "../workers/directing/send.ts";
 import { isPlain } from "../workers/mode.ts";
 import type { Command } from "./commands.ts";
@@ -13,7 +13,7 @@ const planActions = lazy(() => import("./plan-actions.ts"));
 const runActions = lazy(() => import("./run-actions.ts"));
 const diffScreen = lazy(() => import("./diff-screen.ts"));
 
-const PLAN_STATUS = { planning: "planning: nothing is changed", approved: "plan approved", off: undefined };
+const PLAN_STATUS = { planning: "[planning: nothing is changed]", approved: "[plan approved]", off: undefined };
 
 export function createDirectingCommands(pi: ExtensionAPI, scope: Omit<CommandScope, "ctx">): Command[] {
   let session: ExtensionContext | undefined;
@@ -22,7 +22,7 @@ export function createDirectingCommands(pi: ExtensionAPI, scope: Omit<CommandSco
 
   function showStatus(ctx: ExtensionContext): void {
     session = ctx;
-    if (ctx.hasUI) ctx.ui.setStatus("plan", isPlain(pi, ctx) ? undefined : PLAN_STATUS[planOf(ctx)?.state ?? "off"]);
+    if (ctx.hasUI) ctx.ui.setStatus("plan", isPlain(pi, ctx) ? undefined : PLAN_STATUS[planStateOf(ctx)]);
   }
   pi.on("session_start", (_event, ctx) => showStatus(ctx));
   pi.on("session_tree", (_event, ctx) => showStatus(ctx));
@@ -33,7 +33,8 @@ export function createDirectingCommands(pi: ExtensionAPI, scope: Omit<CommandSco
   pi.on("session_shutdown", () => choice.abort());
   host.onPromptEnd(pi, () => {
     const ctx = session;
-    if (!ctx?.hasUI || !isPlanning(ctx) || isPlain(pi, ctx)) return;
+    if (!ctx?.hasUI || !isPlanning(pi, ctx)) return;
+    choice.abort();
     choice = new AbortController();
     const { signal } = choice;
     // It is not awaited, since the prompt is not over until its listeners are. It fails only if the session has gone.

@@ -5,13 +5,13 @@ import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { answer, notify } from "../host/current.ts";
 import { promptTrunk } from "../host/session.ts";
 import { canReceive } from "../store/visit.ts";
+import { plain } from "../text/terminal.ts";
 import {
   askToCarryOut,
-  findLatestAnswer,
-  isPlanning,
+  findPlanOnOffer,
   PLANNING_BEGINS,
   PLANNING_ENDS,
-  planOf,
+  planStateOf,
   storePlan,
 } from "../workers/directing/plan.ts";
 import { isPlain } from "../workers/mode.ts";
@@ -33,37 +33,48 @@ function approve({ pool, ctx }: Scope, plan: string, isEdited: boolean, onChange
 export async function runPlanCommand(scope: Scope, args: string, onChange: () => void): Promise<void> {
   const { pool, ctx, tell } = scope;
   const word = args.toLowerCase();
+  const state = planStateOf(ctx);
   if (word === "off") {
-    if ((planOf(ctx)?.state ?? "off") === "off") return answer(ctx, "There is no plan.");
+    if (state === "off") return answer(ctx, "There is no plan.");
     storePlan(pool.trunkPi, "off");
     onChange();
     return tell(ctx, PLANNING_ENDS);
   }
   if (isPlain(pool.trunkPi, ctx)) return notify(ctx, "There is no planning in plain mode.", "error");
   if (word === "go") {
-    const plan = isPlanning(ctx) && canReceive(ctx) ? findLatestAnswer(ctx) : undefined;
+    if (state === "planning" && !canReceive(ctx))
+      return notify(ctx, "The plan is not there yet. Approve it once the answer has come.", "error");
+    const plan = state === "planning" ? findPlanOnOffer(ctx) : undefined;
     if (plan) return approve(scope, plan, false, onChange);
     return notify(ctx, "There is no finished plan to approve. Usage: /plan [request], /plan go or /plan off", "error");
   }
 
-  if (!isPlanning(ctx)) {
+  if (state !== "planning") {
     storePlan(pool.trunkPi, "planning");
     onChange();
     tell(ctx, PLANNING_BEGINS);
   }
   if (args) await detach(ctx, promptTrunk(ctx, args));
-  else await answer(ctx, "Planning: nothing is changed until /plan go or /plan off.");
+  // On a screen, the notice that planning has begun says the same.
+  else if (state === "planning" || !ctx.hasUI)
+    await answer(ctx, "Planning: nothing is changed until /plan go or /plan off.");
 }
 
 export async function offerChoice(scope: Scope, signal: AbortSignal, onChange: () => void): Promise<void> {
   const { ctx } = scope;
   while (!signal.aborted && !canReceive(ctx)) await sleep(POLL_MS);
-  const plan = signal.aborted ? undefined : findLatestAnswer(ctx);
+  const plan = signal.aborted ? undefined : findPlanOnOffer(ctx);
   if (!plan) return;
   // A dialog would take the Enter that was meant for the user's next message as an approval.
   if (ctx.ui.getEditorText()) return notify(ctx, "/plan go carries this plan out.");
-  const picked = await ctx.ui.select("What now?", [CARRY_OUT, EDIT, GO_ON], { signal });
-  const approved =
-    picked === EDIT ? (await ctx.ui.editor("Edit the plan", plan))?.trim() : picked === CARRY_OUT && plan;
-  if (approved && !signal.aborted) await approve(scope, approved, approved !== plan, onChange);
+  // Leaving the editor with Esc, or empty, leads back to the choice.
+  while (!signal.aborted) {
+    const picked = await ctx.ui.select("What now?", [CARRY_OUT, EDIT, GO_ON], { signal });
+    if (picked !== CARRY_OUT && picked !== EDIT) return;
+    const approved =
+      picked === EDIT
+        ? (await ctx.ui.editor("Edit the plan, and submit it to carry it out", plain(plan)))?.trim()
+        : plan;
+    if (approved && !signal.aborted) return approve(scope, approved, approved !== plan, onChange);
+  }
 }

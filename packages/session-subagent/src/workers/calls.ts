@@ -27,6 +27,7 @@ import { watchFiles } from "../files/hooks.ts";
 import type { Tracker } from "../files/tracking.ts";
 import { writableTree } from "../host/tree.ts";
 import { enforceReadOnly } from "../readonly/enforce.ts";
+import { readOnlyFor } from "../readonly/modes.ts";
 import { isSpawnTool } from "../store/reader.ts";
 import { listFolders } from "../tools/folders.ts";
 import { gateGitTools } from "../tools/git-gates.ts";
@@ -64,9 +65,7 @@ interface Surroundings {
 /** Last, so that the user's gates see the call as the model wrote it. */
 export function afterUsersHooks(round: Round, { scope, settings, tracker, search }: Surroundings): ExtensionFactory[] {
   const { start, trunk, isolation } = round;
-  const isReadOnly =
-    (start.kind === "read" || start.role?.isReadOnly === true) &&
-    settings.readOnly.value.some((mode) => mode !== "prompt");
+  const readOnly = readOnlyFor(start, settings);
   const runs: Runs = new Map();
   return [
     // 5. An isolated worker's paths into the user's folder are turned towards its own copy.
@@ -81,10 +80,10 @@ export function afterUsersHooks(round: Round, { scope, settings, tracker, search
       // 9. A saved output that the call names, and that is gone, is written again.
       restoreOutputs(pi, trunk);
       // 10. A read worker's command is checked, or sandboxed. Every worker's bash tells the status of each stage.
-      if (isReadOnly) enforceReadOnly(pi, settings, (open) => replaceBash(pi, runs, open));
+      if (readOnly) enforceReadOnly(pi, { ...settings, readOnly }, (open) => replaceBash(pi, runs, open));
       else replaceBash(pi, runs);
       // 11. The state of the files is recorded. A write over a change that the worker has not seen is refused.
-      watchFiles(pi, tracker, round, isReadOnly);
+      watchFiles(pi, tracker, round, readOnly !== undefined);
       // 12. A command's start is noted, to tell its changes from earlier ones.
       watchCommands(pi, round, tracker.timelineOf(round.cwd), runs);
 

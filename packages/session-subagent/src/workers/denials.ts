@@ -10,7 +10,7 @@ import { oneLine, textOf } from "../text/content.ts";
 import type { Round } from "./state.ts";
 
 /** The arguments that say most about a call, best first. */
-const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name"];
+const SUBJECTS = ["command", "query", "pattern", "path", "file_path", "task", "id", "action", "name", "question"];
 const CALL_LENGTH = 120;
 const REASON_LENGTH = 200;
 const NOT_ITS_TOOL = "not one of its tools";

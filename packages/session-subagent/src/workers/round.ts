@@ -15,6 +15,7 @@ import { endsBranch, handedOffBy, outcomeIn } from "../store/reader.ts";
 import { oneLine, textOf } from "../text/content.ts";
 import { describeMoveOut } from "./briefing/briefing.ts";
 import { climb, type Ladder, type Reply } from "./check/ladder.ts";
+import { isPlanning } from "./directing/plan.ts";
 import { chooseModels, type FailedModels, isProvidersFault, modelName } from "./models.ts";
 import { secondsOf } from "./progress.ts";
 import { findReport } from "./report.ts";
@@ -49,10 +50,11 @@ export async function runRound(round: Round, needs: Needs): Promise<SpawnDetails
     // The models are ordered only now, since one may have failed while the round waited in the queue.
     return ask(round, needs, talk, heard, round.prompt, needs.failedModels.putLast(chooseModels(round)));
   });
+  const reported = isPlanning(needs.ladder.trunkPi, round.trunk) ? yieldToPlanning(round, first) : first;
   const applied =
     round.start.worktree && round.isolation
-      ? await leaveIsolation(round, round.isolation, first, needs.tracker)
-      : first;
+      ? await leaveIsolation(round, round.isolation, reported, needs.tracker)
+      : reported;
 
   // The check runs on what the worker changed. A failure goes back to the worker, and then to a stronger model.
   const reply = await climb(round, applied, {
@@ -96,6 +98,13 @@ async function awaitReport(
   // In a worker, the only response that no model writes is its unanswered question.
   const question = handedOffBy(end) && end && { report: textOf(end.content), isQuestion: true };
   return { ...judge(round, failure, end?.stopReason === "length"), report, ...question };
+}
+
+/** Planning may begin while a worker writes. Its clone is then not applied and its check not run, as both change files. */
+function yieldToPlanning(round: Round, reply: Reply): Reply {
+  if (round.start.kind === "read" || reply.status === "failed" || reply.status === "stopped") return reply;
+  round.check = undefined;
+  return { ...reply, status: "stopped", cause: "the user began planning" };
 }
 
 async function enterIsolation(round: Round, name: string, tracker: Tracker): Promise<void> {

@@ -3,16 +3,16 @@
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/role-grants.ts";
 import type { SettingsStore } from "../config/settings.ts";
-import { isTakenAway, mayGetTool, OUR_TOOLS, toolsOf } from "../config/tools.ts";
+import { isTakenAway, isTakenFrom, mayGetTool, OUR_TOOLS, toolsOf } from "../config/tools.ts";
 import { withSkillTool } from "../context/skills.ts";
-import { type Kind, SPAWN_TOOLS } from "../contract.ts";
+import { ASK_USER, type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { lineage } from "../files/tracking.ts";
 import { awaitServers } from "../host/session.ts";
 import { availableTools, EDITORS, isMcpTool, SHELLS } from "../host/tools.ts";
+import { readOnlyFor } from "../readonly/modes.ts";
 import type { Start } from "../store/format.ts";
 import { isSpawnTool } from "../store/reader.ts";
 import { oneLine } from "../text/content.ts";
-import { ASK_USER } from "../tools/ask-user.ts";
 import { gatewayToolsOf } from "../tools/gateway.ts";
 import { isPlanning, WHILE_PLANNING } from "./directing/plan.ts";
 import { isPlain } from "./mode.ts";
@@ -26,6 +26,9 @@ const isBanned = (name: string, round: Round): boolean =>
   lineage(round).some(
     ({ start: { role } }) => role && narrowTools({ ...role, tools: undefined }, [name], []).tools.length === 0,
   );
+
+/** Every worker has `ask_user` without a grant, so a role that names it lacks nothing. */
+const namesAskUser = (entry: string): boolean => findUnknownTools({ tools: [entry] }, [ASK_USER]).length === 0;
 
 const kindsOf = ({ isShared, kind }: Start): Kind[] => (isShared ? ["read", "write"] : [kind]);
 
@@ -86,7 +89,9 @@ export class Toolset {
       this.allowedByRole(round, kind, remarks).filter((name) => !isBanned(name, round) && !lost.includes(name));
     const own = toolsAs(start.kind, notes);
     const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsAs(kind, [])) : own;
-    const mayAsk = !isTakenAway(ASK_USER, this.settings(round.trunk).tools) && !isBanned(ASK_USER, round);
+    const mayAsk =
+      !isBanned(ASK_USER, round) &&
+      !kindsOf(start).some((kind) => isTakenFrom(kind, ASK_USER, this.settings(round.trunk).tools));
     const added = [...new Set([...shown, ...(mayAsk ? [ASK_USER] : [])])].filter((name) => !tools.shown.includes(name));
     tools.shown.push(...added);
     tools.barred.push(...added.filter((name) => !own.includes(name) && name !== ASK_USER));
@@ -101,8 +106,9 @@ export class Toolset {
     const isWritingOff = !available.includes(SPAWN_TOOLS.write) && this.registered().includes(SPAWN_TOOLS.write);
     const mayWrite = (): boolean =>
       start.kind !== "read" && (SHELLS.includes(tool) || !this.granted("read", trunk).includes(tool));
-    // Planning may begin while a worker writes.
-    if (isPlanning(trunk) && !isPlain(this.pi, trunk) && mayWrite()) return `${WHILE_PLANNING} Report now.`;
+    // Planning may begin while a worker writes, or while it reads with a shell that nothing restrains.
+    const isOpenShell = SHELLS.includes(tool) && !readOnlyFor(start, this.settings(trunk));
+    if (isPlanning(this.pi, trunk) && (mayWrite() || isOpenShell)) return `${WHILE_PLANNING} Report now.`;
     const isOff = !available.includes(tool) || (isWritingOff && mayWrite());
     return isOff
       ? `One of the user's extensions has switched ${tool} off. Say in your report what is needed.`
@@ -137,8 +143,9 @@ export class Toolset {
     if (!role) return granted;
     const list = (entries: string[]): string => oneLine(entries.join(", ").replace(/\p{Cc}/gu, "?"), QUOTED_LENGTH);
     const { tools, missing } = narrowTools(role, granted, this.findStandIns(kind, trunk, granted));
-    if (missing.length > 0) notes.push(`Its role names tools that it did not get: ${list(missing)}`);
-    const unknown = findUnknownTools(role, this.registered());
+    const lacking = missing.filter((entry) => !namesAskUser(entry));
+    if (lacking.length > 0) notes.push(`Its role names tools that it did not get: ${list(lacking)}`);
+    const unknown = findUnknownTools(role, [...this.registered(), ASK_USER]);
     if (unknown.length > 0)
       this.settings.tell(trunk, [`The role "${role.name}" names tools that pi does not have: ${list(unknown)}.`]);
     return tools;

@@ -154,8 +154,6 @@ function fitTask(text: string, { room, save, onCut }: Bounds): string {
 }
 
 interface Opening {
-  /** The user is planning. */
-  isPlanned?: boolean;
   attachment?: string;
   /** The command that will judge its changes. */
   check?: string;
@@ -175,7 +173,7 @@ export function writePrompt({ last }: Worker, start: Start, opening: Opening): P
   const parts = [
     news?.text,
     describeTerms(start, last?.start, cwd),
-    opening.isPlanned && WHILE_PLANNING,
+    start.isPlanned && WHILE_PLANNING,
     opening.check &&
       `This check runs when you report. The user sees its result, and a failure comes back to you, so you need not run it or tests that it covers: ${opening.check}`,
     withRole(headedTask(start.worker, task), last ? undefined : start.role),

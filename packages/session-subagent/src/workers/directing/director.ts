@@ -8,6 +8,7 @@ import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Kind, SPAWN_TOOLS } from "../../contract.ts";
 import { promptTrunk } from "../../host/session.ts";
 import { isSystemMessage } from "../../host/tree.ts";
+import { ENTRY } from "../../store/format.ts";
 import { handedOffBy, outcomeOfResult } from "../../store/reader.ts";
 import type { SpawnCall } from "../state.ts";
 
@@ -28,7 +29,9 @@ const newsIn = (history: AgentMessage[]): AgentMessage[] =>
 /** If the trunk's last answer was one worker's question, the user's next prompt is for that worker. */
 function findReply(history: AgentMessage[]): Pick<Order, "kind" | "args"> | undefined {
   const [worker, ...others] = handedOffBy(history.findLast(({ role }) => role === "assistant")) ?? [];
-  if (!worker || others.length > 0) return undefined;
+  // After a command such as /plan or /undo, the user has turned to something else, so the trunk decides.
+  const hasMovedOn = newsIn(history).some((one) => one.role === "custom" && one.customType === ENTRY.notice);
+  if (!worker || others.length > 0 || hasMovedOn) return undefined;
   const result = history.findLast((one) => one.role === "toolResult" && outcomeOfResult(one));
   const outcome = result?.role === "toolResult" ? outcomeOfResult(result) : undefined;
   return outcome?.isQuestion ? { kind: outcome.kind, args: { resume: worker } } : undefined;

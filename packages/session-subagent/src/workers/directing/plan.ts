@@ -3,42 +3,56 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { Stage } from "../../context/stage.ts";
+import { bindsThinking, withoutThinking } from "../../context/thinking.ts";
 import { GATEWAY_TOOLS, ONLY_ASKED } from "../../contract.ts";
 import { SHELLS } from "../../host/tools.ts";
 import { isSystemMessage } from "../../host/tree.ts";
 import { FORMAT_VERSION, PLAN_ENTRY, type PlanState } from "../../store/format.ts";
 import { currentPath, foldPath, messagesOn } from "../../store/history.ts";
-import { isSpawnTool, readStored } from "../../store/reader.ts";
+import { handedOffBy, isSpawnTool, outcomeOfResult, readStored } from "../../store/reader.ts";
 import { textOf } from "../../text/content.ts";
 import { isPlain } from "../mode.ts";
 
-const foldPlan = foldPath<{ latest?: PlanState & { id: string; at: number } }>(
-  () => ({}),
-  (fold, entry) => {
+/** A `PlanState`, and the time from which it held. */
+type Period = PlanState & { since: number };
+
+const periodsOn = foldPath<Period[]>(
+  () => [],
+  (periods, entry) => {
     const stored = entry.type === "custom" && entry.customType === PLAN_ENTRY && readStored<PlanState>(entry.data);
-    if (stored) fold.latest = { ...stored, id: entry.id, at: Date.parse(entry.timestamp) };
+    if (stored) periods.push({ ...stored, since: Date.parse(entry.timestamp) });
   },
 );
 
 /** Where planning stands at the trunk's place in the tree. */
-export const planOf = (trunk: ExtensionContext): ReturnType<typeof foldPlan>["latest"] =>
-  foldPlan(trunk.sessionManager).latest;
+export const planStateOf = (trunk: ExtensionContext): PlanState["state"] =>
+  periodsOn(trunk.sessionManager).at(-1)?.state ?? "off";
 
-export const isPlanning = (trunk: ExtensionContext): boolean => planOf(trunk)?.state === "planning";
+/** Whether nothing may write. `pi` is the trunk's. */
+export const isPlanning = (pi: ExtensionAPI, trunk: ExtensionContext): boolean =>
+  planStateOf(trunk) === "planning" && !isPlain(pi, trunk);
 
 export function storePlan(pi: ExtensionAPI, state: PlanState["state"], text?: string): void {
   pi.appendEntry<PlanState>(PLAN_ENTRY, { version: FORMAT_VERSION, state, text });
 }
 
-/** The trunk's latest whole answer. While planning, that is the plan on offer, even if it came just before. */
-export function findLatestAnswer(trunk: ExtensionContext): string | undefined {
-  const last = messagesOn(currentPath(trunk.sessionManager)).findLast(({ role }) => role === "assistant");
-  return (last?.role === "assistant" && last.stopReason === "stop" && textOf(last.content).trim()) || undefined;
+/**
+ * The trunk's latest answer, even if it came just before planning began. An answer that was cut off is no plan, and
+ * neither is a worker's question or failure that was passed on.
+ */
+export function findPlanOnOffer(trunk: ExtensionContext): string | undefined {
+  const messages = messagesOn(currentPath(trunk.sessionManager));
+  const last = messages.findLast(({ role }) => role === "assistant");
+  if (last?.role !== "assistant" || last.stopReason !== "stop") return undefined;
+  const outcomes = messages.flatMap((one) => (one.role === "toolResult" && outcomeOfResult(one)) || []);
+  const passedOn = handedOffBy(last)?.map((worker) => outcomes.findLast((one) => one.worker === worker));
+  const isFinished = !passedOn || (passedOn.length > 0 && passedOn.every((one) => !one?.isQuestion && !one?.cause));
+  return (isFinished && textOf(last.content).trim()) || undefined;
 }
 
 export const PLANNING_BEGINS =
-  "The user has begun planning. Until they end it, nothing can be changed: investigate, and answer a request for work with a plan of numbered steps.";
-export const PLANNING_ENDS = "The user has ended planning, and no plan is in force.";
+  "Planning has begun. Until /plan go or /plan off, nothing can be changed, and a request for work is investigated and answered with a plan of numbered steps.";
+export const PLANNING_ENDS = "Planning is over, and no plan is in force.";
 export const WHILE_PLANNING = "The user is planning, so nothing may be changed yet.";
 
 /** The prompt that starts the work. `edited` is the plan, if the user has changed it. */
@@ -51,7 +65,7 @@ export const askToCarryOut = (edited?: string): string =>
 export function keepTrunkFromWriting(pi: ExtensionAPI, readersTools: (ctx: ExtensionContext) => string[]): void {
   pi.on("tool_call", (call, ctx) => {
     const { toolName } = call;
-    if (ONLY_ASKED in call || !isPlanning(ctx) || isPlain(pi, ctx)) return undefined;
+    if (ONLY_ASKED in call || !isPlanning(pi, ctx)) return undefined;
     const onlyLooks = !SHELLS.includes(toolName) && [...readersTools(ctx), ...GATEWAY_TOOLS].includes(toolName);
     if (onlyLooks || isSpawnTool(toolName)) return undefined;
     return { block: true, reason: `${WHILE_PLANNING} To look with a shell, use a read worker.` };
@@ -62,23 +76,42 @@ const textIn = (message: AgentMessage): string =>
   "summary" in message ? message.summary : "content" in message ? textOf(message.content) : "";
 
 /**
- * Adds the approved plan to a history that does not hold it, as after a compaction or for a `fresh` worker.
- * It goes before the first message since the approval. That place never moves, so the cache holds.
+ * The index at which a history needs the plan of `period`, if it does not hold it already. That is before the first
+ * message since the approval. Later messages have no say, so the pin never moves and the cache holds.
  */
+function findPlace(messages: AgentMessage[], { text, since }: Period): number | undefined {
+  if (!text) return undefined;
+  const first = messages.findIndex(
+    (one) => one.timestamp >= since && one.role !== "toolResult" && !isSystemMessage(one),
+  );
+  const place = first < 0 ? messages.length : first;
+  const known = messages.slice(0, messages[place]?.role === "assistant" ? place : place + 1);
+  return known.some((one) => one.role !== "toolResult" && textIn(one).includes(text)) ? undefined : place;
+}
+
+/** Some models' thinking is signed together with all before it, so it must go when a pin that it followed does. */
+function dropThinkingAfterPin(messages: AgentMessage[], ended: Period, until: number): void {
+  for (const message of messages.slice(findPlace(messages, ended) ?? messages.length)) {
+    if (message.role === "assistant" && message.timestamp < until && bindsThinking(message))
+      message.content = withoutThinking(message).content;
+  }
+}
+
+/** Adds the approved plan to a history that does not hold it, as after a compaction or for a `fresh` worker. */
 export function pinPlan(trunkOf: (ctx: ExtensionContext) => ExtensionContext): Stage {
   return {
     history(messages, ctx) {
-      const { text, at = 0 } = planOf(trunkOf(ctx)) ?? {};
-      if (!text || messages.some((one) => one.role !== "toolResult" && textIn(one).includes(text))) return undefined;
-      const place = messages.findIndex(
-        (one) => one.timestamp >= at && one.role !== "toolResult" && !isSystemMessage(one),
-      );
-      const pinned: AgentMessage = {
-        role: "user",
-        content: `# The plan that the user approved\n${text}`,
-        timestamp: at,
-      };
-      return messages.toSpliced(place < 0 ? messages.length : place, 0, pinned);
+      let current: Period | undefined;
+      for (const next of periodsOn(trunkOf(ctx).sessionManager)) {
+        if (current) dropThinkingAfterPin(messages, current, next.since);
+        current = next;
+      }
+      if (!current) return undefined;
+      const place = findPlace(messages, current);
+      const content = `# The plan that the user approved\n${current.text}`;
+      return place === undefined
+        ? messages
+        : messages.toSpliced(place, 0, { role: "user", content, timestamp: current.since });
     },
   };
 }

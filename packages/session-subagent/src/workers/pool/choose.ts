@@ -144,6 +144,8 @@ function findNamed(pool: Roster, trunk: ExtensionContext, name: string, kind: Ki
     if (!known.includes(name)) throw new Error(RESUME_TEXT.unknown(name, known.slice(-10)));
     throw new Error(missingFile ? RESUME_TEXT.fileGone(name, missingFile) : RESUME_TEXT.notStored(name));
   }
+  // The answer to its question continues its last task, which may have been a read task of a worker that also writes.
+  if (worker.last?.start.kind === kind && outcomesIn(worker.past).get(name)?.isQuestion) return { ...worker, kind };
   // Otherwise a read spawn could resume a write worker, and so get past an extension that blocks the write spawn tool.
   if (higherKind(kind, worker.kind) !== kind) throw new Error(RESUME_TEXT.otherKind(name, SPAWN_TOOLS[worker.kind]));
   return worker;

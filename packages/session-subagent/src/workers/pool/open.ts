@@ -8,7 +8,7 @@ import { type Kind, SPAWN_TOOLS } from "../../contract.ts";
 import { FORMAT_VERSION, type Start } from "../../store/format.ts";
 import { pathTo } from "../../store/history.ts";
 import { beginStep, findStep } from "../../store/notebook.ts";
-import { roundOf } from "../../store/reader.ts";
+import { higherKind, roundOf } from "../../store/reader.ts";
 import { BranchWriter } from "../../store/writer.ts";
 import { blocksOf } from "../../text/content.ts";
 import { writePrompt } from "../briefing/briefing.ts";
@@ -17,22 +17,25 @@ import { boundsFor, CUT_TO_FIT, roomIn, warnOnce, withOrWithoutSaving } from "..
 import { type Origin, readOrigin } from "../briefing/origin.ts";
 import { findCheck } from "../check/check.ts";
 import { Witness } from "../check/witness.ts";
-import { isPlanning } from "../directing/plan.ts";
+import { isPlanning, WHILE_PLANNING } from "../directing/plan.ts";
 import { Inbox } from "../inbox.ts";
 import { Budget, findNear } from "../limits.ts";
-import { isPlain, usableInTrunk } from "../mode.ts";
+import { usableInTrunk } from "../mode.ts";
 import type { Round, SpawnCall } from "../state.ts";
 import { findLimit, reportNow } from "../supervise.ts";
 import type { Worker } from "../worker.ts";
 import { chooseWorker, isAuto, type Roster, workerToResume } from "./choose.ts";
 
 /**
- * A worker resumed by name keeps its kind. Under `auto` it takes the call's, and `isShared` says that it may get both
- * read and write rounds.
+ * A worker resumed by name keeps its kind, unless only planning made it a reader. Under `auto` it takes the call's, and
+ * `isShared` says that it may get both read and write rounds.
  */
 function kindOf(pool: Roster, call: SpawnCall, { kind: own, last }: Worker): Pick<Start, "kind" | "isShared"> {
   const { kind } = call;
-  if (!isAuto(call)) return { kind: own };
+  if (!isAuto(call)) {
+    const named = last?.start.isPlanned ? higherKind(own, kind) : own;
+    return { kind: named, isShared: (last?.start.isShared && named !== "full") || undefined };
+  }
   const usable = usableInTrunk(pool.trunkPi, pool.trunkPi.getActiveTools(), call.parent?.trunk ?? call.ctx);
   const mayAlternate = [SPAWN_TOOLS.read, SPAWN_TOOLS.write].every((tool) => usable.includes(tool));
   const isShared = last ? last.start.isShared || last.start.kind !== kind : mayAlternate && kind !== "full";
@@ -109,8 +112,13 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
   // A worker's parent has to wait for it: nothing could wake it later.
   const isBackground = args.background === true && !parent;
   const usual = kindOf(pool, call, worker);
-  const isPlanned = isPlanning(trunk) && !isPlain(pool.trunkPi, trunk);
-  const [kind, isShared] = [isPlanned ? "read" : usual.kind, usual.isShared];
+  const isPlanned = isPlanning(pool.trunkPi, trunk) || undefined;
+  // Every round of an isolated worker ends by applying its work.
+  if (isPlanned && worker.traits.worktree)
+    throw new Error(`${WHILE_PLANNING} ${worker.name} is isolated, and cannot go on meanwhile. Spawn a new worker.`);
+  const kind = isPlanned ? "read" : usual.kind;
+  // A writer that plans is shown its tools all along, so that its cache lasts into the work.
+  const isShared = usual.isShared || (isPlanned && usual.kind === "write") || undefined;
   const start: Start = {
     version: FORMAT_VERSION,
     worker: worker.name,
@@ -120,6 +128,7 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
     from: origin.path.at(-1)?.id,
     round: worker.last && (worker.last.start.round ?? 1) + 1,
     isShared,
+    isPlanned,
     // Only the trunk has a user to answer, and only while it waits.
     final: call.stronger
       ? parent?.start.final
@@ -140,7 +149,6 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
       entries,
       bounds: within,
       check: check?.command,
-      isPlanned,
       attachment: call.attachment,
     }),
   );
