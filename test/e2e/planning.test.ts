@@ -17,7 +17,7 @@ const filesOf = (pi) => readdirSync(pi.cwd).filter((name) => name !== ".git");
 describe.each(ANY_HOST)("planning on the $name host", (host) => {
   test("nothing writes in off mode under readOnly: prompt, and the planner goes on with its cache", async () => {
     const pi = await setUp(host, {
-      agent: { "subagent.json": { readOnly: "prompt" }, "tools.json": { readExtra: ["+spawn_read_sub_agent"] } },
+      agent: { "subagent.json": { readOnly: "prompt" }, "tools.json": { common: ["+spawn_read_sub_agent"] } },
       script: play({
         trunk: [
           spawn("write", "Begin", { final: true }),
@@ -34,7 +34,7 @@ describe.each(ANY_HOST)("planning on the $name host", (host) => {
     await pi.run("/orchestrator off", "Begin.", "/plan More", "/plan go");
     expect(pi.results("w3")).toHaveLength(1);
     expect(filesOf(pi)).toEqual(["after-1", "after-2", "before"]);
-    expect(["trunk", "w1", "w2"].flatMap((name) => findBreaks(pi.requests(name)))).toEqual([]);
+    expect(["trunk", "w1", "w2"].map((name) => findBreaks(pi.requests(name)))).toEqual([[], [], []]);
   });
 
   test("workers that already run change nothing more: no command, no merge and no check", async () => {
