@@ -169,6 +169,33 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     ]);
   });
 
+  test("beside other work, a review's findings reach the next worker, and a change is undone alone", async () => {
+    const waitFor = (text) => until(() => rpc.notices().find((notice) => notice.includes(text)));
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [handOff(), handOff()],
+        w1: [write("long"), () => waitFor("a:1 FINDING").then(() => ({ text: "Long done." }))],
+        w2: [write("side"), "Side done."],
+        w3: ["1. a:1 FINDING"],
+      }),
+    });
+    const rpc = startRpc(pi);
+    const done = rpc.prompt("Work long.");
+    await until(() => pi.requests("w1")[1]);
+    await rpc.command("/run Add a side file");
+    await waitFor("Side done.");
+    await rpc.command("/review");
+    await done;
+    await until(() => rpc.events.find(({ message }) => message?.details?.worker === "w3"));
+    expect(pi.requests("w3")[0].text).toMatch(/Work long.*Add a side file.*b\/long.*b\/side/s);
+    expect(pi.requests()).toHaveLength(1);
+
+    await rpc.command("/undo");
+    expect([has(pi, "long"), has(pi, "side")]).toEqual([true, false]);
+    await rpc.prompt("fix 1");
+    expect(pi.provider.requests.at(-1).text).toMatch(/a:1 FINDING.*# Task for w\d\nfix 1/s);
+  });
+
   test.skipIf(!hasTmux)("in a terminal: completion, a side answer, and a dialog over /diff", async () => {
     let isDiffOpen = false;
     const pi = await setUp(host, {

@@ -24,7 +24,7 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY/;
 const MAX_FILES = 1000;
 const MAX_LENGTH = 5_000_000;
 
-/** `running` are the logs of the workers that have not ended. */
+/** `running` are the logs of the workers whose reports have not reached the trunk. */
 function findChanges(ctx: ExtensionContext, entries: SessionEntry[], running: FileLog[], isLast: boolean): FileLog[] {
   const undone = undoneIn(entries);
   const standing = piecesOn(ctx.sessionManager.getBranch(), entries).flatMap(({ key, promptId, fileLog }) => {

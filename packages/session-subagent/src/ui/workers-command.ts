@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
+import { ONLY_ASKED } from "../contract.ts";
 import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../store/format.ts";
 import { outcomesIn, readStored } from "../store/reader.ts";
 import { canReceive, isLookingAtBranch } from "../store/visit.ts";
@@ -35,7 +36,8 @@ export function createTell(pi: ExtensionAPI): Tell {
     const message = { customType: ENTRY.notice, content, display: true, details };
     if (content) pi.sendMessage(message, { triggerTurn: false });
   }
-  pi.on("tool_result", (_event, ctx) => (ctx.signal?.aborted ? undefined : flush()));
+  // A call of our own, such as the diff for /review, ends no step of the trunk.
+  pi.on("tool_result", (result, ctx) => (ctx.signal?.aborted || ONLY_ASKED in result ? undefined : flush()));
   // Before a report that has also waited for the user's return starts a run.
   pi.on("session_tree", (_event, ctx) => (isLookingAtBranch(ctx) ? undefined : flush()));
   pi.on("session_shutdown", flush);

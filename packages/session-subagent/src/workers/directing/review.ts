@@ -3,8 +3,8 @@
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { diffOfSession } from "../../files/session-diff.ts";
 import { askGatesToRead, callThroughHooks } from "../../host/hooks.ts";
-import type { FileLog } from "../../store/format.ts";
-import { noticeIn } from "../../store/reader.ts";
+import type { FileLog, Outcome } from "../../store/format.ts";
+import { noticeIn, roundOf, undoneIn } from "../../store/reader.ts";
 import { textOf } from "../../text/content.ts";
 import type { Pool } from "../pool/pool.ts";
 import type { Order } from "./director.ts";
@@ -12,9 +12,18 @@ import type { Order } from "./director.ts";
 const INSTRUCTIONS = `You did not write these changes. Look for faults: wrong behaviour, a request that is not met, a case or a caller that was missed, a test that proves nothing. Read around a change where you need to.
 Answer with numbered findings, the worst first. Each starts with path:line, and says what is wrong and when it shows. Leave out praise and matters of taste. If you find nothing, say so in a line.`;
 
-/** What the trunk's running workers have changed in the user's folder so far. */
-export const runningLogs = ({ running }: Pool): FileLog[] =>
-  [...running.values()].flatMap(({ parent, isolation, activity }) => (!parent && !isolation && activity.fileLog) || []);
+/** The work that the trunk may not have stored yet: its workers that run, and those whose reports wait for it. */
+function pendingWork(pool: Pool, ctx: ExtensionContext): Pick<Outcome, "task" | "final" | "fileLog">[] {
+  const undone = undoneIn(pool.entries(ctx));
+  const running = [...pool.running.values()].filter(({ parent, isolation }) => !parent && !isolation);
+  return [
+    ...pool.undelivered.filter((outcome) => !undone.has(roundOf(outcome))),
+    ...running.map(({ start, activity }) => ({ ...start, fileLog: activity.fileLog })),
+  ];
+}
+
+export const pendingLogs = (pool: Pool, ctx: ExtensionContext): FileLog[] =>
+  pendingWork(pool, ctx).flatMap(({ fileLog }) => fileLog ?? []);
 
 /** A notice tells what the user sent straight to a worker, or undid. */
 function usersWordsIn(entry: SessionEntry): string[] {
@@ -26,15 +35,16 @@ function usersWordsIn(entry: SessionEntry): string[] {
 export async function orderReview(pool: Pool, ctx: ExtensionContext, focus: string): Promise<Order | undefined> {
   const mayShow = async (path: string): Promise<boolean> =>
     !(await askGatesToRead([path], { toolCallId: "review" }, ctx));
-  const diff = await diffOfSession(ctx, { entries: pool.entries(ctx), running: runningLogs(pool), mayShow });
+  const diff = await diffOfSession(ctx, { entries: pool.entries(ctx), running: pendingLogs(pool, ctx), mayShow });
   if (!diff) return undefined;
   const execute = async () => ({ content: [{ type: "text" as const, text: diff }], details: undefined });
   const { content } = await callThroughHooks(ctx, { name: "diff", execute }, {}, {});
 
-  const requests = ctx.sessionManager
-    .getBranch()
-    .flatMap(usersWordsIn)
-    .map((text) => `<user>\n${text}\n</user>`);
+  const sentBeside = pendingWork(pool, ctx).flatMap(({ task, final, fileLog }) => (final && fileLog ? task : []));
+  const stored = ctx.sessionManager.getBranch().flatMap(usersWordsIn);
+  const requests = [...stored, ...sentBeside.filter((task) => !stored.includes(task))].map(
+    (text) => `<user>\n${text}\n</user>`,
+  );
   return {
     kind: "read",
     text: `Review this session's changes.${focus ? ` Focus: ${focus}` : ""}`,

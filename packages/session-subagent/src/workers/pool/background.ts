@@ -55,8 +55,7 @@ function findUndelivered({ sessionManager: tree }: ExtensionContext): Outcome[] 
 }
 
 export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
-  /** The reports that wait for delivery. They are not put in pi's own queue, since Esc empties that. */
-  const due: Outcome[] = [];
+  const due = pool.undelivered;
   let isClosed = false;
   const inBackground = (): Round[] => [...pool.running.values()].filter(({ isBackground }) => isBackground);
   /** A `final` report is one that the user ordered, and has been shown. */

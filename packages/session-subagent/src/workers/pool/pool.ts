@@ -61,6 +61,8 @@ export class Pool {
   /** Holds the branches when no orchestrator offers the session's own tree. */
   readonly ownTree = SessionManager.inMemory();
   readonly failedModels = new FailedModels();
+  /** The background reports that wait for the trunk. They are not put in pi's own queue, since Esc empties that. */
+  readonly undelivered: Outcome[] = [];
   readonly director = new Director();
   readonly sideBySide = new SideBySide();
   readonly firstWrites: FirstWrites = new Map();
