@@ -102,12 +102,12 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
   });
 
   testOnce(host)(
-    "steering reaches the worker and gives the trunk its turn, and a follow-up comes after the answer",
+    "a correction that the worker read leaves its answer standing, and a follow-up comes after the answer",
     async () => {
       let isOpen = false;
       const pi = await setUp(host, {
         script: play({
-          trunk: [handOff(), "Noted.", handOff(), handOff()],
+          trunk: [handOff(), handOff(), handOff()],
           w1: [
             () => until(() => isOpen).then(() => bash("true")),
             "First.",
@@ -123,14 +123,14 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
       isOpen = true;
       await run;
       expect(pi.requests("w1")[1].text).toContain("In blue");
-      expect(pi.requests()[1].text).toMatch(/First\..*has not seen.*In blue$/s);
+      expect(pi.requests()).toHaveLength(1);
 
       const second = rpc.prompt("More.");
       await until(() => pi.requests("w1")[2]);
       await rpc.send("prompt", { message: "Then rest", streamingBehavior: "followUp" });
       isOpen = false;
       await second;
-      expect(pi.requests()[3].text).toMatch(/\[w1 answered the user\].*Second\.\nThen rest$/s);
+      expect(pi.requests()[2].text).toMatch(/In blue\nFirst\..*\[w1 answered the user\].*Second\.\nThen rest$/s);
       expect(pi.requests("w1")[3].worker.task).toBe("Then rest");
     },
   );

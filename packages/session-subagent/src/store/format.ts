@@ -111,14 +111,16 @@ export interface Sent {
   digest: string;
 }
 
-/** On a response that no model wrote: the workers whose report it is. Empty on a call that the user ordered. */
+/** On a response that no model wrote: the workers whose report it is. Empty if it holds no report. */
 export interface HandedOff {
   handedOffBy?: string[];
 }
 
-/** The details of a spawn call that returned at once. */
-export interface Launched {
+/** The details of a spawn call that returned before its worker's report. */
+export interface Launched extends Pick<Outcome, "corrections"> {
   background: Start;
+  /** The user moved the worker to the background while the trunk waited for it. */
+  isMoved?: boolean;
 }
 
 export interface Notice {
@@ -355,6 +357,8 @@ export interface Outcome extends Activity, Proof {
   check?: CheckResult;
   /** Its report is a question that it asked with `ask_user`, and that nobody was there to answer. */
   isQuestion?: boolean;
+  /** The user's steering messages that it read, by the timestamps that they have in the trunk. */
+  corrections?: number[];
   /** The lines added and removed, by path. */
   lines?: Record<string, [number, number]>;
   /** The model's last words, whole. */

@@ -14,6 +14,8 @@ import type { Pool } from "../workers/pool/pool.ts";
 import { clip, drawStep, mark, paint, rows, wrap } from "./drawing.ts";
 
 const KEY = "subagent-workers";
+/** pi binds Ctrl with every letter that is free in a terminal, and on macOS Alt with a letter types a character. */
+const BACKGROUND_KEY = "ctrl+\\";
 const PLAN_ROWS = 4;
 const WORKER_ROWS = 6;
 const QUESTION_ROWS = 8;
@@ -57,7 +59,13 @@ function drawQuestion({ worker, question }: Progress, width: number, theme: Them
   return [...lines.slice(0, QUESTION_ROWS), theme.fg("muted", `Answer with /run ${worker} your answer`)];
 }
 
-export function drawWidget(plan: readonly PlanStep[], workers: Progress[], width: number, theme: Theme): string[] {
+export function drawWidget(
+  plan: readonly PlanStep[],
+  workers: Progress[],
+  width: number,
+  theme: Theme,
+  canMove = false,
+): string[] {
   const [running, queued] = [
     workers.filter((w) => w.status === "running"),
     workers.filter((w) => w.status === "queued"),
@@ -67,9 +75,12 @@ export function drawWidget(plan: readonly PlanStep[], workers: Progress[], width
     queued.length > 0 && `${queued.length} queued`,
     workers.length > WORKER_ROWS && "all in /workers",
   ];
+  const hint = canMove ? ` · ${BACKGROUND_KEY} to background` : "";
   return [
     ...drawPlan(plan, theme),
-    ...(workers.length > 0 ? [theme.fg("muted", `Workers: ${counts.filter(Boolean).join(", ")}`)] : []),
+    ...(workers.length > 0
+      ? [clip(theme.fg("muted", `Workers: ${counts.filter(Boolean).join(", ")}${hint}`), width - 2)]
+      : []),
     ...[...running, ...queued].slice(0, WORKER_ROWS).map((worker) => drawWorker(worker, width - 2, theme)),
     ...running.flatMap((worker) => drawQuestion(worker, width - 2, theme)),
   ].map((line) => ` ${line}`);
@@ -88,9 +99,19 @@ export function showWidget(pi: ExtensionAPI, pool: Pool): () => void {
   function redraw(): void {
     const plan = isPlanLeft ? [] : pool.notebook.plan();
     if (workers.size === 0 && !plan.some(isOpen)) ui?.setWidget(KEY, undefined);
-    else ui?.setWidget(KEY, (_tui, theme) => rows((width) => drawWidget(plan, [...workers.values()], width, theme)));
+    else
+      ui?.setWidget(KEY, (_tui, theme) =>
+        rows((width) => drawWidget(plan, [...workers.values()], width, theme, pool.canMoveToBackground)),
+      );
   }
 
+  pi.registerShortcut(BACKGROUND_KEY, {
+    description: "Move the running workers to the background",
+    handler() {
+      pool.moveToBackground();
+      redraw();
+    },
+  });
   pool.events.on("progress", (progress) => {
     if (progress.status === "queued" || progress.status === "running") workers.set(progress.worker, progress);
     else workers.delete(progress.worker);

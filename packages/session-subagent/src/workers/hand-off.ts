@@ -7,8 +7,8 @@ import type { Stage } from "../context/stage.ts";
 import { answerInPlace } from "../host/answer.ts";
 import { host, notify } from "../host/current.ts";
 import { isSystemMessage } from "../host/tree.ts";
-import { ENTRY, type HandedOff, type Outcome } from "../store/format.ts";
-import { handedOffBy, outcomeOfResult } from "../store/reader.ts";
+import { ENTRY, type HandedOff, type Launched, type Outcome } from "../store/format.ts";
+import { handedOffBy, isSpawnTool, outcomeOfResult } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import type { Director } from "./directing/director.ts";
 import { findingsOf, footnotesOf, IGNORED_FILES, isAnswer } from "./footer.ts";
@@ -19,12 +19,33 @@ function canStayUnread(message: AgentMessage): boolean {
   return isSystemMessage(message) || (message.role === "custom" && message.customType === ENTRY.notice);
 }
 
+function moveIn({ toolName, details }: ToolResultMessage): Launched | undefined {
+  return isSpawnTool(toolName) && details?.isMoved ? details : undefined;
+}
+
+/**
+ * Whether the worker behind each result read this message of the user's. If one did not, the message may have been
+ * meant for that one, so the trunk has to deal with it.
+ */
+function wasReadByAll(message: AgentMessage, results: ToolResultMessage[]): boolean {
+  const hasRead = (result: ToolResultMessage): boolean | undefined =>
+    (outcomeOfResult(result) ?? moveIn(result))?.corrections?.includes(message.timestamp);
+  return message.role === "user" && results.every(hasRead);
+}
+
 /** The answer that the workers' reports give to a history. None if anything since the last response is for the trunk to deal with. */
 export function findAnswer(history: AgentMessage[]): { outcomes: Outcome[]; text: string } | undefined {
   const last = history.findLastIndex(({ role }) => role === "assistant");
   const news = history.slice(last + 1).filter((one) => !canStayUnread(one));
-  const results = news.filter((one) => one.role === "toolResult");
-  if (results.length === 0 || results.length < news.length) return undefined;
+  const all = news.filter((one) => one.role === "toolResult");
+  if (all.length === 0 || !news.every((one) => one.role === "toolResult" || wasReadByAll(one, all))) return undefined;
+
+  const moved = all.flatMap((one) => moveIn(one)?.background ?? []);
+  const goOn = `${moved.map(({ worker }) => worker).join(", ")} ${moved.length > 1 ? "go" : "goes"} on in the background.`;
+  // Such a worker's report will wake the trunk, which reads the other results then.
+  if (moved.some(({ final }) => !final)) return { outcomes: [], text: goOn };
+
+  const results = all.filter((one) => !moveIn(one));
   const outcomes = results.flatMap((one) => outcomeOfResult(one) ?? []);
   const isClean =
     outcomes.length === results.length && !results.some(({ isError }) => isError) && outcomes.every(isAnswer);
@@ -35,7 +56,7 @@ export function findAnswer(history: AgentMessage[]): { outcomes: Outcome[]; text
     const { worker, status, cause, report } = outcomeOfResult(result) ?? { report: textOf(result.content) };
     return [report, cause && `${worker} ${status}: ${cause}`].filter(Boolean).join("\n\n");
   });
-  return { outcomes, text: texts.join("\n\n") };
+  return { outcomes, text: [...texts, ...(moved.length > 0 ? [goOn] : [])].join("\n\n") };
 }
 
 /** Says in a spawn's result whether the user has seen its report. */

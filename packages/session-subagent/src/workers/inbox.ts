@@ -9,6 +9,14 @@ import { oneLine } from "../text/content.ts";
 
 const QUOTED_LENGTH = 120;
 
+/** A message that was typed to the trunk while it waited for the worker. */
+interface Steering {
+  /** The trunk's own copy. */
+  message: UserMessage;
+  /** Called when the message enters the worker's history. */
+  onGiven(): void;
+}
+
 interface Letter {
   /** The first words of the message, by which the footer refers to it. */
   opening: string;
@@ -16,7 +24,7 @@ interface Letter {
    * It was typed to the trunk, which gets it too. The footer then says that the worker read it, so that the trunk does
    * not have it done again.
    */
-  isSteering: boolean;
+  steering?: Steering;
   hasImages: boolean;
   /**
    * `given`: it is in the worker's history, but no model has answered yet. `readWithoutImages`: the model could not
@@ -42,22 +50,39 @@ export class Inbox {
 
   /** The footer's lines on what the worker read, and on what came too late. */
   get notes(): string[] {
-    return [...this.letters.values()].flatMap(({ opening, isSteering, state }) => {
-      if (state === "read") return isSteering ? `As it worked, it read the user's "${opening}".` : [];
-      return state === "readWithoutImages" ? [] : `It ended before it could read the user's "${opening}".`;
+    return this.describe("It ended before it could read");
+  }
+
+  /** The same for a worker that still runs. */
+  get notesSoFar(): string[] {
+    return this.describe("It is about to read");
+  }
+
+  /** The timestamps of the steering messages that it has read whole. */
+  get corrections(): number[] | undefined {
+    const read = [...this.letters.values()].flatMap(({ steering, state }) =>
+      steering && state === "read" ? steering.message.timestamp : [],
+    );
+    return read.length > 0 ? read : undefined;
+  }
+
+  private describe(unread: string): string[] {
+    return [...this.letters.values()].flatMap(({ opening, steering, state }) => {
+      if (state === "read") return steering ? `As it worked, it read the user's "${opening}".` : [];
+      return state === "readWithoutImages" ? [] : `${unread} the user's "${opening}".`;
     });
   }
 
   /** The worker reads it before its next step, or its first if it is still queued. */
-  send(text: string, images: ImageContent[] = [], isSteering = false): void {
-    if (this.answer && !isSteering) {
+  send(text: string, images: ImageContent[] = [], steering?: Steering): void {
+    if (this.answer && !steering) {
       this.answer(text);
       return;
     }
     const content = [{ type: "text" as const, text: STEERING + text }, ...images];
     this.letters.set(
       { role: "user", content, timestamp: Date.now() },
-      { opening: oneLine(text, QUOTED_LENGTH), isSteering, hasImages: images.length > 0, state: "waiting" },
+      { opening: oneLine(text, QUOTED_LENGTH), steering, hasImages: images.length > 0, state: "waiting" },
     );
   }
 
@@ -75,9 +100,10 @@ export class Inbox {
     });
   }
 
-  withdrawSteering(): void {
-    for (const [message, { isSteering, state }] of this.letters) {
-      if (isSteering && state === "waiting") this.letters.delete(message);
+  /** Takes a steering message back, unless the worker already has it. */
+  withdraw(original: UserMessage): void {
+    for (const [message, { steering, state }] of this.letters) {
+      if (steering?.message === original && state === "waiting") this.letters.delete(message);
     }
   }
 
@@ -100,7 +126,10 @@ export class Inbox {
     return agent.subscribe(async (event) => {
       if (event.type === "message_end" && event.message.role === "assistant") this.markRead(event.message);
       const given = event.type === "message_start" && event.message.role === "user" && this.letters.get(event.message);
-      if (given) given.state = "given";
+      if (given) {
+        given.state = "given";
+        given.steering?.onGiven();
+      }
       // pi takes steering messages from its queue right after each of these two events.
       if (event.type !== "agent_start" && event.type !== "turn_end") return;
       for (const [message, { state, hasImages }] of this.letters) {

@@ -206,6 +206,7 @@ async function sumUp(round: Round, reply: Reply & Pick<Outcome, "check">, notebo
     task: start.task,
     round: start.round,
     final: start.final,
+    corrections: round.inbox.corrections,
     step: start.step && endStep(notebook, start.step, isDone),
     ...reply,
     ...proof,

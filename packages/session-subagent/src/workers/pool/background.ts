@@ -9,7 +9,7 @@ import { worktreeFolder } from "../../host/paths.ts";
 import { BY_THE_USER, ENTRY, type Outcome, type Start } from "../../store/format.ts";
 import { findTranscript, launchedIn, noticeIn, outcomeIn, roundOf } from "../../store/reader.ts";
 import { canReceive } from "../../store/visit.ts";
-import { resultText } from "../footer.ts";
+import { isAnswer, resultText } from "../footer.ts";
 import type { Round } from "../state.ts";
 import type { Pool } from "./pool.ts";
 
@@ -58,7 +58,7 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
   const due = pool.undelivered;
   let isClosed = false;
   const inBackground = (): Round[] => [...pool.running.values()].filter(({ isBackground }) => isBackground);
-  /** A `final` report is one that the user ordered, and has been shown. */
+  /** A `final` report is shown to the user as their answer. */
   const wantsAnswer = (): boolean => due.some(({ cause, final }) => cause !== BY_THE_USER && !final);
 
   function send(ctx: ExtensionContext, options: (isLast: boolean) => Parameters<ExtensionAPI["sendMessage"]>[1]): void {
@@ -81,7 +81,9 @@ export function deliverReports(pi: ExtensionAPI, pool: Pool): void {
 
   pool.events.on("end", (round, outcome) => {
     if (!round.isBackground) return;
-    due.push(outcome);
+    // As in the foreground, a hand-off that had trouble is for the trunk to deal with, unless the user ordered it.
+    const final = (outcome.final && (round.isFromUser || isAnswer(outcome))) || undefined;
+    due.push({ ...outcome, final });
     void sendWhenAtRest(round.trunk);
   });
   host.beforeRunEnds(pi, async (ctx) => {

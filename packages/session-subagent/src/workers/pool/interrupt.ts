@@ -2,12 +2,14 @@
 
 import type { UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { host } from "../../host/current.ts";
+import { host, notify } from "../../host/current.ts";
+import { beforeUserQuits } from "../../host/quit.ts";
 import { onSignal } from "../../host/reach.ts";
 import { abortRun } from "../../host/session.ts";
 import { watchSteering } from "../../host/steering.ts";
 import { BY_THE_USER } from "../../store/format.ts";
-import { blocksOf, textOf } from "../../text/content.ts";
+import { blocksOf, oneLine, textOf } from "../../text/content.ts";
+import { plainLine } from "../../text/terminal.ts";
 import type { Round } from "../state.ts";
 import type { Pool } from "./pool.ts";
 
@@ -17,24 +19,22 @@ import type { Pool } from "./pool.ts";
  */
 const isAwaited = ({ isBackground, parent }: Round): boolean => !isBackground && (!parent || isAwaited(parent));
 
-function forward({ content }: UserMessage, { inbox }: Round): void {
-  const images = blocksOf(content).filter((block) => block.type === "image");
-  inbox.send(textOf(content), images, true);
-}
-
 export function forwardSteering(pi: ExtensionAPI, pool: Pool): void {
   /** The trunk has not read these yet, so a worker that it spawns now does not inherit them. */
   const unread = new Set<UserMessage>();
-  watchSteering(pi, {
+  function forward(message: UserMessage, { inbox }: Round): void {
+    const images = blocksOf(message.content).filter((block) => block.type === "image");
+    inbox.send(textOf(message.content), images, { message, onGiven: () => takeFromQueue(message) });
+  }
+  const takeFromQueue = watchSteering(pi, {
     queued(message) {
       unread.add(message);
       for (const round of pool.running.values()) if (isAwaited(round)) forward(message, round);
     },
     delivered: (message) => unread.delete(message),
-    // pi delivers nothing to the trunk while a worker is awaited, so any steering that still waits was taken back.
-    emptied() {
-      unread.clear();
-      for (const { inbox } of pool.running.values()) inbox.withdrawSteering();
+    withdrawn(message) {
+      unread.delete(message);
+      for (const { inbox } of pool.running.values()) inbox.withdraw(message);
     },
   });
   pool.events.on("spawn", (round) => {
@@ -59,6 +59,14 @@ async function stopWorkers(pool: Pool, ctx: ExtensionContext): Promise<void> {
   clearTimeout(timer);
 }
 
+const TASK_LENGTH = 60;
+
+/** One line for each background worker that is still at work. */
+function listBackground(pool: Pool): string {
+  const rounds = [...pool.running.values()].filter(({ isBackground, signal }) => isBackground && !signal.aborted);
+  return rounds.map(({ start }) => `${start.worker} ${plainLine(oneLine(start.task, TASK_LENGTH))}`).join("\n");
+}
+
 export function stopWorkersWithSession(pi: ExtensionAPI, pool: Pool): void {
   let stopping: Promise<unknown> | undefined;
   /** A second call waits for the first too: its workers may be gone while their results are not yet stored. */
@@ -67,8 +75,17 @@ export function stopWorkersWithSession(pi: ExtensionAPI, pool: Pool): void {
     await stopping;
   }
 
-  pi.on("session_shutdown", async (_event, ctx) => {
+  beforeUserQuits(pi, ({ ui }) => {
+    const workers = listBackground(pool);
+    return workers ? ui.confirm("Quit, and stop the work in the background?", workers) : undefined;
+  });
+  pi.on("session_shutdown", async ({ reason }, ctx) => {
+    const workers = listBackground(pool);
     await stop(ctx);
+    const news = `Stopped in the background:\n${workers}`;
+    // pi has closed its screen by now, so a notice would not be seen.
+    if (workers && reason === "quit" && host.outputMode(ctx) === "terminal") console.error(news);
+    else if (workers) notify(ctx, news, "warning");
     pool.keepWarm();
   });
   pi.on("session_tree", () => pool.keepWarm());

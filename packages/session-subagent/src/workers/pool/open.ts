@@ -176,9 +176,7 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
     check,
     budget,
     stepsBegun: 0,
-    signal: AbortSignal.any(
-      [stopper.signal, budget.signal, parent?.signal ?? [], (!isBackground && call.signal) || []].flat(),
-    ),
+    signal: AbortSignal.any([stopper.signal, budget.signal, parent?.signal ?? []].flat()),
     stop: (cause) => stopper.abort(cause),
   };
   if (step !== undefined) start.step = beginStep(pool.notebook, step, worker.name);

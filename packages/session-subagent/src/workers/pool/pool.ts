@@ -50,6 +50,26 @@ function runQueued<T>(queues: LimitFunction[], signal: AbortSignal, job: () => P
   });
 }
 
+/** Stops the round when its call is aborted, as by Esc. Returns a function that ends this. */
+function stopWithCall(round: Round, call: SpawnCall): () => void {
+  // A signal of its own, since Node warns of a leak when many calls listen to the one that they share.
+  const signal = AbortSignal.any(call.signal && !round.isBackground ? [call.signal] : []);
+  const stop = (): void => round.stop(signal.reason);
+  if (signal.aborted) stop();
+  signal.addEventListener("abort", stop);
+  return () => signal.removeEventListener("abort", stop);
+}
+
+/** The result of a call whose worker has not reported yet. */
+function launchResult({ start, inbox }: Round, isMoved: boolean): AgentToolResult<Launched> {
+  const state = isMoved ? `The user moved ${start.worker} to` : `${start.worker} runs in`;
+  const text = [`${state} the background. Its report will come by itself: do not wait.`, ...inbox.notesSoFar].join(
+    "\n",
+  );
+  const moved = isMoved && { isMoved, corrections: inbox.corrections };
+  return { content: [{ type: "text", text }], details: { background: start, ...moved } };
+}
+
 export class Pool {
   readonly events = new EventEmitter<{
     spawn: [Round];
@@ -69,6 +89,8 @@ export class Pool {
   private readonly rounds = new Map<string, Round>();
   /** A round's `slot` is its own place in the queue, which it lends to a worker that it waits for. */
   private readonly tickets = new WeakMap<Round, { slot: LimitFunction; ended?: Promise<unknown> }>();
+  /** The rounds that a call of the trunk waits for, each with the function that ends the wait. */
+  private readonly awaited = new Map<Round, () => void>();
   /** Holds the workers beyond `limits.parallel`. */
   private queue?: LimitFunction;
   private lastNumber = 0;
@@ -107,14 +129,22 @@ export class Pool {
 
   /** Answers a spawn call: with the worker's report or, for a background worker, at once. */
   readonly spawn = async (call: SpawnCall): Promise<AgentToolResult<SpawnDetails | Launched>> => {
-    const { round, ended } = await this.start(this.director.complete(call));
-    if (round.isBackground) {
-      const text = `${round.start.worker} runs in the background. Its report will come by itself: do not wait.`;
-      return { content: [{ type: "text", text }], details: { background: round.start } };
-    }
-    const details = await ended;
+    const { round, ended, moved } = await this.start(this.director.complete(call));
+    const details = await (call.args.background === true && round.isBackground
+      ? undefined
+      : Promise.race([moved, ended]));
+    if (!details) return launchResult(round, call.args.background !== true);
     return { content: [{ type: "text", text: resultText(details, saverFor(round.trunk)) }], details };
   };
+
+  get canMoveToBackground(): boolean {
+    return [...this.awaited.keys()].some(({ signal }) => !signal.aborted);
+  }
+
+  /** The trunk stops waiting for its workers, which go on as if they had been spawned in the background. */
+  moveToBackground(): void {
+    for (const [round, move] of this.awaited) if (!round.signal.aborted) move();
+  }
 
   async run(call: SpawnCall): Promise<SpawnDetails> {
     return (await this.start(call)).ended;
@@ -131,10 +161,23 @@ export class Pool {
     this.closeWarmSession = close;
   };
 
-  /** Resolves once the round's task is on its branch. */
-  private async start(call: SpawnCall): Promise<{ round: Round; ended: Promise<SpawnDetails> }> {
+  /** Resolves once the round's task is on its branch. `moved` resolves if the user moves it to the background. */
+  private async start(call: SpawnCall): Promise<{ round: Round; ended: Promise<SpawnDetails>; moved: Promise<void> }> {
     const { openRound, brief, lendAndRun } = await rounds();
     const round = openRound(this, call);
+    const untie = stopWithCall(round, call);
+    const release = (): void => {
+      untie();
+      this.awaited.delete(round);
+    };
+    const moved = new Promise<void>((resolve) => {
+      if (round.isBackground || round.parent) return;
+      this.awaited.set(round, () => {
+        release();
+        round.isBackground = true;
+        resolve();
+      });
+    });
     const tracker = this.trackerFor(round.trunk);
     const announceEnd = announce(
       round,
@@ -143,11 +186,11 @@ export class Pool {
       call.onUpdate,
     );
     const briefed = brief(this, round);
-    const ended = this.enqueue(round, () => briefed.then(() => lendAndRun(this, round, tracker)));
+    const ended = this.enqueue(round, () => briefed.then(() => lendAndRun(this, round, tracker)).finally(release));
     // By then the session may be gone, with nobody left to tell.
     ended.then(announceEnd, () => announceEnd()).catch(() => {});
     await briefed;
-    return { round, ended };
+    return { round, ended, moved };
   }
 
   private enqueue(round: Round, run: () => Promise<SpawnDetails>): Promise<SpawnDetails> {
