@@ -12,7 +12,7 @@ const waitFor = (file, then = "true") => bash(`until [ -e ../${file} ]; do sleep
 const count = (text, part) => text.split(part).length - 1;
 
 describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
-  test("corrections that were read leave the queue and outlast Esc, and one that was not goes to the trunk", async () => {
+  test("corrections that were read leave the queue and outlast Esc", async () => {
     const pi = await setUp(host, {
       script: play({
         trunk: [handOff(), spawn("write", "Next", { final: true }), "Seen."],
@@ -45,6 +45,23 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
     await second;
     await rpc.prompt("Well?");
     expect(pi.requests().at(-1).text).toMatch(/w2 stopped.*\nNo tabs\n.*Well\?$/s);
+  });
+
+  test("a correction that came too late for one of the workers goes to the trunk", async () => {
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [together(spawn("write", "A", { final: true }), spawn("write", "B", { final: true })), "Seen."],
+        w1: ["Quick."],
+        w2: [waitFor("a"), "Slow."],
+      }),
+    });
+    const rpc = startRpc(pi);
+    const run = rpc.prompt("Go.");
+    await until(() => pi.requests("w2")[0] && rpc.events.some((e) => e.worker === "w1" && e.status === "done"));
+    await rpc.send("steer", { message: "In blue" });
+    writeFiles(pi.root, { a: "" });
+    await run;
+    expect(pi.requests()[1].text).toMatch(/Quick\..*Slow\..*it read the user's "In blue".*\nIn blue$/s);
   });
 
   test.runIf(hasTmux)("a key moves workers to the background, and quitting then asks first", async () => {
@@ -103,5 +120,9 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
     await pi.run("--continue", "And now?");
     const { text } = pi.requests().at(-1);
     expect(["w1", "w2", "w3"].map((worker) => count(text, `# Report of ${worker},`))).toEqual([1, 1, 1]);
+    const { total, workers } = JSON.parse((await pi.run("--continue", "/cost json")).stdout);
+    // The trunk's aborted request was never answered.
+    expect(total.requests).toBeGreaterThanOrEqual(pi.provider.requests.length - 1);
+    console.log(total, workers, pi.provider.requests.length);
   });
 });

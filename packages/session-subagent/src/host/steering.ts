@@ -2,7 +2,6 @@
 
 import type { UserMessage } from "@mariozechner/pi-ai";
 import type { AgentSession, ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { textOf } from "../text/content.ts";
 import { hasMethod, sessionOf } from "./reach.ts";
 
 interface SteeringListener {
@@ -37,9 +36,10 @@ function queueOf(session: AgentSession): Queue | undefined {
 }
 
 /** The session lists the queue's texts apart, for the screen. */
-function unlist(session: AgentSession, message: UserMessage): void {
+function unlist(session: AgentSession, { content }: UserMessage): void {
+  const text = typeof content === "string" ? content : content.find((block) => block.type === "text")?.text;
   const texts: string[] = Reflect.get(session, "_steeringMessages") ?? [];
-  const at = texts.indexOf(textOf(message.content));
+  const at = texts.indexOf(text ?? "");
   if (at >= 0) texts.splice(at, 1);
   Reflect.get(session, "_emitQueueUpdate").call(session);
 }
