@@ -120,9 +120,10 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
     await pi.run("--continue", "And now?");
     const { text } = pi.requests().at(-1);
     expect(["w1", "w2", "w3"].map((worker) => count(text, `# Report of ${worker},`))).toEqual([1, 1, 1]);
-    const { total, workers } = JSON.parse((await pi.run("--continue", "/cost json")).stdout);
-    // The trunk's aborted request was never answered.
-    expect(total.requests).toBeGreaterThanOrEqual(pi.provider.requests.length - 1);
-    console.log(total, workers, pi.provider.requests.length);
+    const rpc = startRpc(pi, ["--continue"]);
+    await rpc.command("/cost json");
+    const { workers } = JSON.parse(rpc.notices().at(-1));
+    const billed = (worker) => workers.find((row) => Object.values(row).some((one) => String(one).startsWith(worker)));
+    expect(["w1", "w2", "w3"].map((worker) => billed(worker).requests)).toEqual([3, 1, 1]);
   });
 });
