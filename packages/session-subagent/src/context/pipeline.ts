@@ -1,5 +1,6 @@
 // What happens to a request, in order.
 
+import { shortenPastes } from "./pastes.ts";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { addBreakpoints, addOpenAiBreakpoints, shareKey, takesMarks } from "../cost/cache/marks.ts";
@@ -34,6 +35,7 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {}, plan 
     // The history. Whatever changes its size comes before masking, which weighs what is sent.
     handOff,
     { history: dropForeignThinking },
+    shortenPastes(pi, scope),
     // Before skills are shortened: a summary needs their whole text.
     compactEarly(pi, scope),
     plan,

@@ -57,6 +57,10 @@ export function listSkillsInMarkdown(prompt: string): string {
   return prompt.replace(LIST, (xml, entries: string) => (entries.replace(SKILL, "") ? xml : toMarkdown(entries)));
 }
 
+/** It fights what we ask for: a worker should batch its looks, and a trunk that only delegates should not look at all. */
+const PI_READ_RULE = "- Use read to examine files instead of cat or sed.\n";
+const LOOK_AT_ONCE = "- Look at several places at once: several calls in a response, or one command with sed -n and grep.\n";
+
 const fitter = lazy(() => import("./context-files.ts"));
 
 const DELEGATING_BUDGET = 8000;
@@ -156,7 +160,11 @@ export function shrinkSystemPrompt(pi: ExtensionAPI, scope: Scope): Stage {
     },
     // The new host writes its list of skills after the last hook of the prompt, since any of them may change the list.
     payload(payload, ctx) {
-      if (scope.settings(ctx).markdownLists && !keepsPiWording) editSystemText(payload, listSkillsInMarkdown);
+      if (keepsPiWording) return;
+      if (scope.settings(ctx).markdownLists) editSystemText(payload, listSkillsInMarkdown);
+      const usable = scope.usable(pi.getActiveTools(), ctx);
+      const rule = scope.round && usable.includes("bash") ? LOOK_AT_ONCE : "";
+      if (scope.round || onlyDelegates(usable)) editSystemText(payload, (text) => text.replace(PI_READ_RULE, rule));
     },
   };
 }

@@ -39,7 +39,7 @@ Do only your task. Steps and tokens cost money: read just the lines you need, ke
 Unless it is for the user, use these ## headings, leaving out empty ones: Conclusion, Findings, Risks, Open Questions, Next Steps.`;
 
 const READ_AGENT_CONSTRAINTS = `# Read only
-Use the shell only to look: ls, cat, grep, find, git log and the like. Never write, move, delete, install, redirect to a file or change git's state. Put any change under Next Steps.`;
+You may run what only reads: ls, sed -n, grep, find, git log, and tests unless they are refused. Never write, move, delete, install, redirect to a file or change git's state. Put any change under Next Steps.`;
 
 /** What a worker's session needs from outside. */
 export interface SessionNeeds extends Equipment {

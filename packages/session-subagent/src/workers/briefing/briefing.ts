@@ -109,7 +109,7 @@ function catchUp({ start, timestamp, known }: LastRound, { origin, entries, boun
   // An entry has the time at which it was stored. A follow-up's message has the earlier one at which it was typed.
   // After a move with /tree, the path may also hold older messages of the user's that the worker never got.
   const isNew = (entry: SessionEntry): boolean =>
-    entry.timestamp > timestamp || (entry.type === "message" && entry.message.role === "user" && !known.has(entry.id));
+    !known.has(entry.id) && (entry.timestamp > timestamp || (entry.type === "message" && entry.message.role === "user"));
   const since = start.mode === "fresh" ? [] : [...path, ...above].filter(isNew);
   const isOwn = (message: AgentMessage): boolean => handedOffBy(message)?.join() === start.worker;
   // The worker knows its own answer, so that is emptied. The message stays, since it marks the end of an exchange.
@@ -133,9 +133,9 @@ function describeTerms(start: Start, before: Start | undefined, cwd: string): st
   const terms = [
     before?.isGuest && !start.isGuest && !start.worktree && describeMoveOut(cwd),
     start.kind === "read" &&
-      start.isShared &&
-      "This task is read only: never edit, write, move, delete, install or change git's state.",
-    start.kind !== "read" && before?.kind === "read" && "You may now change files.",
+      (start.isShared || before) &&
+      "This task is read only: run only what reads, tests too, and never edit, write, move, delete, install or change git's state.",
+    start.kind !== "read" && before && (before.kind === "read" ? "You may now change files." : "You may change files."),
     start.final
       ? "Your report goes to the user: answer briefly."
       : before?.final && "This report is for the main session.",
