@@ -6,7 +6,7 @@ import { ROOT } from "./support/hosts.ts";
 
 /** Each package's files and folders, from the top down. An import may stay in its layer or go down. */
 const LAYERS = {
-  "tool-semble": "index tools search render hooks format lookup paths engines settings prompts",
+  "tool-semble": "index tools search render hooks format lookup paths engines definitions settings",
   "session-subagent": "index ui workers files readonly tools context cost store config text host contract",
   "session-orchestrator":
     "index command hand-out picker switch status restrict prompt workspace routing detect tier session state host",

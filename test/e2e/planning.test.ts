@@ -117,7 +117,7 @@ describe.each(ANY_HOST)("planning on the $name host", (host) => {
     expect(pi.results().at(-1).text).toMatch(/Which colour\?.*resume w2 with the answer/s);
   });
 
-  test("tools.json and roles can name ask_user, and --tools leaves it", async () => {
+  test("tools.json, roles and --tools can name ask_user", async () => {
     const role = (line) => `---\ndescription: A role\n${line}\n---\nWork.`;
     const pi = await setUp(host, {
       agent: {
@@ -131,7 +131,7 @@ describe.each(ANY_HOST)("planning on the $name host", (host) => {
         ],
       }),
     });
-    const { stderr } = await pi.run("--tools", "read,edit,spawn_read_sub_agent,spawn_write_sub_agent", "Go.");
+    const { stderr } = await pi.run("--tools", "ask_user,read,edit,spawn_read_sub_agent,spawn_write_sub_agent", "Go.");
     const mayAsk = ["trunk", "w1", "w2", "w3"].map((name) => pi.requests(name)[0].tools.includes("ask_user"));
     expect(mayAsk).toEqual([false, false, true, false]);
     expect(stderr + pi.results().map(({ text }) => text)).not.toContain("ask_user");

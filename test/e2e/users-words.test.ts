@@ -44,7 +44,7 @@ describe.each(HOSTS)("the user's words on the $name host", (host) => {
       await pi.run(...prompts, "Once more.");
 
       const [[w1], [w2]] = ["w1", "w2"].map(pi.requests);
-      expect(w1.text).toMatch(/^# The user's standing instructions.*\n.*binds you.*do only the task at the end\./);
+      expect(w1.text).toMatch(/^# The user's standing instructions.*\n.*binds you.*Do only the task at the end\./);
       for (const prompt of prompts.filter((one) => one !== log)) expect(w1.text).toContain(`User: ${prompt}\n`);
       const [, logPath] = /Here is the log.*Do not restart it\.\n\[Cut\. Full text: (.*?)]/s.exec(w1.text);
       const [, planPath] = /alone\.\nMain session: \[Left out: \d+ tokens in (.*)]\n/.exec(w1.text);

@@ -88,6 +88,8 @@ export interface Host {
   addHeaders(pi: ExtensionAPI, headersFor: (ctx: ExtensionContext) => Record<string, string> | undefined): void;
   /** The session's method through which every change to the active tools passes. */
   loadoutMethod: string;
+  /** Whether `--tools` and its like leave the session a tool of this name, even one that it has not registered. */
+  allowsTool(ctx: ExtensionContext, name: string): boolean;
   /** Every tool, with its guidelines and exposure. */
   describeTools(pi: ExtensionAPI, ctx: ExtensionContext): Tool[];
   /** From now on, shows the model what `view` says. An active tool must also carry `viewHook(view)`. Returns a function that undoes this. */

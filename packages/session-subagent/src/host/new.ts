@@ -220,6 +220,11 @@ export const newHost: Host = {
   },
 
   isInFooter: () => true,
+  allowsTool(ctx, name) {
+    // Both members are private, and each is missing unless its flag was given.
+    const { [TOOL_FILTER]: isListed, _excludedTools: isExcluded } = Object(sessionOf(ctx));
+    return isListed?.(name) !== false && isExcluded?.(name) !== true;
+  },
   underpricesHourWrites: false,
   changesEffortInPlace: true,
   // Some logins are billed by the token, and only the runtime tells them apart.

@@ -303,6 +303,7 @@ export const oldHost: Host = {
       .getAllTools()
       .map((tool) => ({ promptGuidelines: reach(ctx).getToolDefinition(tool.name)?.promptGuidelines, ...tool })),
   applyView,
+  allowsTool: (ctx, name) => insidesOf(reach(ctx))._allowedToolNames?.has(name) ?? true,
   runTool: (ctx, call) => runTool(reach(ctx), call),
 
   compactionSettings: (_pi, ctx) => reach(ctx).settingsManager.getCompactionSettings(),

@@ -174,9 +174,11 @@ async function leaveIsolation(
   const { witness } = round;
   await witness.sumUp(round.cwd);
   witness.evidence.leaveFiles();
-  const result = await isolation.finish(verdict);
+  // A worker that waits for an answer is not done, so its work is kept for its next round.
+  const finished = await isolation.finish(isQuestion ? { status: "partial" } : verdict);
+  const result = isQuestion ? verdict : finished;
   // Work that was not applied is not there to be checked.
-  if (result.status !== "done") round.check = undefined;
+  if (finished.status !== "done") round.check = undefined;
   round.isolation = undefined;
   round.sight = undefined;
   tracker.home.authors.add(round);

@@ -7,6 +7,7 @@ import { isTakenAway, isTakenFrom, mayGetTool, OUR_TOOLS, toolsOf } from "../con
 import { withSkillTool } from "../context/skills.ts";
 import { ASK_USER, type Kind, SPAWN_TOOLS } from "../contract.ts";
 import { lineage } from "../files/tracking.ts";
+import { host } from "../host/current.ts";
 import { awaitServers } from "../host/session.ts";
 import { availableTools, EDITORS, isMcpTool, SHELLS } from "../host/tools.ts";
 import { readOnlyFor } from "../readonly/modes.ts";
@@ -27,7 +28,7 @@ const isBanned = (name: string, round: Round): boolean =>
     ({ start: { role } }) => role && narrowTools({ ...role, tools: undefined }, [name], []).tools.length === 0,
   );
 
-/** Every worker has `ask_user` without a grant, so a role that names it lacks nothing. */
+/** `ask_user` needs no grant, so a role that names it lacks nothing. */
 const namesAskUser = (entry: string): boolean => findUnknownTools({ tools: [entry] }, [ASK_USER]).length === 0;
 
 const kindsOf = ({ isShared, kind }: Start): Kind[] => (isShared ? ["read", "write"] : [kind]);
@@ -90,6 +91,8 @@ export class Toolset {
     const own = toolsAs(start.kind, notes);
     const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsAs(kind, [])) : own;
     const mayAsk =
+      host.allowsTool(round.trunk, ASK_USER) &&
+      (start.role?.tools?.some(namesAskUser) ?? true) &&
       !isBanned(ASK_USER, round) &&
       !kindsOf(start).some((kind) => isTakenFrom(kind, ASK_USER, this.settings(round.trunk).tools));
     const added = [...new Set([...shown, ...(mayAsk ? [ASK_USER] : [])])].filter((name) => !tools.shown.includes(name));
