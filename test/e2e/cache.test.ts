@@ -221,7 +221,7 @@ describe.each(HOSTS)("the cache on the $name host", (host) => {
     for (const { model, tokens, cost } of misses) {
       expect(cost).toBeCloseTo((tokens * (model === "scripted/cheap" ? 1 : 5) * (1.25 - 0.1)) / 1e6, 9);
     }
-    await rpc.command("/cost");
+    await rpc.command("/cost details");
     expect(rpc.notices().at(-1)).toMatch(/Cache misses +extra +tokens\n \d\d:\d\d w1: the tools changed +\$0\.0\d\d /);
     await rpc.quit();
   });

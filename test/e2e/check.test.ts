@@ -321,7 +321,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
       w3: [write("right too")],
       w4: [write("right again")],
     });
-    const { stdout } = await pi.run("A.", "B.", "C.", "/cost json", "/cost");
+    const { stdout } = await pi.run("A.", "B.", "C.", "/cost json", "/cost details");
     const { tiers, checks } = JSON.parse(stdout.split("\n")[0]);
 
     expect(tiers).toEqual([
@@ -329,7 +329,9 @@ describe.each(HOSTS)("on the $name host", (host) => {
       { id: "high", tasks: 1, firstTimePasses: 1, share: 1 },
     ]);
     expect(checks.map(({ tries }) => tries.length)).toEqual([4, 1, 1]);
-    expect(stdout).toMatch(/w2 \(took over from w1\).* low: 1 of 2 tasks \(50%\).* w1 haiku ✗ ✗ ✗ → w2 sonnet ✓/s);
+    expect(stdout).toMatch(
+      /w2 write \(took over from w1\).* low: 1 of 2 tasks \(50%\).* w1 haiku ✗ ✗ ✗ → w2 sonnet ✓/s,
+    );
   });
 
   test.skipIf(!hasTmux)("the terminal and /tree show each rung, and Esc stops a check", async () => {
@@ -363,7 +365,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     rmSync(join(pi.cwd, "pid"));
 
     enter("/tree");
-    await terminal.shows(/\[check\]: It failed.*w2 takes over.*\[check\]: It passed/s);
+    await terminal.shows(/\[check\]: It failed.*\[w2 write\] .*took over from w1.*\[check\]: It passed/s);
     terminal.press("Escape");
     await until(() => !terminal.screen().includes("[check]"));
     enter("Again.");

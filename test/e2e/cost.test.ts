@@ -136,7 +136,7 @@ describe.each(HOSTS)("the cost on the $name host", (host) => {
     }
     await again.command("/cost everything");
     expect(again.notices().at(-1)).toBe(
-      'Unknown argument "everything". Use /cost or /cost json, with today, week, month, all or none.',
+      'Unknown argument "everything". Use /cost [today|week|month|all] [details|json].',
     );
     await again.quit();
   });

@@ -126,7 +126,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     const saved = () => readFileSync(join(pi.agentDir, "tools.json"), "utf8");
     const run = rpc.prompt("One");
     await until(() => pi.requests()[0]);
-    const handing = rpc.command(`/orchestrator tools trunk +${tool}`);
+    const handing = rpc.command(`/orchestrator tools main +${tool}`);
     await until(() => rpc.notices().includes("The tools change when this run ends."));
     isOpen = true;
     await Promise.all([run, handing]);
@@ -144,7 +144,7 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     await rpc.command(`/orchestrator tools read +${tool}`);
     expect(rpc.notices().at(-1)).toContain(`overrides read +${tool}`);
     await rpc.command("/orchestrator tools");
-    expect(rpc.notices().at(-1)).toContain("trunk|read|write");
+    expect(rpc.notices().at(-1)).toContain("main|read|write");
     writeFiles(pi.agentDir, { "tools.json": "{ oops" });
     await rpc.command("/orchestrator tools trunk +bash");
     expect([rpc.notices().at(-1), saved()]).toEqual([expect.stringContaining("Nothing is saved"), "{ oops"]);

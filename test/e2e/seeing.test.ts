@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { bash, call, handOff, play, spawn, together } from "../provider/script.ts";
-import { ANY_HOST } from "../support/hosts.ts";
+import { ANY_HOST, HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
@@ -124,5 +124,55 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
     const { stdout, stderr } = await pi.run("--verbose", "Go.");
     expect(stdout).toBe("Answer.");
     expect(stderr).toMatch(/^w1 read done \| scripted\/main \| 1 step \| \d+s \| \$0\.\d{3} \| Look \[2J$/m);
+  });
+});
+
+describe.each(HOSTS)("watching a hand-off on the $name host", (host) => {
+  test.skipIf(!hasTmux)("thinking, times, the answer, and one name in /workers, /cost and /tree", async () => {
+    const pi = await setUp(host, {
+      git: true,
+      // pi saves a toggle for the user, so reading the settings again would still give the project's value.
+      files: { ".pi/settings.json": '{ "hideThinkingBlock": false }' },
+      script: play({
+        trunk: [handOff(), handOff("write", { resume: "w1" })],
+        w1: [
+          { ...waitForFile("go"), thinking: "Pondering." },
+          { text: "It is made.", thinking: "Summing up." },
+          "Twice.",
+        ],
+      }),
+    });
+    const terminal = openTerminal(pi, 80, 120, [...(host.name === "new" ? ["--approve"] : []), "Make it."]);
+    onTestFinished(terminal.close);
+    const enter = (text) => [terminal.type(text), terminal.press("Enter")];
+
+    await terminal.shows(/Pondering\..*\$ until.*Elapsed [1-9]\d*\.0s/s);
+    writeFiles(pi.root, { go: "" });
+    await terminal.shows(/Took [1-9]\d*\.\ds\s+Summing up\..*w1 done.*It is made\./s);
+    terminal.press("C-t");
+    await terminal.shows(/^(?!.*(Pondering|Summing)).*Thinking\.\.\..*Took \d/s);
+    terminal.press("C-t", "C-o");
+    const expanded = await terminal.shows(/ctrl\+c to clear.*Pondering/s);
+    expect(expanded.split("It is made")).toHaveLength(2);
+
+    enter("Again.");
+    await terminal.shows(/w1 resumed, done.*Twice\./s);
+    enter("/cost");
+    await terminal.shows(/ main session .* w1 write Make it\..*Total: \$/s);
+    enter("/check true");
+    await terminal.shows(/runs it now/);
+    enter("/orchestrator");
+    await terminal.shows(/is on \(strict\).*Tiers.*Check: true \(set for this session\).*Tools\s+main session/s);
+    enter("/workers w1");
+    await terminal.shows(/w1 +write done .* Make it\..*Pondering/s);
+    terminal.press("C-t");
+    await terminal.shows(/w1 +write done .* Make it\..*Thinking\.\.\./s);
+    terminal.press("C-c");
+    await until(() => !terminal.screen().includes("esc back"));
+    enter("/tree");
+    const tree = await terminal.shows(/\[handed off to w1 write, done: Make it\.\]/);
+    expect(tree).toContain("[w1 write] [task]: Make it.");
+    expect(tree).toContain("[w1 write] [resumed]: Again.");
+    expect(tree).not.toMatch(/\[spawn_|trunk/);
   });
 });

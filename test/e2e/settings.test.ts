@@ -77,7 +77,7 @@ describe.each(ANY_HOST)("settings on the $name host", (host) => {
       // A completion that stayed open would swallow the Enter.
       await terminal.shows(/^(?!.*Hand tools).*\/orchestrator tools/s);
       terminal.press("Enter");
-      await terminal.shows(/trunk +read +write/);
+      await terminal.shows(/main +read +write/);
       terminal.type("订单");
       await terminal.shows(/Tools 1\/2 /);
       terminal.press("Down", "Left", "Enter");

@@ -45,7 +45,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     const terminal = openTerminal(pi, 80, 200, ["Change two."]);
     onTestFinished(terminal.close);
     const enter = (text) => [terminal.type(text), terminal.press("Enter")];
-    const live = await terminal.shows(/1 passed in 0.1s\s+● w1 running/);
+    const live = await terminal.shows(/1 passed in 0.1s\s+Elapsed \d.*\s+● w1 running/);
     expect(live).toMatch(
       /\/workers shows them.*First I look\..*\$ npm test.*1 failed.*-2 two\s+\+2 TWO.*Plan: 0 of 1/s,
     );
@@ -135,7 +135,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     expect([cost > 0, toll > 0]).toEqual([true, true]);
     expect(cost - routing - context + toll).toBeCloseTo(session.total.cost, 9);
     expect(today.total.cost).toBeCloseTo(session.total.cost, 9);
-    expect(rpc.notices().at(-1)).toMatch(/1 with workers: .*plain pi: about .*By day\n.*█.*By project/s);
+    expect(rpc.notices().at(-1)).toMatch(/By day\n.*█.*By project.*1 with workers: .*plain pi: about /s);
     await rpc.quit();
   });
 

@@ -71,7 +71,7 @@ export async function useLazyParts(pi: User): Promise<void> {
     return until(() => rpc.notices()[before]);
   }
   expect(await answerTo("/workers")).toMatch(/^w1 +read +done.*w5 +read +done/s);
-  expect(await answerTo("/cost")).toMatch(/\$\d.*w2/s);
+  expect(await answerTo("/cost details")).toMatch(/\$\d.*w2/s);
   expect(await answerTo("/orchestrator")).toContain("commands");
   await answerTo("/workers undo w2");
   expect(pi.read("src/discounts.js")).toContain(FAULT);

@@ -25,7 +25,7 @@ const MODES: Record<OrchestratorMode, string> = {
 const SWITCHES = Object.entries({
   ...MODES,
   on: "The same as strict",
-  tools: "Hand tools to the trunk or to workers",
+  tools: "Hand tools to the main session or to workers",
   trust: "Trust this project's settings and roles, for good",
   ...Object.fromEntries(TIERS.map((tier) => [`tier ${tier}`, `Run every worker on the ${tier} tier`])),
   "tier auto": "Let each task get its own tier",
@@ -40,12 +40,12 @@ const DETECTED = {
   cap: "capped by /orchestrator max",
 };
 const LABEL_WIDTH = 14;
-/** As many words as fit beside a label in 80 columns. A longer word stays whole. */
+/** Matches one line of a row: as many words as fit beside a label in 80 columns, or one longer word whole. */
 const ROW_LINE = /\S.{0,59}(?= |$)|\S+/g;
 
 export function registerCommand(session: Session): void {
   session.pi.registerCommand("orchestrator", {
-    description: "Show the tool sets and model tiers, hand out tools, or choose a mode",
+    description: "Show the mode, tiers, check and tools, or change them",
     // With a whole word typed, Enter must run it, not complete it.
     getArgumentCompletions: (prefix) =>
       SWITCHES.filter(({ value }) => value !== prefix.toLowerCase() && value.startsWith(prefix.toLowerCase())),
@@ -80,8 +80,14 @@ async function runCommand(session: Session, args: string, ctx: ExtensionCommandC
   const headline = `The orchestrator is ${state}. ${MODES[mode]}.\nOther modes: ${others}.`;
   const { services } = session;
   const details =
-    services && !word ? [...describeTools(session, services, ctx), ...describeTiers(session, services, ctx)] : [];
-  if (services && !word) details.push(...(await describeReadOnly(services, ctx)));
+    services && !word
+      ? [
+          ...describeTiers(session, services, ctx),
+          ...describeCheck(services, ctx),
+          ...describeTools(session, services, ctx),
+          ...(await describeReadOnly(services, ctx)),
+        ]
+      : [];
   notify(ctx, [headline, ...details].join("\n"), "info");
 }
 
@@ -124,7 +130,7 @@ function describeTools(session: Session, services: Services, ctx: ExtensionConte
   const { tools } = services.settings(ctx);
   return [
     "\nTools",
-    formatRow("trunk", trunk),
+    formatRow("main session", trunk),
     ...findSpawnableKinds(trunk).map((kind) => formatRow(`${kind} worker`, services.toolsOf(kind, ctx))),
     ...(orphans.length > 0 ? [formatRow("no one", orphans)] : []),
     "\nTool lists (tools.json)",
@@ -142,7 +148,20 @@ function describeTiers(session: Session, services: Services, ctx: ExtensionConte
     const source = by === "file" ? routing[tier].files.at(-1) : DETECTED[by];
     return [formatRow(tier, names, source), ...problems.map((problem) => formatRow("", [problem]))];
   };
-  return ["\nTiers (model-routing.json)", ...[...TIERS].reverse().flatMap((tier) => describe(tier, tiers[tier]))];
+  const { tier: pinned } = session.state;
+  return [
+    "\nTiers (model-routing.json)",
+    ...[...TIERS].reverse().flatMap((tier) => describe(tier, tiers[tier])),
+    ...(pinned ? [formatRow("pinned", [pinned], "/orchestrator tier auto frees it")] : []),
+  ];
+}
+
+function describeCheck(services: Services, ctx: ExtensionContext): string[] {
+  const { command, file } = services.checkOf(ctx);
+  if (command === null) return ["\nCheck: off for this session"];
+  if (!command) return ["\nCheck: none. Set one like this: /check npm test"];
+  // The command may come from a project's file, so the terminal must not obey its control characters.
+  return [`\nCheck: ${command.replace(/[\p{Cc}\p{Bidi_Control}]+/gu, " ")} (${file ?? "set for this session"})`];
 }
 
 async function describeReadOnly(services: Services, ctx: ExtensionContext): Promise<string[]> {

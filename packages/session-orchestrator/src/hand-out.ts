@@ -1,10 +1,16 @@
 // `/orchestrator tools`: hands tools to the trunk or to a kind of worker, or takes them back.
 import type { ExtensionCommandContext } from "@mariozechner/pi-coding-agent";
-import { type Grant, HOLDERS, type Services, type SettingsScope } from "../../session-subagent/src/contract.ts";
+import {
+  type Grant,
+  HOLDER_NAMES,
+  HOLDERS,
+  type Services,
+  type SettingsScope,
+} from "../../session-subagent/src/contract.ts";
 import { notify, type Session } from "./session.ts";
 import { applyMode, reportObstacle } from "./switch.ts";
 
-const USAGE = "Use /orchestrator tools trunk|read|write +name -name [--project]. A name may be a glob.";
+const USAGE = "Use /orchestrator tools main|read|write +name -name [--project]. A name may be a glob.";
 const PLACES = { user: "Save for all projects", project: "Save for this project" };
 const MAX_NAME_LENGTH = 199;
 
@@ -17,7 +23,7 @@ interface Change {
 function parseChange(args: string): Change | undefined {
   const words = args.split(/[\s,]+/).filter(Boolean);
   const [first, ...names] = words.filter((word) => word.toLowerCase() !== "--project");
-  const holder = HOLDERS.find((one) => one === first?.toLowerCase());
+  const holder = HOLDERS.find((one) => [one, HOLDER_NAMES[one]].includes(first?.toLowerCase() ?? ""));
   const isName = (word: string): boolean => /^[+-]?[^+-]/.test(word) && word.length <= MAX_NAME_LENGTH;
   if (!holder || names.length === 0 || !names.every(isName)) return undefined;
   return {
@@ -29,7 +35,7 @@ function parseChange(args: string): Change | undefined {
 function describeGrants(grants: Grant[]): string {
   const groups = HOLDERS.flatMap((holder) => {
     const entries = grants.flatMap((one) => (one.holder === holder ? (one.isGiven ? "+" : "-") + one.name : []));
-    return entries.length > 0 ? `${holder} ${entries.join(" ")}` : [];
+    return entries.length > 0 ? `${HOLDER_NAMES[holder]} ${entries.join(" ")}` : [];
   });
   return groups.join("; ");
 }

@@ -4,6 +4,7 @@ import type { ExtensionAPI, ExtensionContext, Theme } from "@mariozechner/pi-cod
 import { Input, type KeyId, matchesKey, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import {
   type Grant,
+  HOLDER_NAMES,
   HOLDERS,
   type Holder,
   NEVER_FOR_READERS,
@@ -84,7 +85,7 @@ function draw({ tools, found, search, row, column }: View, width: number, theme:
     border,
     ...search.render(width),
     theme.bold(
-      `  ${title.padEnd(nameWidth)}  ${HOLDERS.map((holder) => holder.padEnd(CELL_WIDTH)).join("")}`.trimEnd(),
+      `  ${title.padEnd(nameWidth)}  ${HOLDERS.map((holder) => HOLDER_NAMES[holder].padEnd(CELL_WIDTH)).join("")}`.trimEnd(),
     ),
     ...fill(rows, ROWS),
     "",

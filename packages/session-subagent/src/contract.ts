@@ -34,6 +34,8 @@ export type ToolList = (typeof TOOL_LISTS)[number];
 /** Those whose tools `tools.json` decides. A full worker has them all. */
 export const HOLDERS = ["trunk", "read", "write"] as const;
 export type Holder = (typeof HOLDERS)[number];
+/** What the user reads and types for each. */
+export const HOLDER_NAMES: Record<Holder, string> = { trunk: "main", read: "read", write: "write" };
 
 export type SettingsScope = "user" | "project";
 
@@ -169,6 +171,8 @@ export interface Services {
   /** Reads `provider/id[:thinking-level]`. Returns that one of `models`, or why there is none. */
   parseModelName(name: string, models: Model<Api>[]): ModelChoice | string;
   forkWorkspace(ctx: ExtensionContext): Workspace;
+  /** The check in force, and the file that sets it. One that `/check` set or switched off (null) has no file. */
+  checkOf(ctx: ExtensionContext): { command?: string | null; file?: string };
   /** What holds a read worker's shell on this machine, in words for the user. */
   describeReadOnly(ctx: ExtensionContext): Promise<string>;
 }

@@ -27,6 +27,7 @@ import { withLook } from "./ui/tool-rows.ts";
 import { offerUndo } from "./ui/undo-command.ts";
 import { showWidget } from "./ui/widget.ts";
 import { createTell, registerWorkersCommand } from "./ui/workers-command.ts";
+import { findCheck } from "./workers/check/check.ts";
 import { keepTrunkFromWriting } from "./workers/directing/plan.ts";
 import { equipSession, scopeOf } from "./workers/equip.ts";
 import { showAlarms } from "./workers/hand-off.ts";
@@ -107,6 +108,10 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     onTrustChange: settings.onTrustChange,
     forkWorkspace,
     parseModelName,
+    checkOf(ctx) {
+      const own = findCheck(ctx.sessionManager.getEntries());
+      return own === undefined ? { command: settings(ctx).check, file: settings(ctx).checkFile } : { command: own };
+    },
     describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, settings(ctx)),
   };
   const withdraw = pi.events.on(SERVICES_CHANNEL, (receive) => {

@@ -2,7 +2,7 @@ import { SessionManager } from "@mariozechner/pi-coding-agent";
 import { visibleWidth } from "@mariozechner/pi-tui";
 import { expect, test } from "vitest";
 import { buildReport } from "../src/cost/report.ts";
-import { drawReport } from "../src/ui/cost-bars.ts";
+import { drawReport, drawSummary } from "../src/ui/cost-bars.ts";
 
 const usage = (total) => ({ input: 10, output: 5, cacheRead: 30, cacheWrite: 0, totalTokens: 45, cost: { total } });
 const costsOf = (rows) => rows.map(({ id, cost }) => [id, cost]);
@@ -88,6 +88,25 @@ test.each([58, 78, 158])("the bars fit %i columns, whatever the prompts hold", (
   expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
   expect(text).toMatch(/^ 2 .*修复.*█ +\$500\.00 +45 +75% !$/m);
   expect(text).toMatch(/^ 8 more +\$43\.000$/m);
+});
+
+test("the summary of a long session leaves room for pi's editor in 24 rows, and its rows add up to the total", () => {
+  const { tree, ask, reply, report } = session();
+  for (let n = 1; n <= 200; n++) {
+    ask(`Prompt ${n} `.repeat(30));
+    reply(1);
+    const fork = tree.getLeafId();
+    tree.appendCustomMessageEntry("subagent-task", "", true, { version: 1, worker: `w${n}`, task: "Work" });
+    reply(n === 7 ? 101 : 1);
+    tree.branch(fork);
+  }
+  const plain = { cost: 900, routing: 200, context: 300, toll: 100 };
+  const text = drawSummary({ ...report(), plain, unrecordedSummaries: 2, misses: [{ cost: 2 }] }, 78);
+
+  expect(text.split("\n").length).toBeLessThanOrEqual(16);
+  expect(Math.max(...text.split("\n").map(visibleWidth))).toBeLessThanOrEqual(78);
+  expect(text).toMatch(/main session.*\$200\.00.*w7 Work.*\$101\.00.* 198 more +\$198\.00\n\nTotal: \$500\.00/s);
+  expect(text).toMatch(/stored for 2 of.*misses cost \$2\.000.*plain pi: about \$900/s);
 });
 
 test("dollars on a subscription are notional", () => {

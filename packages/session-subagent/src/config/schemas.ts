@@ -128,10 +128,10 @@ function tier(tasks: string) {
 }
 
 export const TOOLS_SCHEMA = settingsFile("Who has which tools. Plain names replace a list; +name and -name edit it.", {
-  common: toolList("common", "the trunk, read workers and write workers"),
+  common: toolList("common", "the main session, read workers and write workers"),
   readExtra: toolList("readExtra", "read workers"),
   writeExtra: toolList("writeExtra", "write workers"),
-  mainExtra: toolList("mainExtra", "the trunk"),
+  mainExtra: toolList("mainExtra", "the main session"),
 });
 
 export const ROUTING_SCHEMA = settingsFile("The models that workers run on, by tier.", {

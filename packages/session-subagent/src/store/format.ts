@@ -294,6 +294,8 @@ export interface CheckRun {
   status: "passed" | "failed" | "unproven" | "blocked" | "stopped";
   /** The command's output after the user's hooks have seen it, or the reason why it was blocked. */
   output: string;
+  /** Missing if the command never started. */
+  durationMs?: number;
 }
 
 export interface PlanState {

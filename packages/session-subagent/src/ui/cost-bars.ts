@@ -9,6 +9,8 @@ import { listFiles } from "../text/content.ts";
 import { count, dollars, plainLine, shortModelName } from "../text/terminal.ts";
 
 const MAX_ROWS = 12;
+/** With pi's editor and footer below it, a summary with this many rows in each section fits a terminal of 24. */
+const SUMMARY_ROWS = 3;
 const MAX_WIDTH = 120;
 /** The columns after the bar: dollars, tokens, the hit rate and the mark. */
 const FIGURES_WIDTH = 24;
@@ -27,6 +29,8 @@ const CAUSES: Record<Miss["cause"], string> = {
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 const percent = ({ cacheHitRate }: Figures): string => `${Math.round(100 * cacheHitRate)}%`;
 
+const nameSession = (id: string): string => (id === "trunk" ? "main session" : id);
+
 function fit(text: string, width: number): string {
   const cut = stripVTControlCharacters(truncateToWidth(text, width, "…"));
   return cut + " ".repeat(Math.max(0, width - visibleWidth(cut)));
@@ -37,23 +41,24 @@ function bar(share: number, width: number): string {
   return ("█".repeat(Math.max(0, Math.floor(eighths / 8))) + (EIGHTHS[eighths % 8] ?? "")).padEnd(width);
 }
 
-function drawSection(title: string, rows: CostRow[], width: number): string[] {
+function drawSection(title: string, rows: CostRow[], width: number, limit = MAX_ROWS): string[] {
   const barWidth = Math.max(4, Math.floor((width - FIGURES_WIDTH) / 3));
   const nameWidth = Math.max(8, width - FIGURES_WIDTH - barWidth - 1);
   // Models with no prices still have tokens to compare.
   const measure = rows.some(({ cost }) => cost > 0) ? "cost" : "tokens";
   const ranked = rows.toSorted((a, b) => b[measure] - a[measure]);
-  const [shown, rest] = [new Set(ranked.slice(0, MAX_ROWS)), ranked.slice(MAX_ROWS)];
+  // "1 more" would take as much room as the row that it hides.
+  const cut = rows.length > limit + 1 ? limit : rows.length;
+  const [shown, rest] = [new Set(ranked.slice(0, cut)), ranked.slice(cut)];
   const line = (name: string, drawn: string, cost: string, tokens = "", hits = ""): string =>
     `${fit(name, nameWidth)} ${drawn.padEnd(barWidth)}${cost.padStart(9)}${tokens.padStart(7)}${hits.padStart(6)}`;
   const draw = (row: CostRow): string => {
     const drawn = bar(row[measure] / (ranked[0]?.[measure] || 1), barWidth);
     const figures = [dollars(row.cost), compact(row.tokens), percent(row)] as const;
-    return line(` ${row.id} ${row.label}`.trimEnd(), drawn, ...figures) + (row.dear ? " !" : "");
+    return line(` ${nameSession(row.id)} ${row.label}`.trimEnd(), drawn, ...figures) + (row.dear ? " !" : "");
   };
   const restCost = dollars(rest.reduce((sum, { cost }) => sum + cost, 0));
   return [
-    "",
     line(title, "", "cost", "tokens", "cache"),
     ...rows.filter((row) => shown.has(row)).map(draw),
     ...(rest.length > 0 ? [line(` ${rest.length} more`, "", restCost).trimEnd()] : []),
@@ -75,7 +80,7 @@ function drawMisses(misses: Miss[], width: number): string[] {
     "",
     line("Cache misses", "extra", "tokens"),
     ...misses.flatMap((miss) =>
-      shown.has(miss) ? draw(`${timeOf(miss)} ${miss.session}: ${CAUSES[miss.cause]}`, [miss]) : [],
+      shown.has(miss) ? draw(`${timeOf(miss)} ${nameSession(miss.session)}: ${CAUSES[miss.cause]}`, [miss]) : [],
     ),
     ...Object.entries(CAUSES).flatMap(([cause, words]) => {
       const rest = misses.filter((miss) => miss.cause === cause && !shown.has(miss));
@@ -118,7 +123,7 @@ function notesOf({ prompts, steps, workers, models, unrecordedSummaries }: CostR
   ].flatMap((note) => note || []);
 }
 
-/** As `dollars` shows it, so that the sums on the screen add up. */
+/** An amount rounded as `dollars` prints it, so that the sums on the screen add up. */
 const rounded = (amount: number): number => Number(dollars(amount).slice(1));
 
 const describeSaving = (saved: number): string =>
@@ -132,7 +137,6 @@ function describeGain(ours: number, plain: number): string {
 function drawPlain({ plain, total }: CostReport): string[] {
   if (!plain || plain.cost === 0) return [];
   return [
-    "",
     `plain pi: about ${dollars(plain.cost)}, so ${describeGain(total.cost, plain.cost)}`,
     ` ${describeSaving(plain.routing)} by routing to other models`,
     ` ${describeSaving(plain.context)} by splitting and shortening the context`,
@@ -140,27 +144,68 @@ function drawPlain({ plain, total }: CostReport): string[] {
   ];
 }
 
+const NOTHING_SPENT = "Nothing has been spent in this session.";
+const isEmpty = ({ total, unrecordedSummaries }: CostReport): boolean =>
+  total.requests === 0 && unrecordedSummaries === 0;
+const hasWorkers = ({ workers }: CostReport): boolean => workers.some(({ id }) => id !== "trunk");
+const describeTotal = ({ total }: CostReport): string =>
+  `${dollars(total.cost)}${total.notional ? " (notional)" : ""} for ${compact(total.tokens)} tokens in ${count(total.requests, "request")}`;
+
+/** The dearest prompts and workers. The total comes after them, since a terminal shows the end of what is printed. */
+export function drawSummary(report: CostReport, columns: number): string {
+  if (isEmpty(report)) return NOTHING_SPENT;
+  const { total, prompts, workers, models, misses, unrecordedSummaries } = report;
+  const width = Math.min(columns, MAX_WIDTH);
+  const sections = [
+    ...drawSection("By prompt", prompts, width, SUMMARY_ROWS),
+    ...(hasWorkers(report)
+      ? drawSection("By worker", workers, width, SUMMARY_ROWS)
+      : drawSection("By model", models, width, SUMMARY_ROWS)),
+  ];
+  const missCost = misses.reduce((sum, { cost }) => sum + cost, 0);
+  const missed = misses.length > 0 ? `; misses cost ${dollars(missCost)} extra` : "";
+  const caveats = [
+    !total.notional && models.some(({ notional }) => notional) && "Partly notional.",
+    unrecordedSummaries > 0 && `No cost was stored for ${unrecordedSummaries} of the session's summaries.`,
+  ].filter(Boolean);
+  return [
+    ...sections,
+    "",
+    `Total: ${describeTotal(report)}`,
+    ...(caveats.length > 0 ? [caveats.join(" ")] : []),
+    `Cache hit rate ${percent(total)}${missed}`,
+    ...drawPlain(report).slice(0, 1),
+    `${sections.some((line) => line.endsWith(" !")) ? "! is unusually dear. " : ""}/cost details shows more.`,
+  ].join("\n");
+}
+
+/** Every section. It may be longer than the screen, so it ends with the total as well. */
 export function drawReport(report: CostReport, columns: number): string {
+  if (isEmpty(report)) return NOTHING_SPENT;
   const { total } = report;
-  if (total.requests === 0 && report.unrecordedSummaries === 0) return "Nothing has been spent in this session.";
   const sections: [title: string, rows: CostRow[], isWorthShowing: boolean][] = [
     ["By prompt", report.prompts, true],
     ["By plan step", report.steps, report.steps.some(({ id }) => id !== "-")],
-    ["By worker", report.workers, report.workers.some(({ id }) => id !== "trunk")],
+    ["By worker", report.workers, hasWorkers(report)],
     ["By model", report.models, true],
     ["By kind", report.kinds, report.kinds.length > 1],
   ];
   const width = Math.min(columns, MAX_WIDTH);
   const notes = notesOf(report);
+  const plain = drawPlain(report);
   return [
-    `${dollars(total.cost)}${total.notional ? " (notional)" : ""} for ${compact(total.tokens)} tokens in ${count(total.requests, "request")}`,
+    describeTotal(report),
     `Input ${compact(total.input)}, output ${compact(total.output)}`,
     `Cache read ${compact(total.cacheRead)}, written ${compact(total.cacheWrite)}, hit rate ${percent(total)}`,
-    ...drawPlain(report),
-    ...sections.flatMap(([title, rows, isWorthShowing]) => (isWorthShowing ? drawSection(title, rows, width) : [])),
+    ...(plain.length > 0 ? ["", ...plain] : []),
+    ...sections.flatMap(([title, rows, isWorthShowing]) =>
+      isWorthShowing ? ["", ...drawSection(title, rows, width)] : [],
+    ),
     ...drawChecks(report, width),
     ...drawMisses(report.misses, width),
     ...(notes.length > 0 ? ["", ...notes] : []),
+    "",
+    `Total: ${describeTotal(report)}`,
   ].join("\n");
 }
 
@@ -170,18 +215,20 @@ const MAX_DAYS = 31;
 export function drawPeriod(
   { period, total, ours, plain, days, projects, unreadable }: PeriodReport,
   columns: number,
+  isDetailed: boolean,
 ): string {
+  const [dayLimit, projectLimit] = isDetailed ? [MAX_DAYS, MAX_ROWS] : [SUMMARY_ROWS, SUMMARY_ROWS];
+  const isCut = !isDetailed && (days.length > dayLimit || projects.length > projectLimit);
   const width = Math.min(columns, MAX_WIDTH);
   const barWidth = Math.max(4, Math.floor(width / 3));
   const nameWidth = Math.max(10, width - barWidth - 11);
   function chart(title: string, shown: PeriodRow[], all: PeriodRow[]): string[] {
     const top = Math.max(...shown.map(({ cost }) => cost));
     const rest = all.filter((row) => !shown.includes(row));
-    // A path's end tells projects apart.
+    // Projects' paths often begin alike, so a long one loses its start.
     const line = (name: string, drawn: string, cost: number): string =>
       ` ${fit(plainLine(name.length > nameWidth ? `…${name.slice(1 - nameWidth)}` : name), nameWidth)} ${drawn.padEnd(barWidth)}${dollars(cost).padStart(9)}`;
     return [
-      "",
       title,
       ...shown.map(({ id, cost }) => line(id, bar(cost / (top || 1), barWidth), cost)),
       ...(rest.length > 0
@@ -196,6 +243,13 @@ export function drawPeriod(
     ];
   }
   return [
+    ...(total.sessions > 0
+      ? [
+          ...chart("By day", days.slice(-dayLimit), days),
+          ...chart("By project", projects.slice(0, projectLimit), projects),
+          "",
+        ]
+      : []),
     `${PERIOD_NAMES[period]}: ${dollars(total.cost)} in ${count(total.sessions, "session")}`,
     ...(ours.sessions > 0
       ? [
@@ -207,9 +261,13 @@ export function drawPeriod(
           `${plain.sessions} without: ${dollars(plain.cost)}; with workers: about ${dollars(plain.ourCost)}, so ${describeGain(plain.ourCost, plain.cost)}`,
         ]
       : []),
-    ...(total.sessions > 0
-      ? [...chart("By day", days.slice(-MAX_DAYS), days), ...chart("By project", projects.slice(0, MAX_ROWS), projects)]
+    ...(unreadable.length > 0
+      ? [
+          plainLine(
+            `Left out, as they cannot be read: ${isDetailed ? listFiles(unreadable) : count(unreadable.length, "file")}`,
+          ),
+        ]
       : []),
-    ...(unreadable.length > 0 ? ["", plainLine(`Left out, as they cannot be read: ${listFiles(unreadable)}`)] : []),
+    ...(isCut || (!isDetailed && unreadable.length > 0) ? [`/cost ${period} details shows more.`] : []),
   ].join("\n");
 }

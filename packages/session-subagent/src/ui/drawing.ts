@@ -1,4 +1,4 @@
-// What our parts of the screen are made of. A line wider than the terminal crashes pi, so each ends up in `rows`.
+// Building blocks for all that we draw. A line wider than the terminal crashes pi, so draw through `rows`, which cuts it.
 import { keyText, type Theme } from "@mariozechner/pi-coding-agent";
 import { type Component, truncateToWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import type { Progress } from "../contract.ts";
@@ -18,7 +18,7 @@ const MARKS: Record<Progress["status"] | PlanStep["status"], [string, Color]> = 
   failed: ["✗", "error"],
 };
 
-/** pi's cut ends in a full reset, which would take the box's background from the rest of the line. */
+/** Cuts a line to `width`. pi's own cut resets every style, which would leave the rest of the line with no background. */
 export const clip = (line: string, width: number): string =>
   truncateToWidth(line, width, "…").replaceAll("\x1b[0m", "\x1b[39;22m");
 

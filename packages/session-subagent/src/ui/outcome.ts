@@ -8,7 +8,7 @@ import { lazy } from "../host/lazy.ts";
 import type { Outcome } from "../store/format.ts";
 import { oneLine } from "../text/content.ts";
 import { count, plain, plainLine, shortModelName } from "../text/terminal.ts";
-import { findingsOf, footnotesOf, isAnswer, proofOf } from "../workers/footer.ts";
+import { findingsOf, footnotesOf, proofOf } from "../workers/footer.ts";
 import { conclusionOf, sectionOf } from "../workers/report.ts";
 import { expandHint, factsOf, fold, mark, paint, paintPatch, rows, wrap } from "./drawing.ts";
 
@@ -20,7 +20,7 @@ const FILE_LINES = 8;
 const DOUBT_LENGTH = 500;
 const PATCH_LINES = 2000;
 
-/** One key expands every spawn of a session, and each diff takes time. */
+/** Ctrl+O expands every spawn of a session at once, and each diff runs git, so only a few are read at a time. */
 const patchQueue = pLimit(2);
 const patches = new WeakMap<Outcome, { text?: string }>();
 
@@ -71,7 +71,7 @@ function drawFiles({ files, lines = {} }: Outcome, theme: Theme): string[] {
     : drawn;
 }
 
-/** What the trunk is told, less what the status and the files show. */
+/** The files, the findings and the rest of the report's footer, with nothing said twice. */
 function drawFacts(outcome: Outcome, theme: Theme): { facts: string[]; notes: string[] } {
   const findings = findingsOf(outcome);
   const notes = footnotesOf(outcome).filter(
@@ -103,13 +103,16 @@ function drawDiff(patch: string, theme: Theme): string[] {
   return ["", ...lines, ...(rest > 0 ? [theme.fg("dim", `${rest} more lines of the diff are not shown.`)] : [])];
 }
 
-export function drawOutcome(
-  outcome: Outcome,
-  isExpanded: boolean,
-  theme: Theme,
-  cwd: string,
-  redraw: () => void,
-): Component {
+export interface OutcomeLook {
+  theme: Theme;
+  cwd: string;
+  isExpanded: boolean;
+  /** The report follows as the session's answer, so it is not drawn here. */
+  isHandedOff: boolean;
+  redraw(): void;
+}
+
+export function drawOutcome(outcome: Outcome, { theme, cwd, isExpanded, isHandedOff, redraw }: OutcomeLook): Component {
   const { report, cause, files } = outcome;
   const head = [
     drawStatus(outcome, theme),
@@ -117,8 +120,6 @@ export function drawOutcome(
   ];
   const { facts, notes } = drawFacts(outcome, theme);
   if (!isExpanded) {
-    // An answer follows whole, and no one else tells the user of its footer.
-    const isHandedOff = isAnswer(outcome);
     const conclusion = report && !isHandedOff ? paint(conclusionOf(outcome), "toolOutput", theme) : [];
     const hidden = [...(conclusion.length > 0 ? ["the report"] : []), ...(files.length > 0 ? ["the diff"] : [])];
     const hint = hidden.length > 0 ? [expandHint(hidden.join(" and "), theme)] : [];
@@ -131,12 +132,13 @@ export function drawOutcome(
         ...lines,
         ...(rest ? [rest] : []),
         ...wrap([...facts, ...(isHandedOff ? [] : drawDoubts(outcome, theme))], width),
+        // After a hand-off no model passes these notes on to the user, so none is folded away.
         ...fold(notes, FOOTER_LINES, isHandedOff, theme).render(width),
         ...hint,
       ];
     });
   }
-  const body = new Markdown(plain(report), 0, 0, getMarkdownTheme());
+  const body = new Markdown(isHandedOff ? "" : plain(report), 0, 0, getMarkdownTheme());
   const patch = loadPatch(outcome, cwd, redraw);
   const above = (width: number): string[] => [
     ...wrap(head, width),

@@ -63,6 +63,7 @@ export function drawRungs(
     const claims = new Set(entries.filter((entry, at) => at < lastCheck && isReport(entry)));
 
     function drawOther(entry: SessionEntry): Component | undefined {
+      if (entry === lastReport) return undefined;
       if (entry.type === "message" && entry.message.role === "assistant") {
         const text = textOf(entry.message.content);
         const claim = `${start?.worker} said, before the check: ${isExpanded ? text : plainLine(text)}`;
@@ -70,16 +71,16 @@ export function drawRungs(
       }
       if (entry.type !== "custom_message" || !isMessage(entry)) return undefined;
       const before = entries.slice(0, entries.indexOf(entry)).findLast((one) => isMessage(one) || checkRunIn(one));
-      // Its text repeats the output just above.
+      // The message that asks for another try quotes the check's output, which is drawn just above it.
       if (isFailedCheck(before)) return heading(`↻ The check failed, so ${start?.worker} tries again`);
       return inset(fold(["", ...paint(textOf(entry.content), "muted", theme)], FOLDED_LINES, isExpanded, theme));
     }
 
     const on = model ? ` on ${shortModelName(model)}` : "";
-    const shown = entries.filter((entry) => entry !== lastReport);
+    const isOther = (entry: SessionEntry): boolean => entry === lastReport || claims.has(entry);
     return [
       ...(start?.takesOver ? [heading(`↑ The check still fails, so ${start.worker} takes over${on}`)] : []),
-      ...steps.draw(shown, running?.live, { ...look, drawOther, isOther: (entry) => claims.has(entry) }),
+      ...steps.draw(entries, running?.live, { ...look, drawOther, isOther }),
     ];
   });
 }

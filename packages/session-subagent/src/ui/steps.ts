@@ -8,7 +8,7 @@ import { createCallView, mapTexts } from "../host/components.ts";
 import type { CheckRun } from "../store/format.ts";
 import { messagesOn } from "../store/history.ts";
 import { checkRunIn } from "../store/reader.ts";
-import { plain, plainLine } from "../text/terminal.ts";
+import { duration, plain, plainLine } from "../text/terminal.ts";
 import type { Round, StepResult } from "../workers/state.ts";
 import { rows } from "./drawing.ts";
 import { lookOfTool } from "./tool-rows.ts";
@@ -17,9 +17,10 @@ export interface StepsLook {
   theme: Theme;
   cwd: string;
   isExpanded: boolean;
-  /** Draws what is no step, such as a task. */
+  hidesThinking: boolean;
+  /** Draws an entry that is neither a response nor a check, such as a task. */
   drawOther(entry: SessionEntry): Component | undefined;
-  /** Whether a response is for `drawOther` too. */
+  /** Whether `drawOther` also draws this response's text. Its thinking is drawn as usual. */
   isOther?(entry: SessionEntry): boolean;
 }
 
@@ -27,8 +28,16 @@ type CallLook = Pick<StepsLook, "cwd" | "isExpanded">;
 
 const shown = (text: string): string => plain(stripVTControlCharacters(text));
 
+/** In pi's words. A running command's time moves by whole seconds, so that it is drawn again only that often. */
+function describeTime(result: StepResult | undefined): string | undefined {
+  const format = (seconds: number): string => (seconds < 60 ? `${seconds.toFixed(1)}s` : duration(seconds));
+  if (result?.durationMs !== undefined) return `Took ${format(result.durationMs / 1000)}`;
+  return result?.startedAt ? `Elapsed ${format(Math.floor((Date.now() - result.startedAt) / 1000))}` : undefined;
+}
+
 function drawCall(call: ToolCall, result: StepResult | undefined, { cwd, isExpanded }: CallLook): Component {
-  const view = createCallView(mapTexts(call, plain), lookOfTool(call.name), cwd);
+  const time = call.name === "bash" ? describeTime(result) : undefined;
+  const view = createCallView(mapTexts(call, plain), lookOfTool(call.name), cwd, time);
   if (isExpanded) view.setExpanded(true);
   if (result) {
     const { content = [], details, isError, isPartial } = result;
@@ -41,9 +50,9 @@ function drawCall(call: ToolCall, result: StepResult | undefined, { cwd, isExpan
 export const drawCheck = (command: string, result: StepResult, look: CallLook): Component =>
   drawCall({ type: "toolCall", id: "check", name: "bash", arguments: { command } }, result, look);
 
-export function drawCheckRun({ command, status, output }: CheckRun, look: CallLook): Component {
+export function drawCheckRun({ command, status, output, durationMs }: CheckRun, look: CallLook): Component {
   const isError = status !== "passed" && status !== "unproven";
-  return drawCheck(command, { content: [{ type: "text", text: output }], isError }, look);
+  return drawCheck(command, { content: [{ type: "text", text: output }], isError, durationMs }, look);
 }
 
 function drawStoredCheck(entry: SessionEntry, look: StepsLook): Component | undefined {
@@ -61,9 +70,12 @@ const VERDICTS: Record<CheckRun["status"], string> = {
 
 export const describeRun = ({ status, command }: CheckRun): string => `${VERDICTS[status]}: ${plainLine(command)}`;
 
-function drawWords(response: AssistantMessage, { isExpanded }: StepsLook): Component {
-  const content = response.content.filter(({ type }) => type === "text" || (isExpanded && type === "thinking"));
-  return new AssistantMessageComponent(mapTexts({ ...response, content, stopReason: "stop" }, plain));
+function drawWords(response: AssistantMessage, types: ("thinking" | "text")[], look: StepsLook): Component {
+  const content = response.content.filter((block) => types.some((type) => type === block.type));
+  return new AssistantMessageComponent(
+    mapTexts({ ...response, content, stopReason: "stop" }, plain),
+    look.hidesThinking,
+  );
 }
 
 /** Keeps what it has drawn, since pi asks for every line on each frame. */
@@ -75,8 +87,10 @@ export class Steps {
     const results = new Map<string, StepResult>(live?.results);
     for (const message of messages) if (message.role === "toolResult") results.set(message.toolCallId, message);
 
-    const keep = (subject: object, state: unknown, make: () => Component | undefined): Component[] => {
-      const key = [state, look.isExpanded, look.theme.fg("text", ""), look.theme.bg("toolSuccessBg", "")];
+    const style = [look.isExpanded, look.hidesThinking, look.theme.fg("text", ""), look.theme.bg("toolSuccessBg", "")];
+    /** Draws `subject` again only if its `state` or the style has changed. */
+    const keep = (subject: object, state: unknown[], make: () => Component | undefined): Component[] => {
+      const key = [...style, ...state];
       let known = this.drawn.get(subject);
       if (!known || key.some((part, at) => part !== known?.key[at])) {
         const made = make();
@@ -85,27 +99,33 @@ export class Steps {
       }
       return known.component ? [known.component] : [];
     };
-    /** `age` tells the states of a response that is streaming apart. */
-    const drawResponse = (response: AssistantMessage, age?: number): Component[] => [
-      ...keep(response, age, () => drawWords(response, look)),
-      ...response.content.flatMap((block) =>
-        block.type === "toolCall"
-          ? keep(block, age ?? results.get(block.id), () => drawCall(block, results.get(block.id), look))
-          : [],
-      ),
+    const stateOf = (result?: StepResult): unknown[] => [result, describeTime(result)];
+    /** `updates` counts the changes to a response that is still streaming, as the object stays the same. */
+    const drawResponse = (response: AssistantMessage, updates?: number): Component[] => [
+      ...keep(response, [updates, "whole"], () => drawWords(response, ["thinking", "text"], look)),
+      ...response.content.flatMap((block) => {
+        if (block.type !== "toolCall") return [];
+        const result = results.get(block.id);
+        return keep(block, [updates, ...stateOf(result)], () => drawCall(block, result, look));
+      }),
     ];
+    const drawEntry = (entry: SessionEntry): Component[] => {
+      const drawOther = (): Component[] => keep(entry, [], () => drawStoredCheck(entry, look) ?? look.drawOther(entry));
+      if (entry.type !== "message" || entry.message.role !== "assistant") return drawOther();
+      const response = entry.message;
+      if (!look.isOther?.(entry)) return drawResponse(response);
+      return [
+        ...keep(response, [undefined, "thinking"], () => drawWords(response, ["thinking"], look)),
+        ...drawOther(),
+      ];
+    };
 
+    const check = live?.check;
     const streaming = live?.response;
     const isStored = messages.findLast(({ role }) => role === "assistant")?.timestamp === streaming?.timestamp;
     return [
-      ...entries.flatMap((entry) =>
-        entry.type === "message" && entry.message.role === "assistant" && !look.isOther?.(entry)
-          ? drawResponse(entry.message)
-          : keep(entry, undefined, () => drawStoredCheck(entry, look) ?? look.drawOther(entry)),
-      ),
-      ...(live?.check
-        ? keep(live.check, undefined, () => live.check && drawCheck(live.check.command, live.check.result, look))
-        : []),
+      ...entries.flatMap(drawEntry),
+      ...(check ? keep(check, stateOf(check.result), () => drawCheck(check.command, check.result, look)) : []),
       ...(streaming && !isStored ? drawResponse(streaming, live.updates) : []),
     ];
   }

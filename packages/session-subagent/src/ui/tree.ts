@@ -1,22 +1,49 @@
 // Arranges a session's tree for /tree. What is stored does not change.
+import type { ToolResultMessage } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { TreeNode } from "../host/tree.ts";
-import { ENTRY } from "../store/format.ts";
-import { checkRunIn, startIn } from "../store/reader.ts";
+import { ENTRY, type Start } from "../store/format.ts";
+import { checkRunIn, isSpawnTool, outcomeOfResult, startIn } from "../store/reader.ts";
 import { blocksOf, textOf } from "../text/content.ts";
-import { plain } from "../text/terminal.ts";
+import { plain, plainLine } from "../text/terminal.ts";
 import { describeRun } from "./steps.ts";
+import { gatherWorkers, titleOf } from "./workers-list.ts";
 
 /** pi indents the trunk by six columns at each fork, so more than these would push it off a narrow screen. */
 const FORKS_IN_PLACE = 3;
 
-/** pi prints these texts as they are. A task's row needs only the task. */
-function readable(entry: SessionEntry): SessionEntry {
+/** pi starts a custom message's row with its type, so ours get a word that a person knows. */
+const TYPE_NAMES = new Map<string, string>([
+  [ENTRY.task, "task"],
+  [ENTRY.message, "message"],
+  [ENTRY.report, "report"],
+  [ENTRY.notice, "notice"],
+]);
+
+type NameOf = (worker: string) => string;
+
+function describeSpawn(result: ToolResultMessage, nameOf: NameOf): string {
+  const outcome = outcomeOfResult(result);
+  const { background }: { background?: Start } = Object(result.details);
+  if (background) return `sent to ${nameOf(background.worker)} in the background: ${background.task}`;
+  if (!outcome) return `worker: ${textOf(result.content)}`;
+  return `${outcome.final ? "handed off" : "sent"} to ${nameOf(outcome.worker)}, ${outcome.status}: ${outcome.task}`;
+}
+
+/** A copy of an entry that pi draws in words, and with no control characters, which it would print as they are. */
+function readable(entry: SessionEntry, nameOf: NameOf): SessionEntry {
   const run = checkRunIn(entry);
   // pi hides custom entries, and has no words for them.
   if (run) return { ...entry, type: "custom_message", customType: "check", content: describeRun(run), display: true };
   if (entry.type === "custom_message") {
-    return { ...entry, content: plain(startIn(entry)?.task ?? textOf(entry.content)) };
+    const start = startIn(entry);
+    const customType = start?.round ? "resumed" : (TYPE_NAMES.get(entry.customType) ?? entry.customType);
+    return { ...entry, customType, content: plain(start ? titleOf(start) : textOf(entry.content)) };
+  }
+  if (entry.type === "message" && entry.message.role === "toolResult" && isSpawnTool(entry.message.toolName)) {
+    // pi shows a result as its call's arguments in JSON. If it cannot find the call, it shows the tool's name alone.
+    const toolName = plainLine(describeSpawn(entry.message, nameOf));
+    return { ...entry, message: { ...entry.message, toolCallId: "", toolName } };
   }
   if (entry.type !== "message" || entry.message.role !== "assistant") return entry;
   const content = blocksOf(entry.message.content).map((block) =>
@@ -40,13 +67,16 @@ export function arrangeTree(roots: TreeNode[], path: SessionEntry[]): TreeNode[]
   });
   const forks = new Set(workers.map(({ entry }) => entry.parentId));
   const listed = new Set(forks.size > FORKS_IN_PLACE ? workers : []);
+  const numberOf = ({ entry }: TreeNode): number => Number(startIn(entry)?.worker.slice(1));
+  const below = [...listed].sort((a, b) => numberOf(a) - numberOf(b));
+  const known = gatherWorkers(nodes.map(({ entry }) => entry));
+  const nameOf: NameOf = (worker) => `${worker} ${known.get(worker)?.kind}`;
   for (const node of nodes) {
     node.children = node.children.filter((child) => !listed.has(child) && !isMarker(child));
-    // The row goes on with the task, so the label need not repeat it.
+    // The stored label ends with the task, which the row shows anyway. A label that the user wrote stays.
     const start = startIn(node.entry);
-    if (start) node.label = node.label?.replace(/^(w\d+) (\w+): .*/, start.takesOver ? "$1 takes over" : "$1 $2");
-    node.entry = readable(listed.has(node) ? { ...node.entry, parentId: null } : node.entry);
+    if (start) node.label = node.label?.replace(/^w\d+ \w+: .*/, nameOf(start.worker));
+    node.entry = readable(listed.has(node) ? { ...node.entry, parentId: null } : node.entry, nameOf);
   }
-  const numberOf = ({ entry }: TreeNode): number => Number(startIn(entry)?.worker.slice(1));
-  return [...roots, ...[...listed].sort((a, b) => numberOf(a) - numberOf(b))];
+  return [...roots, ...below];
 }

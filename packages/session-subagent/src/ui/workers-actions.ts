@@ -53,7 +53,7 @@ async function jump({ pool, ctx }: CommandScope, { worker }: WorkerRow): Promise
   const tip = roundsIn(ctx.sessionManager.getEntries(), worker).at(-1)?.entries.at(-1);
   if (!tip) throw new Error("its branch is not in this session's tree");
   // Moving would stop them, or bring their reports to the wrong branch.
-  if (!ctx.isIdle() || pool.running.size > 0) throw new Error("the trunk or a worker is still running");
+  if (!ctx.isIdle() || pool.running.size > 0) throw new Error("the main session or a worker is still running");
   const { cancelled } = await ctx.navigateTree(tip.id, { summarize: false });
   if (cancelled) throw new Error("another extension cancelled the move");
   return `You are on ${worker}'s branch. /tree leads back.`;

@@ -38,28 +38,33 @@ export interface WorkerRow extends Pick<Start, "worker" | "kind" | "task"> {
   outcomes: (Outcome | undefined)[];
 }
 
-function gather(entries: SessionEntry[]): Map<string, WorkerRow> {
+/** A worker that takes over is given the failed tries as its task, which would make a poor name. */
+export const titleOf = ({ task, takesOver }: Pick<Start, "task" | "takesOver">): string =>
+  takesOver ? `(took over from ${takesOver.split("#")[0]})` : task;
+
+/** Each worker as /workers, /cost and /tree name it: by its id, its most powerful kind and its first task. */
+export function gatherWorkers(entries: SessionEntry[]): Map<string, WorkerRow> {
   const rows = new Map<string, WorkerRow>();
   for (const entry of entries) {
     const outcome = outcomeIn(entry);
     const seen = outcome ?? startIn(entry) ?? launchedIn(entry);
     if (!seen) continue;
-    const { worker, kind, task, round = 1 } = seen;
+    const { worker, kind, round = 1 } = seen;
     const blank = { status: "killed" as const, model: "", steps: 0, cost: 0, outcomes: [] };
-    const row: WorkerRow = rows.get(worker) ?? { worker, kind, task, ...blank };
+    const row: WorkerRow = rows.get(worker) ?? { worker, kind, task: titleOf(seen), ...blank };
     row.kind = higherKind(row.kind, kind);
     while (row.outcomes.length < round) row.outcomes.push(undefined);
-    // A report that stands in for a lost outcome has no model.
+    // A worker that was killed is given a made-up outcome later, with no model. It should still show as killed.
     if (outcome && (outcome.model || outcome.cause !== SESSION_ENDED)) row.outcomes[round - 1] = outcome;
     rows.set(worker, row);
   }
   return rows;
 }
 
-export function listWorkers({ pool, ctx }: CommandScope): WorkerRow[] {
+export function listWorkers({ pool, ctx }: { pool: Pool; ctx: ExtensionContext }): WorkerRow[] {
   const entries = [...pool.ownTree.getEntries(), ...ctx.sessionManager.getEntries()];
   const undone = undoneIn(entries);
-  const rows = [...gather(entries).values()].map((row): WorkerRow => {
+  const rows = [...gatherWorkers(entries).values()].map((row): WorkerRow => {
     const running = pool.running.get(row.worker);
     const live = running && progressOf(running);
     const rounds = [...row.outcomes, live].flatMap((round) => round ?? []);
@@ -138,7 +143,7 @@ export function passagesOf(entry: SessionEntry): Passage[] {
   });
 }
 
-/** With none stored, a note and the reports stand in for the steps. */
+/** A worker's stored steps. If there are none, `standIn` has a note that says so, and the worker's reports. */
 export function transcriptOf(
   { pool, ctx }: CommandScope,
   { worker, outcomes }: WorkerRow,

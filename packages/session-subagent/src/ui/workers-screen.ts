@@ -4,6 +4,7 @@ import type { SessionEntry, Theme, ThemeColor } from "@mariozechner/pi-coding-ag
 import { type Component, Input, type KeyId, matchesKey, truncateToWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui";
 import { answer, host, notify } from "../host/current.ts";
 import { shareScreen } from "../host/screen.ts";
+import { isThinkingHidden } from "../host/thinking.ts";
 import { count, plain } from "../text/terminal.ts";
 import type { Round } from "../workers/state.ts";
 import { rows } from "./drawing.ts";
@@ -32,7 +33,7 @@ const COLORS: Partial<Record<WorkerRow["status"], ThemeColor>> = {
   killed: "error",
 };
 
-/** It outlives the component, which gives way to dialogs. */
+/** Kept outside the component, which is closed whenever a dialog needs the screen, and made again afterwards. */
 interface ScreenState {
   rows: WorkerRow[];
   row: WorkerRow;
@@ -43,10 +44,12 @@ interface ScreenState {
   cwd: string;
   /** The first line shown. Undefined while the transcript follows its end. */
   top?: number;
-  /** As last drawn. */
+  /** The value of `top` that shows the transcript's end, as of the last frame. */
   lastTop: number;
   height: number;
   isUnfolded?: boolean;
+  /** Starts as pi's setting. pi's key for that does not reach pi while this screen is open, so it toggles this. */
+  hidesThinking: boolean;
   draft?: Input;
   confirming?: "stop" | "undo";
   isActing?: boolean;
@@ -87,7 +90,13 @@ function drawTranscript(
     entry.type === "message" ? undefined : drawPassages(passagesOf(entry), isExpanded, theme);
   const parts = [
     drawPassages(standIn, isExpanded, theme),
-    ...view.steps.draw(entries, view.live, { theme, cwd: view.cwd, isExpanded, drawOther }),
+    ...view.steps.draw(entries, view.live, {
+      theme,
+      cwd: view.cwd,
+      isExpanded,
+      hidesThinking: view.hidesThinking,
+      drawOther,
+    }),
   ];
   const lines = parts.flatMap((part) => part.render(width));
   view.lastTop = Math.max(0, lines.length - view.height);
@@ -119,7 +128,7 @@ function drawScreen(view: ScreenState, width: number, theme: Theme): string[] {
 }
 
 const REFRESH_MS = 250;
-/** The rest is for its frame, the live panel and pi's footer. */
+/** The share of the terminal's rows for the list or transcript. Its frame, our widget and pi's footer need the rest. */
 const SCREEN_SHARE = 0.5;
 
 type Exit = "close" | "jump" | "aside";
@@ -195,13 +204,14 @@ async function browse(scope: CommandScope, opened?: WorkerRow): Promise<WorkerRo
     steps: new Steps(),
     cwd: scope.ctx.cwd,
     transcript: opened && transcriptOf(scope, opened),
+    hidesThinking: isThinkingHidden(),
     lastTop: 0,
     height: 0,
   };
   const { dialogs, queue } = shareScreen(scope.ctx.ui);
   let timer: NodeJS.Timeout | undefined;
   const show = (): Promise<Exit> =>
-    dialogs.custom<Exit>((tui, theme, _keys, done) => {
+    dialogs.custom<Exit>((tui, theme, keys, done) => {
       refresh(scope, view);
       timer = setInterval(() => {
         if (queue.pendingCount > 0) return done("aside");
@@ -219,6 +229,7 @@ async function browse(scope: CommandScope, opened?: WorkerRow): Promise<WorkerRo
           return drawScreen(view, width, theme);
         },
         handleInput(data) {
+          if (keys.matches(data, "app.thinking.toggle")) view.hidesThinking = !view.hidesThinking;
           const exit = press(scope, view, data);
           if (exit) done(exit);
           tui.requestRender();

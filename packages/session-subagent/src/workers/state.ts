@@ -54,7 +54,13 @@ export interface SpawnDetails extends Outcome {
   changes: Change[];
 }
 
-export type StepResult = Pick<ToolResultMessage, "content" | "details" | "isError"> & { isPartial?: boolean };
+export type StepResult = Pick<ToolResultMessage, "content" | "details" | "isError"> & {
+  isPartial?: boolean;
+  /** When the call began. Only a call that is still running has it. */
+  startedAt?: number;
+  /** How long the call took. The new host stores this with each result, and `supervise` does so on the old one. */
+  durationMs?: number;
+};
 
 /** What the screen shows of a running round, before it is stored on the worker's branch. */
 interface Live {

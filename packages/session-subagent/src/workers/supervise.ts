@@ -7,7 +7,7 @@ import { lineage } from "../files/tracking.ts";
 import { BY_THE_USER } from "../store/format.ts";
 import { introduceCompany } from "./briefing/company.ts";
 import { findNear, findReached } from "./limits.ts";
-import type { Round } from "./state.ts";
+import type { Round, StepResult } from "./state.ts";
 
 export const reportNow = (limit: string): string =>
   `You are near your ${limit}. Call no more tools. Report now, and say what is not done.`;
@@ -28,12 +28,19 @@ export function countEntry(round: Round, entry: SessionEntry): void {
 
 function follow(live: Round["live"], event: AgentEvent): void {
   live.updates++;
+  const startedAt = "toolCallId" in event ? live.results.get(event.toolCallId)?.startedAt : undefined;
   if (event.type === "turn_start") live.results.clear();
+  else if (event.type === "tool_execution_start")
+    live.results.set(event.toolCallId, { content: [], isError: false, isPartial: true, startedAt: Date.now() });
   else if (event.type === "tool_execution_update")
-    live.results.set(event.toolCallId, { ...event.partialResult, isError: false, isPartial: true });
-  else if (event.type === "tool_execution_end")
-    live.results.set(event.toolCallId, { ...event.result, isError: event.isError });
-  else if (event.type === "message_update" && event.message.role === "assistant") live.response = event.message;
+    live.results.set(event.toolCallId, { ...event.partialResult, isError: false, isPartial: true, startedAt });
+  else if (event.type === "tool_execution_end") {
+    const durationMs = startedAt && Date.now() - startedAt;
+    live.results.set(event.toolCallId, { ...event.result, isError: event.isError, durationMs });
+  } else if (event.type === "message_start" && event.message.role === "toolResult") {
+    const result: StepResult = event.message;
+    result.durationMs ??= live.results.get(event.message.toolCallId)?.durationMs;
+  } else if (event.type === "message_update" && event.message.role === "assistant") live.response = event.message;
 }
 
 /**

@@ -35,8 +35,13 @@ export async function runCheck(
   command: string,
   call: OwnCall,
 ): Promise<{ run: CheckRun; stages: Stage[] }> {
+  let startedAt: number | undefined;
+  async function onStart(): Promise<void> {
+    await call.onStart?.();
+    startedAt = Date.now();
+  }
   const end = (status: CheckRun["status"], output: string, stages: Stage[] = []) => ({
-    run: { version: FORMAT_VERSION, command, status, output },
+    run: { version: FORMAT_VERSION, command, status, output, durationMs: startedAt && Date.now() - startedAt },
     stages,
   });
   const runs: Runs = new Map();
@@ -44,7 +49,7 @@ export async function runCheck(
     originOfBash(pi)?.source === "builtin" ? createBash(ctx, runs) : sessionOf(ctx)?.getToolDefinition("bash");
   if (!bash || !pi.getActiveTools().includes("bash")) return end("blocked", "bash is switched off");
   try {
-    const result = await callThroughHooks(ctx, bash, { command }, call);
+    const result = await callThroughHooks(ctx, bash, { command }, { ...call, onStart });
     const output = textOf(result.content);
     if (call.signal?.aborted) return end("stopped", output);
     const stages = takeStages(runs, result, realPath(ctx.cwd));

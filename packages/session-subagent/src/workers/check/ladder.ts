@@ -69,7 +69,8 @@ async function check(round: Round, ladder: Ladder, command: string): Promise<Che
       start = ladder.timeline.history.length;
     },
     onUpdate(result) {
-      live.check = { command, result: { ...result, isError: false, isPartial: true } };
+      const startedAt = live.check?.result.startedAt ?? Date.now();
+      live.check = { command, result: { ...result, isError: false, isPartial: true, startedAt } };
       live.updates++;
     },
   });
