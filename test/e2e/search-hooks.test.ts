@@ -9,6 +9,8 @@ import { setUp } from "../support/setup.ts";
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => `${line(i + 1)}\n`).join("");
 const source = (count) => lines(count, (n) => `export function step${n}() { return widget(${n}); }`);
+/** Its outline is a small part of it, so the read guard gains by a refusal. */
+const wideSource = (count, words = 200) => source(count).replaceAll("\n", ` // ${"note ".repeat(words)}\n`);
 const read = (path, options = {}) => call("read", { path, ...options });
 const search = (path) => call("semble_search", { query: "step1", path });
 const refused = ({ text, isError }) => isError && text.startsWith("Not read:");
@@ -20,8 +22,8 @@ const files = {
   "src/upload.py": "def retry_failed_upload():\n    return send()\n",
   "src/widget.ts": "export function widget(n) {}\n",
   "src/deep/big.ts": source(3000),
-  "lib/long.ts": source(301),
-  "lib/short.ts": source(300),
+  "lib/long.ts": wideSource(301),
+  "lib/short.ts": wideSource(300),
 };
 
 /** Sets up plain pi with the search package alone. */
@@ -148,10 +150,17 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
       bash("grep -r step301 lib"),
       read("lib/long.ts"),
       "End of the first prompt.",
-      together(big, read("lib/long.ts"), read("lib/dense.ts")),
+      together(big, read("lib/long.ts"), read("lib/usual.ts")),
     ];
     const pi = await plainPi(host, steps, {
-      files: { ...files, ...others, "lib/dense.ts": lines(301, (n) => `let a${n} = 1;`) },
+      files: {
+        ...files,
+        ...others,
+        "src/deep/big.ts": wideSource(3000, 50),
+        "lib/usual.ts": lines(680, (n) =>
+          n % 10 === 1 ? `function step${n}() {` : n % 10 ? `  widget(${n}, "an ordinary line of code");` : "}",
+        ),
+      },
     });
     await pi.run("first", "Review long.ts.");
 
@@ -172,7 +181,7 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
     const pi = await plainPi(host, [read("lib/long.ts"), bash(PHRASE)], { agent: { "extensions/remote.ts": remote } });
     await pi.run("--tools", "read,bash", "go");
 
-    expect(pi.results()).toEqual([{ text: expect.stringContaining("step301"), isError: false }, NOTHING]);
+    expect(pi.results()).toEqual([{ text: expect.stringContaining("step10"), isError: false }, NOTHING]);
   });
 
   test("each worker has the hooks and its own tracker", async () => {
@@ -189,6 +198,7 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
     expect(pi.results("w1").map(refused)).toEqual([true, false, false, false]);
     expect(pi.results("w1")[3].text).toContain("[No exact match");
     expect(pi.results("w2").map(refused)).toEqual([true]);
-    expect(pi.results()[3]).toEqual({ text: expect.stringContaining("step300"), isError: false });
+    expect(pi.results()[3]).toEqual({ text: expect.stringContaining("step10"), isError: false });
+    expect(JSON.stringify(pi.requests("w1")[0])).toContain("may give only its outline");
   });
 });

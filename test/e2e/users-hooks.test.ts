@@ -42,7 +42,7 @@ const files = {
   "small/a.ts": `const widget = "${"x".repeat(95)} ${TOKEN}";\n${lines(600, (n) => `widget(${n}, "some more text");`)}`,
   "src/use.ts": `connect(gadget, "${"x".repeat(85)} ${TOKEN}", "${"y".repeat(50)}");\n`,
   "src/upload.ts": `export function retryFailedUpload() {\n  return send("${TOKEN}");\n}\n`,
-  "long/names.ts": `export function ${TOKEN}() {}\n${functions}`,
+  "long/names.ts": `export function ${TOKEN}() {}\n${functions.replaceAll("xx", "xxxx")}`,
   "long/gated.ts": `export function hush() {}\n${functions}`,
 };
 
@@ -161,7 +161,7 @@ describe.each(HOSTS)("a worker on the $name host", (host) => {
 describe.each(ANY_HOST)("a short list of tools on the $name host", (host) => {
   test("the trunk is not pointed to a search that is hidden from it, but a worker is", async () => {
     const pi = await setUp(host, {
-      script: play({ trunk: [read("long/gated.ts"), spawn("read", "Look")], w1: [read("flood/a.ts")] }),
+      script: play({ trunk: [read("long/gated.ts"), spawn("read", "Look")], w1: [read("long/names.ts")] }),
       extensions: [PRODUCT],
       files,
       agent: { "tools.json": { mainExtra: ["-semble_*"] } },

@@ -19,7 +19,9 @@ const CHARACTERS_PER_TOKEN = 4;
 const RETRY_TOKENS = 100;
 const STEPS_AHEAD = 10;
 /** After a refusal, about this share of the file is read anyway. */
-const SHARE_STILL_READ = 1 / 3;
+const SHARE_STILL_READ = 1 / 2;
+/** A refusal is a guess that the model needs only a part, so it must stand to save this many times its price. */
+const MARGIN = 5;
 /** Anthropic's ratios stand in for a model with no prices. */
 const UNPRICED = { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 };
 
@@ -66,15 +68,14 @@ function isNamedByUser(file: string, { sessionManager }: ExtensionContext): bool
   return texts.some((text) => name.test(text));
 }
 
-/** Weighs the tokens that a refusal keeps out of the history against the extra request that it causes. */
+/** Weighs the tokens that a refusal keeps out of the history against its price: the outline, and an extra request. */
 function refusalSavesMoney(text: string, refusal: string, ctx: ExtensionContext): boolean {
   const { input, output, cacheRead, cacheWrite } = ctx.model?.cost.input ? ctx.model.cost : UNPRICED;
   const read = cacheRead || input;
-  const spared = ((1 - SHARE_STILL_READ) * text.length - refusal.length) / CHARACTERS_PER_TOKEN;
-  return (
-    spared * (Math.max(input, cacheWrite) + STEPS_AHEAD * read) >
-    (ctx.getContextUsage()?.tokens ?? 0) * read + RETRY_TOKENS * output
-  );
+  const perCharacter = (Math.max(input, cacheWrite) + STEPS_AHEAD * read) / CHARACTERS_PER_TOKEN;
+  const saving = (1 - SHARE_STILL_READ) * text.length * perCharacter;
+  const request = (ctx.getContextUsage()?.tokens ?? 0) * read + RETRY_TOKENS * output;
+  return saving > MARGIN * (request + refusal.length * perCharacter);
 }
 
 async function refusalFor(file: string, threshold: number, ctx: ExtensionContext): Promise<string | undefined> {
@@ -88,7 +89,7 @@ async function refusalFor(file: string, threshold: number, ctx: ExtensionContext
     .symbolsOf(file, text)
     .filter(({ kind, owners }) => kind !== "value" || owners.length === 0)
     .map(({ name, line, end, owners }) => `${" ".repeat(owners.length)}${line}${end > line ? `-${end}` : ""} ${name}`);
-  const advice = `Not read: ${lines} lines. Give semble_search the names you need, or read a range (offset, limit). Its outline:`;
+  const advice = `Not read: ${lines} lines. Give semble_search the names you need, or read a range (offset, limit); offset=1 reads from the top. Its outline:`;
   const refusal = [advice, ...outline].join("\n");
   return refusal.length <= DEFAULT_MAX_BYTES && refusalSavesMoney(text, refusal, ctx) ? refusal : undefined;
 }
