@@ -5,8 +5,8 @@ import type { Block, Body, Reply } from "../../test/provider/types.ts";
 import { FAMILIES, type Family } from "./families.ts";
 import { tokensOf } from "./text.ts";
 
-/** How far back from a mark Anthropic looks for a prefix, in blocks. */
-const LOOK_BACK_BLOCKS = 20;
+/** How many positions Anthropic checks for a prefix, the mark's own included. */
+const LOOK_BACK_POSITIONS = 20;
 /** OpenAI writes at so many marks, beside the request's end. */
 const WRITTEN_MARKS = 3;
 
@@ -27,6 +27,7 @@ interface Piece {
   identity: string;
   text: string;
   breakpoint?: unknown;
+  type?: string;
 }
 
 /** A prefix of some request. Prefixes form a tree, so a block that was seen before is only compared, never counted. */
@@ -54,10 +55,13 @@ export function createMeter({ keeps, minTokens, lifetimeSeconds, rates }: Family
       return breakpoint ? [index] : [];
     });
 
-    const searched =
-      keeps === "marks"
-        ? marks.flatMap((index) => prefixes.slice(Math.max(index - LOOK_BACK_BLOCKS, 0), index + 1))
-        : prefixes;
+    const positions = positionsOf(pieces);
+    const inReachOf = (mark: number): Prefix[] =>
+      prefixes.slice(
+        positions.findIndex((position) => positions[mark] - position < LOOK_BACK_POSITIONS),
+        mark + 1,
+      );
+    const searched = keeps === "marks" ? marks.flatMap(inReachOf) : prefixes;
     const hit = searched
       .filter(({ usedAt }) => usedAt !== undefined && now - usedAt <= lifetimeSeconds)
       .sort((a, b) => a.tokens - b.tokens)
@@ -83,6 +87,14 @@ export function outputTokens({ thinking = "", text = "", calls = [] }: Reply): n
   return texts.reduce((sum, part) => sum + tokensOf(part), 0);
 }
 
+/** A run of calls is one position, and so is a run of results. */
+function positionsOf(pieces: Piece[]): number[] {
+  let position = 0;
+  return pieces.map(({ type }, index) =>
+    (type === "tool_use" || type === "tool_result") && type === pieces[index - 1].type ? position : ++position,
+  );
+}
+
 function extend(prefix: Prefix, { identity, text }: Piece): Prefix {
   const known = prefix.longer.findLast((next) => next.identity === identity && next.text === text);
   if (known) return known;
@@ -102,6 +114,7 @@ function piecesOf(body: Body): Piece[] {
       identity: `${role} ${block.type} ${block.id ?? block.tool_use_id ?? block.signature} ${block.is_error === true}`,
       text: billedText(block),
       breakpoint: block.cache_control,
+      type: block.type,
     })),
   );
   return [...tools, ...blocks];

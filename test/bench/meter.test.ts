@@ -21,11 +21,21 @@ test("writes up to the last breakpoint, from 512 tokens, and bills the rest as i
   expect(createMeter()(ask([marked(text(511)), text(5)]), 0)).toEqual({ read: 0, write: 0, input: 516 });
 });
 
-test("reads only through a breakpoint, and up to 20 blocks back from it", () => {
+test("reads only through a breakpoint, and at 20 positions that end with it", () => {
   const grown = (count) => ask([text(2000), ...small(count - 1), marked(text(1))]);
-  expect(afterFirst(grown(20))).toEqual({ read: 2000, write: 20, input: 0 });
-  expect(afterFirst(grown(21))).toEqual({ read: 0, write: 2021, input: 0 });
+  expect(afterFirst(grown(19))).toEqual({ read: 2000, write: 19, input: 0 });
+  expect(afterFirst(grown(20))).toEqual({ read: 0, write: 2020, input: 0 });
   expect(afterFirst(ask([text(2000)]))).toEqual({ read: 0, write: 0, input: 2000 });
+});
+
+test("a run of calls is one position, and so is a run of results", () => {
+  const [use, result] = [
+    { type: "tool_use", name: "a", input: {} },
+    { type: "tool_result", content: "a" },
+  ];
+  const readAfter = (blocks) => afterFirst(ask([text(2000), ...blocks, marked(text(1))])).read;
+  expect(readAfter([...Array(30).fill(use), ...Array(30).fill(result)])).toBe(2000);
+  expect(readAfter(Array(10).fill([use, result]).flat())).toBe(0);
 });
 
 test("a shared prefix is a hit only where a breakpoint stood", () => {

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { withCache } from "../provider/cache.ts";
 import { bash, call, handOff, play, spawn } from "../provider/script.ts";
-import { HOSTS, NEW } from "../support/hosts.ts";
+import { HOSTS, NEW, ROOT } from "../support/hosts.ts";
 import { findBreaks } from "../support/prefix.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
@@ -46,6 +46,30 @@ test("a router outlives its workers, which inherit, go on and keep their cache a
   expect(w1[0].text).toContain("The colour is blue.");
   expect(findBreaks(w1)).toEqual([]);
   expect(JSON.stringify(w1[1].sent.messages[0])).toContain("cache_control");
+});
+
+test.each(HOSTS)("on OpenRouter, workers ask for the trunk's provider ($name)", async (host) => {
+  const pi = await setUp(host, { script: play({ trunk: [spawn("read", "Look"), spawn("write", "Change")] }) });
+  serveAs(pi, "openrouter", [model("main")]);
+  await pi.run("Go.");
+  const [trunk, w1, w2] = ["trunk", "w1", "w2"].map((session) => pi.requests(session)[0].headers["x-session-id"]);
+  expect(w1).toMatch(/^[\w-]{36}$/);
+  // The old host sends no such header of its own.
+  expect([trunk, w2]).toEqual([host === NEW ? w1 : undefined, w1]);
+});
+
+test("a long retention that is stored with the provider's key counts, as it does for pi", async () => {
+  const pi = await setUp(NEW, {
+    script: play({ trunk: ["Hello."] }),
+    agent: {
+      "auth.json": { scripted: { type: "api_key", key: "key", env: { PI_CACHE_RETENTION: "long" } } },
+      "extensions/lifetime.ts": `import { profileOf } from ${JSON.stringify(`${ROOT}/packages/session-subagent/src/cost/cache/profile.ts`)};
+        export default (pi) => pi.on("agent_end", (_event, ctx) => console.error("lasts", profileOf(ctx.model).lifetimeMs));`,
+    },
+  });
+  const { stderr } = await pi.run("Go.");
+  expect(JSON.stringify(pi.requests()[0].sent)).toContain('"ttl":"1h"');
+  expect(stderr).toContain("lasts 3600000");
 });
 
 test("after masking, a change of tools keeps the cache", async () => {

@@ -117,6 +117,7 @@ function missAfter(past, next, head = HEAD) {
 
 const WRITTEN = reply(0, 0, 10_000);
 const MASK = { type: "custom", customType: "subagent-mask", data: { version: 1 } };
+const levelOf = (thinkingLevel) => ({ type: "thinking_level_change", thinkingLevel });
 const WARMING = { type: "usage", kind: "cache_warm", timestamp: new Date(4 * MINUTE).toISOString() };
 
 test.each([
@@ -137,6 +138,8 @@ test.each([
   ["history", [reply(0, 0, 0, { model: "refused" })], {}, HEAD],
   ["history", [MASK, WRITTEN], {}, HEAD],
   ["history", [WARMING], { timestamp: 8 * MINUTE }, HEAD],
+  ["history", [levelOf("low"), WRITTEN, levelOf("high"), levelOf("low")], {}, HEAD],
+  ["thinking", [levelOf("low"), WRITTEN, levelOf("high"), MASK], {}, HEAD],
   ["masking", [MASK], {}, HEAD],
   ["compaction", [{ type: "compaction" }, MASK], {}, HEAD],
   ["system", [MASK], {}, { ...HEAD, system: "new" }],

@@ -15,7 +15,7 @@ const modelOf = (api, id, cacheWrite, compat?) => ({
   id,
   compat,
   contextWindow: 1e6,
-  cost: { input: 1, cacheRead: 0.1, cacheWrite },
+  cost: { input: 1, output: 5, cacheRead: 0.1, cacheWrite },
 });
 const CLAUDE = modelOf("anthropic-messages", "claude-opus-5", 1.25);
 const GPT_5 = modelOf("openai-responses", "gpt-5.5", 0);
@@ -30,6 +30,11 @@ test.each([
     [5, 5],
   ],
   ["GPT-5.5", GPT_5, [30, 24 * 60]],
+  ["GPT-5.4", { ...GPT_5, id: "gpt-5.4" }, [30, 24 * 60]],
+  ["GPT-5.4 on Azure", modelOf("azure-openai-responses", "gpt-5.4", 0), [10, 24 * 60]],
+  ["GPT-5.5 on Azure", modelOf("azure-openai-responses", "gpt-5.5", 0), [30, 24 * 60]],
+  ["GPT-4o", { ...GPT_5, id: "gpt-4o" }, [10, 10]],
+  ["GPT-5.4 mini", { ...GPT_5, id: "gpt-5.4-mini" }, [10, 10]],
   ["GPT-6", GPT_6, [30, 30]],
   ["Gemini", GEMINI, [10, 10]],
   ["DeepSeek", modelOf("openai-completions", "deepseek-v4-pro", 0), [120, 120]],
@@ -64,8 +69,17 @@ test.each([
   expect(bindsThinking({ api, model, provider: "p" })).toBe(verdict);
 });
 
+test.each([
+  [4096, "claude-haiku-4-5 claude-opus-4-5-20251101 anthropic/claude-opus-4.6 us.anthropic.claude-opus-4-6-v1"],
+  [2048, "claude-opus-4-7 claude-mythos-preview claude-3-5-haiku-latest"],
+  [1024, "claude-opus-4-8 claude-opus-4-20250514 claude-sonnet-4-5 claude-sonnet-5 claude-3-7-sonnet"],
+  [512, "claude-opus-5 claude-sonnet-5-5 anthropic/claude-sonnet-5.5 claude-haiku-5-5 claude-fable-5-2"],
+])("Claude caches from %i tokens: %s", (tokens, ids) => {
+  for (const id of ids.split(" ")) expect(profileOf({ ...CLAUDE, id }).minPrefix, id).toBe(tokens);
+});
+
 /** Whether a second batch comes, ten steps after the first, with `older` tokens of words before the first's boundary. */
-function masksAgain(model, older, retention = "") {
+function masksAgain(model, older, retention = "", reasoning = 0) {
   vi.stubEnv("PI_CACHE_RETENTION", retention);
   const steps = Array.from({ length: 25 }, (_, timestamp) => [
     {
@@ -73,8 +87,11 @@ function masksAgain(model, older, retention = "") {
       api: "a",
       model: "m",
       timestamp,
-      usage: { totalTokens: older + 40_000 },
-      content: [{ type: "toolCall", id: "a", name: "read", arguments: {} }],
+      usage: { totalTokens: older + 40_000, reasoning },
+      content: [
+        ...(reasoning ? [{ type: "thinking", thinking: "" }] : []),
+        { type: "toolCall", id: "a", name: "read", arguments: {} },
+      ],
     },
     {
       role: "toolResult",
@@ -100,6 +117,11 @@ test("a batch of masking is priced as its provider would bill it", () => {
   // GPT-6 holds no prefix that ends at the last boundary, so it would write the older words again.
   expect([CLAUDE, GPT_5, GEMINI, GPT_6].map((model) => masksAgain(model, 50_000))).toEqual([true, true, true, false]);
   expect([CLAUDE, GPT_6].map((model) => masksAgain(model, 0, "long"))).toEqual([false, true]);
+});
+
+test("from GPT-6.2 on, a batch must also pay for the reasoning that it makes OpenAI discard", () => {
+  const masks = (id, reasoning) => masksAgain({ ...GPT_6, id }, 0, "", reasoning);
+  expect([masks("gpt-6.1-sol", 200), masks("gpt-6.2-sol", 200), masks("gpt-6.2-sol", 0)]).toEqual([true, false, true]);
 });
 
 test("marks find a call whose id pi has rewritten, and pass over a message that only sets the effort", () => {

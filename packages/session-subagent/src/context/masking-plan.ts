@@ -208,9 +208,24 @@ interface Situation {
   save: SaveText;
 }
 
-/** Whether taking `saving` tokens out of `steps` more requests earns back the caching of `rewrite` tokens. */
-export function paysToMask(saving: number, rewrite: number, steps: number, { read, write }: Rates): boolean {
-  return saving * read * steps >= rewrite * (write - read);
+/**
+ * Whether taking `saving` tokens out of `steps` more requests earns back the caching of `rewrite` tokens, and the
+ * model's writing `rethink` tokens of reasoning again.
+ */
+export function paysToMask(saving: number, rewrite: number, steps: number, rates: Rates, rethink = 0): boolean {
+  const { read, write, output } = rates;
+  return saving * read * steps >= rewrite * (write - read) + rethink * output;
+}
+
+/** From GPT-6.2 on, OpenAI silently discards all reasoning that follows an edited item. */
+const DISCARDS_REASONING = /\bgpt-(6\.[2-9]|[7-9])/i;
+
+/** The tokens of reasoning that a batch would cost the newest `keepSteps` steps, on which the model is still working. */
+function reasoningAtStake({ sent, model, settings }: Situation): number {
+  const steps = DISCARDS_REASONING.test(model.id) ? findSteps(sent, settings.keepSteps) : [];
+  return steps
+    .filter(({ response }) => response.content.some(({ type }) => type === "thinking"))
+    .reduce((sum, { response }) => sum + thinkingTokens(response), 0);
 }
 
 /**
@@ -241,12 +256,8 @@ function findSteps(messages: AgentMessage[], count: number): { index: number; re
   return steps;
 }
 
-function isWorthIt(
-  { sent, model, settings, isWorker, isMarked }: Situation,
-  last: AssistantMessage,
-  from: number,
-  saving: number,
-) {
+function isWorthIt(situation: Situation, last: AssistantMessage, from: number, saving: number) {
+  const { sent, model, settings, isWorker, isMarked } = situation;
   const threshold = compactionThreshold(model, settings);
   const margin = threshold * COMPACTION_MARGIN;
   if (margin > 0 && last.usage.totalTokens > threshold - margin && saving > margin) return true;
@@ -262,6 +273,7 @@ function isWorthIt(
     rewrite,
     estimateStepsToCome(sent, isWorker) - SPARE_STEPS,
     ratesAt(last.usage.totalTokens),
+    reasoningAtStake(situation),
   );
 }
 

@@ -1,9 +1,8 @@
 // What happens to a request, in order.
 
-import { shortenPastes } from "./pastes.ts";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { addBreakpoints, addOpenAiBreakpoints, shareKey, takesMarks } from "../cost/cache/marks.ts";
+import { addBreakpoints, addOpenAiBreakpoints, shareKey, shareRoute, takesMarks } from "../cost/cache/marks.ts";
 import { host } from "../host/current.ts";
 import { agentHeadersFor, answeringModel, modelOfRequest } from "../host/models.ts";
 import { asAnthropicPayload, asOpenAiPayload } from "../host/payload.ts";
@@ -13,6 +12,7 @@ import { handedOffBy } from "../store/reader.ts";
 import { adoptWorkersSteps } from "../store/visit.ts";
 import { compactEarly } from "./compaction.ts";
 import { checkContinuity, maskHistory } from "./masking.ts";
+import { shortenPastes } from "./pastes.ts";
 import { shrinkSystemPrompt } from "./prompt.ts";
 import { serveSkills } from "./skills.ts";
 import type { Scope, Stage } from "./stage.ts";
@@ -46,7 +46,7 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {}, plan 
 
     // The request's body. Long tool results are not cut here, but when they are stored: see workers/calls.ts.
     describeTruncation(scope),
-    markCache(scope),
+    markCache(pi, scope),
     nameInitiator(pi, scope),
   ];
 }
@@ -85,7 +85,8 @@ const countUnasked = foldPath(
   },
 );
 
-function markCache({ settings, round }: Scope): Stage {
+function markCache(pi: ExtensionAPI, { settings, round }: Scope): Stage {
+  if (round) shareRoute(pi, round.trunk);
   let sent: string | undefined;
   return {
     payload(payload, ctx) {

@@ -1,6 +1,7 @@
 // What pi knows of a model beyond the old types, and which model really answers.
 import type { Api, Model, Usage } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import * as piExports from "@mariozechner/pi-coding-agent";
 
 type Prices = Model<Api>["cost"];
 
@@ -8,11 +9,25 @@ interface Facts {
   cost: Prices & { tiers?: (Prices & { inputTokensAbove: number })[] };
   /** In seconds. */
   promptCache?: { short?: number; long?: number };
-  compat?: { supportsLongCacheRetention?: boolean; supportsExplicitPromptCacheMode?: boolean };
+  compat?: {
+    supportsLongCacheRetention?: boolean;
+    supportsExplicitPromptCacheMode?: boolean;
+    supportsMidConvoEffort?: boolean;
+  };
 }
 
 /** The old host's types and data lack most of these. */
 export const dataOfModel = (model: Model<Api>): Facts => model as Facts;
+
+const storedRetentions = new Map<string, string | undefined>();
+
+/** `PI_CACHE_RETENTION` as pi finds it. On the new host, the provider's `env` in auth.json comes first. */
+export function cacheRetentionOf({ provider }: Model<Api>): string | undefined {
+  // The file is read once, since every price that we work out asks for this. The old host lacks the function.
+  if (!storedRetentions.has(provider))
+    storedRetentions.set(provider, Object(piExports).readStoredCredential?.(provider)?.env?.PI_CACHE_RETENTION);
+  return storedRetentions.get(provider) || process.env.PI_CACHE_RETENTION;
+}
 
 /** A router: it has no prices, and picks a real model for each request. */
 export const isVirtual = (model: Model<Api>): boolean => model.api === "pi-virtual";

@@ -6,7 +6,7 @@ import type { ReadOnlyMode, Settings } from "../contract.ts";
 import { lazy } from "../host/lazy.ts";
 import { originOfBash } from "../host/tools.ts";
 import { textOf } from "../text/content.ts";
-import { findSandboxLimit } from "./hidden.ts";
+import { explainResult } from "./hidden.ts";
 import { createSandbox, findSandboxProblem, type Sandbox } from "./sandbox.ts";
 
 const commandList = lazy(() => import("./commands.ts"));
@@ -80,9 +80,8 @@ export function enforceReadOnly(
 
   pi.on("tool_result", ({ toolName, input, content, isError }) => {
     const command = String(input.command);
-    const why = sandbox && toolName === "bash" && findSandboxLimit(command, textOf(content), isError, sandboxNetwork);
-    if (!why) return undefined;
-    const note = `[Read-only sandbox: ${why}. Draw no conclusion from that; report that it needs a write worker.]`;
+    const note = sandbox && toolName === "bash" && explainResult(command, textOf(content), isError, sandboxNetwork);
+    if (!note) return undefined;
     // The note goes first, since the last line of a result is read for the exit status.
     return { content: [{ type: "text", text: `${note}\n${textOf(content)}` }] };
   });

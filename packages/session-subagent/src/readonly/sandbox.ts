@@ -102,6 +102,8 @@ function scratchVariables(temp: string, env: NodeJS.ProcessEnv = {}): NodeJS.Pro
     "HYPOTHESIS_STORAGE_DIRECTORY",
     "COVERAGE_FILE",
     "npm_config_cache",
+    // On macOS, /usr/bin/git and python3 are shims that keep a cache in this file.
+    "xcrun_db",
   ];
   return {
     ...Object.fromEntries(folders.map((name) => [name, join(temp, name)])),

@@ -253,7 +253,7 @@ export interface Miss {
   /** `trunk`, or a worker's number. */
   session: string;
   model: string;
-  cause: "model" | "expired" | "tools" | "system" | "compaction" | "masking" | "history";
+  cause: "model" | "expired" | "tools" | "system" | "thinking" | "compaction" | "masking" | "history";
   /** What had been sent before and was not read from the cache, and the dollars that this cost over a hit. */
   tokens: number;
   cost: number;

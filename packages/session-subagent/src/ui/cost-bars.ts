@@ -21,6 +21,7 @@ const CAUSES: Record<Miss["cause"], string> = {
   expired: "the cache expired",
   tools: "the tools changed",
   system: "the system prompt changed",
+  thinking: "the thinking level changed",
   compaction: "history was edited (compaction)",
   masking: "history was edited (masking)",
   history: "history was edited",

@@ -1,9 +1,10 @@
 // Marks the ends of stable history in a request, for the caches that find a prefix only at a mark.
 
 import type { Api, Model } from "@mariozechner/pi-ai";
-import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { ContextSettings } from "../../config/schemas.ts";
 import { host } from "../../host/current.ts";
+import { answeringModel } from "../../host/models.ts";
 import type { AnthropicPayload, OpenAiItem, OpenAiPart, OpenAiPayload, PayloadBlock } from "../../host/payload.ts";
 import { CONVERSATION } from "../../store/history.ts";
 import { profileOf } from "./profile.ts";
@@ -40,6 +41,8 @@ function findResult(messages: Messages, callId: string | undefined): PayloadBloc
 /**
  * Anthropic looks for a cached prefix only 20 blocks back from a mark. Returns the end of the previous request, if it
  * lies further back: behind a response with many calls, or behind the `unasked` responses that no model wrote.
+ * Anthropic's own API counts a run of calls or results as one block, but promises that for no other host of Claude.
+ * So we count every block: a mark that was not needed costs nothing.
  */
 function findOutOfReach(messages: Messages, unasked: number): PayloadBlock | undefined {
   const responses = messages.flatMap(({ role }, at) => (role === "assistant" ? at : []));
@@ -112,4 +115,16 @@ export function addOpenAiBreakpoints({ input = [] }: OpenAiPayload, boundaries: 
 export function shareKey(payload: OpenAiPayload, ctx: ExtensionContext, key: string): void {
   if (payload.prompt_cache_key === ctx.sessionManager.getSessionId())
     payload.prompt_cache_key = key.slice(0, MAX_KEY_LENGTH);
+}
+
+/**
+ * OpenRouter keeps the requests of one `x-session-id` with one provider, and pi sends the session's own id. A worker
+ * sends the trunk's instead, so that it reaches the provider that holds what other workers cached.
+ */
+export function shareRoute(pi: ExtensionAPI, trunk: ExtensionContext): void {
+  host.addHeaders(pi, (ctx) => {
+    const model = answeringModel(ctx);
+    const isOpenRouter = model?.provider === "openrouter" || model?.baseUrl.includes("openrouter.ai");
+    return isOpenRouter ? { "x-session-id": trunk.sessionManager.getSessionId() } : undefined;
+  });
 }

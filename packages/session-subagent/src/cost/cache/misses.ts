@@ -3,6 +3,8 @@
 import { createHash } from "node:crypto";
 import type { Api, AssistantMessage, Model, Usage } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, SessionEntry } from "@mariozechner/pi-coding-agent";
+import { host } from "../../host/current.ts";
+import { dataOfModel } from "../../host/models.ts";
 import { headOf, onFinalPayload } from "../../host/payload.ts";
 import { type Activity, type CacheNote, ENTRY, FORMAT_VERSION, type Head, type Miss } from "../../store/format.ts";
 import { foldPath } from "../../store/history.ts";
@@ -21,6 +23,9 @@ interface Cached {
   renewedAt: number;
   /** What was done to the history since `last`. */
   edit?: "compaction" | "masking";
+  /** The thinking level now, and when `last` was requested. */
+  level?: string;
+  lastLevel?: string;
   /** The providers that have reported caching. */
   providers: Set<string>;
 }
@@ -39,8 +44,9 @@ export function noteEntry(cached: Cached, entry: SessionEntry): void {
     const { message } = entry;
     if (message.role !== "assistant" || !message.usage || sentIn(message.usage) === 0) return;
     if (usesCache(message, cached)) cached.providers.add(message.provider);
-    Object.assign(cached, { last: message, renewedAt: message.timestamp, edit: undefined });
+    Object.assign(cached, { last: message, renewedAt: message.timestamp, edit: undefined, lastLevel: cached.level });
   } else if (entry.type === "compaction") cached.edit = "compaction";
+  else if (entry.type === "thinking_level_change") cached.level = entry.thinkingLevel;
   else if (isWarming(entry)) cached.renewedAt = Date.parse(entry.timestamp);
   else if (maskIn(entry)) cached.edit ??= "masking";
   else cached.head = cacheNoteIn(entry)?.head ?? cached.head;
@@ -54,7 +60,10 @@ function causeOf(cached: Cached, reply: AssistantMessage, head: Head | undefined
   const changed = (["tools", "system"] as const).find(
     (part) => head && cached.head && head[part] !== cached.head[part],
   );
-  return changed ?? cached.edit ?? "history";
+  // Some models take a new effort as a message at the end of the history, which keeps the cache.
+  const keepsCache = host.changesEffortInPlace && dataOfModel(model).compat?.supportsMidConvoEffort;
+  const isNewLevel = cached.level !== cached.lastLevel && !keepsCache;
+  return changed ?? (isNewLevel ? "thinking" : cached.edit) ?? "history";
 }
 
 /** What a miss cost beyond a hit. Missed tokens come first in the prompt, so they are priced as cache writes first. */

@@ -2,7 +2,7 @@
 // whether it still holds what a session last sent.
 import type { Api, AssistantMessage, Model } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
-import { dataOfModel } from "../../host/models.ts";
+import { cacheRetentionOf, dataOfModel } from "../../host/models.ts";
 import { receiptOf } from "../../host/tree.ts";
 import { foldPath } from "../../store/history.ts";
 
@@ -45,7 +45,16 @@ const FAMILIES: Record<Family, { minPrefix: number; short: number; long?: number
 };
 /** Before GPT-5.6, pi can ask for a day. */
 const OLDER_GPT_LONG = 86_400;
-const HAIKU_4_MIN_PREFIX = 4096;
+/** OpenAI's in-memory cache lasts 5 to 10 minutes. It is Azure's default up to GPT-5.4, and some models have no other. */
+const IN_MEMORY_SECONDS = 600;
+const UP_TO_GPT_5_4 = /\bgpt-(4|5(?!\.[5-9]))/i;
+const ONLY_IN_MEMORY = /\bgpt-(4o|[45](\.[1-4])?-(mini|nano))/i;
+/** The smallest prefixes of the Claude models that need more than the newest do. The first match counts. */
+const CLAUDE_MIN_PREFIXES: [RegExp, number][] = [
+  [/claude-(haiku-4|opus-4[-.][56]\b)/i, 4096],
+  [/claude-(opus-4[-.]7\b|mythos-preview|3.*haiku)/i, 2048],
+  [/claude-(3|(opus|sonnet)-4|sonnet-5(?![-.][1-9]\b))/i, 1024],
+];
 /** A cache write that lasts an hour costs this many times the input price. */
 const HOUR_WRITE_RATIO = 2;
 /**
@@ -73,7 +82,7 @@ export function vendorOf(api: string, provider: string, id: string): Exclude<Fam
 }
 
 const keepsLong = (model: Model<Api>): boolean =>
-  process.env.PI_CACHE_RETENTION === "long" && dataOfModel(model).compat?.supportsLongCacheRetention !== false;
+  cacheRetentionOf(model) === "long" && dataOfModel(model).compat?.supportsLongCacheRetention !== false;
 
 /** pi lists the price of a write that lasts five minutes. Undefined unless this model's last an hour. */
 export function hourWritePrice(model: Model<Api>, input = model.cost.input): number | undefined {
@@ -90,7 +99,10 @@ export function profileOf(model: Model<Api>): Profile {
   const vendor = vendorOf(api, provider, id);
   const family = cost.input === 0 && vendor !== "claude" && LOCAL_ADDRESS.test(model.baseUrl) ? "local" : vendor;
   const chargesForWrites = cost.cacheWrite > cost.input;
-  const { minPrefix, short, long = family === "gpt" && !chargesForWrites ? OLDER_GPT_LONG : short } = FAMILIES[family];
+  const facts = { ...FAMILIES[family] };
+  if (ONLY_IN_MEMORY.test(id)) facts.short = facts.long = IN_MEMORY_SECONDS;
+  else if (api.startsWith("azure-") && UP_TO_GPT_5_4.test(id)) facts.short = IN_MEMORY_SECONDS;
+  const { minPrefix, short, long = family === "gpt" && !chargesForWrites ? OLDER_GPT_LONG : short } = facts;
   const ascending = tiers.toSorted((a, b) => a.inputTokensAbove - b.inputTokensAbove);
   const dear = ascending.find(
     ({ inputTokensAbove, input }) => inputTokensAbove >= LEAST_DEAR_SIZE && input >= 2 * cost.input,
@@ -106,7 +118,7 @@ export function profileOf(model: Model<Api>): Profile {
       return input > 0 ? { read: cacheRead || input, write, output } : UNPRICED;
     },
     dearAbove: dear?.inputTokensAbove ?? Number.POSITIVE_INFINITY,
-    minPrefix: /claude-haiku-4/i.test(id) ? HAIKU_4_MIN_PREFIX : minPrefix,
+    minPrefix: CLAUDE_MIN_PREFIXES.find(([name]) => name.test(id))?.[1] ?? minPrefix,
     lifetimeMs: 1000 * (keepsLong(model) ? (promptCache?.long ?? long) : (promptCache?.short ?? short)),
     needsMarks: family === "claude" || chargesForWrites,
     marks: api === "anthropic-messages" ? "anthropic" : takesOpenAiMarks ? "openai" : undefined,

@@ -96,8 +96,13 @@ async function copyFiles(root: string, folder: string): Promise<Map<string, Seen
       else await copyFile(from, to, constants.COPYFILE_FICLONE);
       copies.set(path, seenAs({ ...version, isShared: undefined }, lstatSync(to)));
     } catch (error) {
+      // Windows lets only some users make links. Without this one, the worker would see another project.
+      if (Object(error).syscall === "symlink")
+        failure ??= new Error(
+          `isolate cannot copy the link ${path} (${Object(error).code}). Spawn a new worker without it`,
+        );
       // The worker does without a file that is unreadable, or gone.
-      if (!/EACCES|EPERM|ENOENT/.test(String(error))) failure ??= error;
+      else if (!/EACCES|EPERM|ENOENT/.test(String(error))) failure ??= error;
     }
   });
   // Only now has every copy ended, so that none makes the folder again once it is removed.
