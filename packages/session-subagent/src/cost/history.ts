@@ -1,31 +1,21 @@
 // Sums every session's cost by day and project. What each file gave is kept, so it is read again only when it changes.
 
-import { readdirSync, readFileSync, statSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { open, readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { getAgentDir, parseSessionEntries } from "@mariozechner/pi-coding-agent";
-import { realPath } from "../host/paths.ts";
-import { maskIn, outcomeIn, startIn } from "../store/reader.ts";
-import { Ledger } from "./ledger.ts";
-import { estimateOurs } from "./ours.ts";
-import { estimatePlain } from "./plain.ts";
-import type { FindModel, OnStep } from "./simulation.ts";
+import { getAgentDir } from "@mariozechner/pi-coding-agent";
+import { type Digest, digest } from "./digest.ts";
+import type { FindModel } from "./simulation.ts";
 
 type Period = "today" | "week" | "month" | "all";
 
 /** Raise it when the estimates change. */
-const CACHE_VERSION = 2;
-/** Costs are summed by quarter of an hour, since midnight falls on one in every time zone. */
-const SLOT_MS = 15 * 60_000;
+const CACHE_VERSION = 3;
 const DAYS_BACK: Record<Exclude<Period, "all">, number> = { today: 0, week: 6, month: 29 };
 
-interface Digest {
-  stamp: string;
-  cwd: string;
-  isOurs: boolean;
-  /** By quarter of an hour: what was billed, and the estimate for plain pi or, in a session of plain pi, for us. */
-  slots: Record<string, [number, number]>;
+/** A file's digest, with the size and the time that the file had then. */
+interface Kept extends Digest {
+  size: number;
+  mtimeMs: number;
 }
 
 export interface PeriodRow {
@@ -46,59 +36,71 @@ export interface PeriodReport {
   unreadable: string[];
 }
 
-function digest(file: string, stamp: string, findModel: FindModel): Digest {
-  const all = parseSessionEntries(readFileSync(file, "utf8"));
-  const header = all.find((entry) => entry.type === "session");
-  const entries = all.filter((entry) => entry.type !== "session");
-  // A fork begins with a copy of what its parent paid for.
-  const from = header?.parentSession ? Date.parse(header.timestamp) : 0;
-  const slots: Digest["slots"] = {};
-  const addTo =
-    (side: 0 | 1): OnStep =>
-    (at, dollars) => {
-      if (!(at >= from && dollars > 0)) return;
-      const key = Math.floor(at / SLOT_MS);
-      slots[key] ??= [0, 0];
-      slots[key][side] += dollars;
-    };
-  const ledger = new Ledger();
-  for (const entry of entries) for (const { cost } of ledger.add(entry)) addTo(0)(Date.parse(entry.timestamp), cost);
-  const isOurs = entries.some((entry) => startIn(entry) ?? outcomeIn(entry) ?? maskIn(entry));
-  if (!isOurs) estimateOurs(entries, findModel, addTo(1));
-  else if (!estimatePlain(entries, findModel, addTo(1))) for (const slot of Object.values(slots)) slot[1] = slot[0];
-  return { stamp, cwd: header?.cwd ?? "", isOurs, slots };
+/** `--session-dir` may name a project's folder. These are large, and hold no sessions. */
+const SKIPPED_FOLDERS = ["node_modules", ".git"];
+
+/** The `.jsonl` files in `roots` at any depth, since other extensions keep their child sessions in subfolders. */
+async function listFiles(roots: string[], unreadable: string[]): Promise<string[]> {
+  const files: string[] = [];
+  const seen = new Set<string>();
+  async function walk(path: string): Promise<void> {
+    try {
+      const folder = await realpath(path);
+      if (seen.has(folder)) return;
+      seen.add(folder);
+      for (const item of await readdir(folder, { withFileTypes: true })) {
+        const child = join(folder, item.name);
+        if (!item.isDirectory() && item.name.endsWith(".jsonl")) files.push(child);
+        else if (!item.isFile() && !SKIPPED_FOLDERS.includes(item.name)) await walk(child);
+      }
+    } catch (error) {
+      if (!["ENOENT", "ENOTDIR"].includes(Object(error).code)) unreadable.push(path);
+    }
+  }
+  for (const root of roots) await walk(root);
+  return files;
 }
 
-function listSessions(ownFolder: string): string[] {
-  const root = join(getAgentDir(), "sessions");
-  const within = (folder: string): string[] =>
-    statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-      ? readdirSync(folder).map((name) => join(folder, name))
-      : [];
-  const folders = new Set([root, ...within(root), ...(ownFolder ? [ownFolder] : [])].map((folder) => realPath(folder)));
-  return [...folders].flatMap(within).filter((file) => file.endsWith(".jsonl"));
+const OPENING_BYTES = 65_536;
+
+/** Empty if the file does not begin like a session. Logs and data sets end in `.jsonl` too, and may be huge. */
+async function readSession(file: string): Promise<string> {
+  const handle = await open(file);
+  try {
+    const { buffer } = await handle.read(Buffer.alloc(OPENING_BYTES), 0, OPENING_BYTES, 0);
+    return /^\W*"type":\s*"message"|"type":\s*"session"/m.test(buffer.toString()) ? await handle.readFile("utf8") : "";
+  } finally {
+    await handle.close();
+  }
 }
 
-async function digestAll(ownFolder: string, findModel: FindModel, unreadable: string[]): Promise<Digest[]> {
+async function digestAll(ownFolder: string, findModel: FindModel, unreadable: string[]): Promise<Kept[]> {
   const cacheFile = join(getAgentDir(), `subagent-cost-${CACHE_VERSION}.json`);
   // A missing or damaged cache is no loss, since it is rebuilt from the session files.
-  const known: Record<string, Digest | undefined> = await readFile(cacheFile, "utf8")
+  const known: Record<string, Kept | undefined> = await readFile(cacheFile, "utf8")
     .then((text) => Object(JSON.parse(text)))
     .catch(() => ({}));
-  const digests: Record<string, Digest> = {};
-  for (const file of listSessions(ownFolder)) {
+  const digests: Record<string, Kept> = {};
+  for (const file of await listFiles([join(getAgentDir(), "sessions"), ownFolder].filter(Boolean), unreadable)) {
     try {
-      const { size, mtimeMs } = statSync(file);
-      const [stamp, old] = [`${size}@${mtimeMs}`, known[file]];
-      // Lets pi draw between two files.
-      if (old?.stamp !== stamp) await sleep(0);
-      digests[file] = old?.stamp === stamp ? old : digest(file, stamp, findModel);
+      const { size, mtimeMs } = await stat(file);
+      const old = known[file];
+      const isCurrent = old?.size === size && old.mtimeMs === mtimeMs;
+      digests[file] = isCurrent ? old : { ...digest(await readSession(file), findModel), size, mtimeMs };
     } catch {
       unreadable.push(file);
     }
   }
   await writeFile(cacheFile, JSON.stringify(digests), { mode: 0o600 }).catch(() => {});
   return Object.values(digests);
+}
+
+/** Leaves each item only in the oldest session that holds it. Of two copies of one session, the longer comes first. */
+function withoutCopies(digests: Kept[]): Digest[] {
+  const counted = new Set(digests.flatMap(({ itemised }) => itemised));
+  return digests
+    .toSorted((a, b) => a.began - b.began || b.size - a.size)
+    .map((one) => ({ ...one, items: one.items.filter(([name]) => !counted.has(name) && counted.add(name)) }));
 }
 
 const dayOf = (date: Date): string =>
@@ -114,12 +116,12 @@ export async function sumPeriod(period: Period, ownFolder: string, findModel: Fi
     { cost: 0, sessions: 0, other: 0 },
   ];
   const unreadable: string[] = [];
-  for (const { cwd, isOurs, slots } of await digestAll(ownFolder, findModel, unreadable)) {
+  for (const { cwd, isOurs, items } of withoutCopies(await digestAll(ownFolder, findModel, unreadable))) {
     const side = isOurs ? ours : plain;
-    const within = Object.entries(slots).filter(([slot]) => Number(slot) * SLOT_MS >= since);
+    const within = items.filter(([, at]) => at >= since);
     if (within.length > 0) side.sessions++;
-    for (const [slot, [cost, other]] of within) {
-      const day = dayOf(new Date(Number(slot) * SLOT_MS));
+    for (const [, at, cost, other] of within) {
+      const day = dayOf(new Date(at));
       days.set(day, (days.get(day) ?? 0) + cost);
       projects.set(cwd, (projects.get(cwd) ?? 0) + cost);
       [side.cost, side.other] = [side.cost + cost, side.other + other];

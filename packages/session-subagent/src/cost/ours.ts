@@ -34,10 +34,9 @@ export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onSt
   for (const entry of entries) {
     const message = entry.type === "message" ? entry.message : undefined;
     if (message?.role === "user") request = sizeOfAll([message]);
-    const at = Date.parse(entry.timestamp);
     const model = message && isBilled(message) ? findModel(message.provider, message.model) : undefined;
     if (!message || !isBilled(message) || !model) {
-      onStep(at, entry.type === "compaction" ? 0 : (chargeOf(entry)?.cost ?? 0));
+      onStep(entry, entry.type === "compaction" ? 0 : (chargeOf(entry)?.cost ?? 0));
       continue;
     }
     const { timestamp, usage } = message;
@@ -54,7 +53,7 @@ export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onSt
         worker.size += READ_AGAIN_TOKENS;
       }
     }
-    onStep(at, dollars + worker.send(model, timestamp, usage.output));
+    onStep(entry, dollars + worker.send(model, timestamp, usage.output));
     if (message.stopReason === "stop") conversation += estimateTokens(textOf(message.content));
     [last, request] = [message, undefined];
   }

@@ -105,7 +105,7 @@ class PlainReplay {
 
   pay(entry: SessionEntry, dollars: number): void {
     this.sum.cost += dollars;
-    this.onStep?.(Date.parse(entry.timestamp), dollars);
+    this.onStep?.(entry, dollars);
   }
 
   /** `model` is the user's own, on which plain pi would have made the request. */

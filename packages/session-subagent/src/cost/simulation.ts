@@ -8,8 +8,8 @@ import { profileOf } from "./cache/profile.ts";
 
 export type FindModel = (provider: string, id: string) => Model<Api> | undefined;
 
-/** An estimate's dollars, with the time of the request that they stand for. */
-export type OnStep = (at: number, dollars: number) => void;
+/** An estimate's dollars, with the entry of the request that they stand for. */
+export type OnStep = (entry: SessionEntry, dollars: number) => void;
 
 /** pi's defaults: it compacts this far from the window's end, and keeps this much. */
 const RESERVE_TOKENS = 16_384;
