@@ -36,10 +36,10 @@ export default function orchestrator(pi: ExtensionAPI): void {
   });
   // The old host may send the next request before `message_end` has run.
   pi.on("context", ({ messages }, ctx) => {
-    const explained = messages.map((message) => explainMissingTool(session, message, ctx));
-    return explained.some(Boolean)
-      ? { messages: messages.map((message, at) => Object.assign(message, explained[at])) }
-      : undefined;
+    for (const message of messages) {
+      if (message.role === "toolResult" && message.isError)
+        Object.assign(message, explainMissingTool(session, message, ctx));
+    }
   });
   pi.on("session_start", (event, ctx) => startSession(session, event, ctx));
   // The new host brings back the tools that were active at the point moved to.

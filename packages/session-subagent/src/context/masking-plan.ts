@@ -138,12 +138,8 @@ function responseCandidate(message: AssistantMessage, masks: Masks) {
 export function findCandidates(messages: AgentMessage[], [start, end]: [number, number], masks: Masks): Candidate[] {
   const newestReports = findNewestReports(messages);
   const calls = pairCalls(messages.slice(start, end));
-  // A batch names messages by key. Calls that share an id can share a key, and masking one would mask both.
-  const keys = messages.slice(start).map(keyOf).sort();
-  const ambiguous = new Set(keys.filter((key, index) => key === keys[index + 1]));
 
   function candidatesOf(message: AgentMessage, index: number): Omit<Candidate, "index">[] {
-    if (ambiguous.has(keyOf(message))) return [];
     if (isMasked(message, masks) || (isReport(message) && index >= newestReports)) return [];
     if (message.role === "assistant") return responseCandidate(message, masks);
     if (message.role === "toolResult") return resultCandidate(message, calls.get(message));
@@ -151,11 +147,17 @@ export function findCandidates(messages: AgentMessage[], [start, end]: [number, 
     const { output } = message;
     return outputCandidate(message, estimateTokens(output), (save) => savedPlaceholder(linesOf(output), save(output)));
   }
-  return messages
+  const found = messages
     .slice(start, end)
     .flatMap((message, offset) =>
       candidatesOf(message, start + offset).map((one) => ({ ...one, index: start + offset })),
     );
+  // A batch names messages by key. Calls that share an id can share a key, and masking one would mask both.
+  const times = new Set(found.map(({ index }) => messages[index]?.timestamp));
+  const uses = new Map<string, number>();
+  for (const message of messages.slice(start).filter(({ timestamp }) => times.has(timestamp)))
+    uses.set(keyOf(message), (uses.get(keyOf(message)) ?? 0) + 1);
+  return found.filter(({ index }) => uses.get(keyOf(messages[index] as AgentMessage)) === 1);
 }
 
 /** Masks `candidates`. Thinking from `changedAt` on goes too, stepsSinceBatch its signature no longer fits what precedes it. */
@@ -242,7 +244,7 @@ export function estimateStepsToCome(messages: AgentMessage[], isWorker: boolean)
   const lastReport = isWorker
     ? messages.findLastIndex((message) => isStep(message) && message.stopReason === "stop")
     : -1;
-  const taken = messages.slice(lastReport + 1).filter((message) => isStep(message) && !isInherited(message));
+  const taken = messages.filter((message, index) => index > lastReport && isStep(message) && !isInherited(message));
   return taken.length * STEPS_TO_COME;
 }
 

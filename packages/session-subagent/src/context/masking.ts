@@ -25,17 +25,66 @@ function editResponse(
   return { ...message, content };
 }
 
-export function applyMasks(messages: AgentMessage[], { outputs, responses }: Masks): AgentMessage[] {
-  return messages.map((message) => {
-    if (message.role === "assistant") {
-      const edit = responses.get(keyOf(message));
-      return edit ? editResponse(message, edit) : message;
+function maskOutput(message: AgentMessage, text: string): void {
+  if (message.role === "toolResult") message.content = [{ type: "text", text }];
+  else if (message.role === "bashExecution") message.output = text;
+}
+
+const isEmpty = ({ outputs, responses }: Masks): boolean => outputs.size + responses.size === 0;
+
+/** Leaves `messages` as they are. */
+export function applyMasks(messages: AgentMessage[], masks: Masks): AgentMessage[] {
+  if (isEmpty(masks)) return messages;
+  return createMasker()(
+    messages.map((message) => (message.role === "assistant" ? message : { ...message })),
+    masks,
+  );
+}
+
+/** What the masks say of the message that has this role, time and call. */
+interface Found {
+  role: AgentMessage["role"];
+  timestamp: number;
+  callId: string | undefined;
+  output: string | undefined;
+  edit: MaskBatch["responses"][string] | undefined;
+}
+
+function callIdOf(message: AgentMessage): string | undefined {
+  if (message.role === "toolResult") return message.toolCallId;
+  if (message.role === "assistant") for (const block of message.content) if (block.type === "toolCall") return block.id;
+  return undefined;
+}
+
+/**
+ * Makes a function that masks one request after another. Each has a new copy of nearly the same history, so a message
+ * is looked up only if another stood in its place the last time, or there is a new batch.
+ * Outputs are replaced in place. Responses are copied, since the next batch is planned from their whole calls.
+ */
+function createMasker(): (messages: AgentMessage[], masks: Masks) => AgentMessage[] {
+  let batch: MaskBatch | undefined;
+  let places: Found[] = [];
+  return (messages, masks) => {
+    if (masks.latest !== batch) [batch, places] = [masks.latest, []];
+    if (isEmpty(masks)) return messages;
+    let sent = messages;
+    for (let index = 0; index < messages.length; index++) {
+      const message = messages[index] as AgentMessage;
+      const { role, timestamp } = message;
+      const callId = callIdOf(message);
+      let found = places[index];
+      if (found?.role !== role || found.timestamp !== timestamp || found.callId !== callId) {
+        const key = keyOf(message);
+        found = { role, timestamp, callId, output: masks.outputs.get(key), edit: masks.responses.get(key) };
+        places[index] = found;
+      }
+      if (found.output !== undefined) maskOutput(message, found.output);
+      if (!found.edit || message.role !== "assistant") continue;
+      if (sent === messages) sent = messages.slice();
+      sent[index] = editResponse(message, found.edit);
     }
-    const text = outputs.get(keyOf(message));
-    if (text === undefined) return message;
-    if (message.role === "toolResult") return { ...message, content: [{ type: "text", text }] };
-    return message.role === "bashExecution" ? { ...message, output: text } : message;
-  });
+    return sent;
+  };
 }
 
 const DIGEST_LENGTH = 16;
@@ -125,17 +174,18 @@ export function refuseMaskedCopies(pi: ExtensionAPI, scope: Scope): void {
 }
 
 export function maskHistory(pi: ExtensionAPI, scope: Scope): Stage {
+  const mask = createMasker();
   return {
     runsInPlain: true,
     async history(stored, ctx) {
       // Plain mode masks nothing, but must still drop thinking that the provider has refused.
       if (scope.isPlain(ctx) && !stored.some(refusesSignature)) return undefined;
       const masks = masksOn(ctx.sessionManager);
-      const sent = masks.latest ? applyMasks(stored, masks) : stored;
+      const sent = mask(stored, masks);
       const batch = await findBatch(stored, sent, ctx, scope);
       if (!batch) return masks.latest && sent;
       pi.appendEntry(ENTRY.mask, batch);
-      return applyMasks(stored, masksOn(ctx.sessionManager));
+      return mask(stored, masksOn(ctx.sessionManager));
     },
   };
 }

@@ -1,7 +1,6 @@
 // Shortens a long paste, or the long output of a `!` command, for a trunk that only delegates.
 // The worker needs all of it and gets all of it from the session. The trunk would only pay for it a second time.
 
-import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { blocksOf, sliceText, textOf } from "../text/content.ts";
 import { estimateTokens, lengthFor } from "../text/tokens.ts";
@@ -39,16 +38,15 @@ export function shortenPastes(pi: ExtensionAPI, scope: Scope): Stage {
         }
         return shortened.get(key);
       }
-      return messages.map((message): AgentMessage => {
-        if (message.role === "bashExecution") {
-          const output = shortFormOf(message.output, message.timestamp);
-          return output ? { ...message, output } : message;
-        }
+      for (const message of messages) {
+        if (message.role === "bashExecution")
+          message.output = shortFormOf(message.output, message.timestamp) ?? message.output;
         const text = message.role === "user" && shortFormOf(textOf(message.content), message.timestamp);
-        if (!text) return message;
+        if (!text) continue;
         const images = blocksOf(message.content).filter((block) => block.type === "image");
-        return { ...message, content: [{ type: "text", text }, ...images] };
-      });
+        message.content = [{ type: "text", text }, ...images];
+      }
+      return undefined;
     },
   };
 }

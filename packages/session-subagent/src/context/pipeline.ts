@@ -56,10 +56,10 @@ function listStages(pi: ExtensionAPI, scope: Scope, { roles, handOff = {}, plan 
  * system prompt to the start of the request, which breaks the cache.
  */
 function inPlace(originals: AgentMessage[], edited: AgentMessage[]): AgentMessage[] {
-  if (edited === originals) return originals;
-  if (edited.length !== originals.length || edited.some(({ role }, index) => role !== originals[index]?.role))
-    return edited;
-  return originals.map((original, index) => (original === edited[index] ? original : Object.assign(original, edited[index])));
+  if (edited === originals || edited.length !== originals.length) return edited;
+  // Comparing references first spares a visit to every message of a long history.
+  if (edited.some((one, index) => one !== originals[index] && one.role !== originals[index]?.role)) return edited;
+  return originals.map((one, index) => (one === edited[index] ? one : Object.assign(one, edited[index])));
 }
 
 /** pi calls an extension's handlers in their order, and goes on past one that throws. */

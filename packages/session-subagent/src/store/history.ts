@@ -32,16 +32,21 @@ export const currentPath = foldPath<SessionEntry[]>(
   (path, entry) => path.push(entry),
 );
 
-/** The entries from the root to `id`, of a session that need not be open. */
+/** The entries from the root to `id`, of a session that need not be open. A parent is stored before its children. */
 export function pathTo(entries: SessionEntry[], id: string): SessionEntry[] {
-  const byId = new Map(entries.map((entry) => [entry.id, entry]));
   const path: SessionEntry[] = [];
-  for (let entry = byId.get(id); entry; entry = byId.get(entry.parentId ?? "")) path.push(entry);
+  let wanted: string | null = id;
+  for (let index = entries.length - 1; index >= 0 && wanted; index--) {
+    const entry = entries[index];
+    if (entry?.id !== wanted) continue;
+    path.push(entry);
+    wanted = entry.parentId;
+  }
   return path.reverse();
 }
 
 export const messagesOn = (path: SessionEntry[]): AgentMessage[] =>
-  path.flatMap((entry) => (entry.type === "message" ? entry.message : []));
+  path.filter((entry) => entry.type === "message").map(({ message }) => message);
 
 /**
  * A lasting name for a message, which has no id. A call's id is not enough, as some providers reuse them in each

@@ -24,16 +24,24 @@ import {
 } from "./format.ts";
 import { migrate, migrateType } from "./migrations.ts";
 
-export const isSpawnTool = (name: string): boolean => Object.values(SPAWN_TOOLS).includes(name);
+const SPAWN_TOOL_NAMES = Object.values(SPAWN_TOOLS);
+
+export const isSpawnTool = (name: string): boolean => SPAWN_TOOL_NAMES.includes(name);
+
+/** What an earlier release stored never changes, so it is migrated once. */
+const migrated = new WeakMap<object, object>();
 
 /**
  * Stored data in today's format. Undefined if it is missing (pi's own error results have none) or from a later release.
  */
 export function readStored<T extends { version: number }>(data: unknown, entryId?: string): T | undefined {
-  const version: unknown = Object(data).version;
+  const stored = Object(data);
+  const version: unknown = stored.version;
   if (typeof version !== "number" || version < 1 || version > FORMAT_VERSION) return undefined;
+  if (version === FORMAT_VERSION) return stored;
+  if (!migrated.has(stored)) migrated.set(stored, migrate(stored, entryId));
   // Only our own code writes these entries, so their version tells their shape.
-  return migrate(data as T, entryId) as T;
+  return migrated.get(stored) as T;
 }
 
 function readCustomEntry<T extends { version: number }>(entry: SessionEntry, customType: string): T | undefined {

@@ -59,12 +59,18 @@ export function findAnswer(history: AgentMessage[]): { outcomes: Outcome[]; text
   return { outcomes, text: [...texts, ...(moved.length > 0 ? [goOn] : [])].join("\n\n") };
 }
 
-/** Says in a spawn's result whether the user has seen its report. */
-function sayWhetherSeen(result: ToolResultMessage, nextResponse: AgentMessage | undefined): void {
+/** Says in a spawn's result whether the user has seen its report. `stubs` keeps what earlier requests were sent. */
+function sayWhetherSeen(
+  result: ToolResultMessage,
+  nextResponse: AgentMessage | undefined,
+  stubs: Map<string, string>,
+): void {
   const outcome = outcomeOfResult(result);
   if (!outcome?.final) return;
   // After a hand-off the next message holds the report, so the result keeps only the footer's notes.
-  const stub = [`[${outcome.worker} answered the user]`, ...footnotesOf(outcome)].join("\n");
+  const key = `${result.timestamp} ${outcome.worker} ${outcome.round}`;
+  const stub = stubs.get(key) ?? [`[${outcome.worker} answered the user]`, ...footnotesOf(outcome)].join("\n");
+  stubs.set(key, stub);
   result.content = handedOffBy(nextResponse)?.length
     ? [{ type: "text", text: stub }]
     : [...result.content, { type: "text", text: "[The user has not seen this report.]" }];
@@ -113,12 +119,14 @@ export function handOff(pi: ExtensionAPI, director: Director): Stage {
     const marks: HandedOff = { handedOffBy: outcomes.map(({ worker }) => worker) };
     return { block: { type: "text", text }, marks };
   });
+  const stubs = new Map<string, string>();
   return {
     history(messages) {
       let nextResponse: AgentMessage | undefined;
-      for (const message of messages.toReversed()) {
-        if (message.role === "assistant") nextResponse = message;
-        else if (message.role === "toolResult" && message.details?.final) sayWhetherSeen(message, nextResponse);
+      for (let index = messages.length - 1; index >= 0; index--) {
+        const message = messages[index];
+        if (message?.role === "assistant") nextResponse = message;
+        else if (message?.role === "toolResult" && message.details?.final) sayWhetherSeen(message, nextResponse, stubs);
       }
       return undefined;
     },

@@ -49,9 +49,23 @@ export interface LastRound {
 function pathsOf({ start, session, entries }: StoredRound, trunk: SessionEntry[]): [SessionEntry[], SessionEntry[]] {
   const toTask = pathTo(session, entries[0]?.parentId ?? "");
   // Without the orchestrator, a branch is not in the trunk's tree. After /fork, it may be in an earlier session's.
-  const path = pathTo([...session, ...trunk], start.from ?? "");
+  const path = pathTo(session.concat(trunk), start.from ?? "");
   // Without a `from` that these sessions hold, the path to the task is the best that is known.
   return [path.length > 0 ? path : toTask, toTask];
+}
+
+/** The origin that was read last in each session. Usually one worker goes on for many prompts. */
+const lastRead = new WeakMap<object, { start: Start; origin: Origin }>();
+
+/** Undefined if the conversation that the worker started from is gone. */
+function findOrigin(first: StoredRound, tree: object, stored: SessionEntry[]): Origin | undefined {
+  const known = lastRead.get(tree);
+  if (known?.start === first.start) return known.origin;
+  const [path, toTask] = pathsOf(first, stored);
+  if (path.length === 0) return undefined;
+  const origin = readOrigin(first.start.task, path, toTask);
+  lastRead.set(tree, { start: first.start, origin });
+  return origin;
 }
 
 /**
@@ -64,7 +78,6 @@ export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here:
   if (!first || !last || !tip || first.start.round) return undefined;
 
   const stored = trunk.sessionManager.getEntries();
-  const [path, toTask] = pathsOf(first, stored);
   const warming = findWarming(stored, first.start.worker);
   const response = messagesOn(entries).findLast((message) => message.role === "assistant");
   const { worker: name, mode, briefing, role, lane, session, worktree } = last.start;
@@ -72,7 +85,7 @@ export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here:
     name,
     kind: rounds.map(({ start }) => start.kind).reduce(higherKind),
     traits: { mode, briefing, role, lane, session, worktree },
-    origin: path.length > 0 ? readOrigin(first.start.task, path, toTask) : here,
+    origin: findOrigin(first, trunk.sessionManager, stored) ?? here,
     past: warming && warming.timestamp > tip.timestamp ? [...entries, warming] : entries,
     last: {
       start: last.start,

@@ -45,11 +45,13 @@ function findResult(messages: Messages, callId: string | undefined): PayloadBloc
  * So we count every block: a mark that was not needed costs nothing.
  */
 function findOutOfReach(messages: Messages, unasked: number): PayloadBlock | undefined {
-  const responses = messages.flatMap(({ role }, at) => (role === "assistant" ? at : []));
-  const response = responses.at(-1 - unasked) ?? -1;
+  let left = unasked;
+  const response = messages.findLastIndex(({ role }) => role === "assistant" && left-- === 0);
   const added = messages.slice(response).flatMap(blocksIn).length;
   // The message just before a response may be empty, and only set its effort.
-  return response > 0 && added >= LOOKBACK_BLOCKS ? messages.slice(0, response).flatMap(blocksIn).at(-1) : undefined;
+  return response > 0 && added >= LOOKBACK_BLOCKS
+    ? blocksIn(messages.findLast((message, at) => at < response && blocksIn(message).length > 0)).at(-1)
+    : undefined;
 }
 
 /** `boundaries` holds the ids of the last calls before the masking boundaries, the newest first. */
@@ -59,7 +61,8 @@ export function addBreakpoints(
   unasked = 0,
 ): void {
   const head = [...tools, ...(Array.isArray(system) ? system : [])].filter((block) => block.cache_control);
-  const marked = messages.flatMap(blocksIn).filter((block) => block.cache_control);
+  const marked: PayloadBlock[] = [];
+  for (const message of messages) for (const block of blocksIn(message)) if (block.cache_control) marked.push(block);
   // If pi set no mark, caching is off. Ours copy pi's, since Anthropic refuses a longer lifetime after a shorter one.
   const mark = marked.at(-1)?.cache_control;
   if (!mark) return;
