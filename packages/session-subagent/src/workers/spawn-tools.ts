@@ -19,7 +19,7 @@ import type { Round, SpawnCall } from "./state.ts";
 /** Every request of the trunk pays for these, so they are short. */
 const DESCRIPTIONS = {
   read: {
-    description: `Run a worker that investigates and changes nothing. Calls in one response run in parallel. All arguments are optional:
+    description: `Run a worker that investigates and changes nothing. Workers can ask the user themselves. Calls in one response run in parallel. All arguments are optional:
 task: default is the user's latest request, word for word. Name a worker (w1) to attach its report.
 final: its report is your answer; you get a turn only if it has trouble.
 resume: "auto" reuses the last worker if that is cheaper; "w1" goes on with w1.

@@ -90,13 +90,13 @@ function startOfExchange(history: AgentMessage[]): number {
 }
 
 /**
- * Whether a message is the result of work on files. A worker that failed, or asked a question, does not count: its
- * task is still open.
+ * Whether a message is the result of work on files. A worker that failed, asked a question or changed no file does not
+ * count: its task may still be open.
  */
 function isWork(message: AgentMessage): boolean {
   if (message.role !== "toolResult") return false;
   const outcome = outcomeOfResult(message);
-  const isOpen = outcome && (outcome.status !== "done" || outcome.isQuestion);
+  const isOpen = outcome && (outcome.status !== "done" || outcome.isQuestion || outcome.files.length === 0);
   return !isOpen && [...EDITORS, SPAWN_TOOLS.write, SPAWN_TOOLS.full].includes(message.toolName);
 }
 
