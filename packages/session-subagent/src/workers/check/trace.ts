@@ -43,7 +43,9 @@ function readNotes(folder: string): Note[] {
     notes.push({ statuses: statuses.split(" ").map(Number), command, folder: cwd, at: statSync(file).mtimeMs });
   }
   // The EXIT trap is a command too, so the DEBUG trap runs once more before it, with the text of some earlier command.
-  if (notes.at(-1)?.command === "" && notes.length > 1) notes.splice(-2, 1);
+  // Only that note has the last statuses in bash 3, where running a trap overwrites them.
+  const [extra, last] = notes.slice(-2);
+  if (extra && last?.command === "") notes.splice(-2, 2, { ...last, statuses: extra.statuses });
   return notes;
 }
 
