@@ -1,18 +1,16 @@
-// Writes docs/picture.svg: the demo's run in a real terminal, after its first hand-off. Needs tmux.
-import { cpSync, writeFileSync } from "node:fs";
+// Writes docs/picture.svg: the demo's run in a real terminal, from the plan to its passing check. Needs tmux.
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { visibleWidth } from "@mariozechner/pi-tui";
-import { demoScript, PROMPT } from "../demo/script.ts";
+import { DAY, demoScript, PLAN } from "../demo/script.ts";
+import { setStage, slowed } from "../demo/stage.ts";
 import { ROOT } from "../test/support/hosts.ts";
-import { createScratch, model } from "../test/support/scratch.ts";
 import { hasTmux, openTerminal } from "../test/support/tmux.ts";
 import { chosenHost } from "./host.ts";
 
-const [COLUMNS, LINES] = [104, 46];
+const [COLUMNS, LINES] = [80, 200];
 const [CELL, LINE, MARGIN] = [8.4, 18, 14];
 const [INK, PAPER] = ["#d4d4d4", "#18181e"];
-const PAUSE_MS = 700;
 
 interface Style {
   ink?: string;
@@ -66,7 +64,7 @@ function toSvg(screen: string): string {
   const font = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace" font-size="14"';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" ${size} ${font} shape-rendering="crispEdges">`,
-    "<title>A worker fixes a test: its diff, its test run and its answer</title>",
+    "<title>A plan, two workers that carry it out side by side, and the check that passes after them</title>",
     `<rect ${size} fill="${PAPER}"/>`,
     ...shapes,
     "</svg>\n",
@@ -74,21 +72,16 @@ function toSvg(screen: string): string {
 }
 
 if (!hasTmux) throw new Error("The picture is taken in tmux. Install it, and run this again.");
-const script = demoScript();
-const pi = await createScratch(chosenHost(), {
-  script: async (request) => sleep(PAUSE_MS, await script(request)),
-  models: [model("scripted-model")],
-  settings: { quietStartup: true, theme: "dark" },
-  env: { PI_SEMBLE_ENGINE: "embedded" },
-});
-cpSync(join(ROOT, "demo/sample"), pi.cwd, { recursive: true });
-pi.git("init");
-pi.git("add", "--all");
-pi.git("commit", "--message", "Add the sample project");
-const terminal = openTerminal(pi, COLUMNS, LINES, [PROMPT]);
+const pi = await setStage(chosenHost(), slowed(demoScript()), [ROOT], { theme: "dark" });
+const terminal = openTerminal(pi, COLUMNS, LINES, DAY.slice(0, DAY.indexOf(PLAN) + 1));
 try {
-  await terminal.shows(/Fixed: the bulk/);
-  writeFileSync(join(ROOT, "docs/picture.svg"), toSvg(terminal.screen("-e", "-N")));
+  await terminal.shows(/Carry it out/);
+  terminal.press("Enter");
+  await terminal.shows(/the check passes\.(?!.*Working)/s);
+  const lines = terminal.screen("-e", "-N").split("\n");
+  const start = lines.findIndex((line) => line.includes("Add coupon codes")) - 1;
+  const end = lines.findIndex((line) => line.includes("the check passes.")) + 1;
+  writeFileSync(join(ROOT, "docs/picture.svg"), toSvg(lines.slice(start, end).join("\n")));
 } finally {
   terminal.close();
   pi.dispose();

@@ -33,7 +33,8 @@ const isSubcommand = SUBCOMMANDS.includes(args[0] ?? "");
 const isForPi = args.some((arg) => [...NEED_NO_MODEL, ...MAY_BRING_A_MODEL].includes(arg.replace(/=.*/s, "")));
 
 if (!isSubcommand && !isForPi && (await lacksCredentials())) {
-  await import("../demo/run.ts");
+  const { runDemo } = await import("../demo/demo.ts");
+  process.exitCode = (await runDemo(host)) ? 0 : 1;
   console.log(`\n${LOG_IN}`);
 } else {
   const piArgs = isSubcommand ? args : ["-e", ROOT, ...args.filter((arg) => arg !== NO_DEMO)];

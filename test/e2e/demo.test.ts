@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
+import { DAY, demoScript } from "../../demo/script.ts";
 import { call, play, spawn } from "../provider/script.ts";
 import { ANY_HOST, BUNDLES, HOSTS, PACKAGES, ROOT } from "../support/hosts.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -24,6 +25,24 @@ function expectAllThreeExtensions({ tools, system }) {
   expect(system).toContain("[ORCHESTRATOR MODE]");
 }
 
+describe("the demo's script", () => {
+  const request = (content, results = []) => ({ body: { messages: [{ role: "user", content }] }, results });
+
+  test("knows every line that the guide has the reader type", () => {
+    const guide = readFileSync(join(ROOT, "docs/guide.md"), "utf8");
+    const typed = [...guide.matchAll(/^```text\n(\S.*)\n```/gm)].map(([, line]) => line);
+    // The reader approves the plan in a menu.
+    expect(typed).toEqual(DAY.filter((line) => line !== "/plan go"));
+  });
+
+  test("admits that it has no answer to another prompt, and stops where a result belies its words", () => {
+    const script = demoScript();
+    expect(script(request("Hello")).text).toContain("I am only a script");
+    expect(script(request("I approve that plan")).calls).toHaveLength(2);
+    expect(() => script(request([], [{ text: "Check failed: npm test" }]))).toThrow(/expected "Check passed"/);
+  });
+});
+
 describe.each(ANY_HOST)("the checkout on the $name host", (host) => {
   test("with no credentials, npm start plays the demo and leaves nothing behind", async () => {
     const pi = await setUp(host, { script: play({}), agent: { "models.json": { providers: {} } } });
@@ -37,15 +56,14 @@ describe.each(ANY_HOST)("the checkout on the $name host", (host) => {
 
     expect(exitCode, stderr).toBe(0);
     expect(stdout).toContain("a scripted model drives the real pi");
-    const [, before, after, tree, sizes] = stdout.split(/^(?:Tests before|Tests after|Session tree|Sizes)/m);
+    const [, before, steps, printed, after] = stdout.split(/^(?:Tests before|The user types|pi prints|Tests after)/m);
     expect(before).toContain("FAIL  ten mugs get 10% off");
-    expect(before).toMatch(/Undid "Say in the comment.*plain pi: about.*strict/s);
-    expect(after).toContain("pass  ten mugs get 10% off");
+    expect(steps).toMatch(/1\. Coupons.*Step 1.*Step 2.*the check passes.*w4 \(cheap\).*w5 \(medium\).*w6 \(strong\)/s);
+    expect(printed).toMatch(/w5 took over.*Undid "Rename takeOff.*plain pi: about/s);
+    expect(after).toMatch(/pass {2}ten mugs get 10% off.*\/login/s);
+    expect(after).toContain("pass  TEA10 takes 10% off");
     expect(after).not.toContain("FAIL");
-    expect(tree).toMatch(/● spawn_write.*┬ w1.*├ semble_search.*├ edit.*├ bash.*● assistant: Fixed/s);
-    expect(tree).not.toMatch(/● (read|edit|bash)/);
-    expect(sizes).toMatch(/trunk +\d+ +2 +\d+\nw1 +\d+ +4 +\d{3,}\n/);
-    expect(sizes).toContain("/login");
+    expect(stdout).not.toMatch(/trunk|toll/);
     expect(readdirSync(pi.cwd)).toEqual([]);
     expect(readdirSync(TMPDIR).filter((name) => name.startsWith("pi-scratch"))).toEqual([]);
     expect(existsSync(join(pi.agentDir, "sessions"))).toBe(false);

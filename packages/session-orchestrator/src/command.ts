@@ -129,12 +129,14 @@ function describeTools(session: Session, services: Services, ctx: ExtensionConte
   const orphans = abbreviateTools(findOrphans(session, ctx), session);
   const { tools } = services.settings(ctx);
   return [
-    "\nTools",
+    "Tools",
     formatRow("main session", trunk),
     ...findSpawnableKinds(trunk).map((kind) => formatRow(`${kind} worker`, services.toolsOf(kind, ctx))),
     ...(orphans.length > 0 ? [formatRow("no one", orphans)] : []),
-    "\nTool lists (tools.json)",
-    ...TOOL_LISTS.map((list) => formatRow(list, tools[list].value, tools[list].files.join(", then ") || "default")),
+    // The rows above already show what the default lists give.
+    ...TOOL_LISTS.filter((list) => tools[list].files.length > 0).map((list) =>
+      formatRow(`${list} list`, tools[list].value, tools[list].files.join(", then ")),
+    ),
   ];
 }
 
@@ -150,7 +152,7 @@ function describeTiers(session: Session, services: Services, ctx: ExtensionConte
   };
   const { tier: pinned } = session.state;
   return [
-    "\nTiers (model-routing.json)",
+    "Tiers (model-routing.json)",
     ...[...TIERS].reverse().flatMap((tier) => describe(tier, tiers[tier])),
     ...(pinned ? [formatRow("pinned", [pinned], "/orchestrator tier auto frees it")] : []),
   ];
@@ -158,15 +160,15 @@ function describeTiers(session: Session, services: Services, ctx: ExtensionConte
 
 function describeCheck(services: Services, ctx: ExtensionContext): string[] {
   const { command, file } = services.checkOf(ctx);
-  if (command === null) return ["\nCheck: off for this session"];
-  if (!command) return ["\nCheck: none. Set one like this: /check npm test"];
+  if (command === null) return ["Check: off for this session"];
+  if (!command) return ["Check: none. Set one like this: /check npm test"];
   // The command may come from a project's file, so the terminal must not obey its control characters.
-  return [`\nCheck: ${command.replace(/[\p{Cc}\p{Bidi_Control}]+/gu, " ")} (${file ?? "set for this session"})`];
+  return [`Check: ${command.replace(/[\p{Cc}\p{Bidi_Control}]+/gu, " ")} (${file ?? "set for this session"})`];
 }
 
 async function describeReadOnly(services: Services, ctx: ExtensionContext): Promise<string[]> {
   const source = services.settings(ctx).readOnly.files.join(", then ") || "default";
-  return ["\nRead workers (subagent.json)", formatRow("readOnly", [await services.describeReadOnly(ctx)], source)];
+  return [formatRow("readOnly", [await services.describeReadOnly(ctx)], source)];
 }
 
 function formatRow(label: string, names: string[], source?: string): string {

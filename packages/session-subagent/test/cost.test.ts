@@ -127,6 +127,6 @@ test("the comparison with plain pi adds up as it is shown, and says what was sav
   const plain = { cost: 0.0584, routing: 0.017, context: -0.004, toll: 0.0212 };
 
   expect(drawReport({ ...report(), plain }, 80)).toMatch(
-    /^\$0.067 .*about \$0.058, so \$0.009 lost.*\$0.017 saved by routing.*\$0.004 lost by .*\$0.021 lost to the toll/s,
+    /^\$0.067 .*about \$0.058, so \$0.009 lost.*\$0.017 saved by routing.*\$0.004 lost by .*\$0.021 lost on requests that only delegate/s,
   );
 });

@@ -141,7 +141,7 @@ function drawPlain({ plain, total }: CostReport): string[] {
     `plain pi: about ${dollars(plain.cost)}, so ${describeGain(total.cost, plain.cost)}`,
     ` ${describeSaving(plain.routing)} by routing to other models`,
     ` ${describeSaving(plain.context)} by splitting and shortening the context`,
-    ` ${dollars(plain.toll)} lost to the toll of delegating`,
+    ` ${dollars(plain.toll)} lost on requests that only delegate`,
   ];
 }
 
