@@ -54,7 +54,7 @@ describe.each(ANY_HOST)("the embedded engine on the $name host", (host) => {
       [search("walrus", { path: "generated" }), hit("generated/api.py")],
       [search("narwhal", { path: "../other" }), hit("../other/tool.py")],
       [search("walrus narwhal"), answer(NO_MATCH)],
-      [search("x", { path: "../large" }), failure("narrower path")],
+      [search("set x to 1", { path: "../large" }), failure("narrower path")],
       [search("x", { path: "logo.png" }), failure("Cannot search logo.png")],
       [related("src/auth.py", 1), hit("src/login.py")],
       [related("src/auth.py", 99), failure("99")],

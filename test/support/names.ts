@@ -10,15 +10,11 @@ export const NAMED_FILES = {
 export const NAME_CASES: [query: string, answer: RegExp, path?: string][] = [
   [
     "Cage.latch",
-    /^zoo\/cage.py:2-8\n\[in Cage\]\n2: +@property.*8: +pass\n\nzoo\/cage.py:12-13\n\[in Aviary\].*latch: 2, complete.*test_cage.py:1: assert/s,
+    /^zoo\/cage.py:2-8\n\[in Cage\]\n2: +@property.*8: +pass\n\nMatches of the name latch \(it has 2 definitions\): 2;.*\nBy file.*test_cage.py \(1\)$/s,
   ],
-  ["Aviary.latch", /Also defined:\nzoo\/cage.py:3: \[in Cage\] def latch.*complete in zoo\/cage.py\n/s, "zoo/cage.py"],
-  [
-    "Aviary.latch Cage.latch",
-    /^(?!.*Also defined)(?!.*Uses.*Uses).*complete in code, docs and config under zoo\n/s,
-    "zoo",
-  ],
+  ["Aviary.latch", /complete in zoo\/cage.py\nzoo\/cage.py:6: @latch.setter$/, "zoo/cage.py"],
+  ["Aviary.latch Cage.latch", /^(?!.*Also defined)(?!.*Matches.*Matches).*: 2 under zoo;/s, "zoo"],
   ["Aviary weigh_herring", /^zoo\/cage.py:11-13\n.*\nzoo\/feed:2-4\n2:weigh_herring/s],
-  ['"not shut!"', /^Matches of "not shut!": 1, complete in .*\nzoo\/test_cage.py:1: [^\n]*$/],
+  ['"not shut!"', /^Matches of "not shut!": 1; skipped 1 secret or hidden files\nzoo\/test_cage.py:1: [^\n]*$/],
   ["herring for pelicans", /zoo\/feed:1-4/],
 ];

@@ -81,6 +81,7 @@ const BY_KEYWORD: [RegExp, Defined["kind"]][] = [
     pattern(String.raw`(?:class|struct) [A-Z_]{3,} (?!final\b|extends\b|implements\b)(${NAME}) ?(?::|\{|final\b|$)`),
     "type",
   ],
+  [pattern(String.raw`(?:\w+ )*@interface (${NAME}) ?\{`), "type"],
   [pattern(String.raw`(?:unsafe )?impl\b(?:<.*?> | )(?:.* for )?&?(?:${NAME}::)*(${NAME})`), "declaration"],
   [pattern(String.raw`(?:\w+ )?def (?:${NAME}\.)?(${NAME}[?!]?)`), "function"],
   [pattern(String.raw`(?:pub(?:\(.*?\))? )?mod (${NAME}) \{`), "type"],
@@ -88,33 +89,40 @@ const BY_KEYWORD: [RegExp, Defined["kind"]][] = [
     pattern(String.raw`(?:[\w.]+ = )*(?:const |let |var |local )?(?:${NAME}\.)*(${NAME}) *[=:] *(?:async )?function\b`),
     "function",
   ],
-  [pattern(String.raw`[^=]*[(,] ?function (${NAME}) ?\(`), "function"],
+  [pattern(String.raw`(?:[^=]*[(,] ?|return )function (${NAME}) ?\(`), "function"],
 ];
+/** A function that JavaScript gives a name at any depth: as it is, or through a wrapper such as `useCallback`. */
+const NAMED_CLOSURE = pattern(
+  String.raw`(?:export )?(?:const|let|var) (${NAME})(?::[^=]+)? = (?:(?:(?:React|_)\.)?${NAME}(?:<.*>)?\()*(?:async )?(?:function\b|(?:${NAME}|(?:<.*>)?\((?:[^()]|\([^()]*\))*\)(?::[^=]+)?) ?=>|(?<=useCallback\(|async )\(?$)`,
+);
 /** At the top of a file, or directly inside a type. */
 const VALUES = [
   `# *define +(${NAME})`,
   String.raw`typedef .*?(?:\(\*|[ *])(${NAME})(?:\)\(.*|(?:\[.*\])?;)$`,
-  `attr_(?:reader|writer|accessor) :(${NAME})`,
+  `(?:attr_(?:reader|writer|accessor) :|alias(?:_method)? :?)(${NAME}[?!]?)`,
+  `var (${NAME}) `,
   String.raw`(?:[a-z]+(?:\(\w+\))? )*(?:const|let|val|var|static|local) (?:mut )?(${NAME}) *[:=]`,
   String.raw`(?:(?:public|private|protected|static|readonly|pub|declare|override|export) )*(?:${NAME}\.)*[#$]?(${NAME})[?!]? *(?::[^:]|=[^=~>])`,
   String.raw`(?!(?:return|import|using|package|use|throw|extern|from|export|local|goto|namespace|pub use|mod|pub mod)\b)(?:[\w.<>\[\]?,]+[ *&]+)+(${NAME})(?:\[.*\])? *(?:=|;|\{)`,
 ].map(pattern);
 /** A method. In a language with braces a call cannot stand directly inside a type, so `name(` there is a definition. */
 const METHOD = pattern(
-  String.raw`(?:@\w+ )*(?:(?:[\w.<>\[\]?,()]|::)+[ *&]+)*?[*#~]?(?:${NAME}(?:\.|::))*(${NAME})\??(?:<.*>)? ?\(`,
+  String.raw`(?:@\w+ )*(?:(?:[\w.<>\[\]?,()]|::)+[ *&]+)*?[*#~]?(?:${NAME}(?:\.|::))*(${NAME})\??(?:(?:<.*>)? ?\(|<$)`,
 );
 /** A C function, whose return type may stand on the line above. */
 const TOP_FUNCTION = pattern(String.raw`(?:[\w:<>,]+[ *&]+)*(?:${NAME}::)*(${NAME}) ?\(`);
 /** An enum's member, or a property whose brace is on the next line. */
 const BARE_MEMBER = [
-  String.raw`(${NAME})(?:,|$| += | +[*\[\w.]\S*(?: "")?$)`,
+  String.raw`(${NAME})(?:,|$| += |(?<=^\p{Lu}\w*) ?[{;])`,
   `(?:public|private|protected|internal) .* (${NAME})$`,
 ].map(pattern);
+const FUNCTION_POINTER = pattern(String.raw`(?:\w+[ *]+)+\((?:\w+ )?\* ?(${NAME})\) ?(?:\(|$)`);
 const IMPORT = /= *(?:require|import) ?[("]/;
 const CONTROL = /^(?:if|else|for|while|switch|return|throw|new|super|this)\b/;
 /** In Go, a field, a method of an interface and a line of a group all begin with their name. */
 const GO_MEMBER = pattern(String.raw`(${NAME})(?:(\()|[ ,]|$)`);
-const SHELL_FUNCTION = pattern(String.raw`(?:function )?([\w:-]+) ?\( ?\)`);
+const SHELL_FUNCTION = pattern(String.raw`(?:function |(?=[\w:-]+ ?\( ?\)))([\w:-]+)`);
+const POWERSHELL_FUNCTION = /^(?:function|filter) (?:\w+:)?([\w-]+)/i;
 const OWN_FIELD = pattern(String.raw`(?:self|this)\.#?(${NAME}) *(?::[^=]+)?=[^=]`);
 const CONSTRUCTOR = /^(?:__init__|constructor)$/;
 /** A block inside a type that holds more members. Any other, such as Java's `static {`, holds statements. */
@@ -125,11 +133,22 @@ const SHELL = /^(?:(?:ba|z)?sh|bats)$/;
 export const C_FAMILY = /^(?:c|h|cc|cpp|cxx|hh|hpp|hxx|inl|ipp|tcc|m|mm)$/;
 /** No call in these ends in a block, so `name(…) {` is a method even inside a function. */
 const NO_TRAILING_BLOCKS = /^(?:[cm]?[jt]sx?|vue|svelte|java)$/;
+const JAVASCRIPT = /^(?:[cm]?[jt]sx?|vue|svelte)$/;
+
+/** A function in a form that only its language has. */
+function functionOfLanguage(head: string, language: string): string | undefined {
+  if (SHELL.test(language)) return SHELL_FUNCTION.exec(head)?.[1];
+  if (/^psm?1$/.test(language)) return POWERSHELL_FUNCTION.exec(head)?.[1];
+  return JAVASCRIPT.test(language) ? NAMED_CLOSURE.exec(head)?.[1] : undefined;
+}
 
 /** Rewrites that remove annotations and other clutter before a name, so that the patterns match. */
 const SIMPLIFICATIONS: [RegExp, string][] = [
   [/@[\w.]+\((?:[^()]|\([^()]*\))*\) +/g, ""],
   [/\b(pub|private|fileprivate|internal|public)\([\w :]+\) /g, "$1 "],
+  [/^(?:@(?!interface\b|implementation\b|protocol\b)\w+ )+(?=\w)/, ""],
+  // Of several keywords in a row, as in `abstract interface class`, the last says what is defined.
+  [/\b(?:(?:base|interface|mixin|enum|record|fun|extension) )+(?=(?:class|struct|interface|mixin|type) \p{Lu})/u, ""],
   [/\bextern "" /, "extern "],
   [/\bclass (func|var) /, "static $1 "],
   [/\bcompanion object \{/, "object Companion {"],
@@ -155,8 +174,11 @@ export function recognise(
   if (member) return { name: member, kind: call ? "function" : "value" };
   if (/^(export default|module\.exports =) (\w+\()?\{$/.test(head))
     return { name: head.startsWith("export") ? "default" : "exports", kind: "type" };
-  const script = SHELL.test(language) ? SHELL_FUNCTION.exec(head)?.[1] : undefined;
-  if (script) return { name: script, kind: "function" };
+  const own = functionOfLanguage(head, language);
+  if (own) return { name: own, kind: "function" };
+  if (C_FAMILY.test(language) && /^(?:\w+ )*(?:struct|enum|union) ?\{/.test(head)) return undefined;
+  const pointer = C_FAMILY.test(language) && parent?.kind !== "function" && FUNCTION_POINTER.exec(head)?.[1];
+  if (pointer) return { name: pointer, kind: "value" };
   if (IMPORT.test(head) || head === "end") return undefined;
   for (const [shape, kind] of BY_KEYWORD) {
     const name = shape.exec(head)?.[1];

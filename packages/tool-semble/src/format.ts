@@ -3,13 +3,18 @@ import { realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
 import { truncateHead } from "@mariozechner/pi-coding-agent";
 import type { Content, Hit, SearchRequest } from "./engines/engine.ts";
+import type { Gaps } from "./lookup/files.ts";
 import type { Finding, Lookup, Place } from "./lookup/lookup.ts";
-import { parseName } from "./lookup/question.ts";
 
 const MAX_FILES = 25;
 const MAX_OTHERS = 10;
-/** Up to this many, a count by file has the lines' numbers too. */
-const MAX_NUMBERED = 40;
+const MAX_NAMED_FILES = 3;
+/** Past this many, lines are counted by file. */
+const LISTED_USES = 30;
+/** The lines of a name with several definitions are less likely to be about the one that is meant. */
+const LISTED_NAMESAKES = 12;
+/** For a quoted string, or in one file, the lines are what was asked for. */
+const LISTED_MATCHES = 60;
 const LINE_LENGTH = 120;
 
 type PathOf = (file: string) => string;
@@ -23,14 +28,14 @@ function pathsFrom(cwd: string): PathOf {
 
 const ownerNote = (name: string): string => `[in ${name}]`;
 
-function formatHit({ file, start, end, code, owner, numbers }: Hit, pathOf: PathOf): string {
+function formatHit({ file, start, end, code, owner, numbers, omission }: Hit, pathOf: PathOf): string {
   const lines = code
     .trimEnd()
     .split("\n")
     .map((line, at) => `${numbers?.[at] ?? start + at}:${line}`);
   const notes = [
     owner && ownerNote(owner),
-    numbers && numbers.length <= end - start && "[Some lines are left out.]",
+    omission ? `[${omission}]` : numbers && numbers.length <= end - start && "[Some lines are left out.]",
   ].filter(Boolean);
   return [`${pathOf(file)}:${start}-${end}`, ...notes, ...lines].join("\n");
 }
@@ -65,55 +70,93 @@ function clipLine(line: string, sought: string): string {
 
 const moreNote = (count: number, what: string): string => `${count} more ${what} are not listed. Give a narrower path.`;
 
-function countByFile(uses: Place[], pathOf: PathOf): string[] {
-  const byFile = new Map<string, number[]>();
-  for (const { file, line } of uses) if (!byFile.get(file)?.push(line)) byFile.set(file, [line]);
-  const lines = [...byFile]
-    .sort((a, b) => b[1].length - a[1].length)
-    .map(([file, at]) => `${pathOf(file)}: ${at.length}${uses.length <= MAX_NUMBERED ? ` (${at.join(" ")})` : ""}`);
-  return lines.length > MAX_FILES ? [...lines.slice(0, MAX_FILES), moreNote(lines.length - MAX_FILES, "files")] : lines;
+/** Each file with its number of `places`, most first. */
+function countByFile(places: Place[], pathOf: PathOf): string[] {
+  const counts = new Map<string, number>();
+  for (const { file } of places) counts.set(file, (counts.get(file) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([file, count]) => `${pathOf(file)} (${count})`);
 }
 
+const someOf = (items: string[], most: number): string =>
+  items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+
 interface Showing {
-  /** Past this many, uses are counted by file. */
-  maxListed: number;
   isLiteral: boolean;
   content: Content;
   scope: SearchRequest["scope"];
 }
 
-function formatFinding(
-  { subject, hits, others, uses, isElsewhere, isRepeated }: Finding,
-  skipped: number,
-  { maxListed, isLiteral, content, scope }: Showing,
+/** Methods that a language calls for an operator, a loop, a conversion or an object's start and end. */
+const CALLED_BY_LANGUAGE =
+  /^(?:__\w+|constructor|initialize|method_missing|to_s|each|main|init|deinit|[tT]oString|toJSON|valueOf|[eE]quals|hashCode|GetHashCode|iterator|GetEnumerator|Dispose|drop|deref|fmt)$/;
+
+/** Whether the matches are all that there are, and where. */
+function coverageOf(
+  { sought, hits, uses }: Finding,
+  gaps: Gaps,
+  { isLiteral, content, scope }: Showing,
+  pathOf: PathOf,
+): string {
+  const named = (files: string[]): string => someOf(files.map(pathOf), MAX_NAMED_FILES);
+  const isUnnamed = hits.some(({ owner }) => owner) && uses.every(({ isProse }) => isProse);
+  const doubts = [
+    gaps.unlisted.length > 0 && `not counting those in ${named(gaps.unlisted)}`,
+    gaps.unread.length > 0 && `skipped ${named(gaps.unread)}`,
+    gaps.withheld > 0 && `skipped ${gaps.withheld} secret or hidden files`,
+    !isLiteral &&
+      (isUnnamed || CALLED_BY_LANGUAGE.test(sought)) &&
+      "the language or a framework may use it without naming it",
+  ].filter(Boolean);
+  const path = pathOf(scope.path);
+  const where = scope.isFile ? ` in ${path}` : (content === "all" ? "" : ` in ${content}`) + (path && ` under ${path}`);
+  return doubts.length > 0 ? `${where}; ${doubts.join("; ")}` : `, complete${where}`;
+}
+
+function listUses(
+  finding: Finding,
+  shown: Hit[],
+  coverage: string,
+  showing: Showing,
   pathOf: PathOf,
   formatPlace: FormatPlace,
-): string {
-  const name = isLiteral ? subject : parseName(subject).name;
-  const isListed = uses.length <= maxListed;
-  const title = isLiteral ? `Matches of ${JSON.stringify(name)}` : `Uses of the name ${name}`;
-  const path = pathOf(scope.path);
-  const kinds = content === "all" ? "code, docs and config" : content;
-  const searched = scope.isFile ? path : kinds + (path && ` under ${path}`);
-  const coverage =
-    skipped > 0 ? `incomplete: ${skipped} large, minified or unreadable files were skipped` : `complete in ${searched}`;
-  const listUses = (): string[] => [
-    `${title}: ${uses.length}, ${coverage}${isListed ? "" : "; by file (give one as path for its lines)"}`,
-    ...(isListed ? uses.map((place) => formatPlace(place, name)) : countByFile(uses, pathOf)),
-  ];
+): string[] {
+  const { sought, uses, meanings, isPinned } = finding;
+  const wantsLines = showing.isLiteral || showing.scope.isFile;
+  const fresh = uses.filter(({ file, line }) => !shown.some((hit) => hit.file === file && hit.numbers?.includes(line)));
+  const [code, prose] = [fresh.filter(({ isProse }) => !isProse), fresh.filter(({ isProse }) => isProse)];
+  const [places, counted] = wantsLines ? [[...code, ...prose], []] : [code, prose];
+  const mostForName = meanings <= 1 ? LISTED_USES : isPinned ? 0 : LISTED_NAMESAKES;
+  const isListed = places.length <= (wantsLines ? LISTED_MATCHES : mostForName);
+  const title = showing.isLiteral ? JSON.stringify(sought) : `the name ${sought}`;
+  const shared = isPinned && meanings > 1 ? ` (it has ${meanings} definitions)` : "";
+  const above = fresh.length < uses.length ? `; ${uses.length - fresh.length} shown above` : "";
   return [
-    ...(!isLiteral && hits.length === 0 ? [`No definition of ${subject} was found${path && ` in ${path}`}.`] : []),
+    `Matches of ${title}${shared}: ${uses.length}${coverage}${above}`,
+    ...(isListed
+      ? places.map((place) => formatPlace(place, sought))
+      : [`By file (give one as path for its lines): ${someOf(countByFile(places, pathOf), MAX_FILES)}`]),
+    ...(counted.length > 0 ? [`In comments and docs: ${someOf(countByFile(counted, pathOf), MAX_NAMED_FILES)}`] : []),
+  ];
+}
+
+function listDefinitions(
+  { subject, hits, others, isElsewhere, isPinned }: Finding,
+  path: string,
+  formatPlace: FormatPlace,
+): string[] {
+  if (isPinned) return [];
+  return [
+    ...(hits.length === 0 ? [`No definition of ${subject} was found${path && ` in ${path}`}.`] : []),
     ...(isElsewhere
       ? [`${subject} was not found as written. It may be inherited: those above have its last name.`]
       : []),
     ...(others.length > 0 ? ["Also defined:", ...others.slice(0, MAX_OTHERS).map((place) => formatPlace(place))] : []),
     ...(others.length > MAX_OTHERS ? [moreNote(others.length - MAX_OTHERS, "definitions")] : []),
-    ...(isRepeated ? [] : listUses()),
-  ].join("\n");
+  ];
 }
 
 /** `hits` are the definitions, and perhaps ranked chunks after them. */
-export function formatLookup(hits: Hit[], { findings, skipped }: Lookup, showing: Showing, cwd: string): Answer {
+export function formatLookup(hits: Hit[], { findings, gaps }: Lookup, showing: Showing, cwd: string): Answer {
   const pathOf = pathsFrom(cwd);
   const longLines: { label: string; sought: string }[] = [];
   const formatPlace: FormatPlace = ({ file, line, text, owner }, sought = "") => {
@@ -121,7 +164,17 @@ export function formatLookup(hits: Hit[], { findings, skipped }: Lookup, showing
     if (text.trim().length > LINE_LENGTH) longLines.push({ label, sought });
     return label + text.trim();
   };
-  const parts = findings.map((finding) => formatFinding(finding, skipped, showing, pathOf, formatPlace));
+  const code = joinHits(hits, pathOf);
+  // A match is left to the code above only if all of that code fits in the answer.
+  const shown = code.endsWith(OUTPUT_CUT) ? [] : hits;
+  const parts = findings.map((finding) =>
+    [
+      ...(showing.isLiteral ? [] : listDefinitions(finding, pathOf(showing.scope.path), formatPlace)),
+      ...(finding.isRepeated
+        ? []
+        : listUses(finding, shown, coverageOf(finding, gaps, showing, pathOf), showing, pathOf, formatPlace)),
+    ].join("\n"),
+  );
 
   function clip(text: string): string {
     // One line may be listed for two names, and is then clipped around each in turn.
@@ -133,5 +186,5 @@ export function formatLookup(hits: Hit[], { findings, skipped }: Lookup, showing
     });
     return lines.join("\n");
   }
-  return { whole: [joinHits(hits, pathOf), ...parts].filter(Boolean).join("\n\n"), clip };
+  return { whole: [code, ...parts].filter(Boolean).join("\n\n"), clip };
 }

@@ -13,9 +13,6 @@ import { type Lookup, lookUp } from "./lookup/lookup.ts";
 import { parseQuestion, type Question } from "./lookup/question.ts";
 import { DEFAULT_TOP_K } from "./settings.ts";
 
-const LISTED_USES = 12;
-/** For a quoted string, or in one file, the lines are what was asked for. */
-const LISTED_MATCHES = 60;
 /** Templates and settings use names too. */
 const LOOKUP_CONTENT: Content = "all";
 
@@ -47,12 +44,15 @@ async function rankChunks(engine: Engine, request: SearchRequest, maxMegabytes: 
 
 const overlap = (a: Hit, b: Hit): boolean => a.file === b.file && a.start <= b.end && b.start <= a.end;
 
-/** Whether `outer` shows every line of `inner`. */
+/** Whether `outer` shows every line that `inner` does. */
 const shows = (outer: Hit, inner: Hit): boolean =>
-  outer.file === inner.file &&
-  outer.start <= inner.start &&
-  outer.end >= inner.end &&
-  (outer.numbers?.length ?? 0) > outer.end - outer.start;
+  overlap(outer, inner) && (inner.numbers ?? []).every((line) => outer.numbers?.includes(line));
+
+/** Drops each definition that another one shows, as a class does its method. */
+const withoutRepeats = (hits: Hit[]): Hit[] =>
+  hits.filter(
+    (hit, at) => !hits.some((other, place) => place !== at && shows(other, hit) && (place < at || !shows(hit, other))),
+  );
 
 /**
  * Orders definitions of one name by how their files rank. Each file's first definition comes before any file's second.
@@ -66,9 +66,7 @@ function orderNamesakes(definitions: Hit[], ranked: Hit[]): Hit[] {
 
 /** The definitions, and then as many of the other ranked chunks as there is room for. */
 function mergeHits({ findings }: Lookup, ranked: Hit[], topK: number): Hit[] {
-  const definitions = findings
-    .flatMap(({ hits }) => hits)
-    .filter((hit, at, all) => !all.slice(0, at).some((earlier) => shows(earlier, hit)));
+  const definitions = withoutRepeats(findings.flatMap(({ hits }) => hits));
   const rest = ranked.filter((hit) => !definitions.some((one) => overlap(one, hit)));
   const only = findings.length === 1 ? findings[0] : undefined;
   const best = rest[0]?.file ?? "";
@@ -92,7 +90,8 @@ async function tryLookup(question: Question, call: Call, maxMegabytes: number): 
   const lookup = await lookUp(question, request, maxMegabytes).catch((error) =>
     call.signal?.aborted ? Promise.reject(error) : undefined,
   );
-  return lookup?.findings.some(({ hits, uses }) => hits.length + uses.length > 0) ? lookup : undefined;
+  const isFound = lookup?.findings.some(({ hits, uses }) => hits.length + uses.length > 0);
+  return isFound || (!call.scope.isFile && lookup?.gaps.unlisted.length) ? lookup : undefined;
 }
 
 export async function search(
@@ -110,8 +109,7 @@ export async function search(
   if (!lookup) return { hits: ranked, text: formatHits(ranked, cwd) };
 
   const hits = mergeHits(lookup, ranked, call.topK);
-  const maxListed = isLiteral || call.scope.isFile ? LISTED_MATCHES : LISTED_USES;
-  const showing = { maxListed, isLiteral, content: call.content ?? LOOKUP_CONTENT, scope: call.scope };
+  const showing = { isLiteral, content: call.content ?? LOOKUP_CONTENT, scope: call.scope };
   const answer = formatLookup(hits, lookup, showing, cwd);
   return { hits, lookup, answer, text: answer.clip(answer.whole) };
 }

@@ -65,6 +65,21 @@ test.each([
   ["a.swift", "class A {\n  private(set) var b = 1\n  class func c() {\n  }\n}", ["A 1-5", "A.b 2-2", "A.c 3-4"]],
   ["c.js", "function a() {\n  return {\n    b() {\n      c(d);\n    },\n  };\n}", ["a 1-7", "a.b 3-5"]],
   ["c.py", "class A:\n    def __init__(self):\n        self.b = 0", ["A 1-3", "A.__init__ 2-3", "A.__init__.b 3-3"]],
+  [
+    "d.tsx",
+    "function A() {\n  const b = useCallback((c) => {\n    d(c);\n  }, []);\n  const e = (f) => f + 1;\n  const g = h.map((i) => i);\n}",
+    ["A 1-7", "A.b 2-4", "A.e 5-5"],
+  ],
+  ["a.psm1", "<#\nfunction No {}\n#>\nFunction global:Get-B {\n}", ["global.Get-B 1-5"]],
+  ["d.sh", "function do-it {\n  echo\n}", ["do-it 1-3"]],
+  ["a.dart", "abstract interface class A {\n}\nbase mixin B {\n}", ["A 1-2", "B 3-4"]],
+  ["b.c", "typedef struct {\n  int a;\n  void (*b)(int);\n} C, *D;", ["C 1-4", "D 1-4", "C.a 2-2", "C.b 3-3"]],
+  [
+    "C.java",
+    "public @interface A {\n}\nenum B {\n  C {\n  };\n  @Keep Integer d;\n}",
+    ["A 1-2", "B 3-7", "B.C 4-5", "B.d 6-6"],
+  ],
+  ["b.rb", "class A\n  attr_reader :b, :c\n  alias d? b\nend", ["A 1-4", "A.b 2-2", "A.c 2-2", "A.d? 3-3"]],
   ["a.pm", "package A;\nsub new {\n}\npackage B;\nsub new {\n}", ["A.new 2-3", "B.new 5-6"]],
 ])("the definitions of %s are whole", (path, text, expected) => {
   expect(list(path, text)).toEqual(expected);
@@ -76,7 +91,8 @@ test.each([
   ["A.b, c", ["A.b", "c"]],
   ['"a b"', ["a b"]],
   ['"a", "b"', ['a", "b', "a", "b"]],
-  ["who calls A.b?", ["A.b"]],
+  ["who calls A.b?", ["A.b?"]],
+  ["Get-Stock", ["Get-Stock"]],
   ["all uses of A.b(x, y)", ["A.b"]],
   ["how the Parser reads a file", undefined],
 ])("the query %s", (query, expected) => {

@@ -19,6 +19,8 @@ export interface Hit {
   owner?: string;
   /** The number of each line of `code`, where some between `start` and `end` are left out. */
   numbers?: number[];
+  /** Says which lines are left out. */
+  omission?: string;
 }
 
 export interface Request {

@@ -1,14 +1,14 @@
 // Answers a name with its definitions and its uses, and a quoted string with its matches. It reads the files, and needs no index.
-import { readFileSync } from "node:fs";
 import { dirname, parse, relative, sep } from "node:path";
 import { findWord, nameDefinedBy } from "../definitions.ts";
-import { attempt, isMinified } from "../engines/embedded/corpus.ts";
 import { kindOfFile } from "../engines/embedded/languages.ts";
 import { isSidePath } from "../engines/embedded/ranking/paths.ts";
-import { createPause, holds, listScope } from "../engines/embedded/scope.ts";
+import { createPause } from "../engines/embedded/scope.ts";
 import type { Hit, SearchRequest } from "../engines/engine.ts";
 import { holdsKey, isSecret } from "../engines/secrets.ts";
-import { type Name, parseName, type Question } from "./question.ts";
+import { type Gaps, readMatching } from "./files.ts";
+import { languageOf, linesWithoutProse } from "./mask.ts";
+import type { Name, Question } from "./question.ts";
 import { type CodeSymbol, symbolsOf } from "./symbols.ts";
 
 /** A longer class is shown as its opening and the first line of each member. */
@@ -21,10 +21,18 @@ export interface Place {
   text: string;
   /** For a definition, what it is a member of. */
   owner?: string;
+  /** It lies in a comment, a docstring or a document. */
+  isProse?: boolean;
 }
 
 export interface Finding {
   subject: string;
+  /** What `uses` hold: the last part of a name, or the quoted text. */
+  sought: string;
+  /** How many different things have the name. */
+  meanings: number;
+  /** The query was `Owner.name`, and that was found. */
+  isPinned?: boolean;
   hits: Hit[];
   /** The definitions of the name that are not among the hits. */
   others: Place[];
@@ -39,8 +47,7 @@ export interface Finding {
 
 export interface Lookup {
   findings: Finding[];
-  /** How many files were too large, minified or unreadable. */
-  skipped: number;
+  gaps: Gaps;
 }
 
 interface Source {
@@ -59,34 +66,29 @@ interface Definition {
   parts: CodeSymbol[];
 }
 
-async function readSources(request: SearchRequest, needles: string[], maxMegabytes: number, isWord: boolean) {
-  const { scope, content, signal, onProgress } = request;
-  const pause = createPause(signal, (text) => onProgress?.(text));
-  const { files, oversized } = await listScope(scope, holds(content), maxMegabytes, new Map(), pause);
-  const root = scope.isFile ? dirname(scope.path) : scope.path;
-  const sources: Source[] = [];
-  let skipped = oversized;
-  for (const file of [...files.keys()].sort()) {
-    await pause(() => `Reading: ${sources.length} files match`);
-    const bytes = attempt(() => readFileSync(file));
-    const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
-    if (!bytes) skipped++;
-    if (
-      !needles.some((needle) => (isWord ? findWord(text, needle) >= 0 : text.includes(needle))) ||
-      (!scope.isFile && isSecret({ file, code: "" }))
-    )
-      continue;
-    if (text.includes("\0") || isMinified(file, text)) skipped++;
-    else
-      sources.push({
-        file,
-        path: relative(root, file).replaceAll(sep, "/"),
-        text,
-        lines: text.split("\n"),
-        symbols: [],
-      });
-  }
-  return { sources, skipped };
+/** PowerShell's names are the same in any letter case. */
+const findIn = (file: string, text: string, name: string, from = 0): number =>
+  /\.psm?1$/i.test(file) ? findWord(text.toLowerCase(), name.toLowerCase(), from) : findWord(text, name, from);
+
+const withoutMark = (name: string): string => name.replace(/[?!]$/, "");
+
+async function readSources(request: SearchRequest, question: Question, maxMegabytes: number) {
+  const matches = (file: string, text: string): boolean =>
+    "literals" in question
+      ? question.literals.some((literal) => text.includes(literal))
+      : question.names.some(({ name }) => findIn(file, text, withoutMark(name)) >= 0);
+  const { texts, gaps } = await readMatching(request, matches, maxMegabytes);
+  const root = request.scope.isFile ? dirname(request.scope.path) : request.scope.path;
+  const sources = [...texts].map(
+    ([file, text]): Source => ({
+      file,
+      path: relative(root, file).replaceAll(sep, "/"),
+      text,
+      lines: text.split("\n"),
+      symbols: [],
+    }),
+  );
+  return { sources, gaps };
 }
 
 function definitionsIn(source: Source, name: string): Definition[] {
@@ -108,33 +110,39 @@ function fitOf({ source, first }: Definition, { owners }: Name): number {
   return Number(places.includes(wanted.toLowerCase()));
 }
 
-/** The classes that descend from `owner`, as far as the files with the name show. */
-function heirsOf(owner: string, sources: Source[]): Set<string> {
-  const types = sources.flatMap(({ symbols }) =>
-    symbols.filter(({ kind }) => kind === "type" || kind === "declaration"),
-  );
-  const heirs = new Set([owner]);
-  for (const parent of heirs) {
-    for (const { name, head } of types) if (findWord(head, parent) >= 0) heirs.add(name);
-  }
-  return heirs;
-}
-
 /** Lower is better: constructors, tests, locals, prototypes and values are only listed if there is something better. */
 const weightOf = ({ source, first }: Definition): number =>
   8 * Number(first.owners.at(-1) === first.name) +
-  4 * Number(isSidePath(source.path) || first.isLocal) +
+  4 * Number(isSidePath(source.path) || /(?:^|\/)(?:dist|node_modules)\//.test(source.path) || first.isLocal) +
   2 * Number(first.kind === "declaration") +
   Number(first.kind === "value");
 
-function toHit({ source: { file, lines, symbols }, first, parts }: Definition): Hit {
-  const [start, end] = [first.start, Math.max(...parts.map((part) => part.end))];
+/** One of the signatures that Python and TypeScript put before an overloaded function's only body. */
+function isStub({ file, lines }: Source, { kind, start, line, end }: CodeSymbol): boolean {
+  if (/\.[cm]?tsx?$/.test(file))
+    return kind === "function" && !/\{\s*$|\{.*\}\s*$/m.test(lines.slice(line - 1, end).join("\n"));
+  return lines.slice(start - 1, line).some((text) => /^\s*@(?:\w+\.)?overload\b/.test(text));
+}
+
+const isOutlined = ({ kind, line, end }: CodeSymbol): boolean =>
+  kind !== "function" && end - line >= MAX_WHOLE_TYPE_LINES;
+
+function omissionOf(parts: CodeSymbol[], stubs: number): string | undefined {
+  const large = parts.find(isOutlined);
+  if (large) return `Long, so members show only their first line. Ask for ${large.name}.member.`;
+  return stubs > 0 ? `${stubs} overload signatures are left out.` : undefined;
+}
+
+function toHit({ source, first, parts: all }: Definition): Hit {
+  const { file, lines, symbols } = source;
+  const bodies = all.filter((part) => !isStub(source, part));
+  const parts = bodies.length > 0 ? bodies : all;
+  const [start, end] = [first.start, Math.max(...all.map((part) => part.end))];
   const range = (from: number, to: number): number[] => Array.from({ length: to - from + 1 }, (_, at) => from + at);
   const shown = parts.flatMap((part, at) => {
     const gap = range((parts[at - 1]?.end ?? part.start - 1) + 1, part.start - 1);
     const lead = gap.every((line) => !lines[line - 1]?.trim()) ? gap : [];
-    if (part.kind === "function" || part.end - part.line < MAX_WHOLE_TYPE_LINES)
-      return [...lead, ...range(part.start, part.end)];
+    if (!isOutlined(part)) return [...lead, ...range(part.start, part.end)];
     const members = symbols.filter(({ line, isLocal }) => line > part.line && line <= part.end && !isLocal);
     return [...range(part.start, part.line + OPENING_LINES), ...members.map(({ line }) => line)];
   });
@@ -145,18 +153,43 @@ function toHit({ source: { file, lines, symbols }, first, parts }: Definition): 
     end,
     code: numbers.map((line) => lines[line - 1]).join("\n"),
     numbers,
+    omission: omissionOf(parts, all.length - parts.length),
     owner: first.owners.join(".") || undefined,
   };
 }
 
 const placeOf = ({ file, lines }: Source, line: number): Place => ({ file, line, text: lines[line - 1] ?? "" });
 
+/** A query may leave out the mark that ends a name in Ruby, or end in a question mark that is no part of the name. */
+function definitionsOf(wanted: Name, sources: Source[]): Definition[] {
+  const stem = withoutMark(wanted.name);
+  const spellings = [...new Set([wanted.name, stem, `${stem}?`, `${stem}!`])]
+    .map((name) => sources.flatMap((source) => definitionsIn(source, name)))
+    .filter((found) => found.length > 0);
+  return spellings.find((found) => found.some((one) => fitOf(one, wanted) === 2)) ?? spellings[0] ?? [];
+}
+
+function usesIn(source: Source, name: string, definitions: Definition[]): Place[] {
+  const { file, text, lines } = source;
+  if (findIn(file, text, name) < 0) return [];
+  const defining = new Set(
+    definitions.flatMap((one) => (one.source === source ? one.parts.map(({ line }) => line) : [])),
+  );
+  const kind = kindOfFile(file);
+  // An HTML file may be a template.
+  const isDocument = kind === "docs" && !/\.html?$/i.test(file);
+  const code = kind === "code" ? linesWithoutProse(languageOf(file, text), text) : lines;
+  return lines.flatMap((line, at) => {
+    // A definition's own line may use the name again.
+    const from = defining.has(at + 1) ? findIn(file, line, name) + 1 : 0;
+    if (findIn(file, line, name, from) < 0) return [];
+    return { ...placeOf(source, at + 1), isProse: isDocument || findIn(file, code[at] ?? "", name) < 0 };
+  });
+}
+
 function findName(wanted: Name, sources: Source[], topK: number): Finding {
-  // Ruby's names may end in a mark, which a query leaves out.
-  const all =
-    ["", "?", "!"]
-      .map((mark) => sources.flatMap((source) => definitionsIn(source, wanted.name + mark)))
-      .find((found) => found.length > 0) ?? [];
+  const all = definitionsOf(wanted, sources);
+  const sought = all[0]?.first.name ?? wanted.name.replace(/\?$/, "");
   const fits = new Map(all.map((one) => [one, fitOf(one, wanted)]));
   const fitFor = (one: Definition): number => fits.get(one) ?? 0;
   const fit = Math.max(0, ...fits.values());
@@ -167,21 +200,8 @@ function findName(wanted: Name, sources: Source[], topK: number): Finding {
     (a, b) => fitFor(b) - fitFor(a) || weightOf(a) - weightOf(b) || depthOf(a) - depthOf(b) || isHome(b) - isHome(a),
   );
   const [best] = ranked;
-  const heirs = fit === 2 && wanted.owners.length > 0 ? heirsOf(wanted.owners.at(-1) ?? "", sources) : new Set();
-  const shown = ranked
-    .filter(
-      (one) => best && weightOf(one) <= weightOf(best) && (fitFor(one) === fit || heirs.has(one.first.owners.at(-1))),
-    )
-    .slice(0, topK);
-
-  const uses = sources.flatMap((source) => {
-    const defining = new Set(all.flatMap((one) => (one.source === source ? one.parts.map(({ line }) => line) : [])));
-    return source.lines.flatMap((text, at) => {
-      // A definition's own line may use the name again.
-      const from = defining.has(at + 1) ? findWord(text, wanted.name) + 1 : 0;
-      return findWord(text, wanted.name, from) >= 0 ? placeOf(source, at + 1) : [];
-    });
-  });
+  const shown = ranked.filter((one) => best && weightOf(one) <= weightOf(best) && fitFor(one) === fit).slice(0, topK);
+  const uses = sources.flatMap((source) => usesIn(source, sought, all));
   const others = ranked.flatMap((one) =>
     shown.includes(one)
       ? []
@@ -189,6 +209,10 @@ function findName(wanted: Name, sources: Source[], topK: number): Finding {
   );
   return {
     subject: wanted.written,
+    sought,
+    // A prototype or a constructor means the same as what it belongs to.
+    meanings: all.filter(({ first }) => first.kind !== "declaration" && first.owners.at(-1) !== first.name).length,
+    isPinned: wanted.owners.length > 0 && fit > 0,
     hits: shown.map(toHit),
     others,
     uses,
@@ -204,7 +228,7 @@ function joinNamesakes(findings: Finding[]): Finding[] {
   const isListed = ({ file, line }: Place, { hits }: Finding): boolean =>
     hits.some((hit) => hit.file === file && hit.numbers?.includes(line));
   return findings.map((finding) => {
-    const namesakes = findings.filter(({ subject }) => parseName(subject).name === parseName(finding.subject).name);
+    const namesakes = findings.filter(({ sought }) => sought === finding.sought);
     const others = finding.others.filter((place) => !namesakes.some((one) => isListed(place, one)));
     return finding === namesakes.at(-1) ? { ...finding, others } : { ...finding, others: [], isRepeated: true };
   });
@@ -219,9 +243,10 @@ function findLiteral(literal: string, sources: Source[]): Finding {
       line += breaksIn(literal) + breaksIn(piece);
       return line;
     });
-    return [...new Set(lines)].map((one) => placeOf(source, one));
+    const isProse = kindOfFile(source.file) === "docs";
+    return [...new Set(lines)].map((one) => ({ ...placeOf(source, one), isProse }));
   });
-  return { subject: literal, hits: [], others: [], uses };
+  return { subject: literal, sought: literal, meanings: 0, hits: [], others: [], uses };
 }
 
 /** The first text if it is found, or else the others. */
@@ -237,16 +262,12 @@ export async function lookUp(
   maxMegabytes: number,
 ): Promise<Lookup | undefined> {
   const isLiteral = "literals" in question;
-  const { sources, skipped } = await readSources(
-    request,
-    isLiteral ? question.literals : question.names.map(({ name }) => name),
-    maxMegabytes,
-    !isLiteral,
-  );
+  const { sources, gaps } = await readSources(request, question, maxMegabytes);
   if (!isLiteral) {
     // Most queries of plain words are sentences, whose words are in every file. This test is far cheaper than outlining
     // them all.
     const seemsDefined = ({ name }: Name): boolean =>
+      /[-?!]/.test(name) ||
       sources.some(({ lines }) => lines.some((line) => line.includes(name) && nameDefinedBy(line) === name));
     if (question.isGuess && !question.names.every(seemsDefined)) return undefined;
     const pause = createPause(request.signal, (text) => request.onProgress?.(text));
@@ -269,7 +290,7 @@ export async function lookUp(
       .join("\n") ?? "";
   const open = (places: Place[]): Place[] => places.filter((place) => request.scope.isFile || !holdsKey(around(place)));
   return {
-    skipped,
+    gaps,
     findings: found.map((one) => ({
       ...one,
       hits: one.hits.filter(isShown),

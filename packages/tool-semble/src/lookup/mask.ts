@@ -17,7 +17,8 @@ const REGEX = String.raw`(?<=[(=,:!&|?>[] ?|return |^[ \t]{0,40})(?<!<)\/(?![*/ 
 
 const SYNTAXES: [extensions: string, tokens: string][] = [
   ["py pyi pyw pyx pxd mojo gd jl ex exs nim", `#.*|${TRIPLE}|${LINE_STRINGS}`],
-  ["rb rake cr pl pm r ps1 tcl", String.raw`(?<![$\w{])#.*|^=begin[^]*?^=end|${HEREDOC}|${LINE_STRINGS}`],
+  ["ps1 psm1", String.raw`<#[^]{0,50000}?#>|(?<![$\w{])#.*|${LINE_STRINGS}`],
+  ["rb rake cr pl pm r tcl", String.raw`(?<![$\w{])#.*|^=begin[^]*?^=end|${HEREDOC}|${LINE_STRINGS}`],
   ["sh bash bats zsh fish", String.raw`(?<![^\s;])#.*|\\.|${SHELL_HEREDOC}|${SHELL_STRING}`],
   ["lua luau sql hs elm", String.raw`--\[\[[^]*?\]\]|--.*|\[\[[^]{0,50000}?\]\]|${LINE_STRINGS}`],
   [
@@ -34,7 +35,7 @@ const PATTERNS = new Map(
   ),
 );
 const C_LIKE = new RegExp(`${SLASHES}|${TRIPLE}|@"(?:[^"]|"")*"|${LINE_STRINGS}`, "gm");
-const COMMENT = /^(?:#|\/[/*]|--|=begin)/;
+const COMMENT = /^(?:<?#|\/[/*]|--|=begin)/;
 
 const INTERPRETERS: [RegExp, string][] = [
   [/^#!.*python/, "py"],
@@ -51,6 +52,23 @@ export function maskedLines(language: string, text: string): string[] {
     .replace(PATTERNS.get(language) ?? C_LIKE, (token) => {
       const breaks = token.replace(/[^\n]+/g, "");
       return COMMENT.test(token) ? breaks : `""${breaks.replaceAll("\n", `\n${IN_STRING}`)}`;
+    })
+    .split("\n");
+}
+
+/** What precedes a string that stands alone on its line, and is no argument. */
+const STARTS_STATEMENT = /(?:^|[^(,=[\s]\s*\n)\s*r?$/;
+
+/** Lines without comments and docstrings. Other strings stay, since code names things in them. */
+export function linesWithoutProse(language: string, text: string): string[] {
+  return text
+    .replace(PATTERNS.get(language) ?? C_LIKE, (token, ...rest) => {
+      const at: number = rest.find((value) => typeof value === "number");
+      const isDocstring =
+        language.startsWith("py") &&
+        /^(?:"""|''')/.test(token) &&
+        STARTS_STATEMENT.test(text.slice(Math.max(0, at - 200), at));
+      return isDocstring || COMMENT.test(token) ? token.replace(/[^\n]+/g, "") : token;
     })
     .split("\n");
 }

@@ -13,7 +13,7 @@ export type Question = { literals: string[] } | { names: Name[]; isGuess: boolea
 
 const MAX_NAMES = 12;
 const MAX_NAME_LENGTH = 200;
-const PATH = /^[\p{L}_$][\p{L}\p{N}_$]*(?:(?:::|->|[.#:])[\p{L}_$][\p{L}\p{N}_$]*)*[?!]?$/u;
+const PATH = /^[\p{L}_$][\p{L}\p{N}_$]*(?:(?:::|->|[-.#:])[\p{L}_$][\p{L}\p{N}_$]*)*[?!]?$/u;
 const LOOKS_LIKE_CODE = /[_.:#$>]|\p{Ll}\p{Lu}|\p{Lu}\p{Ll}+\p{Lu}/u;
 const FILLER =
   /^(?:def|class|function|func|fn|method|struct|type|interface|definitions?|defined|implementation|uses|usages?|used|callers?|calls?|called|references|who|where|is|of|to|the|and|or|all|find)$/i;
@@ -24,7 +24,8 @@ export function parseName(written: string): Name {
 }
 
 export function parseQuestion(query: string): Question | undefined {
-  const text = query.trim().replace(/(?<=[^"'`])\?$/, "");
+  // A last question mark stays on a name, since in Ruby it may be part of it.
+  const text = query.trim().replace(/(?<=[^"'`\p{L}\p{N}_])\?$/u, "");
   const [, quote, quoted] = /^(["'`])(.+)\1$/s.exec(text) ?? /^(“)(.+)”$/s.exec(text) ?? [];
   if (quoted && !(quote === "`" && quoted.split(/`[\s,]+`/).every((one) => PATH.test(one)))) {
     // Several in a row may also be one text with quotes in it.
@@ -37,7 +38,7 @@ export function parseQuestion(query: string): Question | undefined {
     .split(/[\s,|]+/)
     .map((word) => word.replace(/^["'`]|["'`]$/g, "").replace(/\(\)?$/, ""))
     .filter(Boolean);
-  const words = all.length > 1 ? [...new Set(all.filter((word) => !FILLER.test(word)))] : all;
+  const words = all.length > 1 ? [...new Set(all.filter((word) => !FILLER.test(word.replace(/\?$/, ""))))] : all;
   if (
     words.length === 0 ||
     words.length > MAX_NAMES ||
@@ -45,7 +46,9 @@ export function parseQuestion(query: string): Question | undefined {
   )
     return undefined;
   const names = words.map(parseName);
-  const isGuess = words.length > 1 && !/[,|]/.test(text) && !words.every((word) => LOOKS_LIKE_CODE.test(word));
+  const isHyphenated = words.some((word) => /-(?!>)/.test(word));
+  const isGuess =
+    isHyphenated || (words.length > 1 && !/[,|]/.test(text) && !words.every((word) => LOOKS_LIKE_CODE.test(word)));
   // Plain words with filler such as "of" or "the" between them are a sentence.
   return isGuess && words.length < new Set(all).size ? undefined : { names, isGuess };
 }

@@ -32,6 +32,13 @@ const MAX_DEPTH = 20;
 /** Opens a group of declarations in Go. */
 const GROUP = /^(?:const|var|type) \($/;
 
+/** What a definition names besides its first name: a `typedef` on its `last` line, or Ruby's list of attributes. */
+function furtherNames(head: string, last: string): Defined[] {
+  const types = head.startsWith("typedef") ? /^\} ?([\w, *]+);/.exec(last)?.[1] : undefined;
+  const attributes = /^attr_(?:reader|writer|accessor) (:.*)/.exec(head)?.[1];
+  return (types ?? attributes)?.match(/\w+/g)?.map((name) => ({ name, kind: types ? "type" : "value" })) ?? [];
+}
+
 /** In the order of the file. `text` has no carriage returns. */
 export function symbolsOf(path: string, text: string): CodeSymbol[] {
   const language = languageOf(path, text);
@@ -75,10 +82,9 @@ export function symbolsOf(path: string, text: string): CodeSymbol[] {
       if (last < enclosing.end - 1) blockEnd = last;
     }
     const end = found || /^typedef (struct|enum|union)\b[^;]*$/.test(head) ? endOf(at) : at;
-    const alias = head.startsWith("typedef") ? /^\} ?(\w+);/.exec(lines[end]?.trim() ?? "")?.[1] : undefined;
     const own = [
       ...(found ? [found] : []),
-      ...(alias && alias !== found?.name ? [{ name: alias, kind: "type" as const }] : []),
+      ...furtherNames(head, lines[end]?.trim() ?? "").filter(({ name }) => name !== found?.name),
     ].map(
       ({ name, kind }): CodeSymbol => ({
         name,

@@ -23,6 +23,8 @@ export type MatcherCache = Map<string, Ignore>;
 export interface RuleSource {
   globalFile: string;
   cache: MatcherCache;
+  /** For tracked files, to which git does not apply its own rules. */
+  skipsGitRules?: boolean;
 }
 
 export async function ruleSourceFor(root: string, cache: MatcherCache = new Map()): Promise<RuleSource> {
@@ -42,14 +44,18 @@ export function isIgnored(rules: Rules, path: string): boolean {
 
 /** The rules inside `folder`, given those around it. `has` says whether the folder holds a name. */
 export function enterFolder(outer: Rules, folder: string, has: (name: string) => boolean, source: RuleSource): Rules {
-  const { globalFile, cache } = source;
+  const { globalFile, cache, skipsGitRules } = source;
   const base = withSeparator(folder);
   const isRepository = has(".git");
   const inherited = isRepository ? [] : outer.map((layer) => admit(layer, base));
-  const files = IGNORE_FILES.filter(has).map((name) => base + name);
-  if (isRepository) files.unshift(excludeFile(folder));
-  // Like the other ignore files, the global one also holds outside a repository.
-  if (isRepository || dirname(folder) === folder) files.unshift(resolve(folder, globalFile));
+  const files = IGNORE_FILES.filter((name) => has(name) && !(skipsGitRules && name === ".gitignore")).map(
+    (name) => base + name,
+  );
+  if (!skipsGitRules) {
+    if (isRepository) files.unshift(excludeFile(folder));
+    // Like the other ignore files, the global one also holds outside a repository.
+    if (isRepository || dirname(folder) === folder) files.unshift(resolve(folder, globalFile));
+  }
   if (files.length === 0) return inherited;
 
   const patterns = files.map(readOptional).join("\n");

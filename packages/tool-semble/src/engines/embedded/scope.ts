@@ -5,7 +5,7 @@ import type { Content, Target } from "../engine.ts";
 import { statOf } from "./corpus.ts";
 import { type MatcherCache, ruleSourceFor } from "./ignore-rules.ts";
 import { kindOfFile } from "./languages.ts";
-import { walk } from "./walk.ts";
+import { isGenerated, walk } from "./walk.ts";
 
 export const MEGABYTE = 1_000_000;
 const MAX_FILE_BYTES = MEGABYTE;
@@ -45,9 +45,11 @@ export const holds =
 interface Listing {
   files: Map<string, Stats>;
   bytes: number;
-  /** How many files were left out for their size. */
-  oversized: number;
+  /** The files that were left out for their size. */
+  oversized: string[];
 }
+
+export const maxBytesOf = (scope: Target): number => (scope.isFile ? MAX_NAMED_FILE_BYTES : MAX_FILE_BYTES);
 
 const tooLarge = (megabytes: number, entries: number): string =>
   `Too much to index: over ${megabytes} MB of source or ${entries} entries (PI_SEMBLE_MAX_MB). Give a narrower path.`;
@@ -58,18 +60,21 @@ export async function listScope(
   maxMegabytes: number,
   matchers: MatcherCache,
   pause: Pause,
+  { isSkipped = isGenerated, countsBytes = true } = {},
 ): Promise<Listing> {
-  const listing: Listing = { files: new Map(), bytes: 0, oversized: 0 };
+  const listing: Listing = { files: new Map(), bytes: 0, oversized: [] };
   const maxEntries = maxMegabytes * ENTRIES_PER_MEGABYTE;
   let entries = 0;
-  const found = scope.isFile ? [scope.path] : walk(scope.path, isWanted, await ruleSourceFor(scope.path, matchers));
+  const found = scope.isFile
+    ? [scope.path]
+    : walk(scope.path, isWanted, await ruleSourceFor(scope.path, matchers), isSkipped);
   for (const file of found) {
     const stats = file && statOf(file);
-    if (stats && stats.size <= (scope.isFile ? MAX_NAMED_FILE_BYTES : MAX_FILE_BYTES)) {
+    if (stats && stats.size <= maxBytesOf(scope)) {
       listing.files.set(file, stats);
       listing.bytes += stats.size;
-    } else if (stats) listing.oversized++;
-    if (listing.bytes > maxMegabytes * MEGABYTE || ++entries > maxEntries)
+    } else if (stats) listing.oversized.push(file);
+    if ((countsBytes && listing.bytes > maxMegabytes * MEGABYTE) || ++entries > maxEntries)
       throw new Error(tooLarge(maxMegabytes, maxEntries));
     await pause(() => `Listing files: ${listing.files.size}`);
   }

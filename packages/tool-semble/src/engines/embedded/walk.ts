@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync } from "node:fs";
-import { sep } from "node:path";
+import { basename, sep } from "node:path";
 import { enterFolder, isIgnored, type RuleSource, rulesAround, withSeparator } from "./ignore-rules.ts";
 
 /** Version control, dependencies, caches and bundles, which a project without git may have no ignore file for. */
@@ -7,6 +7,8 @@ const SKIPPED_FOLDERS = new Set(
   `.git .hg .svn .jj node_modules .venv venv .tox .eggs __pycache__ .mypy_cache .pytest_cache .ruff_cache .cache
   .semble .next dist`.split(/\s+/),
 );
+
+export const isGenerated = (folder: string): boolean => SKIPPED_FOLDERS.has(basename(folder));
 
 /**
  * Yields each wanted file under `root` that no ignore file hides, and `undefined` for every other entry, so that the
@@ -16,6 +18,7 @@ export function* walk(
   root: string,
   isWanted: (file: string) => boolean,
   source: RuleSource,
+  isSkipped = isGenerated,
 ): Generator<string | undefined> {
   const pending = [{ folder: root, outer: rulesAround(root, source) }];
   for (let next = pending.pop(); next; next = pending.pop()) {
@@ -24,7 +27,7 @@ export function* walk(
     const base = withSeparator(next.folder);
     for (const entry of entries) {
       const path = base + entry.name;
-      if (entry.isDirectory() && !SKIPPED_FOLDERS.has(entry.name) && !isIgnored(rules, path + sep)) {
+      if (entry.isDirectory() && !isIgnored(rules, path + sep) && !isSkipped(path)) {
         pending.push({ folder: path, outer: rules });
       }
       yield entry.isFile() && isWanted(path) && !isIgnored(rules, path) ? path : undefined;

@@ -1,0 +1,116 @@
+// The files of an exact search: every one that git tracks or that no ignore file hides, whatever its type.
+import { closeSync, openSync, readFileSync, readSync, realpathSync } from "node:fs";
+import { basename, join, sep } from "node:path";
+import { attempt, isMinified, statOf } from "../engines/embedded/corpus.ts";
+import { isIgnoredUnder, ruleSourceFor } from "../engines/embedded/ignore-rules.ts";
+import { kindOfFile } from "../engines/embedded/languages.ts";
+import { createPause, holds, listScope, MEGABYTE, maxBytesOf } from "../engines/embedded/scope.ts";
+import { isGenerated } from "../engines/embedded/walk.ts";
+import type { SearchRequest } from "../engines/engine.ts";
+import { loadExeca } from "../engines/once.ts";
+import { isSecret } from "../engines/secrets.ts";
+
+/** What an exact search leaves out of its list. */
+export interface Gaps {
+  /** These hold a match, but are minified, large or of an unknown type, so their lines are not shown. */
+  unlisted: string[];
+  /** Files and folders that were not read. */
+  unread: string[];
+  /** How many files are secret, or hidden by `.ignore` or `.sembleignore`. Nothing is told of their contents. */
+  withheld: number;
+}
+
+const DEPENDENCIES = /^(?:node_modules|\.?venv)$/;
+/** As in git, a file is binary if it has a zero byte this early. */
+const SNIFFED_BYTES = 8000;
+
+async function trackedUnder(folder: string): Promise<string[]> {
+  const { execa } = await loadExeca();
+  // A repository's own settings could name a program as its monitor.
+  const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"];
+  const { failed, stdout } = await execa("git", args, { cwd: folder, stdin: "ignore", reject: false });
+  return failed ? [] : stdout.split("\0").flatMap((path) => (path ? join(folder, path) : []));
+}
+
+/** Undefined for a binary file. */
+function encodingOf(file: string): string | undefined {
+  const buffer = Buffer.allocUnsafe(SNIFFED_BYTES);
+  const descriptor = openSync(file, "r");
+  try {
+    const start = buffer.subarray(0, readSync(descriptor, buffer));
+    const mark = start.toString("hex", 0, 2);
+    if (mark === "fffe" || mark === "feff") return mark === "fffe" ? "utf-16le" : "utf-16be";
+    // Source may hold a zero byte in a string.
+    return start.includes(0) && !kindOfFile(file) ? undefined : "utf-8";
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+async function listFiles({ scope, content, signal, onProgress }: SearchRequest, maxMegabytes: number, gaps: Gaps) {
+  if (scope.isFile) return [scope.path];
+  const files = new Set<string>();
+  const isWanted = (file: string): boolean => basename(file) !== ".git" && (content === "all" || holds(content)(file));
+  const isSkipped = (folder: string): boolean => {
+    if (DEPENDENCIES.test(basename(folder))) gaps.unread.push(folder);
+    // A project's own code may lie in a `dist`.
+    return isGenerated(folder) && basename(folder) !== "dist";
+  };
+  const pause = createPause(signal, (text) => onProgress?.(text));
+  const [{ files: walked, oversized }, tracked, rules] = await Promise.all([
+    listScope(scope, isWanted, maxMegabytes, new Map(), pause, { isSkipped, countsBytes: false }),
+    trackedUnder(scope.path),
+    ruleSourceFor(scope.path),
+  ]);
+  for (const file of [...walked.keys(), ...oversized]) files.add(file);
+  for (const file of tracked) {
+    await pause(() => `Listing files: ${files.size}`);
+    // git also tracks symlinks, which may lead out of the folder.
+    if (files.has(file) || !isWanted(file) || attempt(() => realpathSync.native(file)) !== file) continue;
+    if (isIgnoredUnder(scope.path, file, { ...rules, skipsGitRules: true })) gaps.withheld++;
+    else files.add(file);
+  }
+  // Known types come first, so that data files cannot use up the limit on size.
+  const isOwn = (file: string): boolean => !file.slice(scope.path.length).includes(`${sep}dist${sep}`);
+  const [first, last]: [string[], string[]] = [[], []];
+  for (const file of [...files].sort()) (walked.has(file) && isOwn(file) && kindOfFile(file) ? first : last).push(file);
+  return [...first, ...last];
+}
+
+/** The text of each file that `matches`, with Unix line ends. */
+export async function readMatching(
+  request: SearchRequest,
+  matches: (file: string, text: string) => boolean,
+  maxMegabytes: number,
+): Promise<{ texts: Map<string, string>; gaps: Gaps }> {
+  const { scope, signal, onProgress } = request;
+  const pause = createPause(signal, (text) => onProgress?.(text));
+  const texts = new Map<string, string>();
+  const gaps: Gaps = { unlisted: [], unread: [], withheld: 0 };
+  let room = maxMegabytes * MEGABYTE;
+
+  function read(file: string, size: number): void {
+    const encoding = encodingOf(file);
+    if (!encoding) return;
+    if (size > room) return void gaps.unread.push(file);
+    room -= size;
+    const text = new TextDecoder(encoding).decode(readFileSync(file)).replaceAll("\r\n", "\n");
+    if (!matches(file, text)) return;
+    const isSource = (kindOfFile(file) || /\.ipynb$/i.test(file)) && !isMinified(file, text);
+    if (size <= maxBytesOf(scope) && !text.includes("\0") && (scope.isFile || isSource)) texts.set(file, text);
+    else gaps.unlisted.push(file);
+  }
+
+  for (const file of await listFiles(request, maxMegabytes, gaps)) {
+    await pause(() => `Reading: ${texts.size} files match`);
+    const stats = statOf(file);
+    if (!stats?.isFile()) continue;
+    try {
+      if (!scope.isFile && isSecret({ file, code: "" })) gaps.withheld++;
+      else read(file, stats.size);
+    } catch {
+      gaps.unread.push(file);
+    }
+  }
+  return { texts, gaps };
+}
