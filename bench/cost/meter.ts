@@ -1,7 +1,7 @@
 // A provider's prompt cache, as a bill. It knows only what each request contains.
 
 import { blocksOf, textOf } from "../../test/provider/request.ts";
-import type { Block, Body, Reply } from "../../test/provider/types.ts";
+import type { Block, Body, Reply, Request } from "../../test/provider/types.ts";
 import { FAMILIES, type Family } from "./families.ts";
 import { tokensOf } from "./text.ts";
 
@@ -41,9 +41,11 @@ interface Prefix extends Piece {
 export function createMeter({ keeps, minTokens, lifetimeSeconds, rates }: Family = FAMILIES.claude) {
   const root: Prefix = { identity: "", text: "", tokens: 0, longer: [] };
 
-  // OpenAI keeps the caches of different keys apart.
-  return (body: Body, now: number, key = ""): Omit<Tokens, "output"> => {
-    const pieces = [{ identity: `${body.model} ${key}`, text: "" }, ...piecesOf(body)];
+  // `sent` is the body in its own protocol's shape.
+  return (body: Body, now: number, sent: Request["sent"] = {}): Omit<Tokens, "output"> => {
+    // OpenAI keeps the caches of different keys apart.
+    const key = `${body.model} ${sent.prompt_cache_key ?? ""}`;
+    const pieces = [{ identity: key, text: "" }, ...piecesOf(body, effortOf(sent))];
     let last = root;
     const prefixes = pieces.map((piece) => {
       last = extend(last, piece);
@@ -103,15 +105,29 @@ function extend(prefix: Prefix, { identity, text }: Piece): Prefix {
   return next;
 }
 
-function piecesOf(body: Body): Piece[] {
+/**
+ * The request's own thinking level, in any protocol. Changing it loses the cache of all the messages. A model that
+ * keeps its cache is given the level among the messages instead.
+ */
+function effortOf({ thinking, output_config, reasoning, reasoning_effort, generationConfig }: Request["sent"]): string {
+  return JSON.stringify([
+    thinking,
+    output_config,
+    reasoning,
+    reasoning_effort,
+    Object(generationConfig).thinkingConfig,
+  ]);
+}
+
+function piecesOf(body: Body, effort: string): Piece[] {
   const tools = (body.tools ?? []).map(({ name, description, input_schema, cache_control }) => ({
     identity: "tool",
     text: JSON.stringify({ name, description, input_schema }),
     breakpoint: cache_control,
   }));
-  const blocks = [{ role: "system", content: body.system }, ...body.messages].flatMap(({ role, content }) =>
+  const blocks = [{ role: "system", content: body.system }, ...body.messages].flatMap(({ role, content }, at) =>
     blocksOf(content).map((block) => ({
-      identity: `${role} ${block.type} ${block.id ?? block.tool_use_id ?? block.signature} ${block.is_error === true}`,
+      identity: `${role} ${block.type} ${block.id ?? block.tool_use_id ?? block.signature} ${block.is_error === true} ${at > 0 && effort}`,
       text: billedText(block),
       breakpoint: block.cache_control,
       type: block.type,

@@ -8,6 +8,7 @@ import { createWriter } from "./text.ts";
 const TASK_TOKENS = 170;
 /** What a report has besides the closing text. */
 const REPORT_TOKENS = 100;
+const END_LENGTH = 500;
 const FULL_READ_EVERY = 4;
 
 export const PENALTIES = [
@@ -44,10 +45,16 @@ export function createModel({ actions }: Project) {
   let cutOutputs = 0;
 
   function* playPrompt(prompt: Job, request: Request): Play<Turn> {
-    if (!request.text.includes(prompt.message)) throw new Error(`The prompt is missing: ${request.text.slice(-300)}`);
     const calls = prompt.steps.flatMap((step) => step.calls);
     const [handOff, spawn] = [findHandOff(request.body, prompt.tier), findSpawn(request.tools)];
-    if (handOff && calls.length > 0) {
+    const isHandedOff = handOff && calls.length > 0;
+    // To hand a prompt off, its two ends are enough. The worker must then get all of it.
+    const needed = isHandedOff
+      ? [prompt.message.slice(0, END_LENGTH), prompt.message.slice(-END_LENGTH)]
+      : [prompt.message];
+    if (!needed.every((part) => request.text.includes(part)))
+      throw new Error(`The prompt is missing: ${request.text.slice(-300)}`);
+    if (isHandedOff) {
       const first = yield { session: "trunk", kind: "spawn", reply: { calls: [handOff] } };
       let closing = yield* workAsWorker(prompt, first, `# Task for ${first.worker?.id}\n${prompt.message}`);
       for (const job of prompt.furtherTries ?? [])

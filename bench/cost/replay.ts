@@ -60,7 +60,7 @@ export async function replay(
   async function script(request: Request): Promise<Reply> {
     heardAt = performance.now();
     const at = clock.seconds();
-    const { input, read, write } = meter(request.body, at, request.sent.prompt_cache_key as string | undefined);
+    const { input, read, write } = meter(request.body, at, request.sent);
     if (input + read + write > WINDOW_TOKENS) throw new Error(`${input + read + write} tokens do not fit the window`);
     const { session, kind, reply, wait = 0 } = nextTurn(request);
     const [output, price] = [outputTokens(reply), priceOf(request.model)];

@@ -7,6 +7,7 @@ import { choose, runBenchmark } from "../cli.ts";
 import { drawChart } from "./chart.ts";
 import { replayOrRecall } from "./kept.ts";
 import { LADDER, replayLadder } from "./ladder.ts";
+import { PASTE, replayPaste } from "./paste.ts";
 import { installPeers } from "./peers.ts";
 import {
   compare,
@@ -59,8 +60,8 @@ async function main(): Promise<void> {
   const usual = known.filter(({ peer, warms }) => !peer && (!warms || host.name === "new"));
   const hasLadderTask = workloads.some(({ name }) => name === LADDER.task);
   const chosen = options.rows
-    ? choose([...known, LADDER], options.rows)
-    : [...usual, ...(hasLadderTask ? [LADDER] : [])];
+    ? choose([...known, LADDER, PASTE], options.rows)
+    : [...usual, ...(hasLadderTask ? [LADDER] : []), ...(options.workloads ? [] : [PASTE])];
   const asked = known.filter((row) => chosen.includes(row));
   const rows = known.filter((row) => asked.some((other) => other === row || baselineOf(other) === row.name));
 
@@ -103,6 +104,7 @@ async function main(): Promise<void> {
     writeFileSync(options.json, JSON.stringify({ host: host.name, context, results: lines }));
   }
   if (chosen.includes(LADDER)) console.log(`\n${await replayLadder(host, context)}`);
+  if (chosen.includes(PASTE)) console.log(`\n${await replayPaste(host, context)}`);
   const failed = rows.filter(({ name }) => !isWhole(name)).map(({ name }) => name);
   if (failed.length > 0) throw new Error(`FAILED, and left out: ${failed.join(", ")}`);
 }

@@ -109,6 +109,20 @@ test.each([
 
 test("OpenAI finds a prefix at a mark too, but only under the same key", () => {
   const meter = createMeter(FAMILIES.gpt);
-  const reads = ["a", "a", "b"].map((key, index) => meter(ask([marked(text(2000)), text(index + 1)]), 0, key).read);
+  const reads = ["a", "a", "b"].map(
+    (key, index) => meter(ask([marked(text(2000)), text(index + 1)]), 0, { prompt_cache_key: key }).read,
+  );
   expect(reads).toEqual([0, 2000, 0]);
+});
+
+test.each([
+  (level) => ({ thinking: { type: "adaptive" }, output_config: { effort: level } }),
+  (level) => ({ thinking: { type: "enabled", budget_tokens: level.length } }),
+  (level) => ({ reasoning: { effort: level } }),
+  (level) => ({ reasoning_effort: level }),
+  (level) => ({ generationConfig: { thinkingConfig: { thinkingLevel: level } } }),
+])("another thinking level loses the messages, and keeps the system prompt (%#)", (sentAt) => {
+  const meter = createMeter();
+  const body = ask([marked(text(2000))], { system: [marked(text(600))] });
+  expect(["low", "low", "high"].map((level) => meter(body, 0, sentAt(level)).read)).toEqual([0, 2600, 600]);
 });

@@ -1,7 +1,7 @@
 // Every word that this package sends to a model. Each request pays for it, so it is short.
 import { SPAWN_TOOLS, TIERS } from "../../session-subagent/src/contract.ts";
 import { sumPrice } from "./detect.ts";
-import type { Tiers } from "./routing.ts";
+import { nameChoice, nameModel, type Tiers } from "./routing.ts";
 import { findSpawnableKinds } from "./session.ts";
 
 const TIER_USES = { low: "look-ups", medium: "most questions, fixes and features", high: "design, or a baffling bug" };
@@ -9,12 +9,14 @@ const TIER_USES = { low: "look-ups", medium: "most questions, fixes and features
 /** Undefined if there is nothing to choose. */
 function describeTiers(tiers: Tiers): string | undefined {
   const firsts = TIERS.flatMap((tier) => tiers[tier].choices.slice(0, 1).map((choice) => ({ tier, ...choice })));
-  const distinct = new Set(firsts.map(({ model, thinkingLevel }) => `${model.provider}/${model.id}:${thinkingLevel}`));
-  if (distinct.size <= 1) return undefined;
+  if (new Set(firsts.map(nameChoice)).size <= 1) return undefined;
   const top = Math.max(...firsts.map(({ model }) => sumPrice(model)));
-  const prices = firsts.map(({ tier, model }) => {
+  const prices = firsts.map(({ tier, model, thinkingLevel }) => {
     const price = top > 0 ? `; price ${Number((sumPrice(model) / top).toPrecision(2))}` : "";
-    return `${tier} (${TIER_USES[tier]}${price})`;
+    // Tiers on one model have one price, and only their thinking tells which is cheaper.
+    const isShared = firsts.some((other) => other.tier !== tier && nameModel(other.model) === nameModel(model));
+    const effort = isShared && thinkingLevel ? `; thinking ${thinkingLevel}` : "";
+    return `${tier} (${TIER_USES[tier]}${price}${effort})`;
   });
   return `Always set the cheapest tier that fits: ${prices.join(", ")}. Unset, it is medium, or by the task's words ("fix": high, "find": low). Retry failed work one tier up.`;
 }

@@ -33,6 +33,10 @@ export function nameModel(model: Model<Api>): string {
   return `${model.provider}/${model.id}`;
 }
 
+/** Two tiers may differ by their thinking level alone. */
+export const nameChoice = ({ model, thinkingLevel }: ModelChoice): string =>
+  `${nameModel(model)}:${thinkingLevel ?? ""}`;
+
 export function resolveTiers(routing: Settings["routing"], catalogue: Catalogue): Tiers {
   const resolve = (tier: Tier): TierModels => resolveTier(tier, routing[tier], catalogue);
   return { low: resolve("low"), medium: resolve("medium"), high: resolve("high") };
@@ -56,9 +60,12 @@ export function createRouter(tiers: Tiers, trunk: Model<Api> | undefined, pinned
     const ladder = TIERS.slice(TIERS.indexOf(pinned ?? tier ?? classifyTask(task))).flatMap((name) =>
       tiers[name].choices.map((choice): ModelChoice => ({ ...choice, tier: name })),
     );
-    const choices = [...ladder, ...lastResort];
-    const names = choices.map(({ model }) => nameModel(model));
-    return choices.filter(({ model }, index) => names.indexOf(nameModel(model)) === index);
+    const names = ladder.map(nameChoice);
+    const isNew = ({ model }: ModelChoice): boolean => ladder.every((one) => nameModel(one.model) !== nameModel(model));
+    return [
+      ...ladder.filter((choice, index) => names.indexOf(nameChoice(choice)) === index),
+      ...lastResort.filter(isNew),
+    ];
   };
 }
 

@@ -12,17 +12,21 @@ const all = [
   model("local", "llama"),
 ];
 
-it("falls back upwards, then to the trunk, with no repeats, and keeps models that have no credentials", () => {
+it("falls back upwards, then to the trunk, with no model twice at one thinking level, and keeps models that have no credentials", () => {
   const from = (...value) => ({ value, files: ["routing.json"] });
   const routing = {
     low: from("local/gone", "local/llama"),
     medium: from("openrouter/qwen/qwen3", "local/llama:low"),
     high: from("local/llama:high"),
   };
-  const tiers = resolveTiers(routing, { trunk: all[2], findModel: (name) => parseModelName(name, all), usable: [all[2]] });
+  const tiers = resolveTiers(routing, {
+    trunk: all[2],
+    findModel: (name) => parseModelName(name, all),
+    usable: [all[2]],
+  });
   const route = (task, tier) => createRouter(tiers, all[2])(task, tier).map(({ model }) => nameModel(model));
 
-  expect(route("list the fixtures")).toEqual([all[4], all[0], all[3], all[2]].map(nameModel));
+  expect(route("list the fixtures")).toEqual([all[4], all[0], all[4], all[3], all[2]].map(nameModel));
   expect(route("list the fixtures", "high")).toEqual([all[3], all[2]].map(nameModel));
   expect(tiers.low.problems).toEqual([expect.stringMatching(/^routing\.json: .*"local\/gone" in "low"/)]);
 });

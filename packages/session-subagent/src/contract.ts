@@ -126,7 +126,7 @@ export interface Settings {
 export interface ModelChoice {
   model: Model<Api>;
   thinkingLevel?: ThinkingLevel;
-  /** The lowest of the task's tiers that has it. */
+  /** The lowest of the task's tiers that has it at this thinking level. */
   tier?: Tier;
 }
 

@@ -326,6 +326,8 @@ export interface CheckResult extends Omit<CheckRun, "version" | "status"> {
 /** What a worker did, as the code saw it. */
 export interface Activity {
   model: string;
+  /** The thinking level that came with `model`. Missing if it was left to the role or the trunk. */
+  thinkingLevel?: string;
   steps: number;
   cost: number;
   /** Relative to the working folder. */

@@ -1,6 +1,6 @@
 // The models that a round tries, in their order, and which failures send it on to the next.
 
-import type { AgentMessage } from "@mariozechner/pi-agent-core";
+import type { AgentMessage, ThinkingLevel } from "@mariozechner/pi-agent-core";
 import { type AssistantMessage, isContextOverflow } from "@mariozechner/pi-ai";
 import type { ModelChoice, Placement } from "../contract.ts";
 import { blocksOf, textOf } from "../text/content.ts";
@@ -10,6 +10,16 @@ import type { Round } from "./state.ts";
 const IMAGE_PATH = /[^\s*]\.(png|jpe?g|gif|webp)\b/i;
 
 export const modelName = ({ model }: ModelChoice): string => `${model.provider}/${model.id}`;
+
+/** From the least thinking to the most. Only the new host has the last. */
+const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+export const thinksMore = (level: ThinkingLevel, than: ThinkingLevel): boolean =>
+  LEVELS.indexOf(level) > LEVELS.indexOf(than);
+
+/** A provider that has failed would fail at another thinking level too, so a round falls back on each model once. */
+const oncePerModel = (models: ModelChoice[]): ModelChoice[] =>
+  models.filter((choice, index) => models.findIndex((one) => modelName(one) === modelName(choice)) === index);
 
 /** The stop reasons that providers give when they decline to answer. */
 const DECLINED = /refusal|sensitive|content_filter|SAFETY|PROHIBITED_CONTENT/;
@@ -44,10 +54,10 @@ function findModelsThatSee({ models, route }: Placement, task: string): ModelCho
 export function chooseModels({ start, placement, activity, worker: { origin }, prompt, inbox }: Round): ModelChoice[] {
   const inherited = start.mode === "fresh" ? [] : origin.history;
   const hasImage = prompt.images.length > 0 || inbox.hasImages || involvesImage(start.task, inherited);
-  if (!hasImage) return placement.models;
+  if (!hasImage) return oncePerModel(placement.models);
   const sighted = findModelsThatSee(placement, start.task);
   if (sighted.length === 0) activity.notes.push("None of its models can see images.");
-  return sighted.length > 0 ? sighted : placement.models;
+  return oncePerModel(sighted.length > 0 ? sighted : placement.models);
 }
 
 /** Long enough for a burst of spawns, and short enough for a quota or a server to come back. */

@@ -36,7 +36,7 @@ export interface Needs {
   failedModels: FailedModels;
   tracker: Tracker;
   notebook: Notebook;
-  ladder: Omit<Ladder, "retry" | "model">;
+  ladder: Omit<Ladder, "retry" | "model" | "thinkingLevelOf">;
 }
 
 /** Never throws: whatever happens becomes the outcome. */
@@ -60,10 +60,11 @@ export async function runRound(round: Round, needs: Needs): Promise<SpawnDetails
   const reply = await climb(round, applied, {
     ...needs.ladder,
     model: () => talk.choice,
-    retry(message) {
+    thinkingLevelOf: needs.thinkingLevelOf,
+    retry(message, choice) {
       const text = round.start.worktree ? `${describeMoveOut(round.cwd)}\n${message}` : message;
       return awaitReport(round, talk, (heard) =>
-        ask(round, needs, talk, heard, { text, images: [] }, modelsForRetry(round, needs, talk)),
+        ask(round, needs, talk, heard, { text, images: [] }, modelsForRetry(round, needs, talk, choice)),
       );
     },
   });
@@ -128,6 +129,7 @@ async function ask(
     signal.throwIfAborted();
     if (tried > 0) activity.notes.push(`Fell back from ${activity.model}: ${oneLine(failure, NOTE_LENGTH)}`);
     activity.model = modelName(choice);
+    activity.thinkingLevel = choice.thinkingLevel;
     talk.choice = choice;
     failure = "no credentials";
     if (!trunk.modelRegistry.hasConfiguredAuth(choice.model)) continue;
@@ -186,12 +188,12 @@ async function leaveIsolation(
   return { ...result, report, isQuestion };
 }
 
-/** The worker's own model with more effort, and then those that it would fall back on. */
-function modelsForRetry(round: Round, needs: Needs, { choice }: Talk): ModelChoice[] {
+/** The worker's own model with more effort (as `harder` has it, if given), and then those that it would fall back on. */
+function modelsForRetry(round: Round, needs: Needs, { choice }: Talk, harder?: ModelChoice): ModelChoice[] {
   if (!choice) return [];
   const raised = { ...choice, thinkingLevel: raiseEffort(choice.model, needs.thinkingLevelOf(choice)) };
   return [
-    raised,
+    harder ?? raised,
     ...needs.failedModels.putLast(chooseModels(round)).filter((one) => modelName(one) !== modelName(choice)),
   ];
 }

@@ -41,6 +41,8 @@ export interface LastRound {
   response?: AssistantMessage;
   /** The model that it was last given, as `provider/id`. That may be a router, so the response may name another. */
   model?: string;
+  /** The thinking level that came with that model, if one did. */
+  thinkingLevel?: string;
   /** The end of the worker's branch. */
   tip: SessionEntry;
 }
@@ -93,6 +95,7 @@ export function readWorker(rounds: StoredRound[], trunk: ExtensionContext, here:
       known: new Set(pathsOf(last, stored)[0].map(({ id }) => id)),
       response,
       model: outcomeIn(tip)?.model || (response && `${response.provider}/${response.model}`),
+      thinkingLevel: outcomeIn(tip)?.thinkingLevel,
       tip,
     },
   };

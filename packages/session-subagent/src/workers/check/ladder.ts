@@ -1,5 +1,7 @@
-// What follows a worker's report: the check, retries on the same model, and then a fresh worker on a stronger one.
+// What follows a worker's report: the check, retries, and then the higher tiers. The same worker climbs to a tier that
+// only thinks more, and a fresh one to a tier on another model.
 
+import type { ThinkingLevel } from "@mariozechner/pi-agent-core";
 import type { ExtensionAPI, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { type ModelChoice, TIERS } from "../../contract.ts";
 import { identityOf, netChanges } from "../../files/log.ts";
@@ -8,6 +10,7 @@ import { type CheckResult, type CheckRun, FORMAT_VERSION, type Outcome } from ".
 import { listFiles, oneLine, sliceText } from "../../text/content.ts";
 import { noteDenial } from "../denials.ts";
 import { findNear } from "../limits.ts";
+import { modelName, thinksMore } from "../models.ts";
 import type { Round } from "../state.ts";
 import { causeOfStop, findLimit } from "../supervise.ts";
 import { isGivenUp, runCheck } from "./check.ts";
@@ -26,8 +29,9 @@ export interface Ladder {
   entries(): SessionEntry[];
   /** The model that the worker is on. */
   model(): ModelChoice | undefined;
-  /** Gives the worker a message, and awaits its next report. */
-  retry(message: string): Promise<Reply>;
+  thinkingLevelOf(choice: ModelChoice): ThinkingLevel;
+  /** Gives the worker a message, and awaits its next report. `harder` is its own model on a higher tier. */
+  retry(message: string, harder?: ModelChoice): Promise<Reply>;
   /** Gives the work to a fresh worker on `models`, which draws on the same limits. */
   handOver(task: string, models: ModelChoice[]): Promise<Outcome>;
 }
@@ -85,10 +89,21 @@ async function check(round: Round, ladder: Ladder, command: string): Promise<Che
   return result;
 }
 
-/** The models of higher tiers. None if the user has pinned the tier. */
-function findStronger({ placement }: Round, choice: ModelChoice | undefined): ModelChoice[] {
+/** The models of higher tiers, with the worker's own only where it thinks more. None if the user has pinned the tier. */
+function findStronger({ placement }: Round, ladder: Ladder): ModelChoice[] {
+  const choice = ladder.model();
+  if (placement.isPinned || !choice?.tier) return [];
   const rank = ({ tier }: ModelChoice): number => (tier ? TIERS.indexOf(tier) : -1);
-  return placement.isPinned || !choice?.tier ? [] : placement.models.filter((one) => rank(one) > rank(choice));
+  const isAbler = (one: ModelChoice): boolean =>
+    modelName(one) !== modelName(choice) ||
+    (one.model.reasoning && thinksMore(ladder.thinkingLevelOf(one), ladder.thinkingLevelOf(choice)));
+  return placement.models.filter((one) => rank(one) > rank(choice) && isAbler(one));
+}
+
+/** The next tier, if it is the worker's own model with more thinking. */
+function findHarder(round: Round, ladder: Ladder): ModelChoice | undefined {
+  const [next] = findStronger(round, ladder);
+  return next && modelName(next) === round.activity.model ? next : undefined;
 }
 
 const stateOfFiles = ({ activity }: Round): string =>
@@ -150,15 +165,20 @@ export async function climb(round: Round, first: Reply, ladder: Ladder): Promise
       hasPassed: run.status === "passed",
     });
     if (run.status === "passed" || !mayGoOn()) return end();
-    if (retries === 0) break;
+    const harder = retries === 0 ? findHarder(round, ladder) : undefined;
+    if (harder) {
+      activity.notes.push(`It went on with thinking ${ladder.thinkingLevelOf(harder)}, as the check kept failing.`);
+      // A tier gets a first try, and then its retries.
+      retries = 1 + RETRIES.stronger;
+    } else if (retries === 0) break;
     const before = stateOfFiles(round);
-    const next = await ladder.retry(askForRetry(run));
+    const next = await ladder.retry(askForRetry(run), harder);
     reply = { ...next, report: next.report || reply.report };
     if (!hasReported(next)) return end();
     if (stateOfFiles(round) === before) return end(true);
   }
 
-  const models = findStronger(round, ladder.model());
+  const models = findStronger(round, ladder);
   if (models.length === 0) return end(true);
   round.live.step = "waiting for a stronger model";
   const stronger = await ladder.handOver(askForTakeOver(round.check?.task ?? start.task, activity.files, run), models);

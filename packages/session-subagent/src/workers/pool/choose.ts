@@ -2,6 +2,7 @@
 // `resume: "auto"`, the last one if it is still cheap to go on with.
 
 import { randomUUID } from "node:crypto";
+import type { Api, Model } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, ExtensionContext, SessionEntry, SessionManager } from "@mariozechner/pi-coding-agent";
 import { foldName } from "../../config/role-files.ts";
 import { resolveRoleModel } from "../../config/role-grants.ts";
@@ -16,10 +17,10 @@ import type { Notebook } from "../../store/notebook.ts";
 import { findTranscript, higherKind, outcomeIn, outcomesIn, roundOf } from "../../store/reader.ts";
 import { oneLine } from "../../text/content.ts";
 import { plainLine } from "../../text/terminal.ts";
-import { estimateTokens, providerCount } from "../../text/tokens.ts";
+import { estimateTokens, providerCount, sizeOfAll } from "../../text/tokens.ts";
 import { nearest } from "../../text/words.ts";
 import { writeBriefing } from "../briefing/briefing.ts";
-import { INHERITED_SHARE } from "../briefing/inherit.ts";
+import { boundsFor, INHERITED_SHARE, inherit, roomIn } from "../briefing/inherit.ts";
 import type { Origin } from "../briefing/origin.ts";
 import { type FailedModels, modelName } from "../models.ts";
 import type { Round, SpawnCall } from "../state.ts";
@@ -73,18 +74,20 @@ function place(pool: Roster, { args, ctx, parent, stronger }: SpawnCall): Placem
 }
 
 /**
- * A resumed worker continues its own branch, if that is in this session tree. It keeps its model, whose cache may be
- * warm, unless a tier was asked for or no tier has that model any more.
+ * A resumed worker continues its own branch, if that is in this session tree. It keeps its model and thinking level,
+ * whose cache may be warm, unless a tier was asked for or no tier has that model any more. Under `auto` it runs on what
+ * a new worker would get.
  */
-function placeResumed(placement: Placement, { tip, model }: LastRound, call: SpawnCall): Placement {
+function placeResumed(placement: Placement, { tip, model, thinkingLevel }: LastRound, call: SpawnCall): Placement {
   const { tree, forkId } = placement.workspace;
   // The task's own models come first, since they carry the role's thinking level.
   const allowed = [...placement.models, ...placement.route(call.args.task, "low")];
   const mayKeep = !placement.isPinned && !call.args.tier;
-  const own = mayKeep ? allowed.find((choice) => modelName(choice) === model) : undefined;
+  const same = mayKeep ? allowed.filter((choice) => modelName(choice) === model) : [];
+  const own = same.find((choice) => !isAuto(call) && choice.thinkingLevel === thinkingLevel) ?? same[0];
   return {
     ...placement,
-    models: own ? [own, ...placement.models.filter((choice) => modelName(choice) !== model)] : placement.models,
+    models: own ? [own, ...placement.models.filter((choice) => choice !== own)] : placement.models,
     workspace: { tree, forkId: tree.getEntry(tip.id) === tip ? tip.id : forkId },
   };
 }
@@ -193,9 +196,22 @@ function findLast(pool: Roster, { ctx }: SpawnCall, here: Origin): Worker | unde
   return worker?.last && roundOf(worker.last.start) === roundOf(outcome) ? worker : undefined;
 }
 
+/** The tokens that a new worker would inherit of what was said up to `time`. A recent paste may be most of them. */
+function sizeOfInherited(
+  pool: Roster,
+  { args, ctx }: SpawnCall,
+  here: Origin,
+  model: Model<Api>,
+  time: number,
+): number {
+  const bounds = { ...boundsFor(pool.settings(ctx).context, ctx, roomIn(ctx, model)), save: () => "" };
+  const history = here.history.filter((message) => message.role !== "bashExecution" || message.timestamp <= time);
+  return sizeOfAll(inherit(history, "fork", args.task, bounds));
+}
+
 /**
- * The rule of `resume: "auto"`: the last worker goes on if it has the model that a new worker would get, the provider
- * still caches its history, and that history is small.
+ * The rule of `resume: "auto"`: the last worker goes on if it has the model that a new worker would get, at any
+ * thinking level, the provider still caches its history, and little of that history is more than a new worker would get.
  */
 function findReusable(
   pool: Roster,
@@ -214,8 +230,12 @@ function findReusable(
   // A virtual model passes each request on to a real one, which has the cache and the window.
   const model = isVirtual(wanted.model) ? modelRegistry.find(response.provider, response.model) : wanted.model;
   if (!model || findLoss(response, cacheEventsIn(worker.past), model)) return undefined;
-  const size = providerCount(response) + estimateTokens(call.args.task);
-  return size <= Math.min(MAX_REUSED_TOKENS, model.contextWindow * INHERITED_SHARE) ? worker : undefined;
+  const size = providerCount(response);
+  if (size + estimateTokens(call.args.task) > model.contextWindow * INHERITED_SHARE) return undefined;
+  const isSmall =
+    size <= MAX_REUSED_TOKENS ||
+    size - sizeOfInherited(pool, call, here, model, response.timestamp) <= MAX_REUSED_TOKENS;
+  return isSmall ? worker : undefined;
 }
 
 /** Who takes the call, and where it runs. `here` is what a new worker would start from. May add to the footer's `notes`. */
