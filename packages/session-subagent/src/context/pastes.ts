@@ -2,19 +2,17 @@
 // The worker needs all of it and gets all of it from the session. The trunk would only pay for it a second time.
 
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import { PASTE } from "../cost/ours.ts";
 import { blocksOf, sliceText, textOf } from "../text/content.ts";
 import { estimateTokens, lengthFor } from "../text/tokens.ts";
 import type { SaveText } from "./outputs.ts";
 import { onlyDelegates, type Scope, type Stage } from "./stage.ts";
 
-const MAX_TOKENS = 8000;
-/** What the user wants usually stands before or after what they paste. This much of each end is kept. */
-const END_TOKENS = 300;
-
+/** Keeps both ends, since what the user wants usually stands before or after what they paste. */
 function shorten(text: string, save: SaveText): string | undefined {
   const tokens = estimateTokens(text);
-  if (tokens <= MAX_TOKENS) return undefined;
-  const length = lengthFor(text, END_TOKENS);
+  if (tokens <= PASTE.maxTokens) return undefined;
+  const length = lengthFor(text, PASTE.endTokens);
   const size = `${text.split("\n").length} lines, about ${Math.round(tokens / 1000)},000 tokens`;
   const note = `[The middle is left out (${size} in all). A worker gets it whole, so hand it on unread. It is in ${save(text)}]`;
   return `${sliceText(text, 0, length)}\n${note}\n${sliceText(text, text.length - length, text.length)}`;
@@ -28,7 +26,7 @@ export function shortenPastes(pi: ExtensionAPI, scope: Scope): Stage {
       if (scope.round || !onlyDelegates(scope.usable(pi.getActiveTools(), ctx))) return undefined;
       function shortFormOf(text: string, timestamp: number): string | undefined {
         // No token is shorter than a character. An invoked skill has a stage of its own.
-        if (text.length <= MAX_TOKENS || text.startsWith("<skill ")) return undefined;
+        if (text.length <= PASTE.maxTokens || text.startsWith("<skill ")) return undefined;
         const key = `${timestamp} ${text.length}`;
         try {
           if (!shortened.has(key)) shortened.set(key, shorten(text, scope.saver(ctx)));

@@ -1,5 +1,5 @@
 // What a session of plain pi would have cost with workers: each prompt is handed off, to the last worker or a new one.
-// It counts no routing, masking or cutting.
+// It counts no routing, masking or cutting of results.
 
 import type { AssistantMessage } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
@@ -18,10 +18,13 @@ import {
 
 const HAND_OFF_TOKENS = 60;
 /**
- * `resume: "auto"` starts a new worker once the last one's history is larger than this. Every step reads the whole
- * history again, so past this size a new worker's short start repays the files that it has to read anew.
+ * `resume: "auto"` starts a new worker once the last one's history is this much larger than what a new one would
+ * inherit. Every step reads the whole history again, so past this size a new worker's short start repays the files
+ * that it has to read anew.
  */
-export const MAX_REUSED_TOKENS = 25_000;
+export const MAX_REUSED_TOKENS = 20_000;
+/** Of a message over `maxTokens`, a trunk that only delegates gets `endTokens` of each end. */
+export const PASTE = { maxTokens: 8000, endTokens: 300 };
 
 export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onStep: OnStep): void {
   const caches = hasCached(entries);
@@ -29,6 +32,8 @@ export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onSt
   let worker = new CachedSession(caches);
   // In tokens: the system prompt with the tools, and the requests and answers so far without their tool calls.
   let [head, conversation] = [0, 0];
+  /** What the trunk did not get of the latest request. A new worker gets that of the last two. */
+  let pasted = 0;
   let last: AssistantMessage | undefined;
   let request: number | undefined;
   for (const entry of entries) {
@@ -44,11 +49,14 @@ export function estimateOurs(entries: SessionEntry[], findModel: FindModel, onSt
     worker.size += last ? Math.max(0, promptOf(message) - promptOf(last) - last.usage.output) : head;
     let dollars = 0;
     if (request !== undefined) {
-      conversation += request + HAND_OFF_TOKENS;
+      const before = pasted;
+      pasted = request > PASTE.maxTokens ? request - 2 * PASTE.endTokens : 0;
+      conversation += request - pasted + HAND_OFF_TOKENS;
       trunk.size = head + conversation;
       dollars += trunk.send(model, timestamp, HAND_OFF_TOKENS);
-      if (last && (!worker.isWarm(model, timestamp) || worker.size > MAX_REUSED_TOKENS)) {
-        worker = Object.assign(new CachedSession(caches), { size: head + conversation });
+      const inherited = conversation + before + pasted;
+      if (last && (!worker.isWarm(model, timestamp) || worker.size - inherited > MAX_REUSED_TOKENS)) {
+        worker = Object.assign(new CachedSession(caches), { size: head + inherited });
         dollars += worker.send(model, timestamp, HAND_OFF_TOKENS);
         worker.size += READ_AGAIN_TOKENS;
       }
