@@ -63,7 +63,7 @@ const STARTS_STATEMENT = /(?:^|[^(,=[\s]\s*\n)\s*r?$/;
 export function linesWithoutProse(language: string, text: string): string[] {
   return text
     .replace(PATTERNS.get(language) ?? C_LIKE, (token, ...rest) => {
-      const at: number = rest.find((value) => typeof value === "number");
+      const at = rest.find((value) => typeof value === "number") ?? 0;
       const isDocstring =
         language.startsWith("py") &&
         /^(?:"""|''')/.test(token) &&
