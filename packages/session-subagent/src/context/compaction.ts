@@ -131,8 +131,9 @@ function readLastCompaction(ctx: ExtensionContext, timestamp: number, { round }:
 function createRepairer(scope: Scope): (messages: AgentMessage[], ctx: ExtensionContext) => number {
   let last: LastCompaction | undefined;
   return (messages, ctx) => {
-    const summary = messages.find((message) => message.role === "compactionSummary");
-    if (!summary) return 0;
+    // A summary comes before every response, so the search ends at the first.
+    const summary = messages.find(({ role }) => role === "compactionSummary" || role === "assistant");
+    if (summary?.role !== "compactionSummary") return 0;
     if (last?.timestamp !== summary.timestamp) last = readLastCompaction(ctx, summary.timestamp, scope);
     summary.summary = [summary.summary, ...last.pins].join("\n\n");
     let freshFrom = messages.indexOf(summary) + 1;

@@ -64,13 +64,18 @@ function callIdOf(message: AgentMessage): string | undefined {
 function createMasker(): (messages: AgentMessage[], masks: Masks) => AgentMessage[] {
   let batch: MaskBatch | undefined;
   let places: Found[] = [];
+  /** The times of the masked messages, with which their keys begin. */
+  let times: Set<number> | undefined;
   return (messages, masks) => {
-    if (masks.latest !== batch) [batch, places] = [masks.latest, []];
+    if (masks.latest !== batch) [batch, places, times] = [masks.latest, [], undefined];
     if (isEmpty(masks)) return messages;
+    times ??= new Set([...masks.outputs.keys(), ...masks.responses.keys()].map(Number.parseFloat));
+    places.length = messages.length;
     let sent = messages;
     for (let index = 0; index < messages.length; index++) {
       const message = messages[index] as AgentMessage;
       const { role, timestamp } = message;
+      if (!times.has(Number(timestamp))) continue;
       const callId = callIdOf(message);
       let found = places[index];
       if (found?.role !== role || found.timestamp !== timestamp || found.callId !== callId) {

@@ -207,7 +207,8 @@ export function serveSkills(pi: ExtensionAPI, scope: Scope): Stage {
       const { skills, skillDigestsEverywhere } = scope.settings(ctx);
       const invoked = invokedOn(ctx.sessionManager);
       // The old host may not have stored the newest message yet.
-      if (!skills || (invoked.length === 0 && invocationsIn(messages).length === 0)) return undefined;
+      const news = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+      if (!skills || (invoked.length === 0 && invocationsIn(news).length === 0)) return undefined;
       const note = chooseNote(scope.usable(pi.getActiveTools(), ctx), round !== undefined, skillDigestsEverywhere);
       shortenSkills(messages, { invoked, systemPrompt: ctx.getSystemPrompt(), digest: (one) => digest(one, note) });
       return undefined;
