@@ -203,7 +203,10 @@ describe.each(HOSTS)("search on the $name host", (host) => {
       [read("a.py"), /far_away/],
       [search("nearby"), new RegExp(`${LOCAL}a.py:1-1\n`)],
       [call("git_read", { action: "show", path: "a.py" }), new RegExp(`${LOCAL}def nearby`)],
-      [search('"password"'), /Matches of "password": 1,.*\nsecrets.example.yml:1: password: yours$/],
+      [
+        search('"password"'),
+        /Matches of "password": 1; skipped 2 secret or hidden files\nsecrets.example.yml:1: password: yours$/,
+      ],
       [search("the password", { content: "config" }), /\]\n\nsecrets.example.yml:1-1\n1:password: yours$/],
     ];
     const project = {

@@ -45,7 +45,7 @@ function obeyUsersHooks(pi: ExtensionAPI): void {
 
 export const SEARCH_PROMPT = {
   description:
-    'Names (Class.method other_name) give each definition (a long class in outline) and its uses; "quoted text" every exact match; other words ranked chunks. Lines are numbered. path: file or folder.',
+    'Names (Class.method name) give definitions (long classes outlined) and uses; "quoted text" exact matches; other words ranked chunks. Lines are numbered. path: file or folder.',
   promptSnippet: "Find definitions, uses and code; one call in place of grep, then sed or read",
 };
 
