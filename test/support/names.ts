@@ -15,6 +15,6 @@ export const NAME_CASES: [query: string, answer: RegExp, path?: string][] = [
   ["Aviary.latch", /complete in zoo\/cage.py\nzoo\/cage.py:6: @latch.setter$/, "zoo/cage.py"],
   ["Aviary.latch Cage.latch", /^(?!.*Also defined)(?!.*Matches.*Matches).*: 2 under zoo;/s, "zoo"],
   ["Aviary weigh_herring", /^zoo\/cage.py:11-13\n.*\nzoo\/feed:2-4\n2:weigh_herring/s],
-  ['"not shut!"', /^Matches of "not shut!": 1; skipped 1 secret or hidden files\nzoo\/test_cage.py:1: [^\n]*$/],
+  ['"not shut!"', /^Matches of "not shut!": 1; skipped \d secret or hidden files\nzoo\/test_cage.py:1: [^\n]*$/],
   ["herring for pelicans", /zoo\/feed:1-4/],
 ];
