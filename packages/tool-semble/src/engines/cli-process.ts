@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { withFileMutationQueue } from "@mariozechner/pi-coding-agent";
 import { untilAborted } from "./abort.ts";
-import { loadExeca } from "./once.ts";
+import { runProgram } from "./programs.ts";
 
 const MAX_ERROR_CHARS = 600;
 
@@ -49,11 +49,10 @@ export async function runSemble(invocation: Invocation): Promise<Outcome> {
 }
 
 async function spawnSemble({ args, folder, env }: Invocation, cancelSignal: AbortSignal): Promise<Outcome> {
-  const { execa } = await loadExeca();
   // If the previous call has just failed, this pause lets its caller abort this one.
   await nextTurn();
   cancelSignal.throwIfAborted();
-  const result = await execa("semble", [...args, folder], { env, cancelSignal, stdin: "ignore", reject: false });
+  const result = await runProgram("semble", [...args, folder], { env, cancelSignal });
   if (result.code === "ENOENT") {
     throw new Error(`semble is not on the PATH. Install it with ${INSTALL}.`);
   }

@@ -6,5 +6,3 @@ export function once<T>(make: () => T): () => T {
     return value;
   };
 }
-
-export const loadExeca = once(() => import("execa"));

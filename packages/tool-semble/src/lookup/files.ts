@@ -7,7 +7,7 @@ import { kindOfFile } from "../engines/embedded/languages.ts";
 import { createPause, holds, listScope, MEGABYTE, maxBytesOf } from "../engines/embedded/scope.ts";
 import { isGenerated } from "../engines/embedded/walk.ts";
 import type { SearchRequest } from "../engines/engine.ts";
-import { loadExeca } from "../engines/once.ts";
+import { runProgram } from "../engines/programs.ts";
 import { isSecret } from "../engines/secrets.ts";
 
 /** What an exact search leaves out of its list. */
@@ -25,10 +25,9 @@ const DEPENDENCIES = /^(?:node_modules|\.?venv)$/;
 const SNIFFED_BYTES = 8000;
 
 async function trackedUnder(folder: string): Promise<string[]> {
-  const { execa } = await loadExeca();
   // A repository's own settings could name a program as its monitor.
-  const args = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"];
-  const { failed, stdout } = await execa("git", args, { cwd: folder, stdin: "ignore", reject: false });
+  const args = ["-C", folder, "-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"];
+  const { failed, stdout } = await runProgram("git", args);
   return failed ? [] : stdout.split("\0").flatMap((path) => (path ? join(folder, path) : []));
 }
 
