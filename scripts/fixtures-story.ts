@@ -49,6 +49,7 @@ export const RUNS = [
     "Work apart.",
     "Rename one.",
     ...["Tidy up.", "/undo", "/redo"],
+    ...["/check sh test.sh", "/check", "/check off", "/plan", "/plan off"],
     ...["/orchestrator light", "/orchestrator max medium", "Fix the title."],
     ...["Finish the draft.", "/undo"],
   ],

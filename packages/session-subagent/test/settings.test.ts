@@ -131,7 +131,7 @@ it.each(JSON_SCHEMAS)("%s is fresh (npm run schemas), and the manual has each of
   const text = readFileSync(new URL(name, SCHEMAS_FOLDER), "utf8");
   expect(JSON.parse(text)).toEqual(JSON.parse(JSON.stringify(schema)));
 
-  const manual = readFileSync(new URL("../../../docs/settings.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../../docs/reference/settings.md", import.meta.url), "utf8");
   const keysOf = ({ properties = {}, patternProperties = {} }) => [
     ...Object.keys(properties),
     ...Object.values({ ...properties, ...patternProperties }).flatMap(keysOf),
