@@ -3,7 +3,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CHECK_ENTRY, CHECK_SETTING_ENTRY, EDITS_ENTRY, ENTRY, FORMAT_VERSION, PLAN_ENTRY, REVERT_ENTRY } from "../../packages/session-subagent/src/store/format.ts";
+import {
+  CHECK_ENTRY,
+  CHECK_SETTING_ENTRY,
+  EDITS_ENTRY,
+  ENTRY,
+  FORMAT_VERSION,
+  PLAN_ENTRY,
+  REVERT_ENTRY,
+} from "../../packages/session-subagent/src/store/format.ts";
 import { call, play, spawn, together } from "../provider/script.ts";
 import { fixture, listReleases, RELEASE_MODELS, readTree, restoreRelease, settingsOf } from "../support/fixtures.ts";
 import { HOSTS, ROOT } from "../support/hosts.ts";
@@ -21,7 +29,15 @@ test.each(HOSTS)(
     const entries = lines.map((line) => JSON.parse(line));
     const kinds = new Set(entries.flatMap(({ customType }) => customType ?? []));
     expect([...kinds].sort()).toEqual(
-      [...Object.values(ENTRY), EDITS_ENTRY, REVERT_ENTRY, CHECK_ENTRY, CHECK_SETTING_ENTRY, PLAN_ENTRY, "orchestrator-state"].sort(),
+      [
+        ...Object.values(ENTRY),
+        EDITS_ENTRY,
+        REVERT_ENTRY,
+        CHECK_ENTRY,
+        CHECK_SETTING_ENTRY,
+        PLAN_ENTRY,
+        "orchestrator-state",
+      ].sort(),
     );
 
     const stored = entries

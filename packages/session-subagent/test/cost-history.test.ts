@@ -17,7 +17,11 @@ afterEach(() => {
 });
 
 const on = (day) => new Date(2025, 0, day, 12);
-const stored = (day, message) => ({ type: "message", timestamp: on(day), message: { timestamp: +on(day), ...message } });
+const stored = (day, message) => ({
+  type: "message",
+  timestamp: on(day),
+  message: { timestamp: +on(day), ...message },
+});
 const usage = (total) => ({ input: 10, output: 5, cacheRead: 0, cacheWrite: 0, totalTokens: 15, cost: { total } });
 const reply = (day, cost, text = `Answer ${cost}`) =>
   stored(day, { role: "assistant", provider: "p", model: "m", content: [{ type: "text", text }], usage: usage(cost) });

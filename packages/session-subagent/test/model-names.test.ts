@@ -31,4 +31,3 @@ describe("parseModelName", () => {
     expect(parseModelName(name, all)).toContain(cause);
   });
 });
-

@@ -46,7 +46,14 @@ test.each(SEEDS)("seed %i loses no content, and changes no file in silence", asy
   const ctx = { cwd: root, sessionManager, isIdle: () => true };
   const startPi = () => new Tracker(root, { id: sessionManager.getSessionId(), file: join(root, "../session.jsonl") });
   let tracker = startPi();
-  const scope = () => ({ pi, ctx, entries: sessionManager.getEntries(), timeline: tracker.home, notebook: createNotebook(), running: [] });
+  const scope = () => ({
+    pi,
+    ctx,
+    entries: sessionManager.getEntries(),
+    timeline: tracker.home,
+    notebook: createNotebook(),
+    running: [],
+  });
   const prompts = [];
   /** What happened so far, for a failure's message. */
   const story = [];

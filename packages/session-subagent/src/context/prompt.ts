@@ -59,7 +59,8 @@ export function listSkillsInMarkdown(prompt: string): string {
 
 /** It fights what we ask for: a worker should batch its looks, and a trunk that only delegates should not look at all. */
 const PI_READ_RULE = "- Use read to examine files instead of cat or sed.\n";
-const LOOK_AT_ONCE = "- Look at several places at once: several calls in a response, or one command with sed -n and grep.\n";
+const LOOK_AT_ONCE =
+  "- Look at several places at once: several calls in a response, or one command with sed -n and grep.\n";
 
 const fitter = lazy(() => import("./context-files.ts"));
 

@@ -179,7 +179,10 @@ export function buildReport(
   const lastModels = new Map<Name | undefined, string>();
   const awaitingSummary = new Set<Name | undefined>();
   const items: Item[] = [];
-  const attributionAt = (id: string | null): Attribution => ({ period: beginPeriod({ inProgress: [] }), ...attributions.get(id) });
+  const attributionAt = (id: string | null): Attribution => ({
+    period: beginPeriod({ inProgress: [] }),
+    ...attributions.get(id),
+  });
   let [prompts, unrecordedSummaries] = [0, 0];
 
   for (const [index, entry] of entries.entries()) {
@@ -210,7 +213,10 @@ export function buildReport(
     const isSummary = entry.type === "compaction" || entry.type === "branch_summary";
     if (isSummary && !awaitingSummary.delete(worker) && !charge) unrecordedSummaries++;
     // A worker's changes to the plan count from its result, which is all there is without the orchestrator.
-    attributions.set(entry.id, worker ? attribution : { ...attribution, period: advance(attribution.period, changesAt(entry)) });
+    attributions.set(
+      entry.id,
+      worker ? attribution : { ...attribution, period: advance(attribution.period, changesAt(entry)) },
+    );
   }
   const now = attributionAt(entries.at(-1)?.id ?? null);
   for (const worker of live) items.push(...itemize(ledger.unstored(worker), now, worker.start));

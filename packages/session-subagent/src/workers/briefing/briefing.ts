@@ -109,7 +109,8 @@ function catchUp({ start, timestamp, known }: LastRound, { origin, entries, boun
   // An entry has the time at which it was stored. A follow-up's message has the earlier one at which it was typed.
   // After a move with /tree, the path may also hold older messages of the user's that the worker never got.
   const isNew = (entry: SessionEntry): boolean =>
-    !known.has(entry.id) && (entry.timestamp > timestamp || (entry.type === "message" && entry.message.role === "user"));
+    !known.has(entry.id) &&
+    (entry.timestamp > timestamp || (entry.type === "message" && entry.message.role === "user"));
   const since = start.mode === "fresh" ? [] : [...path, ...above].filter(isNew);
   const isOwn = (message: AgentMessage): boolean => handedOffBy(message)?.join() === start.worker;
   // The worker knows its own answer, so that is emptied. The message stays, since it marks the end of an exchange.
