@@ -33,7 +33,9 @@ test("the trunk and a worker are both warmed through a step that outlasts the wo
   const workload = {
     name: "slow",
     prompts: [
-      { user: 10_000, steps: [step(0)] },
+      // Each is under the size of a paste, of which the trunk would see only the ends.
+      { user: 5000, steps: [step(0)] },
+      { user: 5000, steps: [step(0)] },
       { user: 5, steps },
     ],
   };

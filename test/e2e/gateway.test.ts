@@ -165,8 +165,8 @@ test.each([[[]], [["--no-orchestrator"]]])(
   "MCP tools work through it, from a server that connects late too %j",
   async (flags) => {
     const server = mcpServer("codemode");
-    // It starts only once the model has made the file.
-    const wait = `while (!require("node:fs").existsSync("saved.txt")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);`;
+    // It starts only a while after the model has made the file, so that the next call waits for it.
+    const wait = `while (!require("node:fs").existsSync("saved.txt")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);`;
     const pi = await setUp(NEW, {
       agent: {
         "extensions/lab.ts": LAB,

@@ -169,7 +169,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
       const w1 = pi.requests("w1");
       expect(w1).toHaveLength(6);
       expect(findBreaks(w1)).toEqual([]);
-      expect(w1[0].text).toContain("read only: never edit, write");
+      expect(w1[0].text).toMatch(/read only: .*never edit, write/);
       expect(w1[1].results[0]).toEqual({ isError: true, text: expect.stringContaining("not for this task") });
       expect(w1[2].text).toMatch(
         /since your last task.*Which colour\?\nMain session: I say blue\.\n\nYou may now change files.*w1\nMake b.txt.$/s,

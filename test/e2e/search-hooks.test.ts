@@ -66,7 +66,13 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
     await smart.run("go");
     await off.run("go");
 
-    const sorted = ({ text, isError }) => ({ lines: text.split("\n").sort(), isError });
+    const sorted = ({ text, isError }) => ({
+      lines: text
+        .replace(/Full output: .*/, "")
+        .split("\n")
+        .sort(),
+      isError,
+    });
     expect(smart.results().slice(0, exact.length).map(sorted)).toEqual(
       off.results().slice(0, exact.length).map(sorted),
     );

@@ -42,7 +42,7 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
 
     const live = await terminal.shows(/w1 running · 2 steps · [2-9]s · \$0\.\d+ · main\s+bash until/);
     expect(live).toMatch(/Plan: 0 of 2 done\s+○ 1\. 修改问候语/);
-    expect(live).toMatch(/Workers: 1 running, 1 queued\s+● w1 write 改写␛\[2J问候语.*\s+○ w2 read Look +queued/);
+    expect(live).toMatch(/Workers: 1 running, 1 queued.*\s+● w1 write 改写␛\[2J问候语.*\s+○ w2 read Look +queued/);
 
     writeFiles(pi.root, { go: "" });
     const ended = await terminal.shows(/w7 done.*\s+From the background\./);

@@ -26,8 +26,8 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
     expect(stdout, stderr).toBe("Done.");
     expect(pi.read("sum.js")).toBe("a + b\n");
     const [[w1], [w2], [w3]] = ["w1", "w2", "w3"].map(pi.requests);
-    expect(w1.tools.toSorted()).toEqual([...COMMON, "bash"].sort());
-    expect(w2.tools.toSorted()).toEqual([...COMMON, "bash", "edit", "write"].sort());
+    expect(w1.tools.toSorted()).toEqual([...COMMON, "ask_user", "bash"].sort());
+    expect(w2.tools.toSorted()).toEqual([...COMMON, "ask_user", "bash", "edit", "write"].sort());
     for (const { system, tools } of [w1, w2]) {
       expect(
         listedTools(system)

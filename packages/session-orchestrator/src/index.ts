@@ -1,6 +1,5 @@
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import {
-  GATEWAY_TOOLS,
   MODE_CHANNEL,
   type ModeQuery,
   ONLY_ASKED,
@@ -48,7 +47,6 @@ export default function orchestrator(pi: ExtensionAPI): void {
   // An MCP server can connect in the middle of a run, with tools that the trunk is to have.
   pi.on("turn_end", (_event, ctx) => void equipTrunk(session, ctx));
   pi.on("tool_call", (event, ctx) => {
-    if (GATEWAY_TOOLS.includes(event.toolName)) equipTrunk(session, ctx);
     if (ONLY_ASKED in event) return undefined;
     return refuseOutsider(session, event, ctx) ?? placeWorker(session, event, ctx);
   });

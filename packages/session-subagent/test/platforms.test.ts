@@ -1,6 +1,7 @@
 // What macOS and Windows do differently, as far as Linux can show it.
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import fs, { chmodSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
@@ -9,10 +10,6 @@ import { findGit } from "../src/host/git.ts";
 import { explainResult } from "../src/readonly/hidden.ts";
 import { createSandbox, findSandboxProblem } from "../src/readonly/sandbox.ts";
 
-vi.mock("node:fs", async (original) => {
-  const fs = await original();
-  return { ...fs, symlinkSync: vi.fn(fs.symlinkSync) };
-});
 afterEach(() => vi.unstubAllEnvs());
 
 function makeFolder() {
@@ -43,8 +40,13 @@ test("a clone keeps an executable bit that only git knows of, and is refused if 
   const { head, start } = await makeClone(root, join(home, "one"));
   expect(start).toBe(head);
 
-  symlinkSync.mockImplementationOnce(() => {
+  const refusal = vi.spyOn(fs, "symlinkSync").mockImplementation(() => {
     throw Object.assign(new Error("EPERM: operation not permitted"), { code: "EPERM", syscall: "symlink" });
+  });
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    refusal.mockRestore();
+    syncBuiltinESMExports();
   });
   await expect(makeClone(root, join(home, "two"))).rejects.toThrow("cannot copy the link link (EPERM)");
 });

@@ -86,6 +86,10 @@ export function narrowTools(
   };
 }
 
+/** Whether the role keeps `tool`. */
+export const allowsTool = (role: Role | undefined, tool: string): boolean =>
+  !role || narrowTools(role, [tool], []).tools.includes(tool);
+
 export function findUnknownTools(
   { tools = [], disallowedTools = [] }: Pick<Role, "tools" | "disallowedTools">,
   registered: string[],

@@ -45,6 +45,8 @@ export interface Scope {
   isPlain(ctx: ExtensionContext): boolean;
   /** Those of pi's `active` tools that the model may see and call. The orchestrator hides the rest from the trunk. */
   usable(active: string[], ctx: ExtensionContext): string[];
+  /** Switches on the tools that the session is granted but that were registered only just now. */
+  activateGranted(ctx: ExtensionContext): void;
   /** Whether a hand-off answers these messages with a worker's report, so that no request is sent. */
   isAnswered(messages: AgentMessage[]): boolean;
   hasPlan(): boolean;

@@ -175,7 +175,11 @@ export function offerToolsOnDemand(pi: ExtensionAPI, scope: Scope): void {
     };
 
     const tools = createGatewayTools({
-      list: () => extrasOf(pi.getActiveTools()),
+      list() {
+        // pi may have held this very call until an MCP server connected.
+        scope.activateGranted(ctx);
+        return extrasOf(pi.getActiveTools());
+      },
       isDirect: (name) => !isExtraTool(name) && scope.usable(pi.getActiveTools(), ctx).includes(name),
     });
     // Registering a tool switches on again those that another extension has switched off.

@@ -19,7 +19,7 @@ import { createScratchpadTool, createTaskTool } from "../tools/notes.ts";
 import type { Director } from "./directing/director.ts";
 import { pinPlan } from "./directing/plan.ts";
 import { findAnswer, handOff } from "./hand-off.ts";
-import { isPlain, usableInTrunk } from "./mode.ts";
+import { askOrchestrator, isPlain, usableInTrunk } from "./mode.ts";
 import { offerRoles, registerSpawnTools, type Spawn, type SpawnLook } from "./spawn-tools.ts";
 import type { Round } from "./state.ts";
 
@@ -45,6 +45,7 @@ export function scopeOf({ trunkPi, settings, notebook, director }: Equipment, wo
     round: worker,
     isPlain: (ctx) => !worker && isPlain(trunkPi, ctx),
     usable: (active, ctx) => (worker ? active : usableInTrunk(trunkPi, active, ctx)),
+    activateGranted: (ctx) => (worker ? undefined : askOrchestrator(trunkPi, ctx).equipTrunk?.()),
     isAnswered: (messages) =>
       worker
         ? findUnanswered(messages) !== undefined

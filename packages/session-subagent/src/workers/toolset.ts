@@ -1,7 +1,7 @@
 // Which tools a round has: what tools.json grants its kind, less what its role takes away.
 
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
-import { findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/role-grants.ts";
+import { allowsTool, findUnknownTools, LOOKING_TOOLS, narrowTools } from "../config/role-grants.ts";
 import type { SettingsStore } from "../config/settings.ts";
 import { isTakenAway, isTakenFrom, mayGetTool, OUR_TOOLS, toolsOf } from "../config/tools.ts";
 import { withSkillTool } from "../context/skills.ts";
@@ -92,7 +92,7 @@ export class Toolset {
     const shown = start.isShared ? kindsOf(start).flatMap((kind) => toolsAs(kind, [])) : own;
     const mayAsk =
       host.allowsTool(round.trunk, ASK_USER) &&
-      (start.role?.tools?.some(namesAskUser) ?? true) &&
+      allowsTool(start.role, ASK_USER) &&
       !isBanned(ASK_USER, round) &&
       !kindsOf(start).some((kind) => isTakenFrom(kind, ASK_USER, this.settings(round.trunk).tools));
     const added = [...new Set([...shown, ...(mayAsk ? [ASK_USER] : [])])].filter((name) => !tools.shown.includes(name));
