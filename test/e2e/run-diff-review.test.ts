@@ -196,6 +196,43 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     expect(pi.provider.requests.at(-1).text).toMatch(/a:1 FINDING.*# Task for w\d\nfix 1/s);
   });
 
+  test("beside other work, the user's words pass their input hooks, and a review gets the strongest tier", async () => {
+    const waitFor = (text) => until(() => rpc.notices().find((notice) => notice.includes(text)));
+    const pi = await setUp(host, {
+      models: [model("main"), model("cheap", 1)],
+      agent: {
+        "model-routing.json": { low: "scripted/cheap", medium: "scripted/cheap" },
+        "extensions/redact.ts": `export default (pi) => pi.on("input", ({ text }) =>
+          text.includes("MINE") ? { action: "handled" } : { action: "transform", text: text.replace("SECRET", "***") });`,
+      },
+      script: play({
+        trunk: [handOff()],
+        w1: [write("long"), () => waitFor("a:1 FINDING").then(() => bash("true")), "Long done."],
+        w2: ["Side done."],
+        w3: ["1. a:1 FINDING"],
+      }),
+    });
+    const rpc = startRpc(pi);
+    const done = rpc.prompt("Work long.");
+    await until(() => pi.requests("w1")[1]);
+    for (const line of ["/run MINE", "/run w1 one SECRET", "/workers send w1 two SECRET", "/run read three SECRET"])
+      await rpc.command(line);
+    await waitFor("Side done.");
+    await rpc.command("/review");
+    await done;
+
+    expect(pi.requests("w1")[2].text).toMatch(/one \*\*\*.*two \*\*\*/s);
+    expect(pi.requests("w2")[0].text).toContain("three ***");
+    expect(pi.provider.requests.map(({ text }) => text).join()).not.toMatch(/SECRET|MINE/);
+    expect(["w2", "w3"].map((worker) => pi.requests(worker)[0].model)).toEqual(["cheap", "main"]);
+
+    const planStatus = () => rpc.events.findLast(({ statusKey }) => statusKey === "plan").statusText;
+    await rpc.command("/plan");
+    expect(planStatus()).toContain("planning");
+    await rpc.command("/orchestrator plain");
+    expect(planStatus()).toBeUndefined();
+  });
+
   test.skipIf(!hasTmux)("in a terminal: completion, a side answer, and a dialog over /diff", async () => {
     let isDiffOpen = false;
     const pi = await setUp(host, {

@@ -5,6 +5,7 @@ import {
   type OrchestratorMode,
   SERVICES_CHANNEL,
   type Services,
+  SWITCH_CHANNEL,
 } from "../../session-subagent/src/contract.ts";
 import { restoreToolOrder } from "./host/tools.ts";
 import { equipTrunk, findUsableTools, releaseTools, withdrawOwnTools } from "./restrict.ts";
@@ -34,7 +35,7 @@ export function answerModeQuery(session: Session, query: ModeQuery): void {
   query.mode = modeOf(session, query.ctx);
   query.trunkTools = () => findUsableTools(session, query.ctx);
   query.equipTrunk = () => void equipTrunk(session, query.ctx);
-  query.place = (task) => place(session, query.ctx, task);
+  query.place = (task, tier) => place(session, query.ctx, task, tier);
 }
 
 export function startSession(session: Session, event: SessionStartEvent, ctx: ExtensionContext): void {
@@ -59,6 +60,7 @@ export function switchMode(session: Session, mode: OrchestratorMode, ctx: Extens
   saveState(session, { mode });
   applyMode(session, ctx);
   if (mode === "plain") restoreToolOrder(session.pi);
+  session.pi.events.emit(SWITCH_CHANNEL, mode);
 }
 
 export function applyMode(session: Session, ctx: ExtensionContext): void {

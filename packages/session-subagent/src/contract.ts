@@ -84,6 +84,9 @@ export type OrchestratorMode = (typeof ORCHESTRATOR_MODES)[number];
 /** Emit a `ModeQuery` on this channel of the trunk's `pi.events`. The orchestrator fills in the rest, at once. */
 export const MODE_CHANNEL = "pi-subagent:mode";
 
+/** The orchestrator emits the new mode on this channel when the user switches. */
+export const SWITCH_CHANNEL = "pi-subagent:switch";
+
 export interface ModeQuery {
   ctx: ExtensionContext;
   mode?: OrchestratorMode;

@@ -158,6 +158,18 @@ export async function promptTrunk(ctx: ExtensionContext, text: string): Promise<
 }
 
 /**
+ * `text` as the user's `input` hooks leave it, for words that go straight to a worker and so never become a prompt.
+ * Throws if a hook takes the text for itself.
+ */
+export async function passInputHooks(ctx: ExtensionContext, text: string): Promise<string> {
+  const session = sessionOf(ctx);
+  if (!session) throw new Error("this version of pi gives no way to your extensions");
+  const result = await session.extensionRunner.emitInput(text, undefined, "extension");
+  if (result.action === "handled") throw new Error("one of your extensions took the message");
+  return result.action === "transform" ? result.text : text;
+}
+
+/**
  * `text` with its `/template` or `/skill:name` filled in, as pi would do it. pi exports no function for that, so it
  * queues a follow-up on a stand-in for the session, which keeps the text. Throws if `text` is an extension's command.
  */

@@ -1,6 +1,7 @@
 // Offers /plan, /run, /diff and /review. What they do loads on first use.
 
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import { SWITCH_CHANNEL } from "../contract.ts";
 import { host } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
 import { isPlanning, planStateOf } from "../workers/directing/plan.ts";
@@ -30,7 +31,12 @@ export function createDirectingCommands(pi: ExtensionAPI, scope: Omit<CommandSco
     choice.abort();
     showStatus(ctx);
   });
-  pi.on("session_shutdown", () => choice.abort());
+  const stopListening = pi.events.on(SWITCH_CHANNEL, () => session && showStatus(session));
+  pi.on("session_shutdown", () => {
+    choice.abort();
+    // The old host keeps listeners through /reload.
+    stopListening();
+  });
   host.onPromptEnd(pi, () => {
     const ctx = session;
     if (!ctx?.hasUI || !isPlanning(pi, ctx)) return;

@@ -1,7 +1,7 @@
 // /run and /review.
 
 import { answer, notify } from "../host/current.ts";
-import { expandPrompt } from "../host/session.ts";
+import { expandPrompt, passInputHooks } from "../host/session.ts";
 import { canReceive } from "../store/visit.ts";
 import { plain } from "../text/terminal.ts";
 import type { Order } from "../workers/directing/director.ts";
@@ -13,14 +13,16 @@ import type { CommandScope } from "./workers-list.ts";
 
 async function send({ pool, ctx, tell }: CommandScope, order: Order): Promise<void> {
   const running = pool.running.get(order.args.resume ?? "");
-  const told = (worker: string): string => `The user told ${worker} directly: ${order.text}`;
+  if (!running && canReceive(ctx)) return detach(ctx, pool.director.send(order, ctx));
+
+  const text = await passInputHooks(ctx, order.text);
+  const told = (worker: string): string => `The user told ${worker} directly: ${text}`;
   if (running) {
-    running.inbox.send(order.text);
+    running.inbox.send(text);
     tell(ctx, told(running.start.worker));
     return answer(ctx, `${running.start.worker} will read it before its next step.`);
   }
-  if (canReceive(ctx)) return detach(ctx, pool.director.send(order, ctx));
-  const start = await sendBeside(pool, ctx, order);
+  const start = await sendBeside(pool, ctx, { ...order, text });
   tell(ctx, told(start.worker), { launched: [start] });
   await answer(ctx, `${start.worker} runs beside the other work.`);
 }

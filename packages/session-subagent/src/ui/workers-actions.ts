@@ -2,6 +2,7 @@
 
 import { PLACEMENT } from "../contract.ts";
 import { undoWorker } from "../files/undo/undo.ts";
+import { passInputHooks } from "../host/session.ts";
 import { BY_THE_USER } from "../store/format.ts";
 import { roundsIn } from "../store/reader.ts";
 import { listFiles, textOf } from "../text/content.ts";
@@ -16,10 +17,11 @@ async function stop({ pool }: CommandScope, { worker }: WorkerRow): Promise<stri
   return `Stopped ${worker}.`;
 }
 
-async function send(scope: CommandScope, row: WorkerRow, text: string): Promise<string> {
+async function send(scope: CommandScope, row: WorkerRow, typed: string): Promise<string> {
   const { pool, ctx, tell } = scope;
   const { worker, kind } = row;
-  if (!text.trim()) throw new Error("the message is empty");
+  if (!typed.trim()) throw new Error("the message is empty");
+  const text = await passInputHooks(ctx, typed);
   const news = `The user told ${worker} directly: ${text}`;
   const running = pool.running.get(worker);
   if (running) {
