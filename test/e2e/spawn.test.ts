@@ -33,7 +33,7 @@ describe.each(HOSTS)("workers on the $name host", (host) => {
         listedTools(system)
           .filter((name) => name !== "Examples")
           .sort(),
-      ).toEqual(tools.filter((name) => name !== "ask_user").sort());
+      ).toEqual(tools.toSorted());
       expect(system).toMatch(/Conclusion.*Findings.*Risks.*Open Questions.*Next Steps/s);
       expect(system).not.toContain("ORCHESTRATOR");
     }

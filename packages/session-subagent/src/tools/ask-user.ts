@@ -40,6 +40,7 @@ export function createAskUserTool(
     name: ASK_USER,
     label: "Ask the user",
     description: "Ask the user for a decision that only they can make, and wait for it.",
+    promptSnippet: "Ask the user",
     parameters,
     prepareArguments: dropBlanks(parameters),
     async execute(_id, { question, options = [] }, _signal, _onUpdate, ctx) {
