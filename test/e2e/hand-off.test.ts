@@ -172,7 +172,7 @@ describe.each(HOSTS)("the hand-off on the $name host", (host) => {
       expect(w1[0].text).toMatch(/read only: .*never edit, write/);
       expect(w1[1].results[0]).toEqual({ isError: true, text: expect.stringContaining("not for this task") });
       expect(w1[2].text).toMatch(
-        /since your last task.*Which colour\?\nMain session: I say blue\.\n\nYou may now change files.*w1\nMake b.txt.$/s,
+        /since your last task.*Which colour\?\nMain session: I say blue\.\n\nThis task is not read only: you may change files.*w1\nMake b.txt.$/s,
       );
       expect(count(w1[4].text, "Changed.")).toBe(1);
       expect(["no", "neither", "nor", "b"].map((name) => existsSync(join(pi.cwd, `${name}.txt`)))).toEqual([

@@ -120,7 +120,7 @@ describe.each(HOSTS)("the user's words on the $name host", (host) => {
     await rpc.prompt("And here.");
 
     const w1 = pi.requests("w1");
-    expect(w1[1].text).toMatch(/standing instructions since your last task\n.*binds you.*User: Leave vendor/s);
+    expect(w1[1].text).toMatch(/conversation since your last task\n.*binds you.*User: Leave vendor/s);
     for (const prompt of chat) expect(w1[1].text).toContain(prompt);
     expect(w1.map(({ text }) => [SPANISH, "Hi."].map((words) => count(text, words)))).toEqual([
       [0, 1],

@@ -120,7 +120,7 @@ function catchUp({ start, timestamp, known }: LastRound, { origin, entries, boun
   const parts = [
     describeUndone(start, entries),
     ...skills.map(({ content }) => textOf(content)),
-    blocks.length > 0 && `# The user's standing instructions since your last task\n${STANDING}\n${textOf(blocks)}`,
+    blocks.length > 0 && `# The conversation since your last task\n${STANDING}\n${textOf(blocks)}`,
     writeBriefing(task, since, entries, start.worker),
   ];
   return { text: parts.filter(Boolean).join("\n\n"), images: blocks.filter((block) => block.type === "image") };
@@ -136,7 +136,9 @@ function describeTerms(start: Start, before: Start | undefined, cwd: string): st
     start.kind === "read" &&
       (start.isShared || before) &&
       "This task is read only: run only what reads, tests too, and never edit, write, move, delete, install or change git's state.",
-    start.kind !== "read" && before && (before.kind === "read" ? "You may now change files." : "You may change files."),
+    start.kind !== "read" &&
+      before &&
+      (before.kind === "read" ? "This task is not read only: you may change files." : "You may change files."),
     start.final
       ? "Your report goes to the user: answer briefly."
       : before?.final && "This report is for the main session.",
