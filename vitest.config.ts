@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { configDefaults, defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -15,6 +16,7 @@ export default defineConfig({
     // Most tests wait on a real pi. The limit only catches a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: "100%",
+    // Tests also wait on timers and terminals, so one worker more than there are cores keeps them all busy.
+    maxWorkers: availableParallelism() + 1,
   },
 });

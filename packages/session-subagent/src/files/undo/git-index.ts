@@ -13,6 +13,12 @@ interface Staged {
   inIndex: string[];
 }
 
+/** Starting git for each file would take minutes over a large change, and reading all at once too much memory. */
+const FILES_PER_READ = 200;
+
+/** The blob of a version that is written as its mode and its blob. */
+const blobOf = (version = ""): string => version.split(" ")[1] ?? "";
+
 export const setIndex = (repository: string, lines: string[]): Promise<string> =>
   askGit(["update-index", "-z", "--index-info"], repository, { input: nulSeparated(lines) });
 
@@ -66,20 +72,32 @@ export async function findInGit(
     const unknownToGit = new Set([...untracked, ...ignored]);
     const recent = head ? await findRecentCommits(repository, since) : new Map<string, string>();
     const own: Staged = { repository, inHead: [], inIndex: [] };
-    for (const [path, undoing] of files) {
-      const [entry, commit] = [entries.get(path), recent.get(path)];
-      const isTouched = touched.has(join(repository, path));
-      async function holdsChange(version = ""): Promise<boolean> {
-        const [, blob = ""] = version.split(" ");
-        const bytes = blob ? (await readBlobs([blob], repository)).get(blob) : undefined;
-        return bytes !== undefined && wouldChange({ bytes, isLink: false }, undoing, plan.cwd);
+    const all = [...files].map(([path, undoing]) => ({
+      path,
+      undoing,
+      entry: entries.get(path),
+      commit: recent.get(path),
+    }));
+    for (let from = 0; from < all.length; from += FILES_PER_READ) {
+      const batch = all.slice(from, from + FILES_PER_READ);
+      const versions = batch.flatMap(({ entry, commit }) => [
+        entry?.isStaged && entry.isUnstaged ? entry.inIndex : undefined,
+        commit && entry?.inHead,
+      ]);
+      const blobs = await readBlobs(versions.map(blobOf).filter(Boolean), repository);
+      for (const { path, undoing, entry, commit } of batch) {
+        const isTouched = touched.has(join(repository, path));
+        async function holdsChange(version?: string): Promise<boolean> {
+          const bytes = blobs.get(blobOf(version));
+          return bytes !== undefined && wouldChange({ bytes, isLink: false }, undoing, plan.cwd);
+        }
+        if (entry?.isStaged && (entry.isUnstaged ? await holdsChange(entry.inIndex) : isTouched)) {
+          own.inHead.push(`${entry.inHead}\t${path}`);
+          own.inIndex.push(`${entry.inIndex}\t${path}`);
+        }
+        if (commit && (entry ? await holdsChange(entry.inHead) : isTouched && !unknownToGit.has(path)))
+          commits.add(commit);
       }
-      if (entry?.isStaged && (entry.isUnstaged ? await holdsChange(entry.inIndex) : isTouched)) {
-        own.inHead.push(`${entry.inHead}\t${path}`);
-        own.inIndex.push(`${entry.inIndex}\t${path}`);
-      }
-      if (commit && (entry ? await holdsChange(entry.inHead) : isTouched && !unknownToGit.has(path)))
-        commits.add(commit);
     }
     if (own.inHead.length > 0) staged.push(own);
   }
