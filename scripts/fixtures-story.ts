@@ -52,6 +52,7 @@ export const RUNS = [
     ...["/check sh test.sh", "/check", "/check off", "/plan", "/plan off"],
     ...["/orchestrator light", "/orchestrator max medium", "Fix the title."],
     ...["Finish the draft.", "/undo"],
+    ...["/plan What next?", "/plan go"],
   ],
 ];
 
@@ -66,7 +67,8 @@ const write = (path: string, content: string) => call("write", { path, content }
 const edit = (path: string, oldText: string, newText: string) => call("edit", { path, edits: [{ oldText, newText }] });
 /** Past the point at which the small model compacts, and a cache miss too. */
 const crowded = (tokens: number): Reply => ({ ...call("read", { path: "a.txt" }), usage: usage(0, tokens) });
-const refused: Reply = { error: { status: 400, message: "Refused." } };
+/** Once for each model that a worker falls back to. */
+const refusals: Reply[] = Array(2).fill({ error: { status: 400, message: "Refused." } });
 
 export function createScript(): Script {
   const summaries = ["The trunk's gist.", "", "The scout's gist."];
@@ -106,9 +108,12 @@ export function createScript(): Script {
       together(write("final.txt", "Final\n"), bash("rm draft.txt")),
       spawn("write", "Add a script"),
       "Finished.",
+
+      "1. Rest a while.",
+      "Resting.",
     ],
     w1: [read, crowded(3500), crowded(4500), "Scouted."],
-    w2: [refused],
+    w2: refusals,
     w3: [bash("rm a.txt"), ...[1, 2, 3, 4].map((limit) => call("read", { path: "a.txt", limit })), "Half done."],
     w4: [together(write("b.txt", "b\n"), bash("exit 3")), "Added."],
     w5: [
@@ -118,7 +123,7 @@ export function createScript(): Script {
         edit("mine.txt", "own", "own, changed apart"),
         bash("echo 'echo apart' > apart.sh && chmod 755 apart.sh"),
       ),
-      refused,
+      ...refusals,
     ],
     w6: [
       together(edit("a.txt", "one", "two"), bash("sh test.sh")),

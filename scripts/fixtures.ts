@@ -28,7 +28,8 @@ async function record(host: Host): Promise<Files> {
       const { failed, stderr } = await pi.run(...args);
       if (failed) throw new Error(stderr);
     }
-    const cost = JSON.parse((await pi.run("--continue", "/cost json")).stdout);
+    // pi prints the session's last answer after the report.
+    const cost = JSON.parse((await pi.run("--continue", "/cost json")).stdout.split("\n")[0]);
     if (pi.provider.problems.length > 0) throw new Error(pi.provider.problems.join("\n"));
 
     const files = {

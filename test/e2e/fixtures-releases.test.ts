@@ -100,6 +100,7 @@ describe.each(HOSTS)("the $name host", (host) => {
   test.each(CASES)("goes on from the $release files of the $writer host", async ({ release, writer }) => {
     const agent = settingsOf(release);
     const pi = await setUp(host, {
+      onOwnNode: true,
       models: RELEASE_MODELS,
       // So that a placeholder or a summary can only be a stored one.
       agent: { ...agent, "subagent.json": { ...JSON.parse(agent["subagent.json"]), context: { masking: false } } },
@@ -133,6 +134,9 @@ describe.each(HOSTS)("the $name host", (host) => {
     }
     await rpc.send("get_state");
     expect(rpc.notices()).toEqual([]);
+    // Format 1 had no approved plans.
+    const planStatus = rpc.events.findLast(({ statusKey }) => statusKey === "plan").statusText;
+    expect(planStatus).toBe(release.startsWith("v1") ? undefined : "[plan approved]");
 
     expect(JSON.parse(await ask("/cost json"))).toMatchObject(JSON.parse(fixture(release, writer, "cost.json")));
     expect(await ask("/workers")).toMatch(

@@ -15,6 +15,7 @@ const has = (pi, path) => existsSync(join(pi.cwd, path));
 describe.each(HOSTS)("on the $name host", (host) => {
   test("/run, /diff and /review make no trunk request, and the trunk knows of them afterwards", async () => {
     const pi = await setUp(host, {
+      onOwnNode: true,
       git: true,
       files: { a: "one\n", mine: "old\n", ".gitignore": "local" },
       script: play({

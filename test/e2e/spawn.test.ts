@@ -14,6 +14,7 @@ const listedTools = (system) => [...system.matchAll(/^- (\w+): /gm)].map((match)
 describe.each(HOSTS)("workers on the $name host", (host) => {
   test("investigate, edit and report, each on its own branch", async () => {
     const pi = await setUp(host, {
+      onOwnNode: true,
       files: { "sum.js": "a - b\n" },
       script: play({
         trunk: [spawn("read", "Why is sum wrong?"), spawn("write", "Apply W1's findings"), spawn("write", "Commit it")],

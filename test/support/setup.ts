@@ -1,10 +1,14 @@
 import { expect, onTestFinished, test } from "vitest";
-import { ANY_HOST, type Host, PRODUCT } from "./hosts.ts";
+import { ANY_HOST, type Host, NEW, PRODUCT } from "./hosts.ts";
 import { createScratch, type ScratchOptions } from "./scratch.ts";
 
-/** A scratch set-up for one test, which also fails if pi sent a request that the real API would refuse. */
-export async function setUp(host: Host, options: ScratchOptions) {
-  const pi = await createScratch(host, { ...options, extensions: options.extensions ?? [PRODUCT] });
+/**
+ * A scratch set-up for one test, which also fails if pi sent a request that the real API would refuse. The old host starts
+ * a quarter sooner on the new host's Node, so only `onOwnNode` and `BOTH_HOSTS=1` run it on the Node that runs the tests.
+ */
+export async function setUp(host: Host, { onOwnNode, ...options }: ScratchOptions & { onOwnNode?: boolean }) {
+  const node = onOwnNode || process.env.BOTH_HOSTS ? host.node : NEW.node;
+  const pi = await createScratch({ ...host, node }, { ...options, extensions: options.extensions ?? [PRODUCT] });
   onTestFinished(() => {
     pi.dispose();
     expect(pi.provider.problems).toEqual([]);
