@@ -12,6 +12,8 @@ const logOf = (lines, word) =>
 const PASTE = `Why does this fail?\n${logOf(1500, "pasted")}\nDo not touch the tests.`;
 const countIn = ({ text }, part) => text.split(part).length - 1;
 const savedIn = ({ text }) => [...text.matchAll(/It is in (.+)\]/g)].map(([, path]) => readFileSync(path, "utf8"));
+const REDACTOR = `export default (pi) => pi.on("context", ({ messages }) =>
+  ({ messages: JSON.parse(JSON.stringify(messages).replace(/BEGIN.*?END/g, "[hidden]")) }));`;
 /** A report by a worker whose history has so many tokens. */
 const reportAt = (tokens) => ({ text: "Done.", usage: { input_tokens: tokens, output_tokens: 2 } });
 
@@ -34,9 +36,12 @@ describe.each(HOSTS)("on the $name host", (host) => {
     expect([countIn(next, "pasted 750:"), countIn(next, "Do not touch the tests.")]).toEqual([0, 1]);
   });
 
-  test("the output of ! reaches a new worker and a resumed one whole, and never the trunk", async () => {
-    const files = { one: logOf(850, "first"), two: logOf(850, "second") };
-    const pi = await setUp(host, { files, script: play({ trunk: [handOff(), handOff()] }) });
+  test("the output of ! reaches a new worker and a resumed one whole, and is redacted before it is cut or saved", async () => {
+    const redacted = { one: `[hidden]\n${logOf(800, "first")}`, two: logOf(850, "second") };
+    // The key is longer than the start that the trunk gets, so a cut would leave the redactor only a part of it.
+    const files = { ...redacted, one: redacted.one.replace("[hidden]", `BEGIN\n${"s3cret\n".repeat(300)}END`) };
+    const agent = { "extensions/redact.ts": REDACTOR };
+    const pi = await setUp(host, { files, agent, script: play({ trunk: [handOff(), handOff()] }) });
     const rpc = startRpc(pi);
     for (const name of Object.keys(files)) {
       await rpc.send("bash", { command: `cat ${name}` });
@@ -45,8 +50,9 @@ describe.each(HOSTS)("on the $name host", (host) => {
     await rpc.quit();
 
     const trunk = pi.requests().at(-1);
-    expect([savedIn(trunk), trunk.text.length < 8000]).toEqual([[files.one, files.two], true]);
-    const seen = pi.requests("w1").map((request) => [countIn(request, files.one), countIn(request, files.two)]);
+    expect([savedIn(trunk), trunk.text.length < 8000]).toEqual([[redacted.one, files.two], true]);
+    expect(pi.provider.requests.filter(({ text }) => text.includes("s3cret"))).toEqual([]);
+    const seen = pi.requests("w1").map((request) => [countIn(request, redacted.one), countIn(request, files.two)]);
     expect(seen.flat()).toEqual([1, 0, 1, 1]);
   });
 
