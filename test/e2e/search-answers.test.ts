@@ -69,5 +69,7 @@ describe.each(HOSTS)("search's answers on the $name host", (host) => {
     await pi.run("Search");
 
     for (const [at, [, pattern]] of CASES.entries()) expect.soft(pi.results()[at].text).toMatch(pattern);
+    const { description } = pi.requests()[0].body.tools.find(({ name }) => name === "read");
+    expect(description).toContain("may give only its outline");
   });
 });

@@ -188,6 +188,7 @@ describe.each(ANY_HOST)("the search hooks on the $name host", (host) => {
     await pi.run("--tools", "read,bash", "go");
 
     expect(pi.results()).toEqual([{ text: expect.stringContaining("step10"), isError: false }, NOTHING]);
+    expect(JSON.stringify(pi.requests()[0].body.tools)).not.toContain("outline");
   });
 
   test("each worker has the hooks and its own tracker", async () => {

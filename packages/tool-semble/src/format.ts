@@ -37,7 +37,7 @@ function formatHit({ file, start, end, code, owner, numbers, omission }: Hit, pa
     owner && ownerNote(owner),
     omission ? `[${omission}]` : numbers && numbers.length <= end - start && "[Some lines are left out.]",
   ].filter(Boolean);
-  return [`${pathOf(file)}:${start}-${end}`, ...notes, ...lines].join("\n");
+  return [`${pathOf(file)}:${start}-${end}`, ...notes, ...(code ? lines : [])].join("\n");
 }
 
 export const OUTPUT_CUT = "[Cut at the output limit. Lower top_k, or read the last range.]";

@@ -1,5 +1,5 @@
 // Puts our work before and after the user's hooks on tools, in whatever order the extensions were loaded.
-// This package stands alone, so it repeats what the sub-agent package has in host/hooks.ts and host/reach.ts.
+// This package stands alone, so it repeats what the sub-agent package has in its host/ folder.
 import { resolve } from "node:path";
 import {
   AgentSession,
@@ -79,6 +79,19 @@ export function withText(result: ToolResultEvent, text: string, details: unknown
   const images = result.content.filter(({ type }) => type !== "text");
   const content = [{ type: "text", text }, ...images];
   return Object.assign({ ...result }, { content, details, structuredContent: undefined });
+}
+
+/** Edits the tools' descriptions in a request to any provider. pi has no way to change only the words of its own tool. */
+export function editToolDescriptions(payload: unknown, edit: (description: string) => string): void {
+  function visit(node: unknown): void {
+    if (typeof node !== "object" || !node) return;
+    if ("name" in node && "description" in node && typeof node.description === "string")
+      node.description = edit(node.description);
+    else Object.values(node).forEach(visit);
+  }
+  const { tools, toolConfig, config, messages, input } = Object(payload);
+  // OpenAI's newest models get their tools in an item before the system prompt.
+  visit(tools ?? toolConfig ?? config?.tools ?? (messages ?? input)?.[0]?.tools);
 }
 
 /** Blocks a call unless the session's permission hooks would let the model `read` each of these paths. */

@@ -8,8 +8,8 @@ import {
 } from "@mariozechner/pi-coding-agent";
 import { once } from "../engines/once.ts";
 import { locate } from "../paths.ts";
-import { aroundResultHooks, isOnlyAsked, withText } from "./host.ts";
-import { isLocalCall } from "./local-call.ts";
+import { aroundResultHooks, editToolDescriptions, isOnlyAsked, withText } from "./host.ts";
+import { isLocalCall, isReplaced } from "./local-call.ts";
 import { canCall } from "./orchestrator.ts";
 import type { SearchTracker } from "./search-tracker.ts";
 
@@ -25,6 +25,9 @@ const MARGIN = 5;
 /** Anthropic's ratios stand in for a model with no prices. */
 const UNPRICED = { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 };
 
+const PIS_ADVICE = "Use offset/limit for large files.";
+const GUARDED_ADVICE = "Without offset/limit, a very long source file may give only its outline.";
+
 const languages = once(() => import("../engines/embedded/languages.ts"));
 const outliner = once(() => import("../lookup/symbols.ts"));
 
@@ -33,6 +36,11 @@ const outliner = once(() => import("../lookup/symbols.ts"));
  * read first passes the user's permission hooks, and only its result is replaced.
  */
 export function registerReadGuard(pi: ExtensionAPI, tracker: SearchTracker, threshold: number): void {
+  pi.on("before_provider_request", ({ payload }, ctx) => {
+    if (canCall(pi, ctx, "semble_search") && !isReplaced(pi, "read"))
+      editToolDescriptions(payload, (text) => text.replace(PIS_ADVICE, GUARDED_ADVICE));
+  });
+
   // Decided before any call of the response runs, so that it does not depend on which of them ends first.
   const refusals = new WeakMap<object, { call: string; text: string }>();
   pi.on("tool_call", async (event, ctx) => {

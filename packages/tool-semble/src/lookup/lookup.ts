@@ -5,9 +5,9 @@ import { kindOfFile } from "../engines/embedded/languages.ts";
 import { isSidePath } from "../engines/embedded/ranking/paths.ts";
 import { createPause } from "../engines/embedded/scope.ts";
 import type { Hit, SearchRequest } from "../engines/engine.ts";
-import { holdsKey, isSecret } from "../engines/secrets.ts";
-import { type Gaps, readMatching } from "./files.ts";
-import { languageOf, linesWithoutProse } from "./mask.ts";
+import { holdsKey } from "../engines/secrets.ts";
+import { type Gaps, isNotebook, readMatching } from "./files.ts";
+import { languageOf, linesWithoutProse, maskedLines } from "./mask.ts";
 import type { Name, Question } from "./question.ts";
 import { type CodeSymbol, symbolsOf } from "./symbols.ts";
 
@@ -66,16 +66,23 @@ interface Definition {
   parts: CodeSymbol[];
 }
 
-/** PowerShell's names are the same in any letter case. */
-const findIn = (file: string, text: string, name: string, from = 0): number =>
-  /\.psm?1$/i.test(file) ? findWord(text.toLowerCase(), name.toLowerCase(), from) : findWord(text, name, from);
+function findIn(file: string, text: string, name: string, from = 0): number {
+  // PowerShell's names are the same in any letter case.
+  if (/\.psm?1$/i.test(file)) return findWord(text.toLowerCase(), name.toLowerCase(), from);
+  // A notebook keeps its code in JSON strings, where the letter of an escaped tab or line break would join the name.
+  return findWord(isNotebook(file) ? text.replace(/\\[\\nt]/g, "  ") : text, name, from);
+}
+
+/** In a notebook, the quotes and backslashes of a text are escaped. */
+const spellingsIn = (file: string, literal: string): string[] =>
+  isNotebook(file) ? [literal, JSON.stringify(literal).slice(1, -1)] : [literal];
 
 const withoutMark = (name: string): string => name.replace(/[?!]$/, "");
 
 async function readSources(request: SearchRequest, question: Question, maxMegabytes: number) {
   const matches = (file: string, text: string): boolean =>
     "literals" in question
-      ? question.literals.some((literal) => text.includes(literal))
+      ? question.literals.some((literal) => spellingsIn(file, literal).some((one) => text.includes(one)))
       : question.names.some(({ name }) => findIn(file, text, withoutMark(name)) >= 0);
   const { texts, gaps } = await readMatching(request, matches, maxMegabytes);
   const root = request.scope.isFile ? dirname(request.scope.path) : request.scope.path;
@@ -119,9 +126,11 @@ const weightOf = ({ source, first }: Definition): number =>
 
 /** One of the signatures that Python and TypeScript put before an overloaded function's only body. */
 function isStub({ file, lines }: Source, { kind, start, line, end }: CodeSymbol): boolean {
-  if (/\.[cm]?tsx?$/.test(file))
-    return kind === "function" && !/\{\s*$|\{.*\}\s*$/m.test(lines.slice(line - 1, end).join("\n"));
-  return lines.slice(start - 1, line).some((text) => /^\s*@(?:\w+\.)?overload\b/.test(text));
+  if (!/\.[cm]?tsx?$/.test(file))
+    return lines.slice(start - 1, line).some((text) => /^\s*@(?:\w+\.)?overload\b/.test(text));
+  const code = maskedLines("ts", lines.slice(line - 1, end).join("\n")).join("\n");
+  const isClosure = /^\s*(?:export )?(?:const|let|var) /.test(code);
+  return kind === "function" && !isClosure && !/\{\s*$|\{.*\},?\s*$/m.test(code);
 }
 
 const isOutlined = ({ kind, line, end }: CodeSymbol): boolean =>
@@ -234,15 +243,20 @@ function joinNamesakes(findings: Finding[]): Finding[] {
   });
 }
 
+/** The line on which each match begins. */
+function linesWith(literal: string, text: string): number[] {
+  const pieces = text.split(literal).slice(0, -1);
+  const breaksIn = (part: string): number => part.split("\n").length - 1;
+  let line = 1 - breaksIn(literal);
+  return pieces.map((piece) => {
+    line += breaksIn(literal) + breaksIn(piece);
+    return line;
+  });
+}
+
 function findLiteral(literal: string, sources: Source[]): Finding {
   const uses = sources.flatMap((source) => {
-    const pieces = source.text.split(literal).slice(0, -1);
-    const breaksIn = (text: string): number => text.split("\n").length - 1;
-    let line = 1 - breaksIn(literal);
-    const lines = pieces.map((piece) => {
-      line += breaksIn(literal) + breaksIn(piece);
-      return line;
-    });
+    const lines = spellingsIn(source.file, literal).flatMap((one) => linesWith(one, source.text));
     const isProse = kindOfFile(source.file) === "docs";
     return [...new Set(lines)].map((one) => ({ ...placeOf(source, one), isProse }));
   });
@@ -253,6 +267,27 @@ function findLiteral(literal: string, sources: Source[]): Finding {
 function findLiterals([whole = "", ...parts]: string[], sources: Source[]): Finding[] {
   const found = findLiteral(whole, sources);
   return found.uses.length > 0 || parts.length === 0 ? [found] : parts.map((part) => findLiteral(part, sources));
+}
+
+/** Leaves out the lines around a private key, and says where it did so. */
+function withoutKeys({ findings, gaps }: Lookup, sources: Source[]): Lookup {
+  const linesOf = new Map(sources.map(({ file, lines }) => [file, lines]));
+  const unlisted = new Set(gaps.unlisted);
+  function isOpen({ file, line }: Place): boolean {
+    const around = linesOf.get(file)?.slice(Math.max(0, line - 2), line + 1) ?? [];
+    if (!holdsKey(around.join("\n"))) return true;
+    unlisted.add(file);
+    return false;
+  }
+  const close = (hit: Hit): Hit =>
+    holdsKey(hit.code) ? { ...hit, code: "", numbers: [], omission: "Not shown, since it seems to hold a key." } : hit;
+  const open = findings.map((one) => ({
+    ...one,
+    hits: one.hits.map(close),
+    others: one.others.filter(isOpen),
+    uses: one.uses.filter(isOpen),
+  }));
+  return { findings: open, gaps: { ...gaps, unlisted: [...unlisted] } };
 }
 
 /** Undefined if the words turn out to name nothing, and are better ranked. */
@@ -280,22 +315,6 @@ export async function lookUp(
     ? findLiterals(question.literals, sources)
     : joinNamesakes(question.names.map((name) => findName(name, sources, request.topK)));
   if (!isLiteral && question.isGuess && found.some(({ hits }) => hits.length === 0)) return undefined;
-
-  const linesOf = new Map(sources.map(({ file, lines }) => [file, lines]));
-  const isShown = (hit: Pick<Hit, "file" | "code">): boolean => request.scope.isFile || !isSecret(hit);
-  const around = ({ file, line }: Place): string =>
-    linesOf
-      .get(file)
-      ?.slice(Math.max(0, line - 2), line + 1)
-      .join("\n") ?? "";
-  const open = (places: Place[]): Place[] => places.filter((place) => request.scope.isFile || !holdsKey(around(place)));
-  return {
-    gaps,
-    findings: found.map((one) => ({
-      ...one,
-      hits: one.hits.filter(isShown),
-      others: open(one.others),
-      uses: open(one.uses),
-    })),
-  };
+  const lookup = { findings: found, gaps };
+  return request.scope.isFile ? lookup : withoutKeys(lookup, sources);
 }

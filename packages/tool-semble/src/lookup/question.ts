@@ -25,7 +25,10 @@ export function parseName(written: string): Name {
 
 export function parseQuestion(query: string): Question | undefined {
   // A last question mark stays on a name, since in Ruby it may be part of it.
-  const text = query.trim().replace(/(?<=[^"'`\p{L}\p{N}_])\?$/u, "");
+  const text = query
+    .trim()
+    .replaceAll("\r\n", "\n")
+    .replace(/(?<=[^"'`\p{L}\p{N}_])\?$/u, "");
   const [, quote, quoted] = /^(["'`])(.+)\1$/s.exec(text) ?? /^(“)(.+)”$/s.exec(text) ?? [];
   if (quoted && !(quote === "`" && quoted.split(/`[\s,]+`/).every((one) => PATH.test(one)))) {
     // Several in a row may also be one text with quotes in it.

@@ -60,14 +60,14 @@ export async function listScope(
   maxMegabytes: number,
   matchers: MatcherCache,
   pause: Pause,
-  { isSkipped = isGenerated, countsBytes = true } = {},
+  { isSkipped = isGenerated, countsBytes = true, onUnopened = (_path: string): void => {} } = {},
 ): Promise<Listing> {
   const listing: Listing = { files: new Map(), bytes: 0, oversized: [] };
   const maxEntries = maxMegabytes * ENTRIES_PER_MEGABYTE;
   let entries = 0;
   const found = scope.isFile
     ? [scope.path]
-    : walk(scope.path, isWanted, await ruleSourceFor(scope.path, matchers), isSkipped);
+    : walk(scope.path, isWanted, await ruleSourceFor(scope.path, matchers), isSkipped, onUnopened);
   for (const file of found) {
     const stats = file && statOf(file);
     if (stats && stats.size <= maxBytesOf(scope)) {
