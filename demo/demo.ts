@@ -41,7 +41,9 @@ export async function runDemo(host: Host, product = ROOT): Promise<boolean> {
 /** Opens pi on the sample project and the scripted model, and leaves the typing to the user. */
 export async function openDemo(host: Host, product = ROOT): Promise<boolean> {
   const pi = await setStage(host, slowed(demoScript()), [product, SCREEN]);
-  console.log(`${NOTICE}\nThe extensions are those in ${product}.\nType the lines of docs/guide.md. Ctrl+D leaves.`);
+  // pi clears the screen, so the demo's own line there names the copy.
+  if (product !== ROOT) pi.env.DEMO_PRODUCT = product;
+  console.log(`${NOTICE}\nType the lines of docs/guide.md. Ctrl+D leaves.`);
   const { failed } = await pi.start([], { stdio: "inherit" });
   pi.provider.close();
   return !failed;

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI } from "@mariozechner/pi-coding-agent";
 import { REUSABLE_CHANNEL, type ReusableExtension } from "../packages/session-subagent/src/contract.ts";
 
-const NOTICE = "DEMO: the model is scripted. pi, its tools and the tests are real.";
+const COPY = process.env.DEMO_PRODUCT ? `\nThe extensions are those in ${process.env.DEMO_PRODUCT}` : "";
+const NOTICE = `DEMO: the model is scripted. pi, its tools and the tests are real.${COPY}`;
 const START_TIME_MS = 500;
 const READING_TIME_MS = 2500;
 

@@ -72,7 +72,7 @@ const SCENES: Scene[] = [
     cue: FIX,
     main: [handOff("write", { tier: "medium" })],
     workers: {
-      medium: [
+      standard: [
         call("semble_search", { query: "bulkPercent" }),
         given("quantity > discount", together(edit(DISCOUNTS, ["quantity > d", "quantity >= d"]), bash("npm test"))),
         given("pass 4", "Fixed: the bulk discount started one item too late. All 4 tests pass."),
@@ -83,7 +83,7 @@ const SCENES: Scene[] = [
     cue: CORRECT,
     main: [handOff("write", { tier: "medium" })],
     workers: {
-      medium: [
+      standard: [
         edit(DISCOUNTS, ["at least `quantity`", "`quantity` or more"]),
         given(DISCOUNTS, "The comment now says so."),
       ],
@@ -93,7 +93,7 @@ const SCENES: Scene[] = [
     cue: FEATURES,
     main: [handOff("read", { tier: "medium" })],
     workers: {
-      medium: [
+      standard: [
         call("read", { path: ORDER }),
         given(
           "takeOff",
@@ -138,7 +138,7 @@ The steps share no file, so two workers can do them side by side.`,
         given("takeOff", renameIn(ORDER, "takeOff(")),
         given(ORDER, "Renamed the call."),
       ],
-      medium: [
+      standard: [
         call("semble_search", { query: "takeOff" }),
         given(COUPONS, renameIn(COUPONS, "takeOff }", "takeOff(")),
         given(COUPONS, `Renamed it. The last uses were in ${COUPONS}.`),

@@ -14,8 +14,8 @@ export async function setStage(host: Host, script: Script, extensions: string[],
   const pi = await createScratch(host, {
     script,
     extensions,
-    models: [model("strong", 5), model("medium", 3), model("cheap", 1)],
-    agent: { "model-routing.json": { high: "scripted/strong", medium: "scripted/medium", low: "scripted/cheap" } },
+    models: [model("strong", 5), model("standard", 3), model("cheap", 1)],
+    agent: { "model-routing.json": { high: "scripted/strong", medium: "scripted/standard", low: "scripted/cheap" } },
     settings: { quietStartup: true, ...settings },
     env: {
       PI_SEMBLE_ENGINE: "embedded",

@@ -7,6 +7,9 @@ const INSTALLED_LOCK = "node_modules/.installed-lock.yaml";
 
 const lock = readFileSync(LOCK, "utf8");
 if (!existsSync(INSTALLED_LOCK) || readFileSync(INSTALLED_LOCK, "utf8") !== lock) {
+  console.error(
+    'Installing this clone\'s packages, which takes about half a minute. Warnings of "Failed to create bin" are harmless.',
+  );
   const { packageManager } = JSON.parse(readFileSync("package.json", "utf8"));
   const args = ["--yes", packageManager, "install", "--frozen-lockfile", "--config.confirmModulesPurge=false"];
   // On Windows npx is a batch file, which only a shell can start. No argument comes from a user.

@@ -23,15 +23,16 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
           spawn("read", "Ponder", { role: "deep" }),
           spawn("read", "Again", { resume: "w3" }),
         ],
+        w1: [() => until(() => statusOf(rpc).includes("workers: opus")).then(() => ({ text: "Done." }))],
       }),
     });
     const rpc = startRpc(pi);
     await rpc.prompt("Go.");
-    expect(statusOf(rpc)).toContain("workers: opus");
+    // It named the model of w1 while that ran, and now names that of a usual task.
+    expect(statusOf(rpc)).toContain("workers: sonnet");
     await rpc.send("set_model", { provider: "scripted", modelId: "haiku" });
     expect(statusOf(rpc)).toContain("workers: haiku");
     await rpc.prompt("Go on.");
-    expect(statusOf(rpc)).toContain("workers: sonnet");
     await rpc.command("/workers send w1 Once more");
     await until(() => pi.requests("w1")[2]);
 

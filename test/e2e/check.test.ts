@@ -361,7 +361,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     const live = await terminal.shows(/w2 takes over on sonnet.*got right\s+waiting/s);
     expect(live).toMatch(/w1 said, before the check: Claim 1.*got wrong 1.*so w1 tries again/s);
     rmSync(join(pi.cwd, "hold"));
-    await terminal.shows(/✓ w1 done.*haiku → sonnet.*Check passed after 4 tries: sh check.sh.*Mended/s);
+    await terminal.shows(/✓ w1 → w2 done.*haiku → sonnet.*Check passed after 4 tries: sh check.sh.*Mended/s);
     rmSync(join(pi.cwd, "pid"));
 
     enter("/tree");

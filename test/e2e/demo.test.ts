@@ -58,7 +58,9 @@ describe.each(ANY_HOST)("the checkout on the $name host", (host) => {
     expect(stdout).toContain("a scripted model drives the real pi");
     const [, before, steps, printed, after] = stdout.split(/^(?:Tests before|The user types|pi prints|Tests after)/m);
     expect(before).toContain("FAIL  ten mugs get 10% off");
-    expect(steps).toMatch(/1\. Coupons.*Step 1.*Step 2.*the check passes.*w4 \(cheap\).*w5 \(medium\).*w6 \(strong\)/s);
+    expect(steps).toMatch(
+      /1\. Coupons.*Step 1.*Step 2.*the check passes.*w4 \(cheap\).*w5 \(standard\).*w6 \(strong\)/s,
+    );
     expect(printed).toMatch(/w5 took over.*Undid "Rename takeOff.*plain pi: about/s);
     expect(after).toMatch(/pass {2}ten mugs get 10% off.*\/login/s);
     expect(after).toContain("pass  TEA10 takes 10% off");

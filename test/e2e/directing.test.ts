@@ -102,7 +102,9 @@ describe.each(HOSTS)("directing workers on the $name host", (host) => {
           .slice(2)
           .map(({ text }) => text),
       ).toEqual([
-        expect.stringMatching(/^Blue it is.\n\n\[w1 done \| scripted\/small \| 1 step \| \$0.100\]/),
+        expect.stringMatching(
+          /^Blue it is.\n\n\[w1 done \| scripted\/small \| 1 step \| \$0.100\]\nw1 is a read worker/,
+        ),
         "w1 is still running. Wait for its report.",
         "w2 keeps its kind. Resume it with spawn_write_sub_agent.",
         expect.stringMatching(/no worker "w9".*w1/),

@@ -77,7 +77,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
 
     terminal.press("C-u");
     enter("/undo");
-    expect(await terminal.shows(/You undid the changes made for "Change two.".*just before/s)).not.toContain("Undid");
+    expect(await terminal.shows(/You undid the changes made for "Change two.".*were replaced/s)).not.toContain("Undid");
     // The menu of completions must have closed by itself, or Enter would only pick from it.
     terminal.type("/cost wee");
     await terminal.shows(/→ week/);

@@ -12,7 +12,7 @@ import { abbreviateTools, findOrphans } from "./restrict.ts";
 import { nameModel, type TierModels } from "./routing.ts";
 import { findSpawnableKinds, listTrunkTools, modeOf, notify, type Session, saveState } from "./session.ts";
 import { delegates, type State } from "./state.ts";
-import { forgetEndedWorkers, showStatus } from "./status.ts";
+import { showStatus } from "./status.ts";
 import { reportObstacle, switchMode } from "./switch.ts";
 import { readTiers } from "./workspace.ts";
 
@@ -98,7 +98,6 @@ async function trustProject({ services }: Session, ctx: ExtensionContext): Promi
 
 function changeTiers(session: Session, change: Pick<State, "tier" | "maxTier">, ctx: ExtensionContext): void {
   saveState(session, change);
-  forgetEndedWorkers(session);
   showStatus(session, ctx);
 }
 

@@ -20,8 +20,8 @@ export interface Session {
   state: State;
   /** `state` has changed since it was last stored. */
   isUnsaved?: boolean;
-  /** For the status line, by worker: the models of those that are running or, if none is, of the last to end. */
-  working: Map<string, { model: string; isRunning: boolean }>;
+  /** The model of each running worker. */
+  working: Map<string, string>;
   /** Whether `state` and `services` have been read. */
   isOpen?: boolean;
   /** Unset while the sub-agent package is missing. */

@@ -166,7 +166,7 @@ test("a write that fails half-way, as on a full disk, leaves every file as it wa
   changes.find(({ path }) => path === "d/c").path = `d/new/${"c".repeat(300)}`;
   changes.sort((a, b) => b.path.length - a.path.length);
   const before = state().replace("./d\n", "");
-  await expect(undo()).rejects.toThrow(/ENAMETOOLONG.*just before are in/);
+  await expect(undo()).rejects.toThrow(/ENAMETOOLONG.*were replaced are in/);
   expect(state().replace("./d\n", "")).toBe(before);
 });
 

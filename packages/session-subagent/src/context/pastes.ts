@@ -6,7 +6,7 @@ import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-age
 import { SPAWN_TOOLS } from "../contract.ts";
 import { PASTE } from "../cost/ours.ts";
 import { loadedExtensions } from "../host/resources.ts";
-import { blocksOf, sliceText, textOf } from "../text/content.ts";
+import { blocksOf, endsOf, textOf } from "../text/content.ts";
 import { estimateTokens, lengthFor } from "../text/tokens.ts";
 import type { SaveText } from "./outputs.ts";
 import { onlyDelegates, type Scope, type Stage } from "./stage.ts";
@@ -18,16 +18,11 @@ function textIn(message: AgentMessage): string {
 
 const isTooLong = (text: string): boolean => estimateTokens(text) > PASTE.maxTokens;
 
-/**
- * Keeps both ends, since what the user wants usually stands before or after what they paste. No word is cut in two,
- * since a hook that hides secrets in the request's body would not recognise half of one.
- */
+/** Keeps both ends, since what the user wants usually stands before or after what they paste. */
 function shorten(text: string, save: SaveText): string {
-  const length = lengthFor(text, PASTE.endTokens);
-  const start = sliceText(text, 0, length).replace(/(?<=\s)\S{1,200}$/, "");
-  const end = sliceText(text, text.length - length, text.length).replace(/^\S{1,200}(?=\s)/, "");
+  const [start, end] = endsOf(text, lengthFor(text, PASTE.endTokens));
   const size = `${text.split("\n").length} lines, about ${Math.round(estimateTokens(text) / 1000)},000 tokens`;
-  const note = `[The middle is left out (${size} in all). A worker gets it whole, so hand it on unread. It is in ${save(text)}]`;
+  const note = `[The middle is left out (${size} in all). A worker gets it whole unless fresh, so hand it on unread. It is in ${save(text)}]`;
   return `${start}\n${note}\n${end}`;
 }
 

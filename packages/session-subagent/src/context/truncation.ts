@@ -26,9 +26,6 @@ const READ_NOTE = /\n\n\[Showing lines 1-\d+ of (\d+).{1,100}\]$/;
 
 const SHELL_LIMITS = /Output is truncated to last \d+ lines or \d+KB .*? saved to a temp file\./;
 const READ_LIMITS = /output is truncated to (\d+ lines or \d+KB) \(whichever is hit first\)\./;
-const READ_ADVICE = "Use offset/limit for large files.";
-/** The search package's read guard does this wherever the model has `semble_search`. */
-const GUARDED_READ_ADVICE = "Without offset/limit, a very long source file may give only its outline.";
 
 const LOG_CHARS = 8000;
 /**
@@ -183,12 +180,7 @@ export function describeTruncation(scope: Scope): Stage {
   return {
     payload(payload, ctx) {
       const { truncation, truncate } = scope.settings(ctx);
-      let isGuarded = false;
-      editDescriptions(payload, (tool, text) => {
-        isGuarded ||= tool === "semble_search";
-        return truncation ? describeLimits(tool.toLowerCase(), text, truncate) : text;
-      });
-      if (isGuarded) editDescriptions(payload, (_tool, text) => text.replace(READ_ADVICE, GUARDED_READ_ADVICE));
+      if (truncation) editDescriptions(payload, (tool, text) => describeLimits(tool.toLowerCase(), text, truncate));
     },
   };
 }

@@ -239,7 +239,7 @@ export const changedBy = ({ present, wanted }: Plan): { file: string; from: Side
     .map(([file, to]) => ({ file, from: present.get(file), to }))
     .filter(({ from, to }) => !isIdentical(from, to));
 
-export const describeCopies = (folder: string): string => `The files as they were just before are in ${folder}`;
+export const describeCopies = (folder: string): string => `Copies of the files that were replaced are in ${folder}`;
 
 export interface Applied {
   /** By absolute path. */

@@ -19,6 +19,17 @@ export function sliceText(text: string, start: number, end?: number): string {
   return text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
 }
 
+/**
+ * About `length` characters from each end of a text. No word is cut in two, since a hook of the user's that hides secrets
+ * would not recognise half of one.
+ */
+export function endsOf(text: string, length: number): [start: string, end: string] {
+  return [
+    sliceText(text, 0, length).replace(/(?<=\s)\S{1,200}$/, ""),
+    sliceText(text, text.length - length).replace(/^\S{1,200}(?=\s)/, ""),
+  ];
+}
+
 export function oneLine(text: string, length: number): string {
   const line = text.replace(/\s+/g, " ").trim();
   return line.length > length ? `${sliceText(line, 0, length)}…` : line;

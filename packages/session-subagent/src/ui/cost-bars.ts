@@ -176,11 +176,11 @@ export function drawSummary(report: CostReport, columns: number): string {
     ...(caveats.length > 0 ? [caveats.join(" ")] : []),
     `Cache hit rate ${percent(total)}${missed}`,
     ...drawPlain(report).slice(0, 1),
-    `${sections.some((line) => line.endsWith(" !")) ? "! is unusually dear. " : ""}/cost details shows more.`,
+    `${sections.some((line) => line.endsWith(" !")) ? "! marks an unusually high cost. " : ""}/cost details shows more.`,
   ].join("\n");
 }
 
-/** Every section. It may be longer than the screen, so it ends with the total as well. */
+/** Every section. It may be longer than the screen, so it ends with the total and the comparison with plain pi. */
 export function drawReport(report: CostReport, columns: number): string {
   if (isEmpty(report)) return NOTHING_SPENT;
   const { total } = report;
@@ -193,12 +193,10 @@ export function drawReport(report: CostReport, columns: number): string {
   ];
   const width = Math.min(columns, MAX_WIDTH);
   const notes = notesOf(report);
-  const plain = drawPlain(report);
   return [
     describeTotal(report),
     `Input ${compact(total.input)}, output ${compact(total.output)}`,
     `Cache read ${compact(total.cacheRead)}, written ${compact(total.cacheWrite)}, hit rate ${percent(total)}`,
-    ...(plain.length > 0 ? ["", ...plain] : []),
     ...sections.flatMap(([title, rows, isWorthShowing]) =>
       isWorthShowing ? ["", ...drawSection(title, rows, width)] : [],
     ),
@@ -207,6 +205,7 @@ export function drawReport(report: CostReport, columns: number): string {
     ...(notes.length > 0 ? ["", ...notes] : []),
     "",
     `Total: ${describeTotal(report)}`,
+    ...drawPlain(report),
   ].join("\n");
 }
 

@@ -90,10 +90,12 @@ const drawDoubts = ({ report }: Outcome, theme: Theme): string[] =>
   });
 
 export function drawStatus(state: Progress | Outcome, theme: Theme): string {
-  const head = `${"report" in state ? markOutcome(state, theme) : mark(state.status, theme)} ${theme.bold(state.worker)} ${state.round ? "resumed, " : ""}${state.status}`;
   // The steps and the cost include those of the stronger workers that took over.
   const last = "report" in state ? state.check?.tries.at(-1) : undefined;
-  const stronger = last && last.worker !== state.worker ? ` → ${shortModelName(last.model)}` : "";
+  const finisher = last?.worker === state.worker ? undefined : last;
+  const name = finisher ? `${state.worker} → ${finisher.worker}` : state.worker;
+  const head = `${"report" in state ? markOutcome(state, theme) : mark(state.status, theme)} ${theme.bold(name)} ${state.round ? "resumed, " : ""}${state.status}`;
+  const stronger = finisher ? ` → ${shortModelName(finisher.model)}` : "";
   return state.status === "queued" ? head : head + theme.fg("muted", ` · ${factsOf(state)}${stronger}`);
 }
 

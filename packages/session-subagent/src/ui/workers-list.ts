@@ -6,7 +6,7 @@ import type {
   ThemeColor,
 } from "@mariozechner/pi-coding-agent";
 import type { Progress } from "../contract.ts";
-import type { Notice, Outcome, Start } from "../store/format.ts";
+import type { Activity, Notice, Outcome, Start } from "../store/format.ts";
 import { headedTask } from "../store/history.ts";
 import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
@@ -61,6 +61,15 @@ export function gatherWorkers(entries: SessionEntry[]): Map<string, WorkerRow> {
   return rows;
 }
 
+/** A round's cost, less that of the workers that it spawned, which have rows of their own. */
+function ownCost(worker: string, round: Activity | undefined): number {
+  const others = round?.bill?.filter((charge) => charge.worker && charge.worker !== worker) ?? [];
+  return Math.max(
+    0,
+    others.reduce((rest, { cost }) => rest - cost, round?.cost ?? 0),
+  );
+}
+
 export function listWorkers({ pool, ctx }: { pool: Pool; ctx: ExtensionContext }): WorkerRow[] {
   const entries = [...pool.ownTree.getEntries(), ...ctx.sessionManager.getEntries()];
   const undone = undoneIn(entries);
@@ -75,7 +84,7 @@ export function listWorkers({ pool, ctx }: { pool: Pool; ctx: ExtensionContext }
       status: live?.status ?? (isUndone ? "undone" : (row.outcomes.at(-1)?.status ?? "killed")),
       model: rounds.findLast(({ model }) => model)?.model ?? "",
       steps: rounds.reduce((sum, { steps }) => sum + steps, 0),
-      cost: rounds.reduce((sum, { cost }) => sum + cost, 0),
+      cost: [...row.outcomes, running?.activity].reduce((sum, round) => sum + ownCost(row.worker, round), 0),
     };
   });
   return rows.sort((a, b) => Number(a.worker.slice(1)) - Number(b.worker.slice(1)));

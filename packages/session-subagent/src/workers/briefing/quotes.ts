@@ -2,7 +2,7 @@
 
 import type { ImageContent, TextContent } from "@mariozechner/pi-ai";
 import type { SaveText } from "../../context/outputs.ts";
-import { sliceText } from "../../text/content.ts";
+import { endsOf } from "../../text/content.ts";
 import { estimateTokens, IMAGE_TOKENS, lengthFor } from "../../text/tokens.ts";
 
 export interface Quote {
@@ -53,8 +53,8 @@ export const sizeOfQuotes = (quotes: Quote[], allowance = Number.POSITIVE_INFINI
 /** Keeps both ends, since a user who pastes a log writes before or after it. */
 export function cutText(text: string, tokens: number, save: SaveText): string {
   if (estimateTokens(text) <= tokens + LINE_TOKENS) return text;
-  const half = lengthFor(text, tokens / 2);
-  return `${sliceText(text, 0, half)}\n[…]\n${sliceText(text, text.length - half)}\n[Cut. Full text: ${save(text)}]`;
+  const [start, end] = endsOf(text, lengthFor(text, tokens / 2));
+  return `${start}\n[…]\n${end}\n[Cut. Full text: ${save(text)}]`;
 }
 
 /** The longest messages shrink first, so that pasted logs never push out a short rule. Then the oldest are left out. */

@@ -112,6 +112,8 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
   // A worker's parent has to wait for it: nothing could wake it later.
   const isBackground = args.background === true && !parent;
   const usual = kindOf(pool, call, worker);
+  if (usual.kind === "read" && call.kind !== "read")
+    notes.push(`${worker.name} is a read worker, and stays one. For changes, name it in a new write worker's task.`);
   const isPlanned = isPlanning(pool.trunkPi, trunk) || undefined;
   // Every round of an isolated worker ends by applying its work.
   if (isPlanned && worker.traits.worktree)
