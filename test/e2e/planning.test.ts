@@ -141,10 +141,15 @@ describe.each(ANY_HOST)("planning on the $name host", (host) => {
 describe.each(HOSTS)("in the terminal of the $name host", (host) => {
   test.skipIf(!hasTmux)("one relay goes through a question, the plan, its editing and the work", async () => {
     const pi = await setUp(host, {
+      agent: {
+        "prompts/paint.md": "Paint the $1",
+        "extensions/redact.ts": `export default (pi) => pi.on("input", ({ text, source }) =>
+          source === "extension" ? undefined : { action: "transform", text: text.replace("SECRET", "***") });`,
+      },
       script: play({
         trunk: [handOff("read"), handOff()],
         w1: [ask(), ask("Which size?"), "1. Paint it.", write("a"), "Painted."],
-        w2: [ask(), "It is blue."],
+        w2: ["It is teal."],
       }),
     });
     const terminal = openTerminal(pi, 80, 40);
@@ -152,11 +157,11 @@ describe.each(HOSTS)("in the terminal of the $name host", (host) => {
     const { shows } = terminal;
     const enter = (text) => [terminal.type(text), terminal.press("Enter")];
     await shows(/orchestrator: strict/);
-    enter("/plan Paint it");
+    enter("/plan /paint SECRET");
     await shows(/w1: Which colour\?.*Type an answer.*planning: nothing is changed/s);
     terminal.press("Down", "Down", "Enter");
     await shows(/submit/);
-    enter("teal");
+    enter("teal SECRET");
     await shows(/w1: Which size\?/);
     terminal.press("Escape");
     await shows(/\? w1/);
@@ -165,24 +170,53 @@ describe.each(HOSTS)("in the terminal of the $name host", (host) => {
     await shows(/What now\?/);
     terminal.press("Down", "Enter");
     await shows(/Edit the plan/);
-    enter(" Twice.");
+    enter(" Twice. SECRET");
     await shows(/Painted\..*plan approved/s);
-    expect(pi.results("w1")[0].text).toBe("The user answered: teal");
+    enter("/run read Which is it?");
+    await shows(/It is teal\./);
+    expect(pi.requests("w1")[0].text).toContain("Paint the ***");
+    expect(pi.results("w1")[0].text).toBe("The user answered: teal ***");
+    for (const { text } of [pi.requests()[1], pi.requests("w2")[0]])
+      expect(text).toContain("w1 asked: Which colour?\nThe user answered: teal ***");
+    expect(pi.provider.requests.map(({ text }) => text).join()).not.toContain("SECRET");
     expect(pi.requests("w1").at(-1).text).toContain("1. Paint it. Twice.");
     expect([filesOf(pi), findBreaks(pi.requests("w1"))]).toEqual([["a"], []]);
   });
 
-  test.skipIf(!hasTmux)("a background worker's question waits in the widget", async () => {
+  test.skipIf(!hasTmux)("a background worker's question waits in the widget, and its plan is approved", async () => {
     const pi = await setUp(host, {
-      script: play({ trunk: [spawn("read", "Look", { background: true }), "Started.", "Heard."], w1: [ask()] }),
+      script: play({
+        trunk: [
+          spawn("read", "Look", { background: true }),
+          "Started.",
+          "Heard.",
+          spawn("read", "Plan", { final: true }),
+          "Small talk.",
+          spawn("write", "Go", { final: true, mode: "fresh" }),
+        ],
+        w1: [ask()],
+        w2: [() => until(() => terminal.screen().includes("Small talk.")).then(() => ({ text: "1. Late plan." }))],
+        w3: ["Carried out."],
+      }),
     });
     const terminal = openTerminal(pi, 80, 24, ["Go."]);
     onTestFinished(terminal.close);
     const { shows } = terminal;
     await shows(/Started\..*\? w1 asks: Which colour\?.*2\. blue.*\/run w1/s);
-    terminal.type("/run w1 2");
-    terminal.press("Enter");
+    const enter = (text) => [terminal.type(text), terminal.press("Enter")];
+    enter("/run w1 2");
     await shows(/Heard\./);
     expect(pi.results("w1")[0].text).toBe("The user answered: 2 (option 2 was: blue)");
+    expect(pi.requests()[2].text).toContain("w1 asked: Which colour?\nThe user answered: 2 (option 2 was: blue)");
+
+    enter("/plan Think");
+    await shows(/to background/);
+    terminal.press("C-\\");
+    await shows(/w2 goes on in the background/);
+    enter("Meanwhile?");
+    await shows(/Late plan/);
+    enter("/plan go");
+    await shows(/Carried out/);
+    expect(pi.requests("w3")[0].text).toContain(`${PIN}\n1. Late plan.`);
   });
 });

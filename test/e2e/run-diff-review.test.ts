@@ -1,17 +1,21 @@
 // The user sends a task past the trunk, looks at what changed, and has it reviewed.
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { withCache } from "../provider/cache.ts";
-import { bash, call, handOff, play, together } from "../provider/script.ts";
+import { bash, call, handOff, play, spawn, together } from "../provider/script.ts";
 import { HOSTS, PACKAGES } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
+import { readSession } from "../support/session-file.ts";
 import { setUp, testOnce } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
 const write = (path, content = "new\n") => call("write", { path, content });
 const ask = () => call("ask_user", { question: "Which colour?", options: ["red", "blue"] });
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+const images = [{ type: "image", data: PIXEL, mimeType: "image/png" }];
+const imagesIn = ({ body }) => JSON.stringify(body).split('"type":"image"').length - 1;
 const has = (pi, path) => existsSync(join(pi.cwd, path));
 
 const handOffsOf = (rpc) =>
@@ -34,7 +38,7 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
       }),
     });
     const rpc = startRpc(pi);
-    await rpc.prompt("/run Scout Look around");
+    await rpc.prompt("/run Scout Look around", { images });
     await rpc.command("/check test -f b");
     await rpc.prompt("/run write /tidy src");
     await rpc.prompt("/workers run read /skill:sweep the floor");
@@ -42,6 +46,7 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     const answers = handOffsOf(rpc).map(({ content }) => content[0].text);
     expect(answers).toEqual(["Seen.", "Both.", "Swept.", expect.stringMatching(/w4 failed.*BROKEN/s)]);
     expect(pi.requests("w1")[0].text).toMatch(/SCOUT RULES.*Look around/s);
+    expect(imagesIn(pi.requests("w1")[0])).toBe(1);
     expect(pi.requests("w2")[0].text).toContain("TIDY src");
     expect(pi.requests("w3")[0].text).toMatch(/SWEEP RULES.*the floor/s);
 
@@ -54,15 +59,26 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     expect(pi.requests()).toEqual([]);
   });
 
-  test("Esc stops a /run, and the next prompt is the trunk's", async () => {
-    const pi = await setUp(host, { script: play({ w1: [bash("touch begun; sleep 80")], trunk: ["Hello."] }) });
+  test("Esc stops a /run, the next prompt is the trunk's, and /diff shows a step that is half done", async () => {
+    const pi = await setUp(host, {
+      script: play({
+        trunk: [together(spawn("write", "Quick"), spawn("write", "Slow"))],
+        w1: [bash("touch begun; sleep 80")],
+        w2: [write("quick")],
+        w3: [write("slow"), () => until(() => rpc.notices().join().includes("b/slow")).then(() => ({ text: "Over." }))],
+      }),
+    });
     const rpc = startRpc(pi);
     await rpc.command("/run Wait");
     await until(() => has(pi, "begun"));
     await rpc.send("abort");
     await until(() => rpc.finishedRuns() === 1);
-    await rpc.prompt("Hi.");
-    expect([pi.requests().length, pi.requests("w1").length]).toEqual([1, 1]);
+    const done = rpc.prompt("Hi.");
+    await until(() => pi.requests("w3")[1] && rpc.events.find((one) => one.worker === "w2" && one.status === "done"));
+    await rpc.command("/diff last");
+    await done;
+    expect(rpc.notices().find((text) => text.includes("b/slow"))).toMatch(/^diff --git a\/quick/);
+    expect([pi.requests().length, pi.requests("w1").length]).toEqual([2, 1]);
     expect(pi.requests()[0].text).toMatch(/Wait.*stopped.*Hi\./s);
   });
 
@@ -70,13 +86,15 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     const script = ({ results }) => (results.length > 0 ? { text: "Made." } : bash("echo x >> count"));
     const pi = await setUp(host, { script });
     const modes = ["light", "off", "plain"].flatMap((mode) => [`/orchestrator ${mode}`, `/run write In ${mode}`]);
-    const { stdout, stderr } = await pi.start(["--mode", "json", ...modes]);
+    const { stdout, stderr } = await pi.start(["--mode", "json", ...modes, "/diff"]);
     expect([pi.read("count"), pi.requests()]).toEqual(["x\nx\n", []]);
     expect(stdout.match(/"text_delta".*?"delta":"Made\."/g).length).toBeGreaterThanOrEqual(2);
     expect(stderr).toContain("Cannot run: there are no workers in plain mode");
+    expect(stderr).toContain("What changes in plain mode is not recorded");
 
     const alone = await setUp(host, { script, extensions: [PACKAGES.subagent] });
-    expect((await alone.run("/run One", "/run w1 Two", "/diff")).stdout).toMatch(/\+x\n\+x\nMade\.$/);
+    const { stdout: printed } = await alone.run("/run One", "/workers send w1 Two", "/run w1 Three", "/diff");
+    expect(printed).toMatch(/^Made\.\n\n\[w1 done.*\+x\n\+x\n\+x\nMade\.$/s);
     expect(alone.requests()).toEqual([]);
   });
 
@@ -196,35 +214,60 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     expect(pi.provider.requests.at(-1).text).toMatch(/a:1 FINDING.*# Task for w\d\nfix 1/s);
   });
 
-  test("beside other work, the user's words pass their input hooks, and a review gets the strongest tier", async () => {
+  test("beside other work, the user's words pass their hooks and gates, and reach later workers", async () => {
     const waitFor = (text) => until(() => rpc.notices().find((notice) => notice.includes(text)));
+    // Like pi's own example, the input hook skips what extensions send. It is slow, so a second command overtakes the first.
+    const guard = `export default (pi) => {
+      pi.on("input", async ({ text, source }) => {
+        if (source === "extension") return;
+        if (text.includes("Work long")) await new Promise((resolve) => globalThis.goOn = resolve);
+        return text.includes("MINE") ? { action: "handled" } : { action: "transform", text: text.replace("SECRET", "***") };
+      });
+      pi.registerCommand("go-on", { handler: async () => globalThis.goOn() });
+      pi.on("tool_call", ({ toolName, input }) =>
+        toolName.startsWith("spawn") && input.task.includes("BANNED") ? { block: true, reason: "NO SPAWN" } : undefined);
+    };`;
     const pi = await setUp(host, {
       models: [model("main"), model("cheap", 1)],
       agent: {
         "model-routing.json": { low: "scripted/cheap", medium: "scripted/cheap" },
-        "extensions/redact.ts": `export default (pi) => pi.on("input", ({ text }) =>
-          text.includes("MINE") ? { action: "handled" } : { action: "transform", text: text.replace("SECRET", "***") });`,
+        "prompts/second.md": "two $1",
+        "extensions/guard.ts": guard,
       },
       script: play({
-        trunk: [handOff()],
-        w1: [write("long"), () => waitFor("a:1 FINDING").then(() => bash("true")), "Long done."],
-        w2: ["Side done."],
-        w3: ["1. a:1 FINDING"],
+        w1: ["Early answer."],
+        w2: [write("long"), () => waitFor("a:1 FINDING").then(() => bash("true")), "Long done."],
+        w3: ["Side done."],
+        w4: ["1. a:1 FINDING"],
       }),
     });
     const rpc = startRpc(pi);
-    const done = rpc.prompt("Work long.");
-    await until(() => pi.requests("w1")[1]);
-    for (const line of ["/run MINE", "/run w1 one SECRET", "/workers send w1 two SECRET", "/run read three SECRET"])
-      await rpc.command(line);
+    await rpc.command("/run write Work long SECRET");
+    await rpc.command("/run read Early question");
+    await until(() => rpc.events.find(({ message }) => message?.details?.worker === "w1"));
+    await rpc.command("/go-on");
+    await until(() => pi.requests("w2")[1]);
+    const refused = ["/run MINE", "/run BANNED", "/workers send w1 BANNED"];
+    for (const line of [...refused, "/workers send w2 /second SECRET"]) await rpc.command(line);
+    for (const message of ["/run w2 one SECRET", "/run read three SECRET"])
+      await rpc.send("prompt", { message, images });
     await waitFor("Side done.");
     await rpc.command("/review");
-    await done;
+    await until(() => rpc.finishedRuns() === 1);
 
-    expect(pi.requests("w1")[2].text).toMatch(/one \*\*\*.*two \*\*\*/s);
-    expect(pi.requests("w2")[0].text).toContain("three ***");
-    expect(pi.provider.requests.map(({ text }) => text).join()).not.toMatch(/SECRET|MINE/);
-    expect(["w2", "w3"].map((worker) => pi.requests(worker)[0].model)).toEqual(["cheap", "main"]);
+    expect(["w1", "w2"].map((worker) => pi.requests(worker)[0].tools.includes("write"))).toEqual([false, true]);
+    expect(pi.requests("w2")[2].text).toMatch(/two \*\*\*.*one \*\*\*/s);
+    for (const worker of ["w3", "w4"])
+      expect(pi.requests(worker)[0].text).toMatch(/told w2 directly: two.*told w2 directly: one.*three \*\*\*/s);
+    expect([pi.requests("w2")[2], pi.requests("w3")[0]].map(imagesIn)).toEqual([1, 1]);
+    expect(pi.provider.requests.map(({ text }) => text).join()).not.toMatch(/SECRET|MINE|BANNED/);
+    expect(rpc.notices().filter((text) => text.endsWith(": NO SPAWN"))).toHaveLength(2);
+    expect(["w3", "w4"].map((worker) => pi.requests(worker)[0].model)).toEqual(["cheap", "main"]);
+
+    // w1 began before pi had made the session's file.
+    const { file } = readSession(pi.agentDir);
+    const lines = readFileSync(file, "utf8").trim().split("\n");
+    expect([JSON.parse(lines[0]).type, new Set(lines).size]).toEqual(["session", lines.length]);
 
     const planStatus = () => rpc.events.findLast(({ statusKey }) => statusKey === "plan").statusText;
     await rpc.command("/plan");
@@ -243,7 +286,7 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
           () => until(() => isDiffOpen).then(ask),
           "All over.",
         ],
-        w2: ["SIDE ANSWER"],
+        w2: [bash("sh -c false"), "SIDE ANSWER"],
         w3: ["1. a:1 FINDING"],
       }),
     });
@@ -259,7 +302,7 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     enter("/run w1 Go on");
     await until(() => pi.requests("w1")[2]);
     enter("/run read What is it?");
-    await terminal.shows(/SIDE ANSWER/);
+    await terminal.shows(/SIDE ANSWER\s+.*exited with code \d: sh -c false/);
     enter("/diff");
     await terminal.shows(/2 files/);
     terminal.press("n");

@@ -9,6 +9,7 @@ import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts
 import { createMeter, meterSession } from "./cost/meter.ts";
 import { followFiles } from "./files/session.ts";
 import { host, notify, probeHost } from "./host/current.ts";
+import { watchPrompts } from "./host/prompts.ts";
 import { releaseScreen, shareScreen } from "./host/screen.ts";
 import { createNotebook } from "./store/notebook.ts";
 import { describeNewerFormat, messagesWithWorkers } from "./store/reader.ts";
@@ -73,7 +74,9 @@ export default function subagentExtension(pi: ExtensionAPI): void {
   const trackerFor = followFiles(pi, (ctx) => isPlain(pi, ctx));
   supportVisits(pi);
   recoverFromCutWrite(pi);
-  const tell = createTell(pi);
+  watchPrompts(pi);
+  const tell = createTell(pi, pool);
+  pool.events.on("answered", (news, ctx) => tell(ctx, news));
   registerWorkersCommand(pi, pool, tell, [
     createCheckCommand(pi, pool),
     ...createDirectingCommands(pi, { pool, tell }),

@@ -45,6 +45,11 @@ test("the open request is pinned with its steering, and one that was answered is
   expect(findPins(dropped, [answer("Fixed"), user("Next")], 100)).toEqual([]);
   expect(findPins(dropped, [], 0, recalled("# Task for w1\nLook"))).toEqual(["# Task for w1\nLook"]);
   expect(findPins(dropped, [user("# Task for w1\nLook")], 0, recalled("# Task for w1\nLook"))).toEqual([]);
+
+  const [asked, result] = step("ask_user", {}, "The user answered: No");
+  expect(findPins([asked, { ...result, details: { answered: "Drop it?" } }], [], 0, recalled("Look")).at(-1)).toMatch(
+    /word for word\nDrop it\?\nThe user answered: No$/,
+  );
 });
 
 test("skills are pinned however they were loaded, and named if they do not fit", () => {

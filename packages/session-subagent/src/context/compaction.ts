@@ -11,7 +11,7 @@ import { host, notify } from "../host/current.ts";
 import { lazy } from "../host/lazy.ts";
 import { answeringModel } from "../host/models.ts";
 import { historyAt, writableTree } from "../host/tree.ts";
-import { CONVERSATION, keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../store/history.ts";
+import { answerIn, CONVERSATION, keyOf, messagesOn, STEERING, skillsIn, taskIn } from "../store/history.ts";
 import { billOf } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { type Count, countRequest, estimateTokens, loadTokenizer, providerCount, sizeOfAll } from "../text/tokens.ts";
@@ -74,7 +74,9 @@ export function findPins(dropped: AgentMessage[], kept: AgentMessage[], budget: 
   if (!worker) return [...skills, ...(request.length > 0 ? [requestPin(request.join("\n\n"))] : [])];
 
   const [lost, present] = [userTextsIn(dropped), userTextsIn(kept)];
-  const steering = lost.filter((text) => text.startsWith(STEERING));
+  const steering = dropped.flatMap(
+    (one) => answerIn(one) ?? userTextsIn([one]).filter((text) => text.startsWith(STEERING)),
+  );
   // A resumed worker's task may be no more than "Go on". An inherited conversation may quote another worker's task.
   const before = [...lost, ...present].filter((text) => taskIn(text) && !text.startsWith(CONVERSATION)).at(-2);
   const earlier = before && lost.includes(before) ? taskIn(before) : undefined;

@@ -4,6 +4,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Api, AssistantMessage, Model, ToolCall, ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ContextSettings } from "../config/schemas.ts";
+import { ASK_USER } from "../contract.ts";
 import { profileOf, type Rates, vendorOf } from "../cost/cache/profile.ts";
 import { FORMAT_VERSION, type MaskBatch } from "../store/format.ts";
 import { isMasked, keyOf, type Masks, pairCalls } from "../store/history.ts";
@@ -27,7 +28,7 @@ const BULK_ARGUMENTS = new Map([
   ["bash", "command"],
 ]);
 const KEPT_REPORTS = 3;
-const KEPT_TOOLS = ["task", "get_skill_detail"];
+const KEPT_TOOLS = ["task", "get_skill_detail", ASK_USER];
 
 interface Candidate {
   index: number;

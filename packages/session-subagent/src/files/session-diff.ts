@@ -8,9 +8,9 @@ import type { FileChange, FileLog } from "../store/format.ts";
 import { undoneIn } from "../store/reader.ts";
 import { listFiles } from "../text/content.ts";
 import { nulSeparated, quietGit } from "./git.ts";
-import { netChanges, pathsOf } from "./log.ts";
+import { concernsUndo, netChanges, pathsOf } from "./log.ts";
 import { diffOf } from "./patch.ts";
-import { inOrder, piecesOn } from "./undo/prompts.ts";
+import { inOrder, type Piece, piecesOn } from "./undo/prompts.ts";
 
 /** Well-known places for keys and logins. The search package stands alone, so it has its own list. */
 const CREDENTIALS = [
@@ -24,17 +24,26 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY/;
 const MAX_FILES = 1000;
 const MAX_LENGTH = 5_000_000;
 
-/** `running` are the logs of the workers whose reports have not reached the trunk. */
-function findChanges(ctx: ExtensionContext, entries: SessionEntry[], running: FileLog[], isLast: boolean): FileLog[] {
+/** What a round has changed, while its report has not reached the trunk. */
+export type Pending = Required<Pick<Piece, "key" | "fileLog">>;
+
+function findChanges(ctx: ExtensionContext, entries: SessionEntry[], pending: Pending[], isLast: boolean): FileLog[] {
+  const path = ctx.sessionManager.getBranch();
+  const pieces = new Map<string, Pick<Piece, "promptId" | "fileLog">>(
+    piecesOn(path, entries).map((piece) => [piece.key, piece]),
+  );
+  // A round that is not on the path yet counts towards the prompt that is being answered.
+  const current = path.findLast((entry) => entry.type === "message" && entry.message.role === "user")?.id ?? "";
+  for (const { key, fileLog } of pending)
+    if (concernsUndo(fileLog)) pieces.set(key, { promptId: pieces.get(key)?.promptId ?? current, fileLog });
+
   const undone = undoneIn(entries);
-  const standing = piecesOn(ctx.sessionManager.getBranch(), entries).flatMap(({ key, promptId, fileLog }) => {
+  const standing = [...pieces].flatMap(([key, { promptId, fileLog }]) => {
     const left = undone.has(key) ? new Set(undone.get(key)?.left) : undefined;
     const changes = fileLog?.changes.filter(({ path }) => !left || left.has(path)) ?? [];
     return fileLog && (!left || changes.length > 0) ? { promptId, log: { ...fileLog, changes } } : [];
   });
-  if (isLast && running.length > 0) return running;
-  const chosen = standing.filter(({ promptId }) => !isLast || promptId === standing.at(-1)?.promptId);
-  return [...chosen.map(({ log }) => log), ...running];
+  return standing.filter(({ promptId }) => !isLast || promptId === standing.at(-1)?.promptId).map(({ log }) => log);
 }
 
 /** The nearest folder, from `folder` up, that is the top of a repository. */
@@ -74,7 +83,7 @@ async function findIgnored(cwd: string, paths: string[]): Promise<Set<string>> {
 
 interface Request {
   entries: SessionEntry[];
-  running: FileLog[];
+  pending: Pending[];
   isLast?: boolean;
   /** Whether a file's content may be shown, beyond the rules here. */
   mayShow?(path: string): Promise<boolean>;
@@ -83,9 +92,9 @@ interface Request {
 /** One diff, by file, and then what is given by name only. Empty if nothing has changed. */
 export async function diffOfSession(
   ctx: ExtensionContext,
-  { entries, running, isLast = false, mayShow }: Request,
+  { entries, pending, isLast = false, mayShow }: Request,
 ): Promise<string> {
-  const logs = findChanges(ctx, entries, running, isLast);
+  const logs = findChanges(ctx, entries, pending, isLast);
   const changes = netChanges(inOrder(logs)).sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
   const ignored = await findIgnored(ctx.cwd, pathsOf(changes));
   const isPrivate = ({ path, isIgnored }: FileChange): boolean =>

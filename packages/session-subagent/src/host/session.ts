@@ -7,6 +7,7 @@ import type {
   AgentSession,
   ExtensionAPI,
   ExtensionContext,
+  InputSource,
   SessionEntry,
   SessionManager,
 } from "@mariozechner/pi-coding-agent";
@@ -22,6 +23,12 @@ const POLL_MS = 20;
 export interface Prompt {
   text: string;
   images: ImageContent[];
+}
+
+/** What the user typed, and attached. */
+export interface Words {
+  text: string;
+  images?: ImageContent[];
 }
 
 /** Sends the prompt, and resolves once retries and overflow recovery are over and every message is stored. */
@@ -148,25 +155,32 @@ export function raiseEffort(model: Model<Api>, level: ThinkingLevel): ThinkingLe
   return (keepsCache && EFFORTS.includes(level) && EFFORTS[EFFORTS.indexOf(level) + 1]) || level;
 }
 
-/** Sends `text` as the user's next prompt. If the trunk is idle, it resolves once that prompt has been answered. */
-export async function promptTrunk(ctx: ExtensionContext, text: string): Promise<void> {
+/** Many `input` hooks skip what an extension sends, so the user's own words must not be marked as that. */
+const sourceOfUser = (ctx: ExtensionContext): InputSource =>
+  ctx.hasUI && host.outputMode(ctx) === "stream" ? "rpc" : "interactive";
+
+/** Sends the user's next prompt. If the trunk is idle, it resolves once that prompt has been answered. */
+export async function promptTrunk(
+  ctx: ExtensionContext,
+  { text, images }: Words,
+  source = sourceOfUser(ctx),
+): Promise<void> {
   const session = sessionOf(ctx);
   if (!session) throw new Error("this version of pi gives no way to send a prompt and await it");
-  const options = { expandPromptTemplates: false, source: "extension", streamingBehavior: "followUp" } as const;
-  await session.prompt(text, options);
+  await session.prompt(text, { images, source, expandPromptTemplates: false, streamingBehavior: "followUp" });
   await host.untilStored(ctx);
 }
 
 /**
- * `text` as the user's `input` hooks leave it, for words that go straight to a worker and so never become a prompt.
- * Throws if a hook takes the text for itself.
+ * The user's words as their `input` hooks leave them, for words that reach a model without being a prompt.
+ * Throws if a hook takes them for itself.
  */
-export async function passInputHooks(ctx: ExtensionContext, text: string): Promise<string> {
+export async function passInputHooks(ctx: ExtensionContext, { text, images }: Words): Promise<Words> {
   const session = sessionOf(ctx);
   if (!session) throw new Error("this version of pi gives no way to your extensions");
-  const result = await session.extensionRunner.emitInput(text, undefined, "extension");
+  const result = await session.extensionRunner.emitInput(text, images, sourceOfUser(ctx));
   if (result.action === "handled") throw new Error("one of your extensions took the message");
-  return result.action === "transform" ? result.text : text;
+  return result.action === "transform" ? { text: result.text, images: result.images ?? images } : { text, images };
 }
 
 /**

@@ -1,6 +1,6 @@
 // Reads and writes a session's tree in the ways that pi does not offer to extensions.
 
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { Usage } from "@mariozechner/pi-ai";
 import {
@@ -36,7 +36,8 @@ export function appendAside(tree: SessionManager, tip: string | null, marker: st
   const file = tree.isPersisted() ? tree.getSessionFile() : undefined;
   const persist = tree._persist;
   const entries: SessionEntry[] = [];
-  tree._persist = (entry) => entries.push(entry);
+  // pi makes the file only once the conversation has begun, and then writes its header and every entry so far.
+  if (!file || existsSync(file)) tree._persist = (entry) => entries.push(entry);
   try {
     moveLeaf(tree, tip);
     append();
@@ -44,7 +45,7 @@ export function appendAside(tree: SessionManager, tip: string | null, marker: st
     if (file) {
       moveLeaf(tree, leaf);
       tree.appendCustomEntry(marker);
-      appendFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+      if (entries.length > 0) appendFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
     }
     return newTip;
   } finally {

@@ -3,6 +3,7 @@
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ImageContent, ToolCall, UserMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import { ASK_USER } from "../contract.ts";
 import { blocksOf, textOf } from "../text/content.ts";
 import type { MaskBatch } from "./format.ts";
 import { isSpawnTool, maskIn, outcomeIn, outcomeOfResult, roundOf } from "./reader.ts";
@@ -70,6 +71,12 @@ export const taskIn = (text: string): string | undefined => /^# Task for w\d+$.*
 
 /** Opens a message of the user to a running worker. */
 export const STEERING = "The user says: ";
+
+/** A worker's question and the user's answer, if this is the result of an `ask_user` that got one. */
+export function answerIn(message: AgentMessage): string | undefined {
+  if (message.role !== "toolResult" || message.toolName !== ASK_USER || !message.details?.answered) return undefined;
+  return `${message.details.answered}\n${textOf(message.content)}`;
+}
 
 interface UserRequest {
   messages: UserMessage[];

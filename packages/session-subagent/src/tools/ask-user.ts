@@ -4,6 +4,7 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import { defineTool, type ExtensionContext, type ToolDefinition } from "@mariozechner/pi-coding-agent";
 import { Type } from "@sinclair/typebox";
 import { ASK_USER } from "../contract.ts";
+import { passInputHooks } from "../host/session.ts";
 import { dropBlanks } from "../host/tools.ts";
 import { plain, plainLine } from "../text/terminal.ts";
 
@@ -29,11 +30,24 @@ async function showPicker({ ui }: ExtensionContext, question: string, options: s
   }
 }
 
+/** The user's own words pass their `input` hooks. If one takes them, the question is left open. */
+async function askNow(
+  ctx: ExtensionContext,
+  trunk: ExtensionContext,
+  question: string,
+  options: string[],
+): Promise<string | undefined> {
+  const text = await showPicker(ctx, question, options);
+  if (!text || options.includes(text)) return text;
+  return (await passInputHooks(trunk, { text }).catch(() => undefined))?.text;
+}
+
 const withOptions = (question: string, options: string[]): string =>
   [question, ...options.map((option, at) => `${at + 1}. ${option}`)].join("\n");
 
 /** `waitInSight` returns a promise of the answer if the worker must not open a dialog, as in the background. */
 export function createAskUserTool(
+  trunk: ExtensionContext,
   waitInSight: (question: string) => Promise<string | undefined> | undefined,
 ): ToolDefinition {
   return defineTool({
@@ -45,13 +59,13 @@ export function createAskUserTool(
     prepareArguments: dropBlanks(parameters),
     async execute(_id, { question, options = [] }, _signal, _onUpdate, ctx) {
       const whole = withOptions(question, options);
-      const answer = ctx.hasUI ? await (waitInSight(whole) ?? showPicker(ctx, question, options)) : undefined;
+      const answer = ctx.hasUI ? await (waitInSight(whole) ?? askNow(ctx, trunk, question, options)) : undefined;
       // The model never saw the options' numbers. A number may also be meant as itself, so it gets both.
       const option = /^\d+$/.test(answer ?? "") && !options.includes(answer ?? "") && options[Number(answer) - 1];
       const text = answer
         ? `The user answered: ${answer}${option ? ` (option ${answer} was: ${option})` : ""}`
         : "The answer will come as your next task.";
-      return { content: [{ type: "text", text }], details: { unanswered: answer ? undefined : whole } };
+      return { content: [{ type: "text", text }], details: answer ? { answered: question } : { unanswered: whole } };
     },
   });
 }

@@ -2,6 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { notify } from "../host/current.ts";
+import { imagesOfCommand } from "../host/prompts.ts";
 import type { CommandScope } from "./workers-list.ts";
 
 export interface Command {
@@ -33,7 +34,7 @@ export function registerUnlessTaken(pi: ExtensionAPI, scope: Omit<CommandScope, 
       const { name, description, run } = command;
       pi.registerCommand(name, {
         description,
-        handler: (args, ctx) => run({ ...scope, ctx }, args.trim()),
+        handler: (args, ctx) => run({ ...scope, ctx, images: imagesOfCommand(ctx) }, args.trim()),
         getArgumentCompletions: (prefix) => asSuggestions(completeArguments(command, prefix)),
       });
     }

@@ -6,7 +6,8 @@ import { diffOfSession } from "../files/session-diff.ts";
 import { answer, host, notify } from "../host/current.ts";
 import { shareScreen } from "../host/screen.ts";
 import { count, plain } from "../text/terminal.ts";
-import { pendingLogs } from "../workers/directing/review.ts";
+import { pendingWork } from "../workers/directing/review.ts";
+import { isPlain } from "../workers/mode.ts";
 import { clip, paintPatch, wrap } from "./drawing.ts";
 import type { CommandScope } from "./workers-list.ts";
 
@@ -82,8 +83,10 @@ async function browse(patch: string, { ui }: ExtensionContext): Promise<void> {
 export async function showDiff({ pool, ctx }: CommandScope, args: string): Promise<void> {
   const isLast = args.toLowerCase() === "last";
   if (args && !isLast) return notify(ctx, "Usage: /diff or /diff last", "error");
-  const patch = await diffOfSession(ctx, { entries: pool.entries(ctx), running: pendingLogs(pool, ctx), isLast });
-  if (!patch) return answer(ctx, "This session has changed nothing.");
+  const diff = await diffOfSession(ctx, { entries: pool.entries(ctx), pending: pendingWork(pool, ctx), isLast });
+  const caveat = isPlain(pool.trunkPi, ctx) ? "\nWhat changes in plain mode is not recorded." : "";
+  if (!diff) return answer(ctx, `There are no recorded changes to show.${caveat}`);
+  const patch = diff + caveat;
   if (host.outputMode(ctx) !== "terminal") return answer(ctx, process.stdout.isTTY ? plain(patch) : patch);
   await browse(patch, ctx);
 }

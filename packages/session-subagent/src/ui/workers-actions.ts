@@ -1,13 +1,15 @@
 // What the user can do to one worker. Each gives a line for the user, or throws the reason why not.
 
-import { PLACEMENT } from "../contract.ts";
+import { saverFor } from "../context/outputs.ts";
 import { undoWorker } from "../files/undo/undo.ts";
-import { passInputHooks } from "../host/session.ts";
+import { expandPrompt, passInputHooks } from "../host/session.ts";
 import { BY_THE_USER } from "../store/format.ts";
-import { roundsIn } from "../store/reader.ts";
-import { listFiles, textOf } from "../text/content.ts";
-import { placeByHand } from "../workers/directing/send.ts";
+import { outcomesIn, roundsIn } from "../store/reader.ts";
+import { listFiles } from "../text/content.ts";
+import { sendBeside } from "../workers/directing/send.ts";
+import { resultText } from "../workers/footer.ts";
 import { revertScopeOf, STEPS_REOPENED } from "./revert.ts";
+import { told, writeTo } from "./run-actions.ts";
 import type { CommandScope, WorkerRow } from "./workers-list.ts";
 
 async function stop({ pool }: CommandScope, { worker }: WorkerRow): Promise<string> {
@@ -17,31 +19,23 @@ async function stop({ pool }: CommandScope, { worker }: WorkerRow): Promise<stri
   return `Stopped ${worker}.`;
 }
 
-async function send(scope: CommandScope, row: WorkerRow, typed: string): Promise<string> {
-  const { pool, ctx, tell } = scope;
-  const { worker, kind } = row;
+async function send(scope: CommandScope, { worker, kind }: WorkerRow, typed: string): Promise<string> {
+  const { pool, ctx, tell, images } = scope;
   if (!typed.trim()) throw new Error("the message is empty");
-  const text = await passInputHooks(ctx, typed);
-  const news = `The user told ${worker} directly: ${text}`;
+  const words = await passInputHooks(ctx, { text: await expandPrompt(ctx, typed), images });
   const running = pool.running.get(worker);
-  if (running) {
-    running.inbox.send(text);
-    tell(ctx, news);
-    return `${worker} will read it before its next step.`;
-  }
+  if (running) return writeTo(scope, running, words);
+
+  const { start, result } = await sendBeside(pool, ctx, { ...words, kind, args: { resume: worker } }, !ctx.hasUI);
+  const news = told(worker, words.text);
+  tell(ctx, ctx.hasUI ? `${news}\n${result}` : news, { launched: [start] });
+  if (ctx.hasUI) return `${worker} goes on, in the background.`;
   // `pi -p` would end before a report came from the background.
-  const args = {
-    task: text,
-    resume: worker,
-    background: ctx.hasUI,
-    [PLACEMENT]: placeByHand(pool, ctx, { text, args: { resume: worker } }),
-  };
-  const { content, details } = await pool.spawn({ kind, args, ctx, isFromUser: true });
-  const result = textOf(content);
-  tell(ctx, `${news}\n${result}`, {
-    launched: "background" in details ? [details.background] : [],
-  });
-  return ctx.hasUI ? `${worker} goes on, in the background.` : result;
+  const round = pool.running.get(worker);
+  if (round) await pool.ended(round);
+  const outcome = outcomesIn(pool.entries(ctx)).get(worker);
+  if (!outcome) throw new Error("it ended with no report");
+  return resultText(outcome, saverFor(ctx));
 }
 
 async function undo(scope: CommandScope, row: WorkerRow): Promise<string> {

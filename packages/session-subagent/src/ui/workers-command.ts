@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
 import { ONLY_ASKED } from "../contract.ts";
+import { imagesOfCommand } from "../host/prompts.ts";
 import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../store/format.ts";
 import { outcomesIn, readStored } from "../store/reader.ts";
 import { canReceive, isLookingAtBranch } from "../store/visit.ts";
@@ -19,8 +20,8 @@ const VERBS = ["stop", "send", "undo", "jump"];
 const POLL_MS = 50;
 
 /** A notice waits for a tool result or for the run's end, since at any other time it would prolong the run. */
-export function createTell(pi: ExtensionAPI): Tell {
-  const due: string[] = [];
+export function createTell(pi: ExtensionAPI, pool: Pool): Tell {
+  const due = pool.untold;
   const launched: Start[] = [];
   const changes: object[] = [];
   let check: Notice["check"];
@@ -36,8 +37,11 @@ export function createTell(pi: ExtensionAPI): Tell {
     const message = { customType: ENTRY.notice, content, display: true, details };
     if (content) pi.sendMessage(message, { triggerTurn: false });
   }
-  // A call of our own, such as the diff for /review, ends no step of the trunk.
-  pi.on("tool_result", (result, ctx) => (ctx.signal?.aborted || ONLY_ASKED in result ? undefined : flush()));
+  pi.on("tool_result", (result, ctx) => {
+    // A call of our own, such as the diff for /review, ends no step of the trunk. Nor does a result while the trunk
+    // still waits for another worker: the notice would lie in pi's queue, which Esc empties.
+    if (!ctx.signal?.aborted && !(ONLY_ASKED in result) && !pool.canMoveToBackground) flush();
+  });
   // Before a report that has also waited for the user's return starts a run.
   pi.on("session_tree", (_event, ctx) => (isLookingAtBranch(ctx) ? undefined : flush()));
   pi.on("session_shutdown", flush);
@@ -105,9 +109,10 @@ export function registerWorkersCommand(pi: ExtensionAPI, pool: Pool, tell: Tell,
     async handler(args, ctx) {
       const [, word = "", rest = ""] = /^(\S+)\s*(.*)$/s.exec(args.trim()) ?? [];
       const command = commands.find(({ name }) => name === word.toLowerCase());
-      if (command) return command.run({ pool, ctx, tell }, rest);
+      const scope = { pool, ctx, tell, images: imagesOfCommand(ctx) };
+      if (command) return command.run(scope, rest);
       const { runCommand } = await import("./workers-screen.ts");
-      await runCommand({ pool, ctx, tell }, args.trim());
+      await runCommand(scope, args.trim());
     },
   });
 }

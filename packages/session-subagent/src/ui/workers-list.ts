@@ -1,4 +1,5 @@
 // What /workers knows of each worker: its row in the list, and its transcript.
+import type { ImageContent } from "@mariozechner/pi-ai";
 import type {
   ExtensionCommandContext,
   ExtensionContext,
@@ -26,6 +27,8 @@ export interface CommandScope {
   pool: Pool;
   ctx: ExtensionCommandContext;
   tell: Tell;
+  /** Those that came with the command. */
+  images?: ImageContent[];
 }
 
 export interface WorkerRow extends Pick<Start, "worker" | "kind" | "task"> {

@@ -77,7 +77,8 @@ export class Inbox {
   send(text: string, images: ImageContent[] = [], steering?: Steering): void {
     if (this.answer && !steering) {
       this.answer(text);
-      return;
+      // An answer is only text, so its images follow as a message.
+      if (images.length === 0) return;
     }
     const content = [{ type: "text" as const, text: STEERING + text }, ...images];
     this.letters.set(

@@ -1,7 +1,7 @@
 // Opens, runs and closes the pi session in which a round works on one model.
 
 import type { AgentMessage, ThinkingLevel } from "@mariozechner/pi-agent-core";
-import type { AgentSession, ExtensionAPI } from "@mariozechner/pi-coding-agent";
+import type { AgentSession, ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { findRoleRefusal } from "../config/role-grants.ts";
 import { prefaceWithSections } from "../context/context-files.ts";
 import { fittingFor } from "../context/prompt.ts";
@@ -18,6 +18,7 @@ import { copyPiSettings, lendResources } from "../host/resources.ts";
 import { type Prompt, promptToEnd, stopExtensions, untilAborted, watchEntries } from "../host/session.ts";
 import { isMcpTool } from "../host/tools.ts";
 import type { HandedOff } from "../store/format.ts";
+import { answerIn } from "../store/history.ts";
 import { outcomesIn, roundOf } from "../store/reader.ts";
 import { recordWarming } from "../store/writer.ts";
 import { createAskUserTool, findUnanswered } from "../tools/ask-user.ts";
@@ -51,9 +52,10 @@ export interface SessionNeeds extends Equipment {
   running: ReadonlyMap<string, Round>;
   /** Takes over a session that pi keeps warm, and calls `close` when it is no longer worth it. */
   keepWarm(close: () => void): void;
+  events: { emit(event: "answered", news: string, trunk: ExtensionContext): void };
 }
 
-function letAsk(pi: ExtensionAPI, round: Round): void {
+function letAsk(pi: ExtensionAPI, round: Round, { events }: SessionNeeds): void {
   const { inbox, budget, signal, live } = round;
   async function waitInSight(question: string): Promise<string | undefined> {
     live.question = question;
@@ -61,10 +63,15 @@ function letAsk(pi: ExtensionAPI, round: Round): void {
   }
   // A tool of that name from one of the user's extensions wins, since theirs are registered first.
   pi.registerTool(
-    createAskUserTool((question) =>
+    createAskUserTool(round.trunk, (question) =>
       lineage(round).some(({ isBackground }) => isBackground) ? waitInSight(question) : undefined,
     ),
   );
+  // An answer may bind later work too. It is read from the finished message, which has passed the user's hooks.
+  pi.on("message_end", ({ message }) => {
+    const answer = answerIn(message);
+    if (answer) events.emit("answered", `${round.start.worker} asked: ${answer}`, round.trunk);
+  });
   answerInPlace(pi, (history) => {
     const text = findUnanswered(history);
     const marks: HandedOff = { handedOffBy: [round.start.worker] };
@@ -75,7 +82,7 @@ function letAsk(pi: ExtensionAPI, round: Round): void {
 function equipWorker(pi: ExtensionAPI, round: Round, scope: Scope, needs: SessionNeeds): void {
   const { trunkPi, meter } = needs;
   equipSession(pi, scope, needs, { round });
-  letAsk(pi, round);
+  letAsk(pi, round, needs);
   if (!round.worker.last) shareFirstWrite(pi, needs.firstWrites);
   meterSession(pi, meter);
   if (!round.parent) meter.live.set(roundOf(round.start), { start: round.start, activity: round.activity });

@@ -1,7 +1,7 @@
 // A spawn call, and the state of the round that it starts. A round is one task of a worker, with its own limits and report.
 
 import type { AgentToolUpdateCallback } from "@mariozechner/pi-agent-core";
-import type { AssistantMessage, ToolResultMessage } from "@mariozechner/pi-ai";
+import type { AssistantMessage, ImageContent, ToolResultMessage } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import type { Kind, ModelChoice, PLACEMENT, Placement, Progress, Tier } from "../contract.ts";
 import type { Isolation } from "../files/isolation/isolate.ts";
@@ -45,6 +45,8 @@ export interface SpawnCall {
   isFromUser?: boolean;
   /** Goes to the worker with its task, and is never in the trunk. */
   attachment?: string;
+  /** Those of a task that was no prompt of the trunk. */
+  images?: ImageContent[];
   signal?: AbortSignal;
   onUpdate?: AgentToolUpdateCallback<{ progress: Progress }>;
 }

@@ -6,17 +6,15 @@ import type { AgentMessage } from "@mariozechner/pi-agent-core";
 import type { ToolCall } from "@mariozechner/pi-ai";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { type Kind, SPAWN_TOOLS } from "../../contract.ts";
-import { promptTrunk } from "../../host/session.ts";
+import { promptTrunk, type Words } from "../../host/session.ts";
 import { isSystemMessage } from "../../host/tree.ts";
 import { ENTRY } from "../../store/format.ts";
 import { handedOffBy, outcomeOfResult } from "../../store/reader.ts";
 import type { SpawnCall } from "../state.ts";
 
-/** A task that the user sends to a worker of their choice. */
-export interface Order {
+/** A task that the user sends to a worker of their choice. Its words stand in the session as the user's prompt. */
+export interface Order extends Words {
   kind: Kind;
-  /** It stands in the session as the user's prompt, and is the worker's task. */
-  text: string;
   args: Pick<SpawnCall["args"], "resume" | "role" | "mode" | "tier">;
   /** Goes to the worker with its task. The trunk never pays for it. */
   attachment?: string;
@@ -46,7 +44,7 @@ export class Director {
   async send(order: Order, ctx: ExtensionContext): Promise<void> {
     this.waiting = order;
     // Another extension may swallow the prompt, and the order must not then catch the next one.
-    await promptTrunk(ctx, order.text).finally(() => {
+    await promptTrunk(ctx, order).finally(() => {
       if (this.waiting === order) this.waiting = undefined;
     });
   }

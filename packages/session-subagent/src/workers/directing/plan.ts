@@ -1,15 +1,23 @@
 // Planning, during which nothing writes, and the approved plan, which every later request holds whole.
 
 import type { AgentMessage } from "@mariozechner/pi-agent-core";
-import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { Stage } from "../../context/stage.ts";
 import { bindsThinking, withoutThinking } from "../../context/thinking.ts";
 import { GATEWAY_TOOLS, ONLY_ASKED } from "../../contract.ts";
 import { SHELLS } from "../../host/tools.ts";
 import { isSystemMessage } from "../../host/tree.ts";
-import { FORMAT_VERSION, PLAN_ENTRY, type PlanState } from "../../store/format.ts";
+import { FORMAT_VERSION, type Outcome, PLAN_ENTRY, type PlanState } from "../../store/format.ts";
 import { currentPath, foldPath, messagesOn } from "../../store/history.ts";
-import { handedOffBy, isSpawnTool, outcomeOfResult, readStored } from "../../store/reader.ts";
+import {
+  handedOffBy,
+  isSpawnTool,
+  launchedIn,
+  outcomeIn,
+  outcomeOfResult,
+  readStored,
+  roundOf,
+} from "../../store/reader.ts";
 import { textOf } from "../../text/content.ts";
 import { isPlain } from "../mode.ts";
 
@@ -36,12 +44,24 @@ export function storePlan(pi: ExtensionAPI, state: PlanState["state"], text?: st
   pi.appendEntry<PlanState>(PLAN_ENTRY, { version: FORMAT_VERSION, state, text });
 }
 
+/** The answer of a planner that the user moved to the background, if it came after the trunk's last response. */
+function findLateAnswer(path: SessionEntry[]): Outcome | undefined {
+  const planners = path.flatMap((entry) => launchedIn(entry) ?? []).filter(({ isPlanned }) => isPlanned);
+  return path
+    .slice(path.findLastIndex((entry) => entry.type === "message" && entry.message.role === "assistant") + 1)
+    .flatMap((entry) => outcomeIn(entry) ?? [])
+    .findLast((outcome) => outcome.final && planners.some((start) => roundOf(start) === roundOf(outcome)));
+}
+
 /**
  * The trunk's latest answer, even if it came just before planning began. An answer that was cut off is no plan, and
  * neither is a worker's question or failure that was passed on.
  */
 export function findPlanOnOffer(trunk: ExtensionContext): string | undefined {
-  const messages = messagesOn(currentPath(trunk.sessionManager));
+  const path = currentPath(trunk.sessionManager);
+  const late = findLateAnswer(path);
+  if (late) return (!late.isQuestion && !late.cause && late.report.trim()) || undefined;
+  const messages = messagesOn(path);
   const last = messages.findLast(({ role }) => role === "assistant");
   if (last?.role !== "assistant" || last.stopReason !== "stop") return undefined;
   const outcomes = messages.flatMap((one) => (one.role === "toolResult" && outcomeOfResult(one)) || []);

@@ -2,12 +2,15 @@
 
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { foldName } from "../../config/role-files.ts";
-import { KINDS, PLACEMENT, type Placement } from "../../contract.ts";
+import { KINDS, PLACEMENT, type Placement, SPAWN_TOOLS } from "../../contract.ts";
+import { callThroughHooks } from "../../host/hooks.ts";
 import type { Start } from "../../store/format.ts";
 import { higherKind, outcomesIn, roundsIn } from "../../store/reader.ts";
 import { forkWorkspace } from "../../store/writer.ts";
+import { textOf } from "../../text/content.ts";
 import { askOrchestrator } from "../mode.ts";
 import type { Pool } from "../pool/pool.ts";
+import type { SpawnCall } from "../state.ts";
 import type { Order } from "./director.ts";
 
 /** The words that may open the arguments of /run. */
@@ -37,13 +40,9 @@ export function parseOrder(pool: Pool, ctx: ExtensionContext, args: string): Ord
 }
 
 /** No tool call brings a placement here. A worker stays in the tree that it was in, on the models that a spawn would get. */
-export function placeByHand(
-  pool: Pool,
-  ctx: ExtensionContext,
-  { text, args }: Pick<Order, "text" | "args">,
-): Placement {
+function placeByHand(pool: Pool, ctx: ExtensionContext, args: SpawnCall["args"]): Placement {
   const models = ctx.model ? [{ model: ctx.model }] : [];
-  const placement = askOrchestrator(pool.trunkPi, ctx).place?.(text, args.tier);
+  const placement = askOrchestrator(pool.trunkPi, ctx).place?.(args.task, args.tier);
   const hasRounds = roundsIn(ctx.sessionManager.getEntries(), args.resume ?? "").length > 0;
   const isApart = roundsIn(pool.ownTree.getEntries(), args.resume ?? "").length > 0 || (!placement && !hasRounds);
   return {
@@ -52,20 +51,28 @@ export function placeByHand(
   };
 }
 
-/** Starts the order in the background, beside whatever the trunk is doing. */
-export async function sendBeside(pool: Pool, ctx: ExtensionContext, order: Order): Promise<Start> {
-  const { kind, text, attachment } = order;
+/**
+ * Starts the order in the background, beside whatever the trunk is doing. The user's hooks get it as the spawn call that
+ * it would be if the trunk were idle. Throws if one of them blocks it. With `final`, its report does not wake the trunk.
+ */
+export async function sendBeside(
+  pool: Pool,
+  ctx: ExtensionContext,
+  { kind, text, images, attachment, args: wanted }: Order,
+  final = true,
+): Promise<{ start: Start; result: string }> {
   // The last worker is likely to be the busy one.
-  const resume = order.args.resume === "auto" ? undefined : order.args.resume;
-  const args = {
-    ...order.args,
-    resume,
-    task: text,
-    final: true,
-    background: true,
-    [PLACEMENT]: placeByHand(pool, ctx, order),
-  };
-  const { details } = await pool.spawn({ kind, args, ctx, isFromUser: true, attachment });
-  if (!("background" in details)) throw new Error("it could not start in the background");
-  return details.background;
+  const resume = wanted.resume === "auto" ? undefined : wanted.resume;
+  const input = { ...wanted, resume, task: text, final, background: true };
+  let start: Start | undefined;
+  async function execute(): Promise<unknown> {
+    // A hook may have changed `input`.
+    const args = { ...input, background: true, [PLACEMENT]: placeByHand(pool, ctx, input) };
+    const result = await pool.spawn({ kind, args, ctx, isFromUser: true, attachment, images });
+    if ("background" in result.details) start = result.details.background;
+    return result;
+  }
+  const { content } = await callThroughHooks(ctx, { name: SPAWN_TOOLS[kind], execute }, input, {});
+  if (!start) throw new Error(textOf(content));
+  return { start, result: textOf(content) };
 }

@@ -52,6 +52,7 @@ export interface Roster {
   notebook: Notebook;
   running: ReadonlyMap<string, Round>;
   ownTree: SessionManager;
+  untold: string[];
   failedModels: FailedModels;
   entries(trunk: ExtensionContext): SessionEntry[];
   takeName(trunk: ExtensionContext): string;

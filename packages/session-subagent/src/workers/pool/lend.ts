@@ -41,6 +41,7 @@ export async function lendAndRun(pool: Lender, round: Round, tracker: Tracker): 
     spawn,
     director,
     keepWarm,
+    events: pool.events,
     tracker,
   };
   const { kind, mode, role } = round.start;

@@ -17,6 +17,7 @@ import { boundsFor, CUT_TO_FIT, roomIn, warnOnce, withOrWithoutSaving } from "..
 import { type Origin, readOrigin } from "../briefing/origin.ts";
 import { findCheck } from "../check/check.ts";
 import { Witness } from "../check/witness.ts";
+import { retellNotices } from "../directing/notices.ts";
 import { isPlanning, WHILE_PLANNING } from "../directing/plan.ts";
 import { Inbox } from "../inbox.ts";
 import { Budget, findNear } from "../limits.ts";
@@ -154,6 +155,7 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
       attachment: call.attachment,
     }),
   );
+  prompt.images.push(...(call.images ?? []));
   const budget = parent?.budget ?? new Budget(pool.settings(trunk).limits);
   const stopper = new AbortController();
   const round: Round = {
@@ -192,6 +194,7 @@ export async function brief(pool: Roster, round: Round): Promise<void> {
   start.company = introduceCompany(round, pool.running.values()) || undefined;
   // This differs for each worker, so it goes with the task, after the messages that workers share in the cache.
   if (start.company) prompt.text = `${start.company}\n\n${prompt.text}`;
+  prompt.text = [retellNotices(round, pool.untold), prompt.text].filter(Boolean).join("\n\n");
   const { text, images } = prompt;
   branch.begin(start, images.length > 0 ? [...blocksOf<ImageContent>(text), ...images] : text);
 }

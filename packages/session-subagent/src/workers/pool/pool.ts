@@ -77,12 +77,16 @@ export class Pool {
     progress: [Progress];
     /** A background report has entered the trunk. */
     delivered: [Outcome, ExtensionContext];
+    /** The user has answered a worker's question. The text holds both. */
+    answered: [string, ExtensionContext];
   }>();
   /** Holds the branches when no orchestrator offers the session's own tree. */
   readonly ownTree = SessionManager.inMemory();
   readonly failedModels = new FailedModels();
   /** The background reports that wait for the trunk. They are not put in pi's own queue, since Esc empties that. */
   readonly undelivered: Outcome[] = [];
+  /** The notices of what the user did or said, which wait for the trunk too. */
+  readonly untold: string[] = [];
   readonly director = new Director();
   readonly sideBySide = new SideBySide();
   readonly firstWrites: FirstWrites = new Map();
