@@ -276,6 +276,31 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
     expect(planStatus()).toBeUndefined();
   });
 
+  testOnce(host).skipIf(!hasTmux)("a moved worker, and one that takes over, get the user's words", async () => {
+    const isTold = () => until(() => terminal.screen().includes("You told w1")).then(() => write("a"));
+    const pi = await setUp(host, {
+      models: [model("main"), model("cheap", 1)],
+      agent: { "model-routing.json": { low: "scripted/cheap" }, "subagent.json": { check: "test -f right" } },
+      script: play({
+        trunk: [handOff("write", { tier: "low" }), "Noted."],
+        w1: [isTold, "One.", write("b"), "Two.", write("c"), "Three."],
+        w2: [write("right")],
+      }),
+    });
+    const terminal = openTerminal(pi, 80, 24, ["Go."]);
+    onTestFinished(terminal.close);
+    const enter = (text) => [terminal.type(text), terminal.press("Enter")];
+    await until(() => pi.requests("w1")[0]);
+    enter("FIRST RULE");
+    await terminal.shows(/Steering: FIRST RULE/);
+    terminal.press("C-\\");
+    await terminal.shows(/Noted\./);
+    enter("/run w1 SECOND RULE");
+    const { text } = await until(() => pi.requests("w2")[0]);
+    expect(pi.requests("w1")[1].text).toMatch(/FIRST RULE.*SECOND RULE/s);
+    expect(text).toMatch(/FIRST RULE.*SECOND RULE.*# Task for w2/s);
+  });
+
   test.skipIf(!hasTmux)("in a terminal: completion, a side answer, and a dialog over /diff", async () => {
     let isDiffOpen = false;
     const pi = await setUp(host, {

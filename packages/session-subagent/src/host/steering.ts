@@ -58,7 +58,14 @@ function watch(session: AgentSession, listener: SteeringListener): Watch {
   };
   const queue = queueOf(session);
   const drain = queue?.drain;
-  if (queue && drain) queue.drain = () => [...taken.splice(0), ...drain.call(queue)];
+  if (queue && drain) {
+    queue.drain = () => {
+      const drained = drain.call(queue);
+      // The new host reports an empty queue before it delivers these, which must not pass for the user taking them back.
+      for (const message of waiting) if (drained.includes(message)) waiting.delete(message);
+      return [...taken.splice(0), ...drained];
+    };
+  }
   const subscriptions = [
     agent.subscribe((event) => {
       if (event.type !== "message_start" || event.message.role !== "user") return;
