@@ -99,8 +99,8 @@ export interface Start {
   isPlanned?: boolean;
   /** The change that put this round's step of the plan in progress. */
   step?: StepChange;
-  /** What its task message said about the other workers that were running. */
-  company?: string;
+  /** What its task message said of the workers beside it, and of what the user had just done. It outlasts a compaction. */
+  preface?: string;
   /** The round, as `w1#1`, whose task it was given because the check kept failing. */
   takesOver?: string;
 }

@@ -40,14 +40,14 @@ export function inheritFor(
 export function recall(round: Round, settings: ContextSettings, ctx: ExtensionContext, time?: string): Recalled {
   const tasks = [...round.worker.past, ...round.branch.entries].filter(startIn);
   const opening = tasks.findLast(({ timestamp }) => !time || timestamp <= time);
-  const { worker, task, role, mode, company } = (opening && startIn(opening)) ?? round.start;
+  const { worker, task, role, mode, preface } = (opening && startIn(opening)) ?? round.start;
   const asOpened = (entries: SessionEntry[]): SessionEntry[] =>
     mode === "fresh" ? [] : entries.filter(({ timestamp }) => !opening || timestamp <= opening.timestamp);
   const { history, invoked } = readOrigin(task, asOpened(round.origin.path), asOpened(round.origin.above));
   const bounds = boundsFor(settings, round.trunk, roomIn(round.trunk, ctx.model));
   const { rest } = handOverSkills(history, invoked, task, Number.POSITIVE_INFINITY);
   return {
-    task: [company, withRole(headedTask(worker, task), role)].filter(Boolean).join("\n\n"),
+    task: [preface, withRole(headedTask(worker, task), role)].filter(Boolean).join("\n\n"),
     skills: invoked.filter(({ block }) => !task.includes(block)),
     conversation(extra) {
       const blocks = withOrWithoutSaving({ ...bounds, extra }, (within) => retell(rest, task, within));

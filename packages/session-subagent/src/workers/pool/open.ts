@@ -191,10 +191,10 @@ export function openRound(pool: Roster, call: SpawnCall): Round {
 export async function brief(pool: Roster, round: Round): Promise<void> {
   await nextTurnOfEventLoop();
   const { start, prompt, branch } = round;
-  start.company = introduceCompany(round, pool.running.values()) || undefined;
+  const preface = [retellNotices(round, pool.untold), introduceCompany(round, pool.running.values())];
+  start.preface = preface.filter(Boolean).join("\n\n") || undefined;
   // This differs for each worker, so it goes with the task, after the messages that workers share in the cache.
-  if (start.company) prompt.text = `${start.company}\n\n${prompt.text}`;
-  prompt.text = [retellNotices(round, pool.untold), prompt.text].filter(Boolean).join("\n\n");
+  if (start.preface) prompt.text = `${start.preface}\n\n${prompt.text}`;
   const { text, images } = prompt;
   branch.begin(start, images.length > 0 ? [...blocksOf<ImageContent>(text), ...images] : text);
 }
