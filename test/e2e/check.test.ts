@@ -215,10 +215,10 @@ describe.each(HOSTS)("on the $name host", (host) => {
   });
 
   testOnce(host)("the time limit stops a check, and Ctrl+C stops /check under -p", async () => {
-    const agent = { "subagent.json": { check: HELD, limits: { minutes: 0.1 } } };
+    const agent = { "subagent.json": { check: HELD, limits: { minutes: 0.2 } } };
     const pi = await project(host, { trunk: [fix()], w1: [write("x")] }, { agent, files: { hold: "" } });
     await pi.run("A.");
-    expect(pi.results()[0].text).toMatch(/w1 stopped: .*0.1 minutes/);
+    expect(pi.results()[0].text).toMatch(/w1 stopped: .*0.2 minutes/);
     expect([isAlive(await heldPid(pi)), pi.requests("w1").length]).toEqual([false, 2]);
 
     writeFileSync(join(pi.cwd, "pid"), "");

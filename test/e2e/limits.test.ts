@@ -72,6 +72,8 @@ describe.each(ANY_HOST)("on the $name host", (host) => {
     let most = 0;
     async function busy() {
       most = Math.max(most, ++running);
+      await until(() => most >= 2);
+      // Time for a third to start, if one wrongly could.
       await sleep(300);
       running--;
       return { text: "Done." };

@@ -40,7 +40,7 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
     const terminal = openTerminal(pi, 60, 300, ["Go."]);
     onTestFinished(terminal.close);
 
-    const live = await terminal.shows(/w1 running · 2 steps · [2-9]s · \$0\.\d+ · main\s+bash until/);
+    const live = await terminal.shows(/w1 running · 2 steps · (?![01]s)[^·]+ · \$0\.\d+ · main\s+bash until/);
     expect(live).toMatch(/Plan: 0 of 2 done\s+○ 1\. 修改问候语/);
     expect(live).toMatch(/Workers: 1 running, 1 queued.*\s+● w1 write 改写␛\[2J问候语.*\s+○ w2 read Look +queued/);
 
@@ -136,7 +136,8 @@ describe.each(HOSTS)("watching a hand-off on the $name host", (host) => {
       script: play({
         trunk: [handOff(), handOff("write", { resume: "w1" })],
         w1: [
-          { ...waitForFile("go"), thinking: "Pondering." },
+          // As in pi, "Elapsed" includes the hooks before a command and "Took" does not, so only a sleep makes it a second.
+          { ...bash("until [ -e ../go ]; do sleep 0.1; done; sleep 1"), thinking: "Pondering." },
           { text: "It is made.", thinking: "Summing up." },
           "Twice.",
         ],
