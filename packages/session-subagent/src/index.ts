@@ -9,8 +9,8 @@ import { REUSABLE_CHANNEL, SERVICES_CHANNEL, type Services } from "./contract.ts
 import { createMeter, meterSession } from "./cost/meter.ts";
 import { followFiles } from "./files/session.ts";
 import { host, notify, probeHost } from "./host/current.ts";
-import { watchPrompts } from "./host/prompts.ts";
 import { releaseScreen, shareScreen } from "./host/screen.ts";
+import { watchPrompts } from "./host/user-input.ts";
 import { createNotebook } from "./store/notebook.ts";
 import { describeNewerFormat, messagesWithWorkers } from "./store/reader.ts";
 import { recoverFromCutWrite, supportVisits } from "./store/visit.ts";

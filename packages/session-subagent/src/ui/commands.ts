@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { notify } from "../host/current.ts";
-import { imagesOfCommand } from "../host/prompts.ts";
+import { imagesOfCommand } from "../host/user-input.ts";
 import type { CommandScope } from "./workers-list.ts";
 
 export interface Command {

@@ -3,8 +3,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { answer, notify } from "../host/current.ts";
-import { isPromptStarting } from "../host/prompts.ts";
 import { expandPrompt, passInputHooks, promptTrunk } from "../host/session.ts";
+import { isPromptStarting } from "../host/user-input.ts";
 import { canReceive } from "../store/visit.ts";
 import { plain } from "../text/terminal.ts";
 import {

@@ -2,8 +2,8 @@
 
 import { SPAWN_TOOLS } from "../contract.ts";
 import { answer, notify } from "../host/current.ts";
-import { isPromptStarting } from "../host/prompts.ts";
 import { expandPrompt, passInputHooks, type Words } from "../host/session.ts";
+import { isPromptStarting } from "../host/user-input.ts";
 import { canReceive } from "../store/visit.ts";
 import { plain } from "../text/terminal.ts";
 import type { Order } from "../workers/directing/director.ts";

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@mariozechner/pi-coding-agent";
 import { Text } from "@mariozechner/pi-tui";
 import { ONLY_ASKED } from "../contract.ts";
-import { imagesOfCommand } from "../host/prompts.ts";
+import { imagesOfCommand } from "../host/user-input.ts";
 import { ENTRY, FORMAT_VERSION, type Notice, type Start } from "../store/format.ts";
 import { outcomesIn, readStored } from "../store/reader.ts";
 import { canReceive, isLookingAtBranch } from "../store/visit.ts";
