@@ -68,7 +68,7 @@ export function formatDetails(results: Result[]): string {
     line.requestRatio.toFixed(3),
   ]);
   return table(
-    ["Row", "Workload", "Dollars", "Ratio", "Tokens", "Ratio", "Cache hits", "Trunk peak", "Requests", "Ratio"],
+    ["Row", "Workload", "Dollars", "Ratio", "Tokens", "Ratio", "Cache hits", "Main session peak", "Requests", "Ratio"],
     lines,
   );
 }
@@ -103,7 +103,7 @@ export function formatSummary(results: Result[]): string {
   const dollars = [`Dollars (${ofRecorded})`, `Worst (of ${ofAll})`, `Dollars (${ofAll})`];
   const requests = [`Requests (${ofAll})`, "Ratio"];
   return table(
-    ["Row", "Against", ...dollars, ...requests, `Tokens (${ofRecorded})`, "Cache hits", "Trunk peak"],
+    ["Row", "Against", ...dollars, ...requests, `Tokens (${ofRecorded})`, "Cache hits", "Main session peak"],
     lines,
   );
 }
