@@ -46,6 +46,8 @@ export async function openDemo(host: Host, product = ROOT): Promise<boolean> {
   console.log(`${NOTICE}\nType the lines of docs/guide.md. Ctrl+D leaves.`);
   const { failed } = await pi.start([], { stdio: "inherit" });
   pi.provider.close();
+  // pi has just printed how to resume the session.
+  console.log("The demo's folder is thrown away, so this session cannot be resumed.");
   return !failed;
 }
 

@@ -20,7 +20,7 @@ const MODES: Record<OrchestratorMode, string> = {
   strict: "This session plans, and workers do the work",
   light: "This session does small work itself, and delegates the rest",
   off: "This session has its own tools, with search, workers and smaller prompts",
-  plain: "All three packages are off: requests are plain pi's",
+  plain: "All three extensions are off: requests are plain pi's",
 };
 const SWITCHES = Object.entries({
   ...MODES,
