@@ -32,8 +32,8 @@ export async function runMainJob(pi: User): Promise<void> {
   });
   const run = await pi.run("Fix the failing test.");
   expect(run.stdout, run.stderr).toBe("Fixed.");
-  // Workers reuse ours, and so have nothing to load or to announce.
-  expect(run.stderr).toBe("");
+  // Workers have nothing to load or to announce, so the one notice is of the write that the sandbox refused.
+  expect(run.stderr).toBe("w1: Last command exited with code 1: touch made");
   expect(pi.requests()[0].tools.filter((tool) => PLAIN_TOOLS.includes(tool))).toEqual(["read"]);
   expect(pi.results()).toEqual(["2-step plan", "It is in src/discounts.js.", "Changed: src"].map(succeeded));
   expect(pi.results("w1")).toEqual([succeeded(FAULT), succeeded(FAULT), failed("")]);
@@ -83,9 +83,7 @@ export async function useLazyParts(pi: User): Promise<void> {
 export async function continueInPlainPi(pi: User): Promise<void> {
   expect(await pi.manage("list")).toContain("No packages");
   pi.willSay({ trunk: [bash("echo plain"), "Still here."] });
-  // The new host resumes a session with the tools that it last had.
-  const regained = pi.host.name === "new" ? ["--tools", "+bash,+edit,+write"] : [];
-  const { stdout, stderr } = await pi.run("--continue", ...regained, "And now?");
+  const { stdout, stderr } = await pi.run("--continue", "And now?");
   expect([stdout, stderr]).toEqual(["Still here.", ""]);
   const [{ tools, text, system }] = pi.requests();
   expect(tools.toSorted()).toEqual(PLAIN_TOOLS.toSorted());
