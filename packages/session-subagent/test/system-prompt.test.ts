@@ -62,6 +62,8 @@ describe("over the budget", () => {
     "Do not run this:\n\n```sh\nmake clean\n\n- x\n```",
     "In production:\n- never restart\n  the database",
     "Rules:\n- Avoid:\n- globals",
+    "Force pushes are banned.",
+    "The team bans globals.",
     "### Never use tabs",
   ])("%j is kept", (rule) => {
     const [digest] = sent([`## Rules\n${FILLER}\n\n${rule}\n\n## Other\n${FILLER}`], 0);

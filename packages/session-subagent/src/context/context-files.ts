@@ -18,7 +18,7 @@ import { stem } from "../text/words.ts";
 
 /** Wide on purpose: a false match costs a few tokens, and a miss loses a rule. */
 const ENGLISH_BAN =
-  /(?<![a-z])(?:never|not|no|none|nothing|nobody|neither|cannot|don['’]?ts?|[a-z]{2,6}n['’]t|avoid\w*|forbid\w*|prohibit\w*|disallow\w*|ruleLeadIn(?:ned|s)?|refrain|off[- ]limits|hands[- ]off|only|unless|without|untouched|alone|stay (?:out|away)|keep (?:out|away)|anti-?patterns?)(?![a-z])/i;
+  /(?<![a-z])(?:never|not|no|none|nothing|nobody|neither|cannot|don['’]?ts?|[a-z]{2,6}n['’]t|avoid\w*|forbid\w*|prohibit\w*|disallow\w*|ban(?:ned|s)?|refrain|off[- ]limits|hands[- ]off|only|unless|without|untouched|alone|stay (?:out|away)|keep (?:out|away)|anti-?patterns?)(?![a-z])/i;
 const ENGLISH_ORDER =
   /(?<![a-z])(?:always|must|should|shall|ensure|make sure|be sure|remember|required?|mandatory|important|prefer|need to|have to)(?![a-z])|(?:^|[.:,] )[\s>*_\d.+-]*(?:run|use|keep|add|write|check|follow|update|put|call|ask|commit|test|read|include|name|format|set|create|remove|start|document)\b/im;
 /** We cannot tell a rule in these scripts from the rest. */

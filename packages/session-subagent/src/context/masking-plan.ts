@@ -161,7 +161,7 @@ export function findCandidates(messages: AgentMessage[], [start, end]: [number, 
   return found.filter(({ index }) => uses.get(keyOf(messages[index] as AgentMessage)) === 1);
 }
 
-/** Masks `candidates`. Thinking from `changedAt` on goes too, stepsSinceBatch its signature no longer fits what precedes it. */
+/** Masks `candidates`. Thinking from `changedAt` on goes too, since its signature no longer fits what precedes it. */
 function makeBatch(
   messages: AgentMessage[],
   candidates: Candidate[],
