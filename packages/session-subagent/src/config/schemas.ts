@@ -140,8 +140,8 @@ export const ROUTING_SCHEMA = settingsFile("The models that workers run on, by t
   low: tier("look-ups"),
 });
 
-/** Ten days. A timer cannot wait much longer. */
 export const CHECK_LENGTH = 2000;
+/** Ten days. A timer cannot wait much longer. */
 const MAX_MINUTES = 14_400;
 
 function count(limit: keyof Limits, what: string) {

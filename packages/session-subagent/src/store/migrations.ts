@@ -1,6 +1,6 @@
 // Turns what earlier releases stored in a session into today's shapes, as it is read. The file on disk never changes.
-// Releases 0.1.0 and 0.2.0 both wrote format 1. The folders that they left are handled in files/isolation/old-
-// worktrees.ts.
+// Releases 0.1.0 and 0.2.0 both wrote format 1. The folders that they left are handled in
+// files/isolation/old-worktrees.ts.
 
 import {
   type Edits,

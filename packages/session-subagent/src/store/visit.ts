@@ -40,8 +40,7 @@ function adopt(messages: AgentMessage[], times: Set<number>): AgentMessage[] {
   return messages.flatMap((message, index): AgentMessage[] => {
     if (message.role !== "assistant") return [message];
     // A provider's signatures are valid only with the worker's prompt. So thinking is removed, and the model is
-    // renamed,
-    // which makes pi drop the signatures on calls and text.
+    // renamed, which makes pi drop the signatures on calls and text.
     const content = message.content.filter(({ type }) => type !== "thinking");
     const own = times.has(message.timestamp) ? { ...message, content, model: `${message.model} (worker)` } : message;
     const next = messages[index + 1];
