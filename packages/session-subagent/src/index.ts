@@ -111,10 +111,7 @@ export default function subagentExtension(pi: ExtensionAPI): void {
     onTrustChange: settings.onTrustChange,
     forkWorkspace,
     parseModelName,
-    checkOf(ctx) {
-      const own = findCheck(ctx.sessionManager.getEntries());
-      return own === undefined ? { command: settings(ctx).check, file: settings(ctx).checkFile } : { command: own };
-    },
+    checkOf: (ctx) => findCheck(ctx, settings(ctx)),
     describeReadOnly: async (ctx) => (await import("./readonly/enforce.ts")).describeReadOnly(pi, settings(ctx)),
   };
   const withdraw = pi.events.on(SERVICES_CHANNEL, (receive) => {

@@ -3,7 +3,7 @@
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import { type Charge, ENTRY, type Miss, type Spend, type StepChange } from "../store/format.ts";
 import { type Change, changesIn } from "../store/notebook.ts";
-import { endsBranch, isSpawnTool, outcomeIn, startIn, startsVisit } from "../store/reader.ts";
+import { endsBranch, isSpawnTool, outcomeIn, startIn, startsVisit, titleOf } from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { plainLine } from "../text/terminal.ts";
 import { listMisses } from "./cache/misses.ts";
@@ -191,11 +191,7 @@ export function buildReport(
     // before it in the file is the trunk's.
     const attribution = attributionAt(start?.round ? (entries[index - 1]?.id ?? null) : entry.parentId);
     attribution.period = periodOf(attribution.period, start?.step);
-    if (start)
-      attribution.worker = {
-        id: start.worker,
-        label: start.takesOver ? `(took over from ${start.takesOver.split("#")[0]})` : start.task,
-      };
+    if (start) attribution.worker = { id: start.worker, label: titleOf(start) };
     else if (startsVisit(entry) || endsBranch(entry)) delete attribution.worker;
     if (entry.type === "message" && entry.message.role === "user") {
       attribution.prompt = { id: String(++prompts), label: textOf(entry.message.content) };

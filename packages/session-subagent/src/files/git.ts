@@ -1,12 +1,21 @@
 // How this folder's code runs git: without the user's hooks, and with no trace in their index.
 
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { type GitOptions, type GitResult, outputOf, runGit } from "../host/git.ts";
 import { realPath } from "../host/paths.ts";
 
 export const GIT_TIMEOUT_MS = 30_000;
 const SETTINGS = ["hooksPath=/dev/null", "fsmonitor=false", "splitIndex=false", "ignoreStat=false", "safecrlf=false"];
 const QUIET = ["--no-optional-locks", ...SETTINGS.flatMap((setting) => ["-c", `core.${setting}`])];
+
+export const isRepository = (folder: string): boolean => existsSync(join(folder, ".git"));
+
+/** The nearest folder, from `folder` up, that is the top of a repository. It does not start git. */
+export function findRepository(folder: string): string | undefined {
+  if (isRepository(folder)) return folder;
+  return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
+}
 
 export const quietGit = (args: string[], options: GitOptions): Promise<GitResult> =>
   runGit([...QUIET, ...args], options);

@@ -1,9 +1,9 @@
 // Asks git which files a folder holds, and which of them it has exactly. Nothing here writes to the user's repository.
 
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { writeOnce } from "../host/files.ts";
-import { askGit, listOfGit, readStatus } from "./git.ts";
+import { askGit, isRepository, listOfGit, readStatus } from "./git.ts";
 import { REPOSITORY, statOf, storePath } from "./store.ts";
 
 /** What a later scan needs to know of a repository. Paths start at the repository. */
@@ -43,7 +43,7 @@ export class Listing {
 
   async refresh(signal: AbortSignal): Promise<void> {
     const { folder } = this;
-    const hasRepository = (path: string): boolean => existsSync(join(folder, path, ".git"));
+    const hasRepository = (path: string): boolean => isRepository(join(folder, path));
     this.isRepository ||= hasRepository(".");
     const env = this.isRepository ? undefined : borrowRepository(folder);
     const [{ head, changed, untracked, ignored }] = await Promise.all([

@@ -1,13 +1,12 @@
 // All that a session, or its last prompt, has changed and the user has not undone.
 
-import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
 import { pathWithin, realPath } from "../host/paths.ts";
 import type { FileChange, FileLog } from "../store/format.ts";
 import { undoneIn } from "../store/reader.ts";
 import { listFiles } from "../text/content.ts";
-import { nulSeparated, quietGit } from "./git.ts";
+import { findRepository, nulSeparated, quietGit } from "./git.ts";
 import { concernsUndo, netChanges, pathsOf } from "./log.ts";
 import { diffOf } from "./patch.ts";
 import { inOrder, type Piece, piecesOn } from "./undo/prompts.ts";
@@ -44,12 +43,6 @@ function findChanges(ctx: ExtensionContext, entries: SessionEntry[], pending: Pe
     return fileLog && (!left || changes.length > 0) ? { promptId, log: { ...fileLog, changes } } : [];
   });
   return standing.filter(({ promptId }) => !isLast || promptId === standing.at(-1)?.promptId).map(({ log }) => log);
-}
-
-/** The nearest folder, from `folder` up, that is the top of a repository. */
-function findRepository(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : findRepository(dirname(folder));
 }
 
 /**

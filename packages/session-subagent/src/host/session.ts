@@ -12,6 +12,7 @@ import type {
   SessionManager,
 } from "@mariozechner/pi-coding-agent";
 import { host } from "./current.ts";
+import { dataOfModel } from "./models.ts";
 import { hasMethod, sessionOf } from "./reach.ts";
 
 const WIND_DOWN_MS = 2000;
@@ -149,10 +150,13 @@ export async function stopExtensions(session: AgentSession): Promise<void> {
 
 const EFFORTS: ThinkingLevel[] = ["minimal", "low", "medium", "high", "xhigh"];
 
-/** One level more, on a model that keeps its cache through such a change. The old types lack the flag. */
+/** Some models take a new effort as a message at the end of the history, which keeps the cache. */
+export const keepsCacheThroughEffort = (model: Model<Api>): boolean =>
+  host.changesEffortInPlace && dataOfModel(model).compat?.supportsMidConvoEffort === true;
+
+/** One level more, on a model that keeps its cache through such a change. */
 export function raiseEffort(model: Model<Api>, level: ThinkingLevel): ThinkingLevel {
-  const keepsCache = host.changesEffortInPlace && Object(model.compat).supportsMidConvoEffort === true;
-  return (keepsCache && EFFORTS.includes(level) && EFFORTS[EFFORTS.indexOf(level) + 1]) || level;
+  return (keepsCacheThroughEffort(model) && EFFORTS.includes(level) && EFFORTS[EFFORTS.indexOf(level) + 1]) || level;
 }
 
 /** Many `input` hooks skip what an extension sends, so the user's own words must not be marked as that. */

@@ -86,6 +86,10 @@ export function noticeIn(entry: SessionEntry): Notice | undefined {
   return entry.type === "custom_message" && entry.customType === ENTRY.notice ? readStored(entry.details) : undefined;
 }
 
+/** A worker that takes over is given the failed tries as its task, which would make a poor name. */
+export const titleOf = ({ task, takesOver }: Pick<Start, "task" | "takesOver">): string =>
+  takesOver ? `(took over from ${takesOver.split("#")[0]})` : task;
+
 export function maskIn(entry: SessionEntry): MaskBatch | undefined {
   return readCustomEntry(entry, ENTRY.mask);
 }

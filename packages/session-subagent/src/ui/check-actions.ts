@@ -71,14 +71,15 @@ async function runAndShow(scope: Scope, command: string): Promise<void> {
 export async function runCheckCommand(scope: Scope, args: string): Promise<void> {
   if (args) return setCheck(scope, args.toLowerCase() === "off" ? null : args);
   const { pool, ctx, runs, name } = scope;
-  const { check, checkFile } = pool.settings(ctx);
-  const own = findCheck(ctx.sessionManager.getEntries());
-  const command = own === undefined ? check : own;
+  const { command, file } = findCheck(ctx, pool.settings(ctx));
   if (!command)
-    return answer(ctx, `${own === null ? "The check is off" : "No check is set"}. Set one like this: ${name} npm test`);
+    return answer(
+      ctx,
+      `${command === null ? "The check is off" : "No check is set"}. Set one like this: ${name} npm test`,
+    );
   if (runs.size > 0) return notify(ctx, "The check is already running.", "error");
 
-  const shown = answer(ctx, plain(`The check, ${own ? "set for this session" : `from ${checkFile}`}: ${command}`));
+  const shown = answer(ctx, plain(`The check, ${file ? `from ${file}` : "set for this session"}: ${command}`));
   const running = runAndShow(scope, command);
   // The terminal takes no prompt until a command has returned.
   if (host.outputMode(ctx) !== "terminal") await Promise.all([shown, running]);

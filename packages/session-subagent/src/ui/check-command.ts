@@ -30,7 +30,7 @@ export function createCheckCommand(pi: ExtensionAPI, pool: Pool): Command {
   pool.events.on("spawn", ({ start }) => seen.add(roundOf(start)));
   pool.events.on("end", ({ trunk, parent, check, signal }, outcome) => {
     if (hasHinted || !outcome.passed || parent || check || signal.aborted || !trunk.hasUI) return;
-    if (findCheck(trunk.sessionManager.getEntries(), pool.settings(trunk).check) !== undefined) return;
+    if (findCheck(trunk, pool.settings(trunk)).command !== undefined) return;
     hasHinted = true;
     const earlier = pool.entries(trunk).flatMap((entry) => outcomeIn(entry) ?? []);
     // A pass from before pi was restarted has had its hint.

@@ -3,11 +3,11 @@ import type { ToolResultMessage } from "@mariozechner/pi-ai";
 import type { SessionEntry } from "@mariozechner/pi-coding-agent";
 import type { TreeNode } from "../host/tree.ts";
 import { ENTRY, type Start } from "../store/format.ts";
-import { checkRunIn, isSpawnTool, outcomeOfResult, startIn } from "../store/reader.ts";
+import { checkRunIn, isSpawnTool, outcomeOfResult, startIn, titleOf } from "../store/reader.ts";
 import { blocksOf, textOf } from "../text/content.ts";
 import { plain, plainLine } from "../text/terminal.ts";
 import { describeRun } from "./steps.ts";
-import { gatherWorkers, titleOf } from "./workers-list.ts";
+import { gatherWorkers } from "./workers-list.ts";
 
 /** pi indents the trunk by six columns at each fork, so more than these would push it off a narrow screen. */
 const FORKS_IN_PLACE = 3;

@@ -9,7 +9,16 @@ import type {
 import type { Progress } from "../contract.ts";
 import type { Activity, Notice, Outcome, Start } from "../store/format.ts";
 import { headedTask } from "../store/history.ts";
-import { findTranscript, higherKind, launchedIn, outcomeIn, roundOf, startIn, undoneIn } from "../store/reader.ts";
+import {
+  findTranscript,
+  higherKind,
+  launchedIn,
+  outcomeIn,
+  roundOf,
+  startIn,
+  titleOf,
+  undoneIn,
+} from "../store/reader.ts";
 import { textOf } from "../text/content.ts";
 import { count, dollars, plain, plainLine } from "../text/terminal.ts";
 import { SESSION_ENDED } from "../workers/pool/background.ts";
@@ -40,10 +49,6 @@ export interface WorkerRow extends Pick<Start, "worker" | "kind" | "task"> {
   /** By round, from the first. One that has not ended, or is in another session, has none. */
   outcomes: (Outcome | undefined)[];
 }
-
-/** A worker that takes over is given the failed tries as its task, which would make a poor name. */
-export const titleOf = ({ task, takesOver }: Pick<Start, "task" | "takesOver">): string =>
-  takesOver ? `(took over from ${takesOver.split("#")[0]})` : task;
 
 /** Each worker as /workers, /cost and /tree name it: by its id, its most powerful kind and its first task. */
 export function gatherWorkers(entries: SessionEntry[]): Map<string, WorkerRow> {

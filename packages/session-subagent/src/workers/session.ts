@@ -10,7 +10,8 @@ import { ASK_USER, type ModelChoice } from "../contract.ts";
 import { type FirstWrites, shareFirstWrite } from "../cost/cache/first-write.ts";
 import { isWarming } from "../cost/cache/profile.ts";
 import { type Meter, meterSession } from "../cost/meter.ts";
-import { lineage, type Tracker } from "../files/tracking.ts";
+import type { TrackerFor } from "../files/session.ts";
+import { lineage } from "../files/tracking.ts";
 import { answerInPlace } from "../host/answer.ts";
 import { host, notify } from "../host/current.ts";
 import { answeringModel } from "../host/models.ts";
@@ -45,7 +46,7 @@ You may run what only reads: ls, sed -n, grep, find, git log, and tests unless t
 /** What a worker's session needs from outside. */
 export interface SessionNeeds extends Equipment {
   toolset: Toolset;
-  tracker: Tracker;
+  trackerFor: TrackerFor;
   meter: Meter;
   firstWrites: FirstWrites;
   /** The rounds of the pool, by their worker. */
@@ -104,7 +105,7 @@ async function openSession(
   isContinuation: boolean,
 ): Promise<AgentSession> {
   const { trunk, cwd, start, worker, activity } = round;
-  const { trunkPi, settings, toolset, tracker } = needs;
+  const { trunkPi, settings, toolset, trackerFor } = needs;
   const { shown: tools, barred } = round.tools;
   const history = {
     inherited: inheritFor(round, choice, settings(trunk).context),
@@ -135,7 +136,7 @@ async function openSession(
     onNewTools: (names) => toolset.noteBrought(start.kind, names),
     first: (pi) => beforeUsersHooks(pi, round, toolset, copyState),
     last: [
-      ...afterUsersHooks(round, { scope, settings: settings(trunk), tracker, search }),
+      ...afterUsersHooks(round, { scope, settings: settings(trunk), tracker: trackerFor(trunk), search }),
       (pi) => equipWorker(pi, round, scope, needs),
     ],
     instructions: [

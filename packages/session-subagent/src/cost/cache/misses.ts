@@ -3,9 +3,8 @@
 import { createHash } from "node:crypto";
 import type { Api, AssistantMessage, Model, Usage } from "@mariozechner/pi-ai";
 import type { ExtensionAPI, SessionEntry } from "@mariozechner/pi-coding-agent";
-import { host } from "../../host/current.ts";
-import { dataOfModel } from "../../host/models.ts";
 import { headOf, onFinalPayload } from "../../host/payload.ts";
+import { keepsCacheThroughEffort } from "../../host/session.ts";
 import { type Activity, type CacheNote, ENTRY, FORMAT_VERSION, type Head, type Miss } from "../../store/format.ts";
 import { foldPath } from "../../store/history.ts";
 import { cacheNoteIn, maskIn, outcomeIn } from "../../store/reader.ts";
@@ -60,9 +59,7 @@ function causeOf(cached: Cached, reply: AssistantMessage, head: Head | undefined
   const changed = (["tools", "system"] as const).find(
     (part) => head && cached.head && head[part] !== cached.head[part],
   );
-  // Some models take a new effort as a message at the end of the history, which keeps the cache.
-  const keepsCache = host.changesEffortInPlace && dataOfModel(model).compat?.supportsMidConvoEffort;
-  const isNewLevel = cached.level !== cached.lastLevel && !keepsCache;
+  const isNewLevel = cached.level !== cached.lastLevel && !keepsCacheThroughEffort(model);
   return changed ?? (isNewLevel ? "thinking" : cached.edit) ?? "history";
 }
 

@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { GitOptions } from "../../host/git.ts";
 import { realPath } from "../../host/paths.ts";
-import { askGit, listOfGit } from "../git.ts";
+import { askGit, isRepository, listOfGit } from "../git.ts";
 import { type Seen, Snapshots, seenAs } from "../snapshots.ts";
 import { REPOSITORY, statOf } from "../store.ts";
 import { findPisOwn } from "../tracking.ts";
@@ -52,8 +52,6 @@ export const listSubmodules = async (cwd: string): Promise<string[]> =>
   (await listOfGit(["ls-files", "--stage", "-z"], cwd)).flatMap((line) =>
     line.startsWith(REPOSITORY) ? line.slice(line.indexOf("\t") + 1) : [],
   );
-
-export const isRepository = (folder: string): boolean => existsSync(join(folder, ".git"));
 
 /** The values of each setting, as git's files give them in `cwd`. */
 async function readSettings(cwd: string): Promise<Map<string, string[]>> {

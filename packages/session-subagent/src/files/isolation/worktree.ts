@@ -8,14 +8,13 @@ import { worktreeFolder } from "../../host/paths.ts";
 import type { FileChange } from "../../store/format.ts";
 import { listFiles } from "../../text/content.ts";
 import { carryOut, planChanges, refuse, sidesOf } from "../apply.ts";
-import { findRoot, nulSeparated, readStatus } from "../git.ts";
+import { findRoot, isRepository, nulSeparated, readStatus } from "../git.ts";
 import { type Seen, Snapshots } from "../snapshots.ts";
 import { contentOf, isChange, isKept, keep, makeKeepingFolder, readKept, statOf, storePath } from "../store.ts";
 import {
   type Beginning,
   commit,
   git,
-  isRepository,
   linesOf,
   listRefs,
   listSubmodules,

@@ -3,8 +3,7 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { FileChange } from "../../store/format.ts";
 import { changedBy, type Plan, wouldChange } from "../apply.ts";
-import { askGit, listOfGit, nulSeparated, readBlobs, readStatus } from "../git.ts";
-import { statOf } from "../store.ts";
+import { askGit, findRepository, listOfGit, nulSeparated, readBlobs, readStatus } from "../git.ts";
 
 interface Staged {
   repository: string;
@@ -25,18 +24,12 @@ export const setIndex = (repository: string, lines: string[]): Promise<string> =
 /** The changes to each file, by the nearest repository above it and then by git's name for the file. */
 function groupByRepository(cwd: string, changes: FileChange[]): Map<string, Map<string, FileChange[]>> {
   const above = new Map<string, string | undefined>();
-  function findAbove(folder: string): string | undefined {
-    if (!above.has(folder))
-      above.set(
-        folder,
-        statOf(join(folder, ".git")) ? folder : folder === dirname(folder) ? undefined : findAbove(dirname(folder)),
-      );
-    return above.get(folder);
-  }
   const groups = new Map<string, Map<string, FileChange[]>>();
   for (const change of changes) {
     const file = resolve(cwd, change.path);
-    const repository = findAbove(dirname(file));
+    const folder = dirname(file);
+    if (!above.has(folder)) above.set(folder, findRepository(folder));
+    const repository = above.get(folder);
     if (!repository) continue;
     const [files, name] = [groups.get(repository) ?? new Map(), relative(repository, file).replaceAll(sep, "/")];
     groups.set(repository, files.set(name, [...(files.get(name) ?? []), change]));

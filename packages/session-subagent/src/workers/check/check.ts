@@ -1,6 +1,7 @@
 // The check: which command it is, and one run of it in the user's folder, through the user's gates.
 
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@mariozechner/pi-coding-agent";
+import type { AllSettings } from "../../config/merge.ts";
 import { callThroughHooks, type OwnCall } from "../../host/hooks.ts";
 import { realPath } from "../../host/paths.ts";
 import { sessionOf } from "../../host/reach.ts";
@@ -12,11 +13,16 @@ import { COMMAND_LENGTH, provesAll } from "./evidence.ts";
 import { createBash, type Runs, takeStages } from "./shell.ts";
 import { isFailure, type Stage } from "./stages.ts";
 
-/** The session's check, or else that of the settings. Null if the user has switched it off for the session. */
-export function findCheck(entries: SessionEntry[], fromSettings?: string): string | null | undefined {
-  const entry = entries.findLast((one) => one.type === "custom" && one.customType === CHECK_SETTING_ENTRY);
+/** The session's check, or else that of the settings, with its file. It is null if the user has switched it off. */
+export function findCheck(
+  { sessionManager }: ExtensionContext,
+  { check, checkFile }: AllSettings,
+): { command?: string | null; file?: string } {
+  const entry = sessionManager
+    .getEntries()
+    .findLast((one) => one.type === "custom" && one.customType === CHECK_SETTING_ENTRY);
   const setting = entry?.type === "custom" ? readStored<CheckSetting>(entry.data) : undefined;
-  return setting ? setting.command : fromSettings;
+  return setting ? { command: setting.command } : { command: check, file: checkFile };
 }
 
 /** Whether retries have failed to mend `command`, and it has not passed since. */

@@ -1,6 +1,5 @@
 // Gives a round what it needs, and runs it. This file and all below it load when the first worker is spawned.
 
-import type { Tracker } from "../../files/tracking.ts";
 import type { SideBySide } from "../check/side-by-side.ts";
 import { runRound } from "../round.ts";
 import { attempt, type SessionNeeds, thinkingLevelOf } from "../session.ts";
@@ -9,45 +8,19 @@ import type { Roster } from "./choose.ts";
 
 export { brief, openRound } from "./open.ts";
 
-interface Lender extends Roster, Omit<SessionNeeds, "tracker"> {
+interface Lender extends Roster, SessionNeeds {
   sideBySide: SideBySide;
   /** Starts a round with no tool call, and resolves to its outcome. */
   run(call: SpawnCall): Promise<SpawnDetails>;
 }
 
-export async function lendAndRun(pool: Lender, round: Round, tracker: Tracker): Promise<SpawnDetails> {
-  const {
-    trunkPi,
-    settings,
-    notebook,
-    toolset,
-    meter,
-    firstWrites,
-    running,
-    spawn,
-    director,
-    keepWarm,
-    failedModels,
-    sideBySide,
-  } = pool;
-  const session = {
-    trunkPi,
-    settings,
-    notebook,
-    toolset,
-    meter,
-    firstWrites,
-    running,
-    spawn,
-    director,
-    keepWarm,
-    events: pool.events,
-    tracker,
-  };
+export async function lendAndRun(pool: Lender, round: Round): Promise<SpawnDetails> {
+  const { trunkPi, notebook, toolset, failedModels, sideBySide } = pool;
+  const tracker = pool.trackerFor(round.trunk);
   const { kind, mode, role } = round.start;
   await toolset.awaitServers(round);
   return runRound(round, {
-    attempt: (choice, prompt, isContinuation) => attempt(round, session, choice, prompt, isContinuation),
+    attempt: (choice, prompt, isContinuation) => attempt(round, pool, choice, prompt, isContinuation),
     thinkingLevelOf: (choice) => thinkingLevelOf(trunkPi, round, choice),
     failedModels,
     tracker,

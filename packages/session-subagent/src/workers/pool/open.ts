@@ -82,7 +82,7 @@ function stepOf({ notebook, running }: Roster, { args: { step }, parent }: Spawn
 function checkOf(pool: Roster, { args, ctx, parent, stronger }: SpawnCall, kind: Kind): Round["check"] {
   if (parent || kind === "read") return stronger && parent?.check;
   const asked = args.check?.trim();
-  const usual = findCheck(ctx.sessionManager.getEntries(), pool.settings(ctx).check);
+  const usual = findCheck(ctx, pool.settings(ctx)).command;
   const command = asked || usual;
   return command
     ? { command, isNamedInCall: Boolean(asked), isChosenByModel: command !== usual, task: args.task }

@@ -182,7 +182,6 @@ export class Pool {
         resolve();
       });
     });
-    const tracker = this.trackerFor(round.trunk);
     const announceEnd = announce(
       round,
       this.trunkPi,
@@ -190,7 +189,7 @@ export class Pool {
       call.onUpdate,
     );
     const briefed = brief(this, round);
-    const ended = this.enqueue(round, () => briefed.then(() => lendAndRun(this, round, tracker)).finally(release));
+    const ended = this.enqueue(round, () => briefed.then(() => lendAndRun(this, round)).finally(release));
     // By then the session may be gone, with nobody left to tell.
     ended.then(announceEnd, () => announceEnd()).catch(() => {});
     await briefed;
