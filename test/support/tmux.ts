@@ -6,16 +6,24 @@ import type { Scratch } from "./scratch.ts";
 
 export const hasTmux = !execaSync("tmux", ["-V"], { reject: false }).failed;
 
+const MARK_FRAMES = new URL("mark-frames.mjs", import.meta.url).href;
+
 /** Runs pi in a real terminal: a tmux server of its own, which `close` ends. */
 export function openTerminal(pi: Scratch, columns: number, lines: number, args: string[] = []) {
   const options = { cwd: pi.cwd, env: { ...pi.env, COLORTERM: "truecolor" }, extendEnv: false, reject: false };
   const tmux = (...words: string[]) =>
     execaSync("tmux", ["-u", "-f", join(pi.root, "tmux.conf"), "-S", join(pi.root, "tmux"), ...words], options).stdout;
   writeFileSync(join(pi.root, "tmux.conf"), "set -g status off\nset -g extended-keys on\nset -g remain-on-exit on\n");
-  tmux("new-session", "-d", "-x", String(columns), "-y", String(lines), pi.host.node, ...pi.command, ...args);
-  const screen = (...flags: string[]) => tmux("capture-pane", "-p", ...flags);
+  const command = [pi.host.node, "--import", MARK_FRAMES, ...pi.command, ...args];
+  tmux("new-session", "-d", "-x", String(columns), "-y", String(lines), ...command);
+  const screen = (...flags: string[]): string => {
+    // tmux reads nothing from pi between the two commands of one call, so the state is that of the captured screen.
+    const captured = tmux("display-message", "-p", "#{?pane_dead,,#{pane_path}}", ";", "capture-pane", "-p", ...flags);
+    const [state, ...rows] = captured.split("\n");
+    return state === "drawing" ? screen(...flags) : rows.join("\n");
+  };
   return {
-    /** With "-e", it has the colours. */
+    /** Always a whole frame. With "-e", it has the colours. */
     screen,
     press: (...keys: string[]) => tmux("send-keys", ...keys),
     type: (text: string) => tmux("send-keys", "-l", text),
