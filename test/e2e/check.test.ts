@@ -349,7 +349,6 @@ describe.each(HOSTS)("on the $name host", (host) => {
     writeFileSync(join(pi.cwd, ".gitignore"), "runs\npid\nhold");
     const terminal = openTerminal(pi, 80, 150);
     onTestFinished(terminal.close);
-    const enter = (text) => [terminal.type(text), terminal.press("Enter")];
     async function stopWithEsc() {
       const pid = await heldPid(pi);
       terminal.press("Escape");
@@ -357,26 +356,26 @@ describe.each(HOSTS)("on the $name host", (host) => {
       rmSync(join(pi.cwd, "pid"));
     }
     await terminal.shows(/hands its work/);
-    enter("Make it right.");
+    terminal.enter("Make it right.");
     const live = await terminal.shows(/w2 takes over on sonnet.*got right\s+waiting/s);
     expect(live).toMatch(/w1 said, before the check: Claim 1.*got wrong 1.*so w1 tries again/s);
     rmSync(join(pi.cwd, "hold"));
     await terminal.shows(/✓ w1 → w2 done.*haiku → sonnet.*Check passed after 4 tries: sh check.sh.*Mended/s);
     rmSync(join(pi.cwd, "pid"));
 
-    enter("/tree");
+    terminal.enter("/tree");
     await terminal.shows(/\[check\]: It failed.*\[w2 write\] .*took over from w1.*\[check\]: It passed/s);
     terminal.press("Escape");
     await until(() => !terminal.screen().includes("[check]"));
-    enter("Again.");
+    terminal.enter("Again.");
     await stopWithEsc();
     await terminal.shows(/■ w3 stopped/);
-    enter("/check");
+    terminal.enter("/check");
     await terminal.shows(/waiting\s+Esc stops the check/s);
     await stopWithEsc();
     await terminal.shows(/! You ran the check. It was stopped/);
     rmSync(join(pi.cwd, "hold"));
-    enter("/check");
+    terminal.enter("/check");
     await terminal.shows(/✓ You ran the check. It passed: sh check.sh/);
   });
 });

@@ -81,9 +81,8 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
     });
     const terminal = openTerminal(pi, 80, 100, ["Make it."]);
     onTestFinished(terminal.close);
-    const say = (text) => [terminal.type(text), terminal.press("Enter")];
     await terminal.shows(/\$ until.*Workers: 1 running · ctrl\+\\ to background/s);
-    say("In blue");
+    terminal.enter("In blue");
     await terminal.shows(/Steering: In blue/);
     writeFiles(pi.root, { a: "" });
     await terminal.shows(/^(?!.*Steering:).*The user says: In blue.*\.\.\/b/s);
@@ -91,19 +90,19 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
     terminal.press("C-\\");
     await terminal.shows(/w1 goes on in the background\..*Workers: 1 running\n/s);
     expect(pi.requests()).toHaveLength(1);
-    say("Meanwhile?");
+    terminal.enter("Meanwhile?");
     await until(() => pi.requests()[1]);
     terminal.press("Escape");
     await terminal.shows(/aborted/i);
     writeFiles(pi.root, { b: "" });
     await terminal.shows(/w1 done.*It is made\./s);
     expect(pi.requests()).toHaveLength(2);
-    say("/undo");
+    terminal.enter("/undo");
     await terminal.shows(/Undo "Make it\."\?.*Undo all/s);
     terminal.press("Enter");
     await until(() => !existsSync(join(pi.cwd, "made.txt")));
 
-    say("Two more.");
+    terminal.enter("Two more.");
     await terminal.shows(/Workers: 2 running · ctrl/);
     terminal.press("C-\\");
     await terminal.shows(/w2, w3 go on in the background/);
@@ -111,7 +110,7 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
     await terminal.shows(/Quit, and stop the work in the background\?\s+w2 One\s+w3 Two/);
     terminal.press("Escape");
     await terminal.shows(/^(?!.*Quit, and).*Workers: 2 running/s);
-    say("/quit");
+    terminal.enter("/quit");
     await terminal.shows(/Quit, and stop/);
     terminal.press("Enter");
     await terminal.shows(/Stopped in the background:\s+w2 One\s+w3 Two/);

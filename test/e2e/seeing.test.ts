@@ -58,8 +58,7 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
     );
     expect(expanded).not.toContain("Workers:");
 
-    terminal.type("/tree");
-    terminal.press("Enter");
+    terminal.enter("/tree");
     const tree = await terminal.shows(/\[w7 read\] .*Later/);
     const indents = [...tree.matchAll(/^(.*)\[w\d (read|write)\] /gm)].map(([, indent]) => indent.length);
     expect(indents).toHaveLength(7);
@@ -145,7 +144,6 @@ describe.each(HOSTS)("watching a hand-off on the $name host", (host) => {
     });
     const terminal = openTerminal(pi, 80, 120, [...(host.name === "new" ? ["--approve"] : []), "Make it."]);
     onTestFinished(terminal.close);
-    const enter = (text) => [terminal.type(text), terminal.press("Enter")];
 
     await terminal.shows(/Pondering\..*\$ until.*Elapsed [1-9]\d*\.0s/s);
     writeFiles(pi.root, { go: "" });
@@ -156,21 +154,21 @@ describe.each(HOSTS)("watching a hand-off on the $name host", (host) => {
     const expanded = await terminal.shows(/ctrl\+c to clear.*Pondering/s);
     expect(expanded.split("It is made")).toHaveLength(2);
 
-    enter("Again.");
+    terminal.enter("Again.");
     await terminal.shows(/w1 resumed, done.*Twice\./s);
-    enter("/cost");
+    terminal.enter("/cost");
     await terminal.shows(/ main session .* w1 write Make it\..*Total: \$/s);
-    enter("/check true");
+    terminal.enter("/check true");
     await terminal.shows(/runs it now/);
-    enter("/orchestrator");
+    terminal.enter("/orchestrator");
     await terminal.shows(/is on \(strict\).*Tiers.*Check: true \(set for this session\).*Tools\s+main session/s);
-    enter("/workers w1");
+    terminal.enter("/workers w1");
     await terminal.shows(/w1 +write done .* Make it\..*Pondering/s);
     terminal.press("C-t");
     await terminal.shows(/w1 +write done .* Make it\..*Thinking\.\.\./s);
     terminal.press("C-c");
     await until(() => !terminal.screen().includes("esc back"));
-    enter("/tree");
+    terminal.enter("/tree");
     const tree = await terminal.shows(/\[handed off to w1 write, done: Make it\.\]/);
     expect(tree).toContain("[w1 write] [task]: Make it.");
     expect(tree).toContain("[w1 write] [resumed]: Again.");

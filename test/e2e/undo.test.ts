@@ -108,8 +108,7 @@ describe.each(ANY_HOST)("undo on the $name host", (host) => {
     const terminal = openTerminal(pi, 80, 40, ["Go."]);
     onTestFinished(terminal.close);
     await terminal.shows(/Told\./);
-    terminal.type("/undo ");
-    terminal.press("Enter");
+    terminal.enter("/undo ");
     const screen = await terminal.shows(/Undo "Go\."\?.*Undo all.*Undo only the edits.*Cancel/s);
     expect(screen.slice(screen.indexOf('Undo "Go."')).match(/generated\/\d+\.js/g)).toHaveLength(12);
     terminal.press("Down", "Enter");

@@ -44,7 +44,6 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     });
     const terminal = openTerminal(pi, 80, 200, ["Change two."]);
     onTestFinished(terminal.close);
-    const enter = (text) => [terminal.type(text), terminal.press("Enter")];
     const live = await terminal.shows(/1 passed in 0.1s\s+Elapsed \d.*\s+● w1 running/);
     expect(live).toMatch(
       /\/workers shows them.*First I look\..*\$ npm test.*1 failed.*-2 two\s+\+2 TWO.*Plan: 0 of 1/s,
@@ -53,17 +52,17 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     writeFiles(pi.root, { go: "" });
     await terminal.shows(/✓ w1 done.*\s+a\.js \+1 −1\s+Passed: npm test\s.*Changed it\./s);
 
-    enter("More.");
+    terminal.enter("More.");
     const second = await terminal.shows(/Told\./);
     expect(second).toMatch(/! w1 resumed, done.*Test run exited with code 1: npm test.*Open Questions: Keep/s);
     expect(second).not.toContain("Plan:");
     expect(pi.results().at(-1).text).toContain("\nTest run exited with code 1: npm test");
 
-    enter("/workers w1");
+    terminal.enter("/workers w1");
     await terminal.shows(/Resumed: More\s+Briefing: .*\+2 2.*1 failed.*esc back/s);
     terminal.press("C-c");
     await terminal.shows(/^(?!.*esc back)/s);
-    enter("/tree");
+    terminal.enter("/tree");
     await terminal.shows(/user: More\./);
     terminal.type("user More");
     await terminal.shows(/\(1\/1\)/);
@@ -76,7 +75,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
     expect(pi.read("a.js")).toBe("one\nTWO\nthree\n");
 
     terminal.press("C-u");
-    enter("/undo");
+    terminal.enter("/undo");
     expect(await terminal.shows(/You undid the changes made for "Change two.".*were replaced/s)).not.toContain("Undid");
     // The menu of completions must have closed by itself, or Enter would only pick from it.
     terminal.type("/cost wee");

@@ -27,6 +27,7 @@ export function openTerminal(pi: Scratch, columns: number, lines: number, args: 
     screen,
     press: (...keys: string[]) => tmux("send-keys", ...keys),
     type: (text: string) => tmux("send-keys", "-l", text),
+    enter: (text: string) => tmux("send-keys", "-l", text, ";", "send-keys", "Enter"),
     /** Returns the first screen that matches. */
     shows: (pattern: RegExp) =>
       until(() => [screen()].find((text) => pattern.test(text))).catch(() => {
