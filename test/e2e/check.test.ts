@@ -347,7 +347,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     );
     writeFileSync(join(pi.cwd, "held.sh"), HELD);
     writeFileSync(join(pi.cwd, ".gitignore"), "runs\npid\nhold");
-    const terminal = openTerminal(pi, 80, 150);
+    const terminal = openTerminal(pi, 80, 150, ["Make it right."]);
     onTestFinished(terminal.close);
     async function stopWithEsc() {
       const pid = await heldPid(pi);
@@ -356,7 +356,6 @@ describe.each(HOSTS)("on the $name host", (host) => {
       rmSync(join(pi.cwd, "pid"));
     }
     await terminal.shows(/hands its work/);
-    terminal.enter("Make it right.");
     const live = await terminal.shows(/w2 takes over on sonnet.*got right\s+waiting/s);
     expect(live).toMatch(/w1 said, before the check: Claim 1.*got wrong 1.*so w1 tries again/s);
     rmSync(join(pi.cwd, "hold"));

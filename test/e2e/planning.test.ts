@@ -152,11 +152,9 @@ describe.each(HOSTS)("in the terminal of the $name host", (host) => {
         w2: ["It is teal."],
       }),
     });
-    const terminal = openTerminal(pi, 80, 40);
+    const terminal = openTerminal(pi, 80, 40, ["/plan /paint SECRET"]);
     onTestFinished(terminal.close);
     const { shows } = terminal;
-    await shows(/orchestrator: strict/);
-    terminal.enter("/plan /paint SECRET");
     await shows(/w1: Which colour\?.*Type an answer.*planning: nothing is changed/s);
     terminal.press("Down", "Down", "Enter");
     await shows(/submit/);

@@ -314,10 +314,8 @@ describe.each(HOSTS)("/run, /diff and /review on the $name host", (host) => {
         w3: ["1. a:1 FINDING"],
       }),
     });
-    const terminal = openTerminal(pi, 80, 24);
+    const terminal = openTerminal(pi, 80, 24, ["/run Make two files"]);
     onTestFinished(terminal.close);
-    await terminal.shows(/main/);
-    terminal.enter("/run Make two files");
     await terminal.shows(/Made both/);
     terminal.type("/workers run w");
     await terminal.shows(/run write\s+run w1/);

@@ -8,8 +8,11 @@ export const hasTmux = !execaSync("tmux", ["-V"], { reject: false }).failed;
 
 const MARK_FRAMES = new URL("mark-frames.mjs", import.meta.url).href;
 
-/** Runs pi in a real terminal: a tmux server of its own, which `close` ends. */
-export function openTerminal(pi: Scratch, columns: number, lines: number, args: string[] = []) {
+/**
+ * Runs pi in a real terminal: a tmux server of its own, which `close` ends.
+ * Give the first prompt in `args`: pi draws its screen before it takes what is typed.
+ */
+export function openTerminal(pi: Scratch, columns: number, lines: number, args: string[]) {
   const options = { cwd: pi.cwd, env: { ...pi.env, COLORTERM: "truecolor" }, extendEnv: false, reject: false };
   const tmux = (...words: string[]) =>
     execaSync("tmux", ["-u", "-f", join(pi.root, "tmux.conf"), "-S", join(pi.root, "tmux"), ...words], options).stdout;
