@@ -75,8 +75,8 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
           "Back.",
         ],
         w1: [waitFor("a"), waitFor("b", "echo made > made.txt"), "It is made."],
-        w2: [waitFor("never")],
-        w3: [waitFor("never")],
+        w2: [bash("touch ../w2; sleep 120")],
+        w3: [bash("touch ../w3; sleep 120")],
       }),
     });
     const terminal = openTerminal(pi, 80, 100, ["Make it."]);
@@ -104,6 +104,8 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
 
     terminal.enter("Two more.");
     await terminal.shows(/Workers: 2 running · ctrl/);
+    // A worker is running before its first request is answered, and only an answered one is billed.
+    await until(() => ["w2", "w3"].every((worker) => existsSync(join(pi.root, worker))));
     terminal.press("C-\\");
     await terminal.shows(/w2, w3 go on in the background/);
     terminal.press("C-d");
