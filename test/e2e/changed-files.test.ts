@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bash, call, play, spawn, together } from "../provider/script.ts";
+import { bash, call, play, spawn, together, waitFor } from "../provider/script.ts";
 import { ANY_HOST, HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { messagesOf, readSession } from "../support/session-file.ts";
@@ -79,7 +79,6 @@ describe.each(ANY_HOST)("changed files on the $name host", (host) => {
   });
 
   test("the footer says what is not certain", async () => {
-    const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
     const pi = await setUp(host, {
       git: true,
       script: play({

@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { bash, handOff, play, spawn, together } from "../provider/script.ts";
+import { bash, handOff, play, spawn, together, waitFor } from "../provider/script.ts";
 import { HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { setUp } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
-const waitFor = (file, then = "true") => bash(`until [ -e ../${file} ]; do sleep 0.05; done; ${then}`);
 const count = (text, part) => text.split(part).length - 1;
 
 describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
@@ -16,8 +15,8 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
     const pi = await setUp(host, {
       script: play({
         trunk: [handOff(), spawn("write", "Next", { final: true }), "Seen."],
-        w1: [waitFor("a"), waitFor("b"), "Blue and bold."],
-        w2: [waitFor("c"), waitFor("never")],
+        w1: [bash(waitFor("../a")), bash(waitFor("../b")), "Blue and bold."],
+        w2: [bash(waitFor("../c")), bash(waitFor("../never"))],
       }),
     });
     const rpc = startRpc(pi);
@@ -52,7 +51,7 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
       script: play({
         trunk: [together(spawn("write", "A", { final: true }), spawn("write", "B", { final: true })), "Seen."],
         w1: ["Quick."],
-        w2: [waitFor("a"), "Slow."],
+        w2: [bash(waitFor("../a")), "Slow."],
       }),
     });
     const rpc = startRpc(pi);
@@ -74,9 +73,9 @@ describe.each(HOSTS)("interrupting workers on the $name host", (host) => {
           together(spawn("write", "One"), spawn("write", "Two")),
           "Back.",
         ],
-        w1: [waitFor("a"), waitFor("b", "echo made > made.txt"), "It is made."],
-        w2: [bash("touch ../w2; sleep 120")],
-        w3: [bash("touch ../w3; sleep 120")],
+        w1: [bash(waitFor("../a")), bash(`${waitFor("../b")}; echo made > made.txt`), "It is made."],
+        w2: [bash(`touch ../w2; ${waitFor("../never")}`)],
+        w3: [bash(`touch ../w3; ${waitFor("../never")}`)],
       }),
     });
     const terminal = openTerminal(pi, 80, 100, ["Make it."]);

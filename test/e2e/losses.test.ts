@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { bash, call, play, spawn, together } from "../provider/script.ts";
+import { bash, call, play, spawn, together, waitFor } from "../provider/script.ts";
 import { HOSTS, NEW, PACKAGES } from "../support/hosts.ts";
 import { until } from "../support/rpc.ts";
 import { model, writeFiles } from "../support/scratch.ts";
@@ -75,7 +75,7 @@ describe.each(HOSTS)("on the $name host", (host) => {
     const pi = await setUp(host, {
       script: play({
         trunk: [spawn("write", "Wait")],
-        w1: [bash("touch started; until [ -e go ]; do sleep 0.05; done")],
+        w1: [bash(`touch started; ${waitFor("go")}`)],
       }),
     });
     const terminal = openTerminal(pi, 100, 30, ["Go."]);

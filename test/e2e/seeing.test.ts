@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { bash, call, handOff, play, spawn, together } from "../provider/script.ts";
+import { bash, call, handOff, play, spawn, together, waitFor } from "../provider/script.ts";
 import { ANY_HOST, HOSTS } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -9,7 +9,6 @@ import { setUp } from "../support/setup.ts";
 import { hasTmux, openTerminal } from "../support/tmux.ts";
 
 const ERASE = "\x1b[2J";
-const waitForFile = (name) => bash(`until [ -e ../${name} ]; do sleep 0.1; done`);
 const plan = call("task", { action: "plan", steps: ["修改问候语", "Check it"] });
 const edit = call("write", { path: "greet.js", content: `export const greeting = "你好${ERASE}";\n` });
 const files = { "greet.js": 'export const greeting = "hello";\n' };
@@ -33,7 +32,7 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
           ...["A", "B", "C", "D"].map((task) => spawn("read", task)),
           spawn("read", "Later", { background: true }),
         ],
-        w1: [edit, waitForFile("go"), report],
+        w1: [edit, bash(waitFor("../go")), report],
         w7: ["From the background."],
       }),
     });
@@ -82,7 +81,7 @@ describe.each(ANY_HOST)("seeing workers on the $name host", (host) => {
     const pi = await setUp(host, {
       script: play({
         trunk: [plan, spawn("write", "Wait", { background: true }), together(...others)],
-        w1: [waitForFile("go"), report],
+        w1: [bash(waitFor("../go")), report],
       }),
     });
     const rpc = startRpc(pi);
@@ -136,7 +135,7 @@ describe.each(HOSTS)("watching a hand-off on the $name host", (host) => {
         trunk: [handOff(), handOff("write", { resume: "w1" })],
         w1: [
           // As in pi, "Elapsed" includes the hooks before a command and "Took" does not, so only a sleep makes it a second.
-          { ...bash("until [ -e ../go ]; do sleep 0.1; done; sleep 1"), thinking: "Pondering." },
+          { ...bash(`${waitFor("../go")}; sleep 1`), thinking: "Pondering." },
           { text: "It is made.", thinking: "Summing up." },
           "Twice.",
         ],

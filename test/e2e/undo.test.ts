@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { bash, call, play, spawn, together } from "../provider/script.ts";
+import { bash, call, play, spawn, together, waitFor } from "../provider/script.ts";
 import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc, until } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -11,7 +11,6 @@ import { hasTmux, openTerminal } from "../support/tmux.ts";
 
 const write = (path, content = "new") => call("write", { path, content });
 const edit = (path, oldText, newText) => call("edit", { path, edits: [{ oldText, newText }] });
-const waitFor = (signal) => `until [ -e ../${signal} ] || [ ! -e "$HOME" ]; do sleep 0.05; done`;
 const signalled = (pi, signal) => until(() => existsSync(join(pi.root, signal)));
 const contents = (pi, ...paths) => paths.map((path) => (existsSync(join(pi.cwd, path)) ? pi.read(path) : null));
 
@@ -125,13 +124,13 @@ describe.each(ANY_HOST)("undo on the $name host", (host) => {
         trunk: [together(spawn("write", "One"), spawn("write", "Two"))],
         w1: [
           together(call("read", { path: "notes" }), edit("CHANGELOG", "# Added\n", "# Added\none\n")),
-          bash(`cat web/index.js; touch ../reading; ${waitFor("written")}`),
+          bash(`cat web/index.js; touch ../reading; ${waitFor("../written")}`),
           after(() => pi.requests("w2").length === 4, write("notes", "w1's")),
           write("own"),
         ],
         w2: [
           edit("CHANGELOG", "# Fixed\n", "# Fixed\ntwo\n"),
-          bash(`${waitFor("reading")}; echo new > api/index.js; touch ../written`),
+          bash(`${waitFor("../reading")}; echo new > api/index.js; touch ../written`),
           edit("notes", "old", "w2's"),
         ],
       }),
@@ -155,7 +154,7 @@ describe.each(ANY_HOST)("undo on the $name host", (host) => {
       files: { a: "old", b: "old", c: "old" },
       script: onePerPrompt(
         [write("first")],
-        [edit("a", "old", "new"), bash(`echo new > b; touch made ../running; ${waitFor("killed")}`)],
+        [edit("a", "old", "new"), bash(`echo new > b; touch made ../running; ${waitFor("../killed")}`)],
       ),
     });
     const killed = startRpc(pi);
@@ -184,9 +183,9 @@ describe.each(ANY_HOST)("undo on the $name host", (host) => {
       script: play({
         trunk: [
           spawn("write", "Do", { background: true }),
-          () => signalled(pi, "one").then(() => bash(`touch shared ../two; ${waitFor("killed")}`)),
+          () => signalled(pi, "one").then(() => bash(`touch shared ../two; ${waitFor("../killed")}`)),
         ],
-        w1: [write("own"), bash(`touch ../one; ${waitFor("killed")}`)],
+        w1: [write("own"), bash(`touch ../one; ${waitFor("../killed")}`)],
       }),
     });
     const killed = converse(pi);
@@ -209,7 +208,10 @@ describe.each(ANY_HOST)("undo on the $name host", (host) => {
       files: { ".gitignore": ".env" },
       script: play({
         trunk: [spawn("write", "Ours"), spawn("write", "Theirs")],
-        w1: [bash(`touch ours ../running; ${waitFor("over")}`), together(write("theirs"), edit(".env", "secret", "x"))],
+        w1: [
+          bash(`touch ours ../running; ${waitFor("../over")}`),
+          together(write("theirs"), edit(".env", "secret", "x")),
+        ],
       }),
     });
     const { prompt, say } = converse(pi);

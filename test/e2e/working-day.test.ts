@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { bash, call, handOff, play, spawn, together } from "../provider/script.ts";
+import { bash, call, handOff, play, spawn, together, waitFor } from "../provider/script.ts";
 import { ANY_HOST } from "../support/hosts.ts";
 import { startRpc } from "../support/rpc.ts";
 import { writeFiles } from "../support/scratch.ts";
@@ -35,7 +35,7 @@ describe.each(ANY_HOST)("a working day on the $name host", (host) => {
         w1: [
           { text: "First I look.", ...check },
           change("two", "TWO"),
-          bash("npm test; until [ -e ../go ]; do sleep 0.1; done"),
+          bash(`npm test; ${waitFor("../go")}`),
           "Changed it.",
           together(change("TWO", "2"), change("one", "1"), check),
           "## Conclusion\nAll tests pass.\n## Open Questions\nKeep the old name?",

@@ -14,6 +14,9 @@ export function together(...replies: Reply[]): Reply {
 
 export const bash = (command: string): Reply => call("bash", { command });
 
+/** Shell text that waits for a file. It also ends with the scratch home, since a killed pi leaves its commands running. */
+export const waitFor = (path: string): string => `until [ -e ${path} ] || [ ! -e "$HOME" ]; do sleep 0.05; done`;
+
 export function spawn(kind: "read" | "write" | "full", task: string, options: object = {}): Reply {
   return call(`spawn_${kind}_sub_agent`, { task, ...options });
 }
